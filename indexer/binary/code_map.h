@@ -1,0 +1,67 @@
+#pragma once
+
+#include "indexer/profile/record.h"
+#include "indexer/source/unit_map.h"
+
+#include <llvm/DebugInfo/DWARF/DWARFContext.h>
+
+#include <map>
+
+namespace heatlens {
+
+/// The machine code of one DWARF unit: for each address, its line and its stack of inlined calls.
+class CodeMap {
+public:
+  /// A section's index and an address. Only in object files do sections overlap.
+  using Address = std::pair<uint64_t, uint64_t>;
+
+  /// A function's own code, or one inlined copy of a function.
+  struct Scope {
+    uint32_t definition = none;
+    uint32_t parent = none;
+    uint32_t callFile = 0;
+    uint32_t callLine = 0;
+    uint32_t callDiscriminator = 0;
+  };
+  /// Lasts until the next row.
+  struct Row {
+    Address address;
+    uint32_t file = 0;
+    uint32_t line = 0;
+    uint32_t scope = none; ///< The innermost.
+  };
+
+  /// Adds the unit's files and definitions, without spots, to `unit`.
+  CodeMap(llvm::DWARFUnit &skeleton, const std::multimap<uint64_t, llvm::StringRef> &symbols,
+          UnitMap &unit);
+
+  /// Adds a spot for each line that has code, under its line offset.
+  void addLineSpots();
+  /// Repeats each definition under the other names that the symbol table has for it.
+  void addAliases();
+
+  std::vector<Scope> scopes;
+  std::vector<Row> rows;
+
+private:
+  void readRows(const llvm::DWARFDebugLine::LineTable &table);
+  void visit(llvm::DWARFDie entry, uint32_t parentScope);
+  uint32_t addScope(llvm::DWARFDie entry, uint32_t parentScope);
+  uint32_t definitionOf(llvm::DWARFDie entry);
+  void noteSymbols(llvm::DWARFDie entry, uint32_t definition);
+  uint32_t fileIndex(llvm::DWARFUnit &owner, uint64_t file);
+
+  llvm::DWARFUnit &skeleton_;
+  const std::multimap<uint64_t, llvm::StringRef> &symbols_;
+  UnitMap &unit_;
+  const bool isRelocatable_;
+  llvm::DenseMap<std::pair<llvm::DWARFUnit *, uint64_t>, uint32_t> files_;
+  llvm::DenseMap<std::pair<llvm::DWARFUnit *, uint64_t>, uint32_t> definitions_;
+  std::vector<std::pair<uint32_t, std::string>> aliases_;
+};
+
+/// Entry `file` of a line table's list of files. The path is empty if there is none.
+SourceFile sourceFileOf(const llvm::DWARFDebugLine::Prologue &prologue, uint64_t file,
+                        llvm::DWARFUnit &unit);
+
+} // namespace heatlens

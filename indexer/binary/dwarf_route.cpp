@@ -1,0 +1,133 @@
+#include "indexer/binary/dwarf_route.h"
+
+#include "indexer/profile/names.h"
+#include "indexer/support/cache.h"
+#include "indexer/support/worker.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/Support/Path.h>
+
+namespace heatlens {
+
+using llvm::sys::path::filename;
+
+DwarfRoute::DwarfRoute(std::string binaryPath, bool probes, PathMap paths)
+    : binaryPath_(std::move(binaryPath)), stamp_(FileStamp::of(binaryPath_)), probes_(probes),
+      paths_(std::move(paths)) {}
+
+FileUnits DwarfRoute::unitsFor(const std::string &localPath, const Progress &progress) {
+  FileUnits result;
+  const auto &byName = files(progress).byName;
+  const auto namesakes = byName.find(filename(localPath));
+  if (namesakes == byName.end())
+    return result;
+  std::vector<SourceFile> candidates;
+  for (const auto &[path, file] : namesakes->second)
+    candidates.push_back({path, file.md5});
+  for (const SourceFile &match : paths_.match(localPath, candidates, result.problems)) {
+    result.paths.push_back(match.path);
+    llvm::append_range(result.units, namesakes->second.at(match.path).units);
+    result.hasChanged |= !match.md5.empty() && !hasMd5(readFile(localPath), match.md5);
+  }
+  return result;
+}
+
+std::vector<UnitId> DwarfRoute::unitsThatMayDefine(llvm::StringRef name, Search search,
+                                                   const Progress &progress) {
+  const std::lock_guard lock(functionsMutex_);
+  if (!functions_) {
+    const std::string listed = runCachedJob("list-functions", progress);
+    ByteReader bytes(listed);
+    functions_.emplace();
+    for (UnitId unit = 0; !bytes.atEnd(); ++unit)
+      for (uint64_t left = bytes.number(); left > 0; --left)
+        functions_->emplace_back(bytes.littleEndian(sizeof(uint64_t)), unit);
+    std::ranges::sort(*functions_);
+  }
+  std::vector<UnitId> units;
+  for (const llvm::StringRef spelling : {name, stemOf(name)})
+    for (const auto &[guid, unit] : std::ranges::equal_range(
+             *functions_, guidOf(spelling), {}, &std::pair<uint64_t, UnitId>::first)) {
+      units.push_back(unit);
+      if (search == Search::AnyOne)
+        return units;
+    }
+  return units;
+}
+
+std::vector<UnitId> DwarfRoute::allUnits(const Progress &progress) {
+  const auto ids = llvm::seq<UnitId>(files(progress).unitCount);
+  return {ids.begin(), ids.end()};
+}
+
+std::vector<UnitMap> DwarfRoute::load(llvm::ArrayRef<UnitId> units, const Progress &progress) {
+  const std::string kind = probes_ ? "map-probes" : "map-lines";
+  const auto entryOf = [&](UnitId unit) { return cacheEntry(kind + std::to_string(unit)); };
+  std::vector<std::optional<std::string>> cached;
+  std::vector<std::string> job = {kind};
+  for (const UnitId unit : units)
+    if (!cached.emplace_back(cache::load(entryOf(unit))))
+      job.push_back(std::to_string(unit));
+  const std::string output = job.size() > 1 ? runJob(job, progress) : "";
+  ByteReader fresh(output);
+
+  std::vector<UnitMap> maps;
+  for (size_t index = 0; index < units.size(); ++index) {
+    const std::string stored = cached[index] ? *cached[index] : fresh.sizedString();
+    ByteReader bytes(stored);
+    if (maps.emplace_back(UnitMap::read(bytes)).error.empty() && !cached[index])
+      cache::store(entryOf(units[index]), stored);
+  }
+  return maps;
+}
+
+const DwarfRoute::Files &DwarfRoute::files(const Progress &progress) {
+  const std::lock_guard lock(filesMutex_);
+  if (files_)
+    return *files_;
+  const std::string listed = runCachedJob("list-files", progress);
+  Files files;
+  llvm::StringMap<std::string> normalized;
+  for (ByteReader bytes(listed); !bytes.atEnd(); ++files.unitCount) {
+    for (const SourceFile &source : UnitMap::read(bytes).files) {
+      std::string &path = normalized[source.path];
+      if (path.empty())
+        path = paths_.normalize(source.path);
+      BuildFile &file = files.byName[filename(path)][path];
+      file.units.push_back(files.unitCount);
+      if (!source.md5.empty())
+        file.md5 = source.md5;
+    }
+  }
+  return files_.emplace(std::move(files));
+}
+
+std::string DwarfRoute::cacheEntry(const std::string &part) const {
+  return cache::entryPath(binaryPath_ + " " + part,
+                          text("{0} {1} {2} {3}", HEATLENS_VERSION, stamp_.size, stamp_.inode,
+                               stamp_.changedNanoseconds),
+                          ".dwarf");
+}
+
+std::string DwarfRoute::runJob(std::vector<std::string> job, const Progress &progress) const {
+  progress.report("Reading debug information", 0, 1);
+  job.insert(job.begin() + 1, binaryPath_);
+  try {
+    std::string output = runWorker(job, progress);
+    if (FileStamp::of(binaryPath_) != stamp_)
+      throw Error("it changed while it was being read");
+    return output;
+  } catch (const Error &error) {
+    fail("{0}: cannot read the debug information: {1}", binaryPath_, error.what());
+  }
+}
+
+std::string DwarfRoute::runCachedJob(const std::string &job, const Progress &progress) const {
+  if (auto cached = cache::load(cacheEntry(job)))
+    return std::move(*cached);
+  std::string output = runJob({job}, progress);
+  cache::store(cacheEntry(job), output);
+  return output;
+}
+
+} // namespace heatlens

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "indexer/source/path_map.h"
+#include "indexer/source/route.h"
+#include "indexer/support/files.h"
+
+#include <mutex>
+#include <optional>
+
+namespace heatlens {
+
+/// Finds functions in a binary's debug information. Workers read only the units that are asked
+/// for, and the cache keeps what they found.
+class DwarfRoute final : public Route {
+public:
+  DwarfRoute(std::string binaryPath, bool probes, PathMap paths);
+
+  FileUnits unitsFor(const std::string &localPath, const Progress &progress) override;
+  bool hasChanged(const std::string &localPath, const Progress &progress) override {
+    return unitsFor(localPath, progress).hasChanged;
+  }
+  std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search,
+                                         const Progress &progress) override;
+  std::vector<UnitId> allUnits(const Progress &progress) override;
+  std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &progress) override;
+  std::string normalize(const std::string &path) override { return paths_.normalize(path); }
+  std::string localPathOf(const std::string &path) override { return paths_.localPathOf(path); }
+  std::string errorFix() const override {
+    return "Build with -g, or with -gline-tables-only -fdebug-info-for-profiling, and keep the "
+           ".dwo files.";
+  }
+
+private:
+  struct BuildFile {
+    std::string md5;
+    std::vector<UnitId> units;
+  };
+  struct Files {
+    /// By base name, then by normalized path.
+    llvm::StringMap<std::map<std::string, BuildFile>> byName;
+    UnitId unitCount = 0;
+  };
+
+  const Files &files(const Progress &progress);
+  std::string cacheEntry(const std::string &part) const;
+  std::string runJob(std::vector<std::string> job, const Progress &progress) const;
+  std::string runCachedJob(const std::string &job, const Progress &progress) const;
+
+  const std::string binaryPath_;
+  const FileStamp stamp_;
+  const bool probes_;
+  const PathMap paths_;
+
+  std::mutex filesMutex_;
+  std::optional<Files> files_;
+  std::mutex functionsMutex_;
+  /// GUIDs with the units that define them, sorted.
+  std::optional<std::vector<std::pair<uint64_t, UnitId>>> functions_;
+};
+
+} // namespace heatlens

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "indexer/profile/context_trie.h"
+#include "indexer/profile/function_table.h"
+#include "indexer/profile/index_file.h"
+#include "indexer/profile/record_batch.h"
+#include "indexer/support/progress.h"
+
+namespace heatlens {
+
+/// Writes an index. Records stream to the file; only the tables of functions and contexts are held
+/// in memory. The same input gives the same bytes, on any number of threads.
+class IndexBuilder {
+public:
+  IndexBuilder(std::string profileName, OutputFile &out, const Progress &progress);
+
+  /// Readers set the format, the traits that it declares, and the summary if it has one.
+  ProfileInfo info;
+  std::string symbolList;
+  const char *activity = "Indexing the profile";
+
+  /// `name` is empty if only the GUID is known.
+  FunctionId function(llvm::StringRef name, uint64_t guid);
+  NodeId context(llvm::ArrayRef<Frame> callers, FunctionId function);
+  void expectFunctions(size_t count) { functions_.reserve(count); }
+  void expectContexts(size_t count) { contexts_.reserve(count); }
+
+  /// Runs `readChunk` on several threads and adds the chunks in order. Records of one context are
+  /// summed. `readChunk` must not call the builder.
+  void addChunks(size_t count,
+                 llvm::function_ref<void(size_t chunk, unsigned thread, RecordBatch &)> readChunk);
+  const Progress &progress() const { return progress_; }
+  void finish();
+
+private:
+  void commit(RecordBatch &batch);
+  void addShares(NodeId context, llvm::ArrayRef<RecordBatch::Share> shares);
+  void mergeRepeatedRecords();
+  std::vector<NodeId> groupPlaces();
+  Summary summarizeWritten(llvm::ArrayRef<NodeId> places) const;
+  void readWritten(const llvm::sys::fs::mapped_file_region &file, uint64_t offset,
+                   Record &record) const;
+
+  std::string profileName_;
+  IndexFileWriter file_;
+  const Progress &progress_;
+  FunctionTable functions_;
+  ContextTrie contexts_;
+  std::vector<std::pair<FunctionId, NodeId>> inlinedPlaces_;
+  /// The offsets of records for contexts that already had one.
+  std::vector<std::pair<NodeId, uint64_t>> repeats_;
+  SummaryBuilder summary_;
+};
+
+} // namespace heatlens

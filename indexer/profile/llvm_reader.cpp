@@ -1,0 +1,48 @@
+#include "indexer/profile/llvm_reader.h"
+
+#include "indexer/profile/readers.h"
+#include "indexer/support/worker.h"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/ProfileData/SampleProfReader.h>
+#include <llvm/ProfileData/SampleProfWriter.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <unistd.h>
+
+namespace heatlens {
+
+// LLVM's reader keeps global state and trusts sizes and nesting, so it runs in a worker.
+void readWithLlvm(const InputFile &file, IndexBuilder &builder) {
+  const bool isGcc = file.readUpTo(0, 4) == "adcg";
+  OutputFile printed = OutputFile::scratch();
+  try {
+    runWorker({"print-profile", file.pathForWorkers()}, printed, builder.progress());
+  } catch (const Error &error) {
+    fail("{0}: the {1} profile is damaged between offset 0 and {2}: {3}", file.name(),
+         isGcc ? "GCC" : "raw binary", file.size(), error.what());
+  }
+  readTextProfile(InputFile(printed.temporaryPath(), file.name()), builder);
+  builder.info.format = isGcc ? ProfileFormat::Gcc : ProfileFormat::RawBinary;
+}
+
+void printProfileWithLlvm(const std::string &path) {
+  using namespace llvm::sampleprof;
+  const auto check = [](std::error_code error) {
+    if (error)
+      throw Error(error.message());
+  };
+  llvm::LLVMContext context;
+  context.setDiagnosticHandlerCallBack([](const llvm::DiagnosticInfo *, void *) {});
+  auto reader = SampleProfileReader::create(path, context, *llvm::vfs::getRealFileSystem());
+  check(reader.getError());
+  check((*reader)->read());
+  std::unique_ptr<llvm::raw_ostream> out =
+      std::make_unique<llvm::raw_fd_ostream>(STDOUT_FILENO, /*shouldClose=*/false);
+  auto writer = SampleProfileWriter::create(out, SPF_Text);
+  check(writer.getError());
+  check((*writer)->write((*reader)->getProfiles()));
+}
+
+} // namespace heatlens

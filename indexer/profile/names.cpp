@@ -1,0 +1,147 @@
+#include "indexer/profile/names.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Support/MD5.h>
+
+#include <cstdlib>
+#include <memory>
+
+namespace heatlens {
+namespace {
+
+constexpr llvm::StringLiteral uniqueMarker = ".__uniq.";
+// The demangler recurses as deep as a name nests.
+constexpr size_t longestDemangled = 8192;
+
+bool isNumber(llvm::StringRef word) { return !word.empty() && llvm::all_of(word, llvm::isDigit); }
+
+bool isCloneWord(llvm::StringRef word) {
+  return llvm::is_contained({"__uniq", "llvm", "part", "cold", "isra", "constprop", "lto_priv",
+                             "localalias", "__part", "specialized", "resume", "destroy", "cleanup",
+                             "memprof", "cfi"},
+                            word);
+}
+
+/// The length of the operator's symbol that `rest` starts with.
+size_t operatorLength(llvm::StringRef rest) {
+  for (const llvm::StringRef symbol : {"()", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=",
+                                       "->", "<", ">"})
+    if (rest.starts_with(symbol))
+      return symbol.size();
+  return 0;
+}
+
+std::string withoutArguments(llvm::StringRef name) {
+  std::string result;
+  int depth = 0;
+  while (!name.empty()) {
+    if (name.consume_front("(anonymous namespace)::"))
+      continue;
+    if (name.starts_with("[abi:")) {
+      name = name.split(']').second;
+      continue;
+    }
+    const size_t kept = name.starts_with("operator") ? 8 + operatorLength(name.drop_front(8)) : 1;
+    const char first = name.front();
+    if (first == '<' || first == '(') {
+      if (depth++ == 0 && first == '<')
+        result += "<…>";
+    } else if (first == '>' || first == ')') {
+      depth = std::max(depth - 1, 0);
+    } else if (depth == 0) {
+      result += name.take_front(kept);
+    }
+    name = name.drop_front(kept);
+  }
+  return result;
+}
+
+void replaceAll(std::string &string, llvm::StringRef from, llvm::StringRef to) {
+  for (size_t at = 0; (at = string.find(from, at)) != std::string::npos; at += to.size())
+    string.replace(at, from.size(), to);
+}
+
+/// Drops the scopes that only exist for the ABI, and calls lambdas by that name.
+std::string withPlainScopes(llvm::StringRef name) {
+  llvm::SmallVector<llvm::StringRef> scopes;
+  for (llvm::StringRef scope : llvm::split(name, "::")) {
+    const bool isHash = scope.size() == 17 && scope.front() == 'h' &&
+                        llvm::all_of(scope.drop_front(), llvm::isHexDigit);
+    if (scope == "__cxx11" || scope == "__1" || isHash ||
+        (scope == "operator()" && !scopes.empty() && scopes.back() == "lambda"))
+      continue;
+    scope.consume_back(" const");
+    scopes.push_back(scope.starts_with("$_") || scope.starts_with("'lambda") ? "lambda" : scope);
+  }
+  return llvm::join(scopes, "::");
+}
+
+} // namespace
+
+std::optional<uint64_t> guidSpelledBy(llvm::StringRef name) {
+  uint64_t guid = 0;
+  if (name.empty() || !llvm::isDigit(name.front()) || name.front() == '0' ||
+      name.getAsInteger(10, guid))
+    return std::nullopt;
+  return guid;
+}
+
+uint64_t guidOf(llvm::StringRef name) {
+  const auto spelled = guidSpelledBy(name);
+  return spelled ? *spelled : llvm::MD5Hash(name);
+}
+
+llvm::StringRef stemOf(llvm::StringRef name) {
+  for (size_t dot = name.find('.', 1); dot != llvm::StringRef::npos;
+       dot = name.find('.', dot + 1)) {
+    const llvm::StringRef suffix = name.substr(dot + 1);
+    if (isCloneWord(suffix.split('.').first) &&
+        llvm::all_of(llvm::split(suffix, '.'),
+                     [](llvm::StringRef word) { return isCloneWord(word) || isNumber(word); }))
+      return name.take_front(dot);
+  }
+  return name;
+}
+
+llvm::StringRef uniqueSuffixOf(llvm::StringRef name) {
+  const llvm::StringRef rest = name.substr(name.find(uniqueMarker));
+  return rest.take_front(rest.find('.', uniqueMarker.size()));
+}
+
+std::string displayNameOf(llvm::StringRef name) {
+  const std::string stem = stemOf(name).str();
+  if (stem.size() > longestDemangled)
+    return stem.substr(0, 200) + "…";
+  llvm::ItaniumPartialDemangler demangler;
+  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()) || !demangler.isFunction())
+    return llvm::demangle(stem);
+  const std::unique_ptr<char, decltype(&std::free)> qualified(
+      demangler.getFunctionName(nullptr, nullptr), std::free);
+  std::string result = withPlainScopes(withoutArguments(qualified.get()));
+  // Rust's older mangling looks like C++, and spells punctuation with dollars.
+  for (const auto &[from, to] : {std::pair("$LT$", "<"), {"$GT$", ">"}, {"$u20$", " "}, {"..", "::"},
+                                 {"$u7b$", "{"}, {"$u7d$", "}"}, {"$RF$", "&"}, {"$C$", ","}})
+    replaceAll(result, from, to);
+  return result;
+}
+
+std::string signatureOf(llvm::StringRef name) {
+  return name.size() > longestDemangled ? name.str() : llvm::demangle(stemOf(name));
+}
+
+std::vector<std::string> definingWordsOf(llvm::StringRef name) {
+  const std::string display = displayNameOf(name);
+  std::vector<std::string> words;
+  for (llvm::StringRef scope : llvm::split(display, "::")) {
+    scope = scope.ltrim('~').take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    if (scope == "lambda" || scope == "operator")
+      break;
+    words.push_back(scope.str());
+  }
+  // Outer namespaces are often opened by macros.
+  return llvm::ArrayRef(words).take_back(2);
+}
+
+} // namespace heatlens

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "indexer/profile/index_builder.h"
+#include "indexer/profile/profile_index.h"
+
+#include <memory>
+
+namespace heatlens {
+
+using IndexPointer = std::shared_ptr<const ProfileIndex>;
+
+/// How an exported index is opened. Overwriting a mapped file in place would crash its reader, so
+/// a process that lives long maps its own copy.
+enum class ExportedIndex { MapInPlace, MapCopy };
+
+/// Opens the index of a profile, which is built first unless the cache has it. `path` may itself
+/// be an index.
+IndexPointer openProfile(const std::string &path, const Progress &progress,
+                         ExportedIndex exported = ExportedIndex::MapInPlace);
+
+/// Builds an index that lasts as long as the pointer does.
+IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progress,
+                                 llvm::function_ref<void(IndexBuilder &)> fill);
+
+/// Checks every page of `index`, and copies it to `path`.
+void exportIndex(const ProfileIndex &index, const std::string &path, const Progress &progress);
+
+} // namespace heatlens

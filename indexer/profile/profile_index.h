@@ -1,0 +1,64 @@
+#pragma once
+
+#include "indexer/profile/index_file.h"
+#include "indexer/profile/profile_info.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <optional>
+
+namespace heatlens {
+
+/// A whole profile, of any format, behind a memory map. Immutable; any thread may use it.
+class ProfileIndex {
+public:
+  using Node = index_format::Node;
+  using FunctionTotals = index_format::FunctionTotals;
+  static constexpr NodeId root = index_format::rootNode;
+
+  explicit ProfileIndex(InputFile file, std::string cacheEntry = "");
+
+  const InputFile &file() const { return file_.file(); }
+  const ProfileInfo &info() const { return info_; }
+  void checkAllPages() const { file_.checkAllPages(); }
+  /// NUL-terminated names, or 64-bit GUIDs with the trait Md5SymbolList.
+  llvm::StringRef symbolList() const;
+
+  uint32_t functionCount() const { return functionCount_; }
+  std::optional<FunctionId> find(uint64_t guid) const;
+  /// The functions that have samples under this linkage name, whatever their suffixes.
+  llvm::SmallVector<FunctionId> findVariants(llvm::StringRef name) const;
+  uint64_t guid(FunctionId function) const { return entry(function).guid; }
+  /// Empty if the profile only has the GUID.
+  llvm::StringRef storedName(FunctionId function) const;
+  /// As the profile has it: the GUID in decimal if there is no name.
+  std::string name(FunctionId function) const;
+  const FunctionTotals &totals(FunctionId function) const;
+  /// The contexts that end in the function or that have it inlined.
+  llvm::ArrayRef<NodeId> places(FunctionId function) const;
+
+  uint32_t nodeCount() const { return nodeCount_; }
+  const Node &node(NodeId id) const;
+  void forEachChild(NodeId parent, llvm::function_ref<void(NodeId, const Node &)> visit) const;
+  /// Replaces `frames` with the node's context, outermost first.
+  void frames(NodeId id, std::vector<Frame> &frames) const;
+  /// A context that is only a caller of others gets an empty record.
+  void read(NodeId id, Record &record) const;
+  struct RecordSize {
+    uint64_t total = 0;
+    uint64_t bytes = 0;
+  };
+  /// Much quicker than read(). The context must have a record.
+  RecordSize sizeOfRecord(NodeId id) const;
+
+private:
+  const index_format::Function &entry(FunctionId function) const;
+  index_format::Extent extentOf(const Node &context) const;
+
+  IndexFile file_;
+  ProfileInfo info_;
+  uint32_t functionCount_;
+  uint32_t nodeCount_;
+};
+
+} // namespace heatlens

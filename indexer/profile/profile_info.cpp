@@ -1,0 +1,40 @@
+#include "indexer/profile/profile_info.h"
+
+#include "indexer/support/error.h"
+
+namespace heatlens {
+
+std::string ProfileInfo::description() const {
+  std::string result = format == ProfileFormat::ExtBinary   ? text("ExtBinary {0}", version)
+                       : format == ProfileFormat::RawBinary ? "raw binary"
+                       : format == ProfileFormat::Gcc       ? "GCC AutoFDO"
+                                                            : "text";
+  result += has(ContextSensitive) ? ", context-sensitive" : has(PreInlined) ? ", nested" : ", flat";
+  result += has(ProbeBased) ? ", pseudo-probes" : ", line offsets";
+  if (has(FlowSensitive))
+    result += ", flow-sensitive";
+  if (has(Md5Names))
+    result += ", MD5 names";
+  return result;
+}
+
+ProfileInfo ProfileInfo::read(ByteReader &bytes) {
+  ProfileInfo info;
+  info.format = ProfileFormat(bytes.number32("the format"));
+  info.version = bytes.number32("the version");
+  info.traits = bytes.number32("the traits");
+  info.records = bytes.number();
+  info.totalSamples = bytes.number();
+  info.identity = bytes.number();
+  info.summary = Summary::read(bytes);
+  return info;
+}
+
+void ProfileInfo::write(ByteWriter &bytes) const {
+  for (const uint64_t field :
+       {uint64_t(format), uint64_t(version), uint64_t(traits), records, totalSamples, identity})
+    bytes.number(field);
+  summary.write(bytes);
+}
+
+} // namespace heatlens

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "indexer/profile/summary.h"
+
+#include <string>
+
+namespace heatlens {
+
+/// The values are stored in the index.
+enum class ProfileFormat : uint32_t { Text = 1, ExtBinary = 2, RawBinary = 3, Gcc = 4 };
+
+/// What holds for a profile as a whole.
+struct ProfileInfo {
+  /// The bits are stored in the index.
+  enum Trait : uint32_t {
+    ContextSensitive = 1 << 0,
+    ProbeBased = 1 << 1,
+    PreInlined = 1 << 2,
+    FlowSensitive = 1 << 3,
+    Partial = 1 << 4,
+    Md5Names = 1 << 5,
+    UniqueSuffixes = 1 << 6,
+    Md5SymbolList = 1 << 7,
+    Compressed = 1 << 8,
+    UnknownPartsSkipped = 1 << 9,
+    HasInlinees = 1 << 10,
+    HasAttributes = 1 << 11,
+    HasVtables = 1 << 12,
+    HasFlatRecords = 1 << 13,
+  };
+
+  ProfileFormat format = ProfileFormat::Text;
+  uint32_t version = 0;
+  uint32_t traits = 0;
+  uint64_t records = 0;
+  /// The sum of all instances' own totals, duplicates left out. Shares are fractions of this.
+  uint64_t totalSamples = 0;
+  /// Identifies the content that was indexed, for caches of what is derived from it.
+  uint64_t identity = 0;
+  Summary summary;
+
+  bool has(Trait trait) const { return traits & trait; }
+  void set(Trait trait, bool value = true) { traits |= value ? trait : 0; }
+  double shareOf(uint64_t samples) const {
+    return totalSamples ? std::min(1.0, double(samples) / double(totalSamples)) : 0;
+  }
+  /// For example "ExtBinary 103, context-sensitive, pseudo-probes".
+  std::string description() const;
+
+  static ProfileInfo read(ByteReader &bytes);
+  void write(ByteWriter &bytes) const;
+};
+
+} // namespace heatlens

@@ -1,0 +1,199 @@
+#include "indexer/source/clang_route.h"
+
+#include "indexer/profile/names.h"
+#include "indexer/support/cache.h"
+#include "indexer/support/parallel.h"
+#include "indexer/support/worker.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+#include <set>
+
+namespace heatlens {
+namespace {
+
+/// A project this small is compiled whole when the outline has no answer.
+constexpr size_t fewUnits = 8;
+
+/// Changes when any file that the unit read does.
+uint64_t stampOfFiles(const UnitMap &unit) {
+  ByteWriter stamps;
+  for (const SourceFile &file : unit.files) {
+    const FileStamp stamp = FileStamp::of(file.path);
+    for (const uint64_t field : {stamp.size, stamp.inode, stamp.changedNanoseconds})
+      stamps.number(field);
+  }
+  return llvm::xxh3_64bits(stamps.view());
+}
+
+bool anyChangedSince(const UnitMap &unit, std::chrono::system_clock::time_point time) {
+  const uint64_t since = std::chrono::nanoseconds(time.time_since_epoch()).count();
+  return llvm::any_of(unit.files, [&](const SourceFile &file) {
+    return FileStamp::of(file.path).changedNanoseconds >= since;
+  });
+}
+
+} // namespace
+
+ClangRoute::ClangRoute(std::shared_ptr<const CompileCommands> commands, IndexPointer index,
+                       std::string root)
+    : commands_(std::move(commands)), index_(std::move(index)), root_(std::move(root)) {
+  for (const std::string &source : commands_->sources())
+    unitOf(source);
+}
+
+FileUnits ClangRoute::unitsFor(const std::string &localPath, const Progress &progress) {
+  FileUnits result = {.paths = {localPath}};
+  if (isCompiled(localPath)) {
+    result.units = {unitOf(localPath)};
+    return result;
+  }
+  const bool isHeader = isCHeader(localPath) || !llvm::sys::path::has_extension(localPath);
+  if (!isHeader && !isCSource(localPath)) {
+    result.problems.push_back({Problem::Severity::Warning,
+                               "Only C and C++ files can be mapped without a binary.",
+                               "Give the profiled binary, built with debug information."});
+    return result;
+  }
+  result.units = unitsThatInclude(localPath, progress);
+  if (result.units.empty())
+    result.units = isHeader && !isInside(localPath, root_) && !commands_->sources().empty()
+                       ? allUnits(progress)
+                       : std::vector{unitOf(localPath)};
+
+  // Any includer shows plain functions, but each may have its own instances of a template.
+  const bool hasTemplates = readFile(localPath).find("template") != std::string::npos;
+  if (result.units.size() > mostUnitsPerFile && hasTemplates)
+    result.problems.push_back(
+        {Problem::Severity::Warning,
+         text("Only {0} of the {1} files that may include this one were compiled, so counts of "
+              "templates may be too low.",
+              mostUnitsPerFile, result.units.size()),
+         "Give the profiled binary, which knows every instance."});
+  result.units.resize(std::min(result.units.size(), hasTemplates ? mostUnitsPerFile : fewUnits));
+  return result;
+}
+
+std::vector<UnitId> ClangRoute::unitsThatMayDefine(llvm::StringRef name, Search search, const Progress &progress) {
+  std::vector<UnitId> units;
+  const std::vector<std::string> words = definingWordsOf(name);
+  for (const std::string &file : outline(progress).definersOf(words)) {
+    const std::vector<UnitId> candidates =
+        isCompiled(file) ? std::vector{unitOf(file)} : unitsThatInclude(file, progress);
+    llvm::append_range(units, llvm::ArrayRef(candidates).take_front(2));
+  }
+  if (search == Search::AnyOne && units.empty() && commands_->sources().size() <= fewUnits)
+    return allUnits(progress);
+  units.resize(std::min(units.size(), search == Search::AnyOne ? fewUnits : mostUnitsPerFile));
+  return units;
+}
+
+std::vector<UnitId> ClangRoute::allUnits(const Progress &) {
+  const auto ids = llvm::seq<UnitId>(commands_->sources().size());
+  return {ids.begin(), ids.end()};
+}
+
+std::vector<UnitMap> ClangRoute::load(llvm::ArrayRef<UnitId> units, const Progress &progress) {
+  std::vector<UnitMap> maps(units.size());
+  forEachInParallel(units.size(), [&](size_t item, unsigned) {
+    progress.report("Compiling", item, units.size());
+    std::unique_lock lock(unitsMutex_);
+    const std::string path = units_[units[item]];
+    lock.unlock();
+    maps[item] = compile(path, progress);
+  });
+  return maps;
+}
+
+std::string ClangRoute::localPathOf(const std::string &path) {
+  return llvm::sys::fs::is_regular_file(path) ? path : "";
+}
+
+std::string ClangRoute::errorFix() const {
+  return commands_->isGuessed()
+             ? "The flags are guessed. Add a compile_commands.json, or give the profiled binary."
+             : "Make the file compile with its command, or give the profiled binary.";
+}
+
+const SourceOutline &ClangRoute::outline(const Progress &progress) {
+  const std::lock_guard lock(outlineMutex_);
+  if (outline_)
+    return *outline_;
+  std::set<std::string> files(commands_->sources().begin(), commands_->sources().end());
+  files.insert(commands_->projectFiles().begin(), commands_->projectFiles().end());
+  SourceOutline outline;
+  for (const std::string &file : files) {
+    progress.stopIfCancelled();
+    if (const auto buffer = llvm::MemoryBuffer::getFile(file, false, false, /*IsVolatile=*/true))
+      outline.add(file, (*buffer)->getBuffer());
+  }
+  return outline_.emplace(std::move(outline));
+}
+
+UnitId ClangRoute::unitOf(const std::string &path) {
+  const std::lock_guard lock(unitsMutex_);
+  const auto [entry, isNew] = unitIds_.try_emplace(path, units_.size());
+  if (isNew)
+    units_.push_back(path);
+  return entry->second;
+}
+
+bool ClangRoute::isCompiled(const std::string &path) {
+  const std::lock_guard lock(unitsMutex_);
+  const auto entry = unitIds_.find(path);
+  return entry != unitIds_.end() && entry->second < commands_->sources().size();
+}
+
+std::vector<UnitId> ClangRoute::unitsThatInclude(const std::string &header,
+                                                 const Progress &progress) {
+  std::vector<std::string> includers = outline(progress).includersOf(header);
+  std::ranges::stable_partition(includers, [&](const std::string &file) {
+    return llvm::sys::path::stem(file) == llvm::sys::path::stem(header);
+  });
+  std::vector<UnitId> units;
+  for (const std::string &file : includers)
+    if (isCompiled(file))
+      units.push_back(unitOf(file));
+  return units;
+}
+
+UnitMap ClangRoute::compile(const std::string &path, const Progress &progress) const {
+  const CompileCommand command = commands_->commandFor(path);
+  // The worker only maps functions that the profile has, so each profile has its own entry.
+  const std::string entry = cache::entryPath(
+      text("{0} {1} {2}", index_->file().name(), path, llvm::join(command.arguments, "\n")),
+      text("{0} {1} {2}", HEATLENS_VERSION, index_->info().identity, command.directory), ".unit");
+  if (const auto cached = cache::load(entry)) {
+    ByteReader bytes(*cached);
+    const uint64_t stamp = bytes.number();
+    if (UnitMap unit = UnitMap::read(bytes); stampOfFiles(unit) == stamp)
+      return unit;
+  }
+
+  std::vector<std::string> job = {"map-source", index_->file().pathForWorkers(), command.directory};
+  llvm::append_range(job, command.arguments);
+  const auto start = std::chrono::system_clock::now();
+  UnitMap unit;
+  try {
+    const std::string output = runWorker(job, progress);
+    ByteReader bytes(output);
+    unit = UnitMap::read(bytes);
+    // After an error, the fix may be a file that does not exist yet.
+    if (unit.error.empty() && !anyChangedSince(unit, start)) {
+      ByteWriter stored;
+      stored.number(stampOfFiles(unit));
+      stored.bytes(output);
+      cache::store(entry, stored.view());
+    }
+  } catch (const Error &error) {
+    unit.internFile(path);
+    unit.error = text("{0}: {1}", path, error.what());
+  }
+  return unit;
+}
+
+} // namespace heatlens

@@ -1,0 +1,123 @@
+#include "indexer/source/compile_commands.h"
+
+#include "indexer/support/files.h"
+
+#include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace heatlens {
+
+namespace tooling = clang::tooling;
+
+bool isCSource(llvm::StringRef path) {
+  return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm"},
+                            llvm::sys::path::extension(path));
+}
+
+bool isCHeader(llvm::StringRef path) {
+  return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".ipp",
+                             ".tcc", ".tpp", ".def"},
+                            llvm::sys::path::extension(path));
+}
+
+CompileCommands::CompileCommands(const std::string &directory,
+                                 std::vector<std::string> projectFiles, PathMap paths)
+    : paths_(std::move(paths)), projectFiles_(std::move(projectFiles)) {
+  if (!directory.empty()) {
+    const std::string json = joinPath(directory, "compile_commands.json");
+    const std::string flags = joinPath(directory, "compile_flags.txt");
+    if (llvm::sys::fs::exists(json) || !llvm::sys::fs::exists(flags)) {
+      readJson(json);
+      return;
+    }
+    std::string error;
+    database_ = tooling::FixedCompilationDatabase::loadFromBuffer(directory, readFile(flags), error);
+  }
+  std::ranges::copy_if(projectFiles_, std::back_inserter(sources_), isCSource);
+}
+
+CompileCommands::~CompileCommands() = default;
+
+void CompileCommands::readJson(const std::string &path) {
+  const std::string content = readFile(path);
+  // Clang's parser prints its own message for a syntax error, and recurses without a limit.
+  try {
+    std::ignore = nlohmann::json::parse(content, [&](int depth, auto, auto &) {
+      if (depth > 8)
+        fail("{0}: not a compile database: it nests too deeply", path);
+      return false; // Keeps nothing.
+    });
+  } catch (const nlohmann::json::exception &error) {
+    fail("{0}: {1}", path, llvm::StringRef(error.what()).split("] ").second);
+  }
+  std::string error;
+  auto parsed = tooling::JSONCompilationDatabase::loadFromBuffer(
+      content, error, tooling::JSONCommandLineSyntax::Gnu);
+  if (!parsed)
+    fail("{0}: not a compile database: {1}", path, error);
+
+  for (const tooling::CompileCommand &command : parsed->getAllCompileCommands()) {
+    const std::string spelling = joinPath(command.Directory, command.Filename);
+    if (const std::string source = paths_.normalize(spelling);
+        spellings_.try_emplace(source, spelling).second && isCSource(source))
+      sources_.push_back(source);
+    for (llvm::StringRef argument : command.CommandLine)
+      if (argument.consume_front("-fprofile-sample-use=") ||
+          argument.consume_front("-fauto-profile="))
+        if (std::string profile = paths_.normalize(joinPath(command.Directory, argument));
+            !llvm::is_contained(profilesUsed_, profile))
+          profilesUsed_.push_back(std::move(profile));
+  }
+  database_ = tooling::inferMissingCompileCommands(
+      tooling::expandResponseFiles(std::move(parsed), llvm::vfs::getRealFileSystem()));
+}
+
+CompileCommand CompileCommands::commandFor(const std::string &path) const {
+  const auto spelling = spellings_.find(path);
+  const auto commands =
+      database_ ? database_->getCompileCommands(spelling == spellings_.end() ? path : spelling->second)
+                : std::vector<tooling::CompileCommand>();
+  if (commands.empty())
+    return guess(path);
+  CompileCommand command = {paths_.normalize(commands[0].Directory)};
+  for (const llvm::StringRef argument : commands[0].CommandLine) {
+    // Covers "-I/build/include" too.
+    const size_t start = std::min(argument.find('/'), argument.size());
+    command.arguments.push_back(argument.take_front(start).str() +
+                                paths_.remap(argument.drop_front(start)));
+  }
+  if (!llvm::sys::fs::is_directory(command.directory))
+    return guess(path);
+  return command;
+}
+
+CompileCommand CompileCommands::guess(const std::string &path) const {
+  const bool projectIsC = !sources_.empty() && llvm::all_of(sources_, [](llvm::StringRef source) {
+    return source.ends_with(".c");
+  });
+  const bool isC = path.ends_with(".c") || (path.ends_with(".h") && projectIsC);
+  CompileCommand command = {paths_.root(), {"clang", "-O2", isC ? "-xc" : "-xc++",
+                                            isC ? "-std=gnu17" : "-std=gnu++20", "-I."}};
+  std::set<llvm::StringRef> headerFolders;
+  for (const llvm::StringRef file : projectFiles_) {
+    if (const size_t at = file.rfind("/include/"); at != llvm::StringRef::npos)
+      headerFolders.insert(file.take_front(at + 8));
+    if (isCHeader(file))
+      headerFolders.insert(llvm::sys::path::parent_path(file));
+  }
+  // After the system's folders, so that a project's own time.h hides nothing.
+  constexpr size_t mostFolders = 500;
+  for (const llvm::StringRef folder : llvm::drop_end(
+           headerFolders, headerFolders.size() - std::min(mostFolders, headerFolders.size())))
+    command.arguments.push_back(("-idirafter" + folder).str());
+  // Relative, as most builds spell it: the suffix of a static function is a hash of this.
+  const std::string relative = shortPath(path, paths_.root());
+  command.arguments.push_back(relative.starts_with("-") ? path : relative);
+  return command;
+}
+
+} // namespace heatlens

@@ -1,0 +1,121 @@
+#include "indexer/source/path_map.h"
+
+#include "indexer/support/files.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MD5.h>
+#include <llvm/Support/Path.h>
+
+namespace heatlens {
+namespace {
+
+namespace path = llvm::sys::path;
+using llvm::sys::fs::is_regular_file;
+
+size_t sharedTrailingParts(llvm::StringRef left, llvm::StringRef right) {
+  size_t shared = 0;
+  for (auto a = path::rbegin(left), b = path::rbegin(right);
+       a != path::rend(left) && b != path::rend(right) && *a == *b; ++a, ++b)
+    ++shared;
+  return shared;
+}
+
+bool haveSameContent(const std::string &left, const std::string &right) {
+  return FileStamp::of(left).size == FileStamp::of(right).size && readFile(left) == readFile(right);
+}
+
+std::string md5Of(llvm::StringRef content) {
+  return llvm::MD5::hash(llvm::arrayRefFromStringRef(content)).digest().str().str();
+}
+
+} // namespace
+
+bool hasMd5(llvm::StringRef content, llvm::StringRef md5) {
+  if (md5Of(content) == md5)
+    return true;
+  const std::vector<llvm::StringRef> lines = splitLines(content);
+  return md5Of(llvm::join(lines, "\n")) == md5 || md5Of(llvm::join(lines, "\r\n")) == md5;
+}
+
+std::string PathMap::remap(llvm::StringRef buildPath) const {
+  // A longer prefix sorts after the ones that it extends.
+  for (const auto &[from, to] : llvm::reverse(prefixes_))
+    if (isInside(buildPath, from))
+      return to + buildPath.drop_front(llvm::StringRef(from).rtrim('/').size()).str();
+  return buildPath.str();
+}
+
+std::string PathMap::normalize(llvm::StringRef buildPath) const {
+  const std::string remapped = remap(buildPath);
+  llvm::StringRef result = remapped;
+  result.consume_front("/proc/self/cwd/");
+  return canonicalPath(result, root_);
+}
+
+/// The longest tail of `path` that names a file under the root.
+std::string PathMap::findUnderRoot(llvm::StringRef path) const {
+  while (!(path = path.split('/').second).empty())
+    if (const std::string candidate = joinPath(root_, path); is_regular_file(candidate))
+      return canonicalPath(candidate);
+  return "";
+}
+
+std::string PathMap::localPathOf(const std::string &path) const {
+  const bool exists = is_regular_file(path);
+  if (exists && isInside(path, root_))
+    return path;
+  std::string inCheckout = findUnderRoot(path);
+  if (!inCheckout.empty() && (!exists || haveSameContent(path, inCheckout)))
+    return inCheckout;
+  return exists ? path : "";
+}
+
+std::vector<SourceFile> PathMap::match(const std::string &localPath,
+                                       llvm::ArrayRef<SourceFile> candidates,
+                                       std::vector<Problem> &problems) const {
+  std::vector<SourceFile> best;
+  for (const SourceFile &candidate : candidates)
+    if (candidate.path == localPath)
+      best.push_back(candidate);
+  if (!best.empty() || candidates.empty())
+    return best;
+
+  // A checksum that fits outranks any length of path.
+  using Evidence = std::pair<bool, size_t>;
+  Evidence strongest;
+  const std::string content = readFile(localPath);
+  for (const SourceFile &candidate : candidates) {
+    const Evidence evidence(!candidate.md5.empty() && hasMd5(content, candidate.md5),
+                            sharedTrailingParts(candidate.path, localPath));
+    const std::string rival = localPathOf(candidate.path);
+    const bool belongsToRival =
+        !rival.empty() && rival != localPath &&
+        (isInside(rival, root_) && isInside(localPath, root_)
+             ? sharedTrailingParts(candidate.path, rival) >= evidence.second
+             : !evidence.first && !haveSameContent(rival, localPath));
+    if (belongsToRival || evidence < strongest)
+      continue;
+    if (evidence > strongest)
+      best.clear();
+    strongest = evidence;
+    best.push_back(candidate);
+  }
+
+  const char *fix = "Map the build's folder to the checkout with pathMap in .heatlens.yaml.";
+  if (best.size() > 1 && !strongest.first) {
+    problems.push_back({Problem::Severity::Warning,
+                        text("This file is ambiguous: the binary has both {0} and {1}.",
+                             best[0].path, best[1].path),
+                        fix});
+    return {};
+  }
+  if (best.size() == 1 && !strongest.first)
+    problems.push_back({Problem::Severity::Info,
+                        text("This file is taken to be {0} of the build, by its name alone.",
+                             best[0].path),
+                        fix});
+  return best;
+}
+
+} // namespace heatlens

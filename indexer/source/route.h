@@ -1,0 +1,47 @@
+#pragma once
+
+#include "indexer/source/unit_map.h"
+#include "indexer/support/error.h"
+#include "indexer/support/progress.h"
+
+namespace heatlens {
+
+using UnitId = uint32_t;
+
+/// What a route knows of one file of the checkout.
+struct FileUnits {
+  /// The file's names in the units' maps, after Route::normalize().
+  std::vector<std::string> paths;
+  std::vector<UnitId> units;
+  /// The file is not the one that was compiled.
+  bool hasChanged = false;
+  std::vector<Problem> problems;
+};
+
+enum class Search {
+  AnyOne,   ///< One definition is enough.
+  Namesakes ///< Every definition is wanted, and one is known already.
+};
+
+/// A way to find out where functions are: a binary's DWARF, or Clang. Any thread may use it.
+class Route {
+public:
+  virtual ~Route() = default;
+
+  virtual FileUnits unitsFor(const std::string &localPath, const Progress &progress) = 0;
+  virtual bool hasChanged(const std::string &localPath, const Progress &progress) = 0;
+  /// Errs on the side of too many. `name` may be an MD5.
+  virtual std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search, const Progress &progress) = 0;
+  virtual std::vector<UnitId> allUnits(const Progress &progress) = 0;
+  /// Returns the maps in the order of `units`.
+  virtual std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &progress) = 0;
+
+  /// Gives one spelling to a path from a unit's map.
+  virtual std::string normalize(const std::string &path) = 0;
+  /// The file of the checkout for a normalized path, or "" if there is none.
+  virtual std::string localPathOf(const std::string &path) = 0;
+  /// What the user can do about a unit's error.
+  virtual std::string errorFix() const = 0;
+};
+
+} // namespace heatlens

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FormatVariadic.h>
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace heatlens {
+
+/// Bad input or a failed system call. The message is for the user: it names the file and the cause.
+class Error : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Something that makes an answer empty or doubtful, and what to do about it.
+struct Problem {
+  enum class Severity { Error, Warning, Info };
+  Severity severity = Severity::Warning;
+  std::string message;
+  std::string fix;
+
+  bool operator==(const Problem &) const = default;
+};
+
+template <typename... Values> std::string text(const char *pattern, Values &&...values) {
+  return llvm::formatv(pattern, std::forward<Values>(values)...).str();
+}
+
+template <typename... Values> [[noreturn]] void fail(const char *pattern, Values &&...values) {
+  throw Error(text(pattern, std::forward<Values>(values)...));
+}
+
+/// Takes the value of an LLVM call that worked on the file `path`.
+template <typename Value> Value orFail(llvm::Expected<Value> result, llvm::StringRef path) {
+  if (!result)
+    fail("{0}: {1}", path, llvm::toString(result.takeError()));
+  return std::move(*result);
+}
+
+} // namespace heatlens

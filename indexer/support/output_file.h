@@ -1,0 +1,50 @@
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <optional>
+#include <string>
+
+namespace heatlens {
+
+/// A file that appears whole on commit(), or not at all. Until then it is a locked `*.partial`
+/// file, so one that is not locked was left by a killed process.
+class OutputFile {
+public:
+  /// `path` may also be a device, or "-" for standard output.
+  explicit OutputFile(const std::string &path);
+  /// A file that is never committed, for data that only this process needs.
+  static OutputFile scratch() { return OutputFile("/dev/null"); }
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+  ~OutputFile();
+
+  void append(llvm::StringRef bytes);
+  void overwrite(uint64_t offset, llvm::StringRef bytes);
+  uint64_t size() const { return size_; }
+  int descriptor() const { return temporary_->FD; }
+  const std::string &temporaryPath() const { return temporary_->TmpName; }
+
+  /// Makes sure that a crash of the machine after commit() cannot lose the content.
+  void sync();
+  void commit();
+
+  static bool isStandardOutput(llvm::StringRef path) { return path == "-" || path == "/dev/stdout"; }
+  /// Call it once, before the process sets signal handlers of its own. Afterwards an interrupt
+  /// removes partial files, and a limit on file sizes is an error and not a crash.
+  static void prepareProcess();
+
+  static constexpr llvm::StringLiteral partialSuffix = ".partial";
+
+private:
+  [[noreturn]] void failToWrite(const std::string &cause) const;
+
+  std::string path_;
+  bool isStream_;
+  int folder_ = -1;
+  std::optional<llvm::sys::fs::TempFile> temporary_;
+  uint64_t size_ = 0;
+};
+
+} // namespace heatlens

@@ -1,0 +1,54 @@
+#include "indexer/worker_jobs.h"
+
+#include "indexer/binary/dwarf_jobs.h"
+#include "indexer/profile/llvm_reader.h"
+#include "indexer/source/map_source.h"
+#include "indexer/support/worker.h"
+
+#include <unistd.h>
+
+namespace heatlens {
+namespace {
+
+void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
+  if (job.size() < 2)
+    throw Error("a worker needs a job and a file");
+  const std::string &kind = job[0];
+  const std::string &path = job[1];
+  if (kind == "print-profile") {
+    printProfileWithLlvm(path);
+  } else if (kind == "list-files") {
+    listDwarfFiles(path, out);
+  } else if (kind == "list-functions") {
+    listDwarfFunctions(path, out);
+  } else if (kind == "map-lines" || kind == "map-probes") {
+    std::vector<UnitId> units;
+    for (const std::string &unit : job.drop_front(2))
+      units.push_back(std::stoul(unit));
+    mapDwarfUnits(path, units, kind == "map-probes", out);
+  } else if (kind == "map-source" && job.size() > 3) {
+    mapSource({job[2], job.drop_front(3)}, ProfileIndex(InputFile(path))).write(out);
+  } else {
+    fail("unknown job '{0}'", kind);
+  }
+}
+
+} // namespace
+
+void runWorkerJob(llvm::ArrayRef<std::string> job) {
+  enterWorker();
+  try {
+    ByteWriter out;
+    run(job, out);
+    llvm::outs() << out.view();
+    llvm::outs().flush();
+    if (llvm::outs().has_error())
+      fail("cannot write a temporary file: {0}", llvm::outs().error().message());
+  } catch (const std::exception &error) {
+    llvm::errs() << error.what() << "\n";
+    ::_exit(1);
+  }
+  ::_exit(0);
+}
+
+} // namespace heatlens
