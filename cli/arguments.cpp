@@ -1,0 +1,180 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+
+namespace heatlens {
+namespace {
+
+constexpr int usageError = 2;
+
+/// CLI11 would take "-1" for the largest unsigned number, and "010" for 8.
+CLI::Validator wholeNumber(uint64_t least = 0) {
+  const auto check = [least](std::string &word) {
+    uint64_t value = 0;
+    if (llvm::StringRef(word).getAsInteger(10, value) || value < least)
+      return text("'{0}' is not a whole number of at least {1}", word, least);
+    word = std::to_string(value);
+    return std::string();
+  };
+  return {check, ""};
+}
+
+class Parser {
+public:
+  Parser() {
+    app_.set_version_flag("--version", "heatlens " HEATLENS_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("With no subcommand, heatlens is the language server.");
+    addCommonOptions(app_);
+    addServerOptions();
+    addQueries();
+    addWriters();
+    addReaggregate();
+  }
+
+  std::variant<Arguments, int> parse(int count, char **words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::ParseError &error) {
+      return app_.exit(error) == 0 ? 0 : usageError;
+    }
+    arguments_.file = annotate_.file;
+    return arguments_;
+  }
+
+private:
+  void addCommonOptions(CLI::App &command) {
+    CommonOptions &common = arguments_.common;
+    command.add_option("--profile", common.settings.profile, "A sample profile, or an index of one")
+        ->type_name("FILE");
+    command.add_option("--binary", common.settings.binary, "The profiled program, or 'none'")
+        ->type_name("FILE");
+    command
+        .add_option("-p,--compile-commands-dir", common.settings.compileCommandsDir,
+                    "The folder that holds compile_commands.json")
+        ->type_name("DIR");
+    command.add_flag("--json", common.json, "Print the result as JSON");
+    command.add_option("--color", common.colour, "When to use colours")
+        ->check(CLI::IsMember({"auto", "always", "never"}));
+  }
+
+  void addServerOptions() {
+    Endpoint &endpoint = arguments_.endpoint;
+    CLI::Option *stdio = app_.add_flag("--stdio", "Serve on standard input and output (default)");
+    CLI::Option *pipe = app_.add_option("--pipe", endpoint.pipe, "Connect to this Unix socket")
+                            ->type_name("PATH")
+                            ->excludes(stdio);
+    app_.add_option("--socket,--port", endpoint.port, "Connect to this TCP port on the loopback")
+        ->check(CLI::Range(1, 65535))
+        ->excludes(stdio, pipe);
+    app_.add_option("--clientProcessId", endpoint.clientProcess, "End when this process does");
+  }
+
+  /// `run` gets a copy of the options, since it outlives the parser.
+  template <typename Run, typename... Options>
+  CLI::App &add(const char *name, const char *description, Run run, const Options &...options) {
+    CLI::App &command = *app_.add_subcommand(name, description);
+    addCommonOptions(command);
+    command.footer("");
+    command.final_callback([this, run, &options...] {
+      arguments_.command = [run, options...](Session &session) {
+        if constexpr (std::is_void_v<decltype(run(session, options...))>)
+          return run(session, options...), true;
+        else
+          return run(session, options...);
+      };
+    });
+    return command;
+  }
+
+  template <typename Number>
+  static CLI::Option *addNumber(CLI::App &command, const char *name, Number &value,
+                                const char *description, uint64_t least = 0) {
+    return command.add_option(name, value, description)->transform(wholeNumber(least))->type_name("N");
+  }
+
+  void addQueries() {
+    CLI::App &annotating = add("annotate", "Print a source file with its counts", annotate, annotate_);
+    annotating.add_option("FILE", annotate_.file, "The source file")->required();
+    annotating.add_flag("--all", annotate_.all, "Print every line, not only those near samples");
+    addNumber(annotating, "--context", annotate_.context, "Lines around each sampled line (2)");
+    addNumber(annotating, "--functions", annotate_.functions, "Print only the N hottest functions");
+
+    CLI::App &ranking = add("top", "List the hottest functions", top, top_);
+    addNumber(ranking, "--limit", top_.limit, "How many to list (20; 0 for all)");
+    ranking.add_option("--sort", top_.sort, "What to rank by (total)")
+        ->check(CLI::IsMember({"self", "total", "inclusive"}));
+
+    CLI::App &showing = add("function", "Show a function's counts and calling contexts",
+                            showFunction, function_);
+    showing.add_option("NAME", function_.name, "Its linkage name, or its plain name")->required();
+    addNumber(showing, "--limit", function_.limit, "Contexts to list (10, or all in JSON; 0 for all)");
+
+    add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
+  }
+
+  CLI::Option *addOutput(CLI::App &command) {
+    command.add_flag("--overwrite", output_.overwrite, "Let the output replace the input");
+    return command.add_option("-o,--output", output_.path, "The file to write, or '-'")
+        ->type_name("FILE");
+  }
+
+  CLI::Option *addFormat(CLI::App &command) {
+    const auto set = [this](const std::string &name) {
+      output_.format = name == "text" ? OutputFormat::Text : OutputFormat::ExtBinary;
+    };
+    return command.add_option_function<std::string>("--format", set, "The format to write")
+        ->check(CLI::IsMember({"text", "extbinary"}));
+  }
+
+  void addWriters() {
+    addOutput(add("index", "Index a profile, into the cache or a file", buildIndex, output_));
+    CLI::App &converting = add("convert", "Write a profile in another format", convert, output_);
+    addOutput(converting)->required();
+    addFormat(converting)->required();
+  }
+
+  void addReaggregate() {
+    CLI::App &command = add("reaggregate", "Merge cold calling contexts into their last frames",
+                            reaggregateProfile, reaggregate_, output_);
+    ReaggregationRequest &request = reaggregate_.request;
+    CLI::Option *trim = command.add_flag("--trim", request.trim, "Drop what is still cold");
+    const std::array byThreshold = {
+        addNumber(command, "--depth", request.depth, "Frames that a cold context keeps (1)", 1),
+        addNumber(command, "--threshold", request.threshold,
+                  "A context with a smaller total is cold (the profile's cold threshold)"),
+        trim,
+        command.add_flag_callback(
+                   "--no-merge", [&request] { request.merge = false; }, "Only trim")
+            ->needs(trim)};
+    for (CLI::Option *budget :
+         {addNumber(command, "--max-contexts", request.maxContexts, "Merge until N contexts remain", 1),
+          addNumber(command, "--max-bytes", request.maxBytes, "Merge until the file fits N bytes", 1)})
+      for (CLI::Option *other : byThreshold)
+        budget->excludes(other);
+    command.add_flag("--dry-run", reaggregate_.dryRun, "Compare depths, and write nothing");
+    addOutput(command);
+    addFormat(command);
+    app_.final_callback([this, &command] {
+      if (command.parsed() && !reaggregate_.dryRun && output_.path.empty())
+        throw CLI::RequiredError("--output or --dry-run");
+    });
+  }
+
+  CLI::App app_{"Shows on each source line how hot it is, and which calling contexts reach it.",
+                "heatlens"};
+  Arguments arguments_;
+  AnnotateOptions annotate_;
+  TopOptions top_;
+  FunctionOptions function_;
+  OutputOptions output_;
+  ReaggregateOptions reaggregate_;
+};
+
+} // namespace
+
+std::variant<Arguments, int> parseArguments(int count, char **words) {
+  return Parser().parse(count, words);
+}
+
+} // namespace heatlens

@@ -1,0 +1,129 @@
+#include "cli/commands.h"
+#include "providers/hotness/accounting.h"
+#include "providers/hotness/captions.h"
+#include "providers/wording.h"
+
+namespace heatlens {
+namespace {
+
+/// As much as could be found before an error stopped the search.
+struct Diagnosis {
+  std::string root;
+  Choice profile;
+  Choice binary;
+  Choice database;
+  IndexPointer index;
+  std::optional<Accounting> counts;
+  std::vector<Problem> problems;
+};
+
+void examine(Session &session, Diagnosis &found, const char *&fix) {
+  fix = "Correct the settings file.";
+  Inputs &inputs = session.inputs();
+  found.root = inputs.root();
+  found.problems = inputs.problems();
+  found.database = inputs.database(session.progress);
+  found.profile = inputs.profile(session.progress);
+  if (found.profile.path.empty()) {
+    found.problems.push_back(inputs.missingProfile());
+    return;
+  }
+  fix = "Give a complete sample profile with --profile.";
+  found.index = openProfile(found.profile.path, session.progress);
+  if (found.index->info().totalSamples == 0)
+    found.problems.push_back({Problem::Severity::Warning, "The profile has no samples.",
+                              "Record a longer run, and give llvm-profgen the binary that ran."});
+  fix = "Give the profiled binary with --binary, or a compile database with -p.";
+  const Snapshot snapshot = {
+      found.index, std::make_shared<Sources>(session.sharedInputs(), found.index, session.progress)};
+  found.binary = snapshot.sources->binary();
+  llvm::append_range(found.problems, snapshot.sources->problems());
+  found.counts = accountForCounts(snapshot, session.progress);
+  llvm::append_range(found.problems, found.counts->problems);
+}
+
+struct Bucket {
+  const char *key;
+  const char *label;
+  uint64_t Accounting::*count;
+};
+constexpr std::array<Bucket, 5> buckets = {
+    {{"placed", "placed on source lines", &Accounting::placed},
+     {"lineZero", "on line 0: the compiler gave the code no line", &Accounting::lineZero},
+     {"noSource", "in code with no source here", &Accounting::noSource},
+     {"stale", "stale: the source has changed", &Accounting::stale},
+     {"ambiguous", "ambiguous between functions of one name", &Accounting::ambiguous}}};
+
+Json diagnosisJson(const Diagnosis &found) {
+  Json json = {{"root", found.root},
+               {"profile", found.profile},
+               {"binary", found.binary},
+               {"compileCommandsDir", found.database},
+               {"problems", found.problems}};
+  if (found.index)
+    json["summary"] = summaryJson(*found.index);
+  if (found.counts) {
+    json["counts"]["total"] = found.counts->total;
+    for (const Bucket &bucket : buckets)
+      json["counts"][bucket.key] = (*found.counts).*bucket.count;
+  }
+  return json;
+}
+
+void print(const Diagnosis &found, Session &session) {
+  Terminal &out = session.out;
+  for (const auto &[label, choice] : {std::pair("Profile", found.profile),
+                                      {"Binary", found.binary},
+                                      {"Compile database", found.database}})
+    if (!choice.origin.empty())
+      out.put(padded(label, 18), Style::Bold)
+          .put(choice.path.empty() ? "-" : shortPath(choice.path, session.currentFolder()))
+          .line(text(" ({0})", choice.origin), Style::Dim);
+  if (found.index) {
+    const ProfileInfo &info = found.index->info();
+    out.line();
+    out.line(text("{0}; {1}", info.description(), meaningOfCounts));
+    out.line(text("{0} in {1}. A count is hot from {2:N}, and cold up to {3:N}.",
+                  plural(info.totalSamples, "sample"),
+                  plural(info.records, info.has(ProfileInfo::ContextSensitive) ? "context" : "function"),
+                  info.summary.hotThreshold(), info.summary.coldThreshold()));
+  }
+  if (found.counts) {
+    out.line();
+    out.line(text("{0,15}         counts in all", exactCount(found.counts->total)), Style::Bold);
+    for (const Bucket &bucket : buckets) {
+      const uint64_t count = (*found.counts).*bucket.count;
+      out.line(text("{0,15} {1,6}  {2}", exactCount(count),
+                    percent(double(count) / std::max<double>(1, found.counts->total)), bucket.label));
+    }
+  }
+  out.line();
+  for (const Problem &problem : found.problems)
+    out.problem(problem);
+  if (found.problems.empty())
+    out.line("No problems found.", Style::Good);
+}
+
+} // namespace
+
+bool doctor(Session &session) {
+  Diagnosis found;
+  const char *fix = "";
+  try {
+    examine(session, found, fix);
+  } catch (const DamagedCacheEntry &) {
+    throw;
+  } catch (const Error &error) {
+    found.problems.push_back({Problem::Severity::Error, error.what(), fix});
+  }
+  if (session.wantsJson)
+    session.out.json(diagnosisJson(found));
+  else
+    print(found, session);
+  const auto error = std::ranges::find(found.problems, Problem::Severity::Error, &Problem::severity);
+  if (error != found.problems.end())
+    session.out.note("error", error->message);
+  return error == found.problems.end();
+}
+
+} // namespace heatlens

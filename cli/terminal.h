@@ -1,0 +1,48 @@
+#pragma once
+
+#include "indexer/support/progress.h"
+#include "providers/json.h"
+
+#include <mutex>
+
+namespace heatlens {
+
+enum class Style { Plain, Bold, Dim, Good, Warning, Error, Heat2, Heat3, Heat4, Heat5 };
+
+Style styleOfLevel(int level);
+
+/// Standard output and error. All text goes through printable() here.
+class Terminal {
+public:
+  /// `colour` is "auto", "always" or "never".
+  explicit Terminal(llvm::StringRef colour);
+
+  Terminal &put(llvm::StringRef text, Style style = Style::Plain);
+  void line(llvm::StringRef text = "", Style style = Style::Plain);
+  void json(const Json &value);
+  /// On standard output, as a result.
+  void problem(const Problem &problem);
+
+  /// These go to standard error. A message may have several lines.
+  void note(llvm::StringRef label, llvm::StringRef message);
+  void warn(llvm::ArrayRef<Problem> problems);
+  /// Any thread may call it. It draws only on a terminal, and only for work that takes a while.
+  void showProgress(llvm::StringRef activity, double fraction);
+
+  /// Throws if the output could not be written.
+  void finish();
+
+private:
+  void clearProgress();
+
+  const bool hasColour_;
+  const bool showsProgress_;
+  std::mutex progressMutex_;
+  std::chrono::steady_clock::time_point nextProgress_;
+  bool isProgressDrawn_ = false;
+};
+
+/// Pads by characters, where formatv would pad by bytes.
+std::string padded(llvm::StringRef text, size_t width);
+
+} // namespace heatlens

@@ -1,0 +1,2 @@
+heatlens_layer(heatlens_lsp heatlens_providers)
+target_precompile_headers(heatlens_lsp REUSE_FROM heatlens_providers)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "indexer/profile/record.h"
+
+#include <optional>
+
+namespace heatlens {
+
+/// Limits all counts to the contexts at and under a chain of frames. Without frames it allows all.
+struct Pin {
+  struct Step {
+    FunctionId function = none;
+    /// Empty for any call site.
+    std::optional<Location> callSite;
+  };
+  std::vector<Step> steps;
+  /// The chain must start the context.
+  bool isWhole = false;
+
+  /// The position of the first frame of `context` that the pin allows, if there is one.
+  std::optional<size_t> firstAllowed(llvm::ArrayRef<Frame> context) const;
+};
+
+} // namespace heatlens

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "indexer/profile/open_profile.h"
+#include "indexer/profile/writers.h"
+#include "providers/contexts/merge_plan.h"
+
+namespace heatlens {
+
+/// What the user asked for. A budget takes the place of the fields before it.
+struct ReaggregationRequest {
+  uint32_t depth = 1;
+  /// The profile's cold threshold by default.
+  std::optional<uint64_t> threshold;
+  bool merge = true;
+  bool trim = false;
+  std::optional<uint64_t> maxContexts;
+  std::optional<uint64_t> maxBytes;
+  /// In which `maxBytes` is measured.
+  OutputFormat format = OutputFormat::Text;
+
+  bool hasBudget() const { return maxContexts || maxBytes; }
+};
+
+/// Throws if the request or the profile makes no sense for it.
+MergePlan planReaggregation(const ProfileIndex &index, const ReaggregationRequest &request,
+                            const Progress &progress);
+
+/// The new index gives functions the same ids.
+IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
+                         const Progress &progress);
+
+/// For example "contexts below 200 merged to depth 2".
+std::string describe(const ReaggregationRequest &request, const MergePlan &plan);
+
+} // namespace heatlens

@@ -1,0 +1,162 @@
+#include "providers/hotness/accounting.h"
+
+#include "providers/hotness/placement.h"
+#include "providers/hotness/problems.h"
+#include "providers/wording.h"
+
+namespace heatlens {
+namespace {
+
+/// Counts that are on no line for one reason, by function.
+class Loss {
+public:
+  void add(FunctionId function, uint64_t count) {
+    if (count == 0)
+      return;
+    addCount(byFunction_[function], count);
+    addCount(sum, count);
+  }
+
+  std::vector<FunctionId> hottestFirst() const {
+    std::vector<FunctionId> functions;
+    llvm::append_range(functions, llvm::make_first_range(byFunction_));
+    std::ranges::sort(functions, {}, [&](FunctionId function) {
+      return std::pair(~byFunction_.at(function), function);
+    });
+    return functions;
+  }
+
+  uint64_t sum = 0;
+
+private:
+  llvm::DenseMap<FunctionId, uint64_t> byFunction_;
+};
+
+class Accountant {
+public:
+  Accountant(const Snapshot &snapshot, const SourceMap &map)
+      : index_(*snapshot.index), map_(map), placer_(index_.info(), map, map.allSites()) {}
+
+  void add(const InstanceInContext &found) {
+    const FunctionId function = found.instance().function;
+    const Placer::Sites sites = placer_.sitesFor(found);
+    for (const auto &[offset, count] : countsByOffset(found.instance(), index_.info())) {
+      addCount(result_.total, count);
+      if (sites.empty()) {
+        unknown_.add(function, count);
+        continue;
+      }
+      const Placement placement = placer_.place(sites, offset);
+      if (placement.kind == Placement::Kind::Ambiguous)
+        ambiguous_.add(function, count);
+      else if (placement.kind == Placement::Kind::Outside)
+        stale_.add(function, count);
+      else
+        addCount(bySite_[{placement.site, function}]
+                        [placement.spots.empty() ? none : placement.spots.front().file],
+                 count);
+    }
+    if (!sites.empty())
+      found.forEachCall([&](const Call &call) { placer_.place(sites, call.site.offset); });
+  }
+
+  Accounting finish(Sources &sources, const Progress &progress) {
+    for (const auto &[key, byFile] : bySite_)
+      for (const auto &[file, count] : byFile) {
+        const auto &[site, function] = key;
+        const FileState &state = stateOf(file == none ? site->file : file, progress);
+        if (placer_.isStale(*site, state.hasChanged))
+          stale_.add(function, count);
+        else if (file == none)
+          addCount(result_.lineZero, count);
+        else if (state.localPath.empty())
+          addMissing(file, count);
+        else
+          addCount(result_.placed, count);
+      }
+    result_.stale = stale_.sum;
+    result_.ambiguous = ambiguous_.sum;
+    addCount(result_.noSource, unknown_.sum);
+    explain(!sources.binary().path.empty());
+    return result_;
+  }
+
+private:
+  struct FileState {
+    std::string localPath;
+    bool hasChanged = false;
+  };
+
+  const FileState &stateOf(uint32_t file, const Progress &progress) {
+    const auto [entry, isNew] = files_.try_emplace(file);
+    if (FileState &state = entry->second; isNew) {
+      state.localPath = map_.localPath(file);
+      state.hasChanged = !state.localPath.empty() && map_.hasChanged(state.localPath, progress);
+    }
+    return entry->second;
+  }
+
+  void addMissing(uint32_t file, uint64_t count) {
+    addCount(result_.noSource, count);
+    addCount(missingFiles_[file], count);
+  }
+
+  void explain(bool hasBinary) {
+    std::vector<Problem> &problems = result_.problems;
+    const auto weight = [&](uint64_t count) {
+      return count > result_.total / 100 ? Problem::Severity::Warning : Problem::Severity::Info;
+    };
+    if (const std::vector<std::string> errors = map_.errors(); !errors.empty())
+      problems.push_back({Problem::Severity::Warning,
+                          text("{0} could not be read in full. The first: {1}",
+                               plural(errors.size(), "unit"), errors.front()),
+                          map_.errorFix()});
+    if (unknown_.sum)
+      problems.push_back(
+          {weight(unknown_.sum),
+           text("No definition was found for {0}.", listOfNames(index_, unknown_.hottestFirst())),
+           hasBinary ? "Check that this is the profiled binary, and build all of it with -g."
+                     : "Give the profiled binary, or a compile database that covers them."});
+    if (!missingFiles_.empty()) {
+      const auto &[file, count] = *llvm::max_element(missingFiles_, llvm::less_second());
+      problems.push_back({weight(result_.noSource - unknown_.sum),
+                          text("{0} with samples cannot be found here. The hottest: {1}",
+                               plural(missingFiles_.size(), "source file"), map_.buildPath(file)),
+                          "Map the build's folder to the checkout with pathMap in .heatlens.yaml."});
+    }
+    for (const auto &[file, state] : files_)
+      if (state.hasChanged)
+        problems.push_back({Problem::Severity::Warning,
+                            text("{0} has changed since the binary was built.", state.localPath),
+                            "Check out the profiled revision, or build and profile again."});
+    if (stale_.sum)
+      problems.push_back(staleProblem(index_, stale_.hottestFirst()));
+    if (ambiguous_.sum)
+      problems.push_back(ambiguityProblem(index_, ambiguous_.hottestFirst()));
+  }
+
+  const ProfileIndex &index_;
+  const SourceMap &map_;
+  Placer placer_;
+  Accounting result_;
+  Loss unknown_;
+  Loss stale_;
+  Loss ambiguous_;
+  /// By file, or none for no line. Whether a site is stale is only known at the end.
+  std::map<std::pair<const Site *, FunctionId>, std::map<uint32_t, uint64_t>> bySite_;
+  std::map<uint32_t, FileState> files_;
+  std::map<uint32_t, uint64_t> missingFiles_;
+};
+
+} // namespace
+
+Accounting accountForCounts(const Snapshot &snapshot, const Progress &progress) {
+  const std::shared_ptr<SourceMap> map = snapshot.sources->mainMap(progress);
+  map->loadAll(progress);
+  Accountant accountant(snapshot, *map);
+  forEachInstance(snapshot, progress,
+                  [&](const InstanceInContext &found) { accountant.add(found); });
+  return accountant.finish(*snapshot.sources, progress);
+}
+
+} // namespace heatlens

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "providers/workspace/snapshot.h"
+
+namespace heatlens {
+
+/// Where all the counts of a profile went.
+struct Accounting {
+  uint64_t placed = 0;
+  uint64_t lineZero = 0;
+  uint64_t noSource = 0;
+  uint64_t stale = 0;
+  uint64_t ambiguous = 0;
+  uint64_t total = 0;
+  std::vector<Problem> problems;
+};
+
+/// Maps the whole program and reads the whole profile.
+Accounting accountForCounts(const Snapshot &snapshot, const Progress &progress);
+
+} // namespace heatlens

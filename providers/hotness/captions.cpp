@@ -1,0 +1,28 @@
+#include "providers/hotness/captions.h"
+
+#include "providers/wording.h"
+
+namespace heatlens {
+
+std::string sharesOf(const FunctionTotals &totals, const ProfileInfo &info) {
+  std::string shares = percent(info.shareOf(totals.self)) + " self";
+  if (totals.inclusive > totals.self)
+    shares += text(" · {0} with {1}", percent(info.shareOf(totals.inclusive)),
+                   info.has(ProfileInfo::ContextSensitive) ? "calls" : "inlined code");
+  return shares;
+}
+
+std::string captionOf(const FunctionHeat &function, const Snapshot &snapshot) {
+  std::string caption = sharesOf(function.totals, snapshot.index->info());
+  if (function.contexts.maxDepth() > 1)
+    caption += " · " + describe(function.contexts);
+  if (!snapshot.pin.steps.empty())
+    caption += " · pinned";
+  if (function.state == FunctionHeat::State::Stale)
+    caption += " · stale: the source differs from the profile";
+  if (function.state == FunctionHeat::State::Ambiguous)
+    caption += " · ambiguous: summed with functions of the same name";
+  return caption;
+}
+
+} // namespace heatlens

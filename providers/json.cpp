@@ -1,0 +1,68 @@
+#include "providers/json.h"
+
+#include "providers/wording.h"
+
+namespace heatlens {
+
+const char *nameOf(Problem::Severity severity) {
+  return std::array{"error", "warning", "info"}[size_t(severity)];
+}
+
+void to_json(Json &json, const Problem &problem) {
+  json = {{"severity", nameOf(problem.severity)}, {"message", problem.message}, {"fix", problem.fix}};
+}
+
+void to_json(Json &json, const Outcome &outcome) {
+  json = {{"contexts", outcome.contexts},
+          {"bytes", outcome.bytes},
+          {"depthHistogram", outcome.depthHistogram},
+          {"movedShare", outcome.movedShare},
+          {"droppedShare", outcome.droppedShare},
+          {"weightedDepth", outcome.weightedDepth}};
+}
+
+void to_json(Json &json, const Choice &choice) {
+  json = {{"path", choice.path.empty() ? Json() : Json(choice.path)}, {"origin", choice.origin}};
+}
+
+Json namesJson(const ProfileIndex &index, FunctionId function) {
+  return {{"name", index.name(function)}, {"displayName", displayName(index, function)}};
+}
+
+Json costJson(const ProfileIndex &index, const FunctionCost &cost) {
+  Json json = namesJson(index, cost.function);
+  for (const auto &[key, samples] : {std::pair<std::string, uint64_t>("self", cost.totals.self),
+                                     {"total", cost.totals.total},
+                                     {"inclusive", cost.totals.inclusive}}) {
+    json[key] = samples;
+    json[key + "Share"] = index.info().shareOf(samples);
+  }
+  return json;
+}
+
+Json summaryJson(const ProfileIndex &index) {
+  const ProfileInfo &info = index.info();
+  return {{"description", info.description()},
+          {"contextSensitive", info.has(ProfileInfo::ContextSensitive)},
+          {"probeBased", info.has(ProfileInfo::ProbeBased)},
+          {"functions", info.summary.functions},
+          {"contexts", info.records},
+          {"totalSamples", info.totalSamples},
+          {"hotThreshold", info.summary.hotThreshold()},
+          {"coldThreshold", info.summary.coldThreshold()}};
+}
+
+Json previewJson(uint64_t threshold, llvm::ArrayRef<Outcome> outcomes) {
+  Json depths = Json::array();
+  for (uint32_t depth = 1; depth <= previewedDepths; ++depth) {
+    depths.push_back(outcomes[depth]);
+    depths.back()["depth"] = depth;
+  }
+  return {{"threshold", threshold}, {"before", outcomes.front()}, {"depths", std::move(depths)}};
+}
+
+std::string serialize(const Json &json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+} // namespace heatlens

@@ -1,0 +1,121 @@
+#include "providers/workspace/discovery.h"
+
+#include "indexer/binary/binary_file.h"
+#include "indexer/profile/names.h"
+#include "indexer/profile/readers.h"
+#include "indexer/source/compile_commands.h"
+
+#include <llvm/Support/Path.h>
+
+#include <deque>
+#include <filesystem>
+
+namespace heatlens {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t mostEntries = 100'000;
+constexpr size_t mostPrograms = 200;
+
+bool startsLike(const std::string &path, size_t bytes, bool (*looksRight)(llvm::StringRef)) {
+  try {
+    return looksRight(InputFile(path).readUpTo(0, bytes));
+  } catch (const Error &) {
+    return false;
+  }
+}
+
+bool isNamedLikeProfile(llvm::StringRef name) {
+  const std::string lower = name.lower();
+  return llvm::any_of(std::array{"prof", "fdo", "pgo", "heatidx", ".gcov"},
+                      [&](const char *part) { return llvm::StringRef(lower).contains(part); }) &&
+         !name.ends_with(OutputFile::partialSuffix);
+}
+
+void classify(const std::string &path, FoundFiles &found) {
+  const llvm::StringRef name = llvm::sys::path::filename(path);
+  // The first line of a context-sensitive C++ profile can be this long.
+  constexpr size_t profileStart = 256 << 10;
+  if (isCSource(name) || isCHeader(name))
+    found.cFiles.push_back(canonicalPath(path));
+  else if (name == "compile_commands.json" || name == "compile_flags.txt")
+    found.databases.push_back(llvm::sys::path::parent_path(path).str());
+  else if (isNamedLikeProfile(name) && startsLike(path, profileStart, looksLikeProfile))
+    found.profiles.push_back(path);
+  else if (found.programs.size() < mostPrograms &&
+           (name.contains(".so") || llvm::sys::fs::can_execute(path)) &&
+           startsLike(path, 64, looksLikeProgram))
+    found.programs.push_back(path);
+}
+
+/// How many of the profile's samples are in functions that the program has.
+uint64_t coverage(const ProfileIndex &index, const std::string &program) {
+  const BinaryFile binary(program);
+  if (!binary.hasDebugInfo() || (index.info().has(ProfileInfo::ProbeBased) && !binary.hasProbes()))
+    return 0;
+  uint64_t samples = 0;
+  binary.forEachFunction([&](llvm::StringRef name, uint64_t) {
+    const auto function = index.find(guidOf(name));
+    const uint64_t total = function ? index.totals(*function).total : 0;
+    // Every program has a main.
+    if (name != "main" || index.info().shareOf(total) > 0.5)
+      addCount(samples, total);
+  });
+  return samples;
+}
+
+} // namespace
+
+FoundFiles findFiles(const std::string &root, const Progress &progress) {
+  FoundFiles found;
+  size_t seen = 0;
+  for (std::deque<std::string> folders = {root}; !folders.empty() && seen < mostEntries;
+       folders.pop_front()) {
+    progress.stopIfCancelled();
+    std::error_code error;
+    std::vector<fs::directory_entry> entries;
+    for (fs::directory_iterator next(folders.front(), error), end;
+         !error && next != end && seen++ < mostEntries; next.increment(error))
+      entries.push_back(*next);
+    std::ranges::sort(entries);
+    for (const fs::directory_entry &entry : entries) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with('.') || name == "node_modules" || name == "CMakeFiles")
+        continue;
+      if (entry.is_regular_file(error))
+        classify(entry.path(), found);
+      else if (entry.is_directory(error) && !entry.is_symlink(error))
+        folders.push_back(entry.path());
+    }
+  }
+  found.databases.erase(llvm::unique(found.databases), found.databases.end());
+  std::map<std::string, uint64_t> times;
+  for (const std::string &profile : found.profiles)
+    times[profile] = FileStamp::of(profile).modifiedNanoseconds;
+  std::ranges::stable_sort(found.profiles, std::greater(),
+                           [&](const std::string &profile) { return times[profile]; });
+  return found;
+}
+
+std::string bestBinaryFor(const ProfileIndex &index, llvm::ArrayRef<std::string> programs,
+                          const Progress &progress) {
+  std::string best;
+  uint64_t mostSamples = 0;
+  for (const std::string &program : programs) {
+    progress.stopIfCancelled();
+    try {
+      if (const uint64_t samples = coverage(index, program); samples > mostSamples) {
+        mostSamples = samples;
+        best = program;
+      }
+    } catch (const DamagedCacheEntry &) {
+      throw;
+    } catch (const Error &) {
+      continue;
+    }
+  }
+  return best;
+}
+
+} // namespace heatlens

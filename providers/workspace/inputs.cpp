@@ -1,0 +1,87 @@
+#include "providers/workspace/inputs.h"
+
+namespace heatlens {
+namespace {
+
+Choice foundAmong(const std::string &path, size_t candidates, const char *rule) {
+  if (path.empty())
+    return {"", "none found"};
+  return {path, candidates > 1 ? text("{0} of {1} found in the workspace", rule, candidates)
+                               : "found in the workspace"};
+}
+
+} // namespace
+
+Inputs::Inputs(std::string root, const Settings &given, const std::string &origin)
+    : paths_(root, {}) {
+  Settings stored;
+  if (const std::string folder = nearestFolderWith(settingsFileName, root); !folder.empty()) {
+    settingsFile_ = joinPath(folder, settingsFileName);
+    stored = readSettingsFile(settingsFile_, problems_);
+  }
+  const auto choose = [&](std::string Settings::*key) -> Choice {
+    if (!(given.*key).empty())
+      return {given.*key, origin, true};
+    return {stored.*key, settingsFileName.str(), !(stored.*key).empty()};
+  };
+  profile_ = choose(&Settings::profile);
+  binary_ = choose(&Settings::binary);
+  database_ = choose(&Settings::compileCommandsDir);
+  if (binary_.path == noBinary)
+    binary_.path.clear();
+  else if (!binary_.isGiven && database_.isGiven)
+    binary_ = {"", "not looked for, since a compile database was given", true};
+  for (const auto &[from, to] : given.pathMap)
+    stored.pathMap[from] = to;
+  paths_ = PathMap(std::move(root), std::move(stored.pathMap));
+}
+
+Choice Inputs::profile(const Progress &progress) {
+  if (profile_.isGiven)
+    return profile_;
+  try {
+    for (const std::string &used : commands(progress)->profilesUsed())
+      if (llvm::sys::fs::is_regular_file(used))
+        return {used, "named in the compile commands"};
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): reported when source is compiled.
+  }
+  const std::vector<std::string> &profiles = found(progress).profiles;
+  return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), "the newest");
+}
+
+Choice Inputs::binary(const ProfileIndex &index, const Progress &progress) {
+  if (binary_.isGiven)
+    return binary_;
+  const std::vector<std::string> &programs = found(progress).programs;
+  return foundAmong(bestBinaryFor(index, programs, progress), programs.size(), "the best fit");
+}
+
+Choice Inputs::database(const Progress &progress) {
+  if (database_.isGiven)
+    return database_;
+  const std::vector<std::string> &folders = found(progress).databases;
+  return foundAmong(folders.empty() ? "" : folders.front(), folders.size(), "the first");
+}
+
+std::shared_ptr<const CompileCommands> Inputs::commands(const Progress &progress) {
+  const std::lock_guard lock(mutex_);
+  if (!commands_)
+    commands_ =
+        std::make_shared<CompileCommands>(database(progress).path, found(progress).cFiles, paths_);
+  return commands_;
+}
+
+const FoundFiles &Inputs::found(const Progress &progress) {
+  const std::lock_guard lock(mutex_);
+  if (!found_)
+    found_ = findFiles(root(), progress);
+  return *found_;
+}
+
+Problem Inputs::missingProfile() const {
+  return {Problem::Severity::Error, text("No sample profile was found in {0}.", root()),
+          "Name one with --profile, or with 'profile:' in .heatlens.yaml. llvm-profgen makes one "
+          "from a perf recording."};
+}
+
+} // namespace heatlens

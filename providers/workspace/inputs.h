@@ -1,0 +1,52 @@
+#pragma once
+
+#include "indexer/source/compile_commands.h"
+#include "providers/workspace/discovery.h"
+#include "providers/workspace/settings.h"
+
+#include <mutex>
+
+namespace heatlens {
+
+/// One input, and why it was taken.
+struct Choice {
+  std::string path; ///< Empty if there is none.
+  std::string origin;
+  bool isGiven = false;
+};
+
+/// Chooses a project's profile, binary and compile database. It searches the project only for what
+/// is asked for and was not given. Any thread may use it.
+class Inputs {
+public:
+  /// `given` has resolved paths, and overrides .heatlens.yaml. `origin` says who gave it.
+  Inputs(std::string root, const Settings &given, const std::string &origin);
+
+  const std::string &root() const { return paths_.root(); }
+  const PathMap &paths() const { return paths_; }
+  /// Empty if there is none.
+  const std::string &settingsFile() const { return settingsFile_; }
+  const std::vector<Problem> &problems() const { return problems_; }
+
+  Choice profile(const Progress &progress);
+  Choice binary(const ProfileIndex &index, const Progress &progress);
+  Choice database(const Progress &progress);
+  std::shared_ptr<const CompileCommands> commands(const Progress &progress);
+  const FoundFiles &found(const Progress &progress);
+
+  Problem missingProfile() const;
+
+private:
+  std::string settingsFile_;
+  std::vector<Problem> problems_;
+  PathMap paths_;
+  Choice profile_;
+  Choice binary_;
+  Choice database_;
+
+  std::recursive_mutex mutex_;
+  std::optional<FoundFiles> found_;
+  std::shared_ptr<const CompileCommands> commands_;
+};
+
+} // namespace heatlens

@@ -1,0 +1,116 @@
+#include "providers/workspace/sources.h"
+
+#include "indexer/binary/binary_file.h"
+#include "indexer/binary/dwarf_route.h"
+#include "indexer/source/clang_route.h"
+
+namespace heatlens {
+
+Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress)
+    : inputs_(std::move(inputs)), index_(std::move(index)),
+      binary_(inputs_->binary(*index_, progress)) {
+  if (binary_.path.empty())
+    return;
+  const BinaryFile binary(binary_.path);
+  const bool probes = index_->info().has(ProfileInfo::ProbeBased);
+  if (!binary.hasDebugInfo())
+    problems_.push_back(
+        {Problem::Severity::Warning,
+         text("{0} has no debug information, so source is mapped by compiling it.", binary_.path),
+         "Build with -g, and give the binary before it is stripped."});
+  else if (probes && !binary.hasProbes())
+    problems_.push_back(
+        {Problem::Severity::Warning,
+         text("The profile counts pseudo-probes and {0} has none, so source is mapped by compiling "
+              "it.",
+              binary_.path),
+         "Give the binary that was built with -fpseudo-probe-for-profiling."});
+  else
+    dwarfMap_ = std::make_shared<SourceMap>(
+        index_, std::make_shared<DwarfRoute>(binary_.path, probes, inputs_->paths()));
+}
+
+std::shared_ptr<const MappedFile> Sources::open(const std::string &path, const Progress &progress) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = files_.find(path); known != files_.end())
+      return known->second;
+  }
+  auto file = std::make_shared<const MappedFile>(map(path, progress));
+  const std::lock_guard lock(mutex_);
+  // A file that did not compile gets another try, since the user may have fixed it.
+  return file->hasErrors ? file : files_.try_emplace(path, file).first->second;
+}
+
+MappedFile Sources::map(const std::string &path, const Progress &progress) {
+  std::string content = readFile(path);
+  const auto through = [&](const std::shared_ptr<SourceMap> &map) {
+    return MappedFile{map->load(path, progress), path, std::move(content), map};
+  };
+  if (!dwarfMap_)
+    return through(clangMap(path, progress));
+
+  MappedFile file = through(dwarfMap_);
+  const bool canCompile = isCSource(path) || isCHeader(path);
+  const bool isAmbiguous = !file.isKnown && !file.problems.empty();
+  const bool hasChanged = file.hasChanged;
+  if (canCompile && (hasChanged || (!file.isKnown && !isAmbiguous && !binary_.isGiven))) {
+    content = std::move(file.content);
+    file = through(clangMap(path, progress));
+    file.hasChanged = hasChanged;
+  } else if (!file.isKnown && !isAmbiguous) {
+    file.problems.push_back(
+        {Problem::Severity::Warning, text("{0} has no code from this file.", binary_.path),
+         "Check that this is the profiled binary. If it was built elsewhere, set pathMap in "
+         ".heatlens.yaml."});
+  }
+  file.isOutdated = hasChanged && !canCompile;
+  if (hasChanged)
+    file.problems.push_back(
+        {Problem::Severity::Warning,
+         text("This file has changed since {0} was built.{1}", binary_.path,
+              canCompile ? " Counts inside an edited function may be on the wrong lines." : ""),
+         "Check out the profiled revision, or build and profile again."});
+  return file;
+}
+
+std::shared_ptr<SourceMap> Sources::mainMap(const Progress &progress) {
+  return dwarfMap_ ? dwarfMap_ : clangMap("", progress);
+}
+
+std::shared_ptr<SourceMap> Sources::clangMap(const std::string &path, const Progress &progress) {
+  auto commands = inputs_->commands(progress);
+  const std::chrono::nanoseconds changed(FileStamp::of(path).changedNanoseconds);
+  const std::lock_guard lock(mutex_);
+  if (!clangMap_ || changed >= clangMapStart_) {
+    clangMapStart_ = std::chrono::system_clock::now().time_since_epoch();
+    clangMap_ = std::make_shared<SourceMap>(
+        index_, std::make_shared<ClangRoute>(std::move(commands), index_, inputs_->root()));
+  }
+  return clangMap_;
+}
+
+std::optional<SourceLine> Sources::locate(FunctionId function, std::optional<uint32_t> offset,
+                                          const Progress &progress) {
+  const std::shared_ptr<SourceMap> main = mainMap(progress);
+  main->loadDefiners(function, progress);
+  const SiteTable candidates = main->sitesOf(function);
+  const std::string path =
+      candidates.empty() ? "" : main->localPath(candidates.at(function).front().file);
+  if (path.empty())
+    return std::nullopt;
+  // The file may go by another route, and have other lines there.
+  const std::shared_ptr<const MappedFile> file = open(path, progress);
+  SiteTable sites = file->map->sitesOf(function);
+  for (const Site &site : sites[function]) {
+    if (!file->ids.contains(site.file))
+      continue;
+    const auto spot = llvm::find_if(site.spots, [&](const Spot &candidate) {
+      return candidate.offset == offset && candidate.file == site.file;
+    });
+    return SourceLine{file, spot == site.spots.end() ? site.line : spot->line};
+  }
+  return std::nullopt;
+}
+
+} // namespace heatlens

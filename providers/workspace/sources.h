@@ -1,0 +1,57 @@
+#pragma once
+
+#include "indexer/source/source_map.h"
+#include "providers/workspace/inputs.h"
+
+namespace heatlens {
+
+/// A source file with the functions of the profile that have code in it.
+struct MappedFile : SourceMap::File {
+  std::string path;
+  /// As it was when it was mapped. Line numbers refer to this.
+  std::string content;
+  std::shared_ptr<SourceMap> map;
+  /// It differs from what the binary was built from, and could not be mapped anew.
+  bool isOutdated = false;
+};
+
+struct SourceLine {
+  std::shared_ptr<const MappedFile> file;
+  uint32_t line = 0;
+};
+
+/// Picks the route for each file: the binary if it knows the file as it is now, else Clang. Any
+/// thread may use it.
+class Sources {
+public:
+  Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress);
+
+  const Choice &binary() const { return binary_; }
+  const std::vector<Problem> &problems() const { return problems_; }
+
+  /// `path` is canonical. The answer is kept, so that counts can follow later edits.
+  std::shared_ptr<const MappedFile> open(const std::string &path, const Progress &progress);
+  /// The binary's map if there is one, else Clang's.
+  std::shared_ptr<SourceMap> mainMap(const Progress &progress);
+  /// Where a function is defined, or where it has the given offset. Empty if that is not here.
+  std::optional<SourceLine> locate(FunctionId function, std::optional<uint32_t> offset,
+                                   const Progress &progress);
+
+private:
+  /// Starts afresh if `path` changed after the units were first read.
+  std::shared_ptr<SourceMap> clangMap(const std::string &path, const Progress &progress);
+  MappedFile map(const std::string &path, const Progress &progress);
+
+  const std::shared_ptr<Inputs> inputs_;
+  const IndexPointer index_;
+  const Choice binary_;
+  std::vector<Problem> problems_;
+  std::shared_ptr<SourceMap> dwarfMap_;
+
+  std::mutex mutex_;
+  std::shared_ptr<SourceMap> clangMap_;
+  std::chrono::nanoseconds clangMapStart_{};
+  llvm::StringMap<std::shared_ptr<const MappedFile>> files_;
+};
+
+} // namespace heatlens
