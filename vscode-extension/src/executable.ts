@@ -1,0 +1,35 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+/** Resolves the setting `heatlens.serverPath`. Throws an error that tells the user the fix. */
+export function findServer(setting: string, searchPath = process.env.PATH ?? ""): string {
+  const wanted = setting.trim().replace(/^~(?=\/)/, () => os.homedir()) || "heatlens";
+  if (path.isAbsolute(wanted)) {
+    if (isExecutable(wanted)) return wanted;
+    throw new Error(
+      `The heatlens server was not found: ${wanted} is not an executable file. ` +
+        "Correct the setting heatlens.serverPath.",
+    );
+  }
+  if (wanted !== path.basename(wanted)) {
+    throw new Error(`The setting heatlens.serverPath must be an absolute path, not ${wanted}.`);
+  }
+  // A relative entry would run whatever the opened folder holds.
+  const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const found = folders.map((folder) => path.join(folder, wanted)).find(isExecutable);
+  if (found) return found;
+  throw new Error(
+    `The heatlens server was not found: there is no ${wanted} on PATH. Build it with ` +
+      "scripts/build, then set heatlens.serverPath to the full path of build/bin/heatlens.",
+  );
+}
+
+function isExecutable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.X_OK);
+    return fs.statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}

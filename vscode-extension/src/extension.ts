@@ -1,0 +1,40 @@
+import * as vscode from "vscode";
+import { Context } from "./context";
+import { registerCalls } from "./features/calls";
+import { registerContexts } from "./features/contexts";
+import { registerDecorations } from "./features/decorations";
+import { registerFlameGraph } from "./features/flameGraph";
+import { registerHottest } from "./features/hottest";
+import { registerInputs } from "./features/inputs";
+import { registerMenu } from "./features/menu";
+import { registerNavigation } from "./features/navigation";
+import { registerReaggregation } from "./features/reaggregation";
+import { registerServerCommands } from "./features/server";
+import { registerStatusItem } from "./features/statusItem";
+import { registerToggle } from "./features/toggle";
+import { HeatStore } from "./heatStore";
+
+let context: Context | undefined;
+
+export function activate(extension: vscode.ExtensionContext): void {
+  context = new Context(extension.extensionUri);
+  const heat = new HeatStore(context);
+  registerDecorations(context, heat);
+  registerNavigation(context, heat);
+  registerToggle(context, heat);
+  registerStatusItem(context, heat);
+  registerMenu(context, heat);
+  registerInputs(context);
+  registerHottest(context);
+  registerCalls(context);
+  registerContexts(context);
+  registerFlameGraph(context);
+  registerReaggregation(context);
+  registerServerCommands(context);
+  void context.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await context?.stop();
+  context?.dispose();
+}

@@ -1,0 +1,109 @@
+// Lists a function's calling contexts, to pin one or to open one of its frames.
+import * as vscode from "vscode";
+import type { Context } from "../context";
+import type { CallingContext, Contexts } from "../protocol";
+import { menuItem, separator, showMenu } from "../quickPick";
+import { chain, percent, plural, shortName } from "../text";
+
+interface Place {
+  uri: string;
+  line: number;
+}
+
+export function registerContexts(context: Context): void {
+  // A lens or a hover passes a place, and the editor's context menu passes a URI.
+  context.command("heatlens.chooseContext", async (from?: Place | vscode.Uri) => {
+    await chooseContext(
+      context,
+      await contextsAt(context, from instanceof vscode.Uri ? undefined : from),
+    );
+  });
+  context.command("heatlens.unpin", () =>
+    context.execute("heatlens.unpinContext", { folder: context.folder?.uri }),
+  );
+}
+
+/** The contexts of the function at a place, by default at the cursor, or an error for the user. */
+export async function contextsAt(context: Context, place = cursor()): Promise<Contexts> {
+  const found =
+    place &&
+    (await context.request("heatlens/contexts", {
+      textDocument: { uri: place.uri },
+      position: { line: place.line, character: 0 },
+      limit: 200,
+    }));
+  if (!found) throw new Error("Put the cursor in a function that has samples.");
+  return found;
+}
+
+function cursor(): Place | undefined {
+  const editor = vscode.window.activeTextEditor;
+  return editor && { uri: editor.document.uri.toString(), line: editor.selection.active.line };
+}
+
+function chooseContext(context: Context, found: Contexts): Promise<void> {
+  const items = found.contexts.map((calling) =>
+    menuItem(
+      "call-incoming",
+      {
+        label: `${percent(calling.share)}  ${chain(calling.frames, 56)}`,
+        description: `depth ${calling.depth}`,
+        detail: outermost(calling),
+      },
+      () => chooseAction(context, found, calling),
+    ),
+  );
+  if (context.folder?.pin) {
+    const text = { label: "Unpin", description: context.folder.pin.label };
+    items.unshift(
+      menuItem("pinned", text, () =>
+        context.execute("heatlens.unpinContext", { folder: found.folder }),
+      ),
+    );
+  }
+  const shown = found.contexts.length < found.count ? `, the hottest ${found.contexts.length}` : "";
+  const title = `${shortName(found.displayName, 48)}: ${plural(found.count, "context")}${shown}`;
+  return showMenu(title, "Choose a calling context, or type a caller's name", items);
+}
+
+/** The whole chain from its start, which a filter matches even where the row cuts it off. */
+function outermost({ frames }: CallingContext): string {
+  return chain(frames, Infinity);
+}
+
+function chooseAction(
+  context: Context,
+  { folder }: Contexts,
+  { frames }: CallingContext,
+): Promise<void> {
+  const pin = (count: number, whole: boolean) => () =>
+    context.execute("heatlens.pinContext", { folder, frames: frames.slice(-count), whole });
+  const items = [
+    menuItem(
+      "pin",
+      { label: "Pin the whole context", description: chain(frames, 52) },
+      pin(frames.length, true),
+    ),
+  ];
+  for (let count = 2; count < frames.length; count++) {
+    const text = {
+      label: `Pin the last ${count} frames`,
+      description: chain(frames.slice(-count), 52),
+    };
+    items.push(menuItem("pin", text, pin(count, false)));
+  }
+  items.push(
+    separator("open a frame"),
+    ...frames.toReversed().map(({ name, displayName, offset }) =>
+      menuItem(
+        "go-to-file",
+        {
+          label: `Open ${shortName(displayName, 64)}`,
+          description: offset === undefined ? "" : "at the call",
+        },
+        () => context.execute("heatlens.openFrame", { folder, name, offset }),
+      ),
+    ),
+  );
+  return showMenu(chain(frames, 72), "With a pin, every count is of that context alone", items);
+}

@@ -1,0 +1,70 @@
+// The sidebar's lists of the hottest functions and lines.
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Location } from "vscode-languageclient";
+import type { Context } from "../context";
+import type { Hottest } from "../protocol";
+import { exact, percent, withoutIcons } from "../text";
+import { functionRow, registerTree, type Row } from "../tree";
+
+export function registerHottest(context: Context): void {
+  // Both lists come from one answer, which can be slow to make.
+  let answer: Promise<Hottest> | undefined;
+  const hottest = () =>
+    (answer ??= context.request("heatlens/hottest", { folder: context.folder?.uri }));
+  context.onProfileChanged(() => (answer = undefined));
+
+  registerTree(context, "heatlens.functions", async () =>
+    (await hottest()).functions.map((cost) => hotFunctionRow(context, cost)),
+  );
+  registerTree(context, "heatlens.lines", async () => {
+    const { lines } = await hottest();
+    return lines.length > 0 ? lines.map(hotLineRow) : [noLines];
+  });
+}
+
+const noLines: Row = {
+  label: "No source was found for the samples",
+  iconPath: new vscode.ThemeIcon("info"),
+  command: { title: "Show Problems", command: "heatlens.showMenu" },
+};
+
+function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): Row {
+  const row = functionRow(context, cost, percent(cost.selfShare), [
+    `${percent(cost.selfShare)} in its own instructions`,
+    `${percent(cost.totalShare)} with the code inlined into it`,
+    `${percent(cost.inclusiveShare)} with everything under it`,
+  ]);
+  row.description = cost.location ? place(cost.location) : "no source";
+  if (cost.location) row.command = open(cost.location);
+  return row;
+}
+
+function hotLineRow(line: Hottest["lines"][number]): Row {
+  const text = line.text.trim();
+  return {
+    label: withoutIcons(`${line.label}  ${text}`),
+    description: place(line.location),
+    tooltip: withoutIcons(
+      `${text}\nCount ${exact(line.count)} at ${place(line.location)}\nin ${line.displayName}`,
+    ),
+    iconPath: new vscode.ThemeIcon(
+      "flame",
+      new vscode.ThemeColor(`heatlens.level${Math.max(line.level, 1)}`),
+    ),
+    command: open(line.location),
+  };
+}
+
+function place({ uri, range }: Location): string {
+  return withoutIcons(`${path.basename(vscode.Uri.parse(uri).fsPath)}:${range.start.line + 1}`);
+}
+
+function open({ uri, range: { start } }: Location): vscode.Command {
+  const selection = new vscode.Range(start.line, start.character, start.line, start.character);
+  return {
+    title: "Open",
+    command: "vscode.open",
+    arguments: [vscode.Uri.parse(uri), { selection }],
+  };
+}

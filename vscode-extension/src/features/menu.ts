@@ -1,0 +1,72 @@
+// The menu behind the status item: problems first, then what changes the counts, then the inputs.
+import * as vscode from "vscode";
+import type { Context } from "../context";
+import type { HeatStore } from "../heatStore";
+import type { Problem } from "../protocol";
+import { type MenuItem, menuItem, separator, showMenu } from "../quickPick";
+import { describeChoice, inputs } from "./inputs";
+
+export function registerMenu(context: Context, heat: HeatStore): void {
+  context.command("heatlens.showMenu", () =>
+    showMenu(
+      "heatlens",
+      context.folder?.summary?.description ?? "",
+      items(context, heat.problems()),
+    ),
+  );
+}
+
+function items({ failure, folder, heatIsShown }: Context, problems: Problem[]): MenuItem[] {
+  const menu: MenuItem[] = [];
+  if (failure) {
+    menu.push(problemItem({ severity: "error", message: failure, fix: "" }));
+    menu.push(
+      menuItem("gear", { label: "Set the server path" }, () =>
+        vscode.commands.executeCommand("workbench.action.openSettings", "heatlens.serverPath"),
+      ),
+    );
+  }
+  menu.push(...problems.map(problemItem));
+  if (folder?.state === "ready") {
+    menu.push(separator("view"));
+    if (folder.pin) menu.push(commandItem("pinned", "Unpin", "unpin", folder.pin.label));
+    if (folder.reaggregation) {
+      menu.push(commandItem("discard", "Undo re-aggregation", "undo", folder.reaggregation.label));
+    }
+    menu.push(
+      heatIsShown
+        ? commandItem("eye-closed", "Hide heat", "toggle")
+        : commandItem("eye", "Show heat", "toggle"),
+      commandItem("flame", "Show flame graph", "showFlameGraph"),
+      commandItem("fold", "Re-aggregate cold contexts...", "reaggregate"),
+    );
+  }
+  if (folder) {
+    menu.push(
+      separator("inputs"),
+      ...inputs.map((input) =>
+        commandItem(input.icon, `${input.title}...`, input.command, describeChoice(folder, input)),
+      ),
+      commandItem("refresh", "Look for profiles again", "refresh"),
+    );
+  }
+  menu.push(
+    separator("server"),
+    commandItem("output", "Show log", "showLog"),
+    commandItem("debug-restart", "Restart", "restart"),
+  );
+  return menu;
+}
+
+function commandItem(icon: string, label: string, command: string, description?: string): MenuItem {
+  return menuItem(icon, { label, description }, () =>
+    vscode.commands.executeCommand(`heatlens.${command}`),
+  );
+}
+
+/** A row cuts long text off, so choosing it shows the whole, in a dialog that parses no links. */
+function problemItem({ severity, message, fix }: Problem): MenuItem {
+  return menuItem(severity, { label: message, detail: fix }, () =>
+    vscode.window.showInformationMessage(message, { modal: true, detail: fix }),
+  );
+}

@@ -1,0 +1,79 @@
+// Says in the status bar what the counts are of, and gives `when` clauses the same facts.
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Context } from "../context";
+import type { HeatStore } from "../heatStore";
+import type { FileHeat, Problem } from "../protocol";
+import { exact, keepEnd, plural, withoutIcons } from "../text";
+import { describeChoice, inputs } from "./inputs";
+
+export function registerStatusItem(context: Context, heat: HeatStore): void {
+  const item = context.own(
+    vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left),
+  );
+  item.name = "heatlens";
+  item.command = "heatlens.showMenu";
+
+  const update = () => {
+    const { folder, state } = context;
+    const file = heat.get(vscode.window.activeTextEditor?.document);
+    const problems = heat.problems();
+    item.text = text(context, file, problems);
+    item.tooltip = tooltip(context, problems);
+    // A pin changes every count, so it must not be overlooked.
+    const background =
+      state === "error" || state === "noServer" ? "error" : folder?.pin && "warning";
+    item.backgroundColor =
+      background && new vscode.ThemeColor(`statusBarItem.${background}Background`);
+    item.show();
+
+    const facts = {
+      state,
+      pinned: Boolean(folder?.pin),
+      reaggregated: Boolean(folder?.reaggregation),
+      fileHasHeat: Boolean(file?.functions.length),
+    };
+    for (const [key, value] of Object.entries(facts)) {
+      void vscode.commands.executeCommand("setContext", `heatlens.${key}`, value);
+    }
+  };
+  context.own(context.onStatusChanged(update));
+  context.own(heat.onChanged(update));
+}
+
+function text(
+  { state, folder, heatIsShown }: Context,
+  file: FileHeat | undefined,
+  problems: Problem[],
+): string {
+  if (state === "noServer") return "$(error) heatlens: no server";
+  if (state === "noProfile") return "$(flame) No profile";
+  const name = withoutIcons(keepEnd(path.basename(folder?.profile.path ?? "heatlens"), 32));
+  if (state === "error") return `$(error) ${name}`;
+  if (state === "loading") return `$(loading~spin) ${name}`;
+
+  const icon = !heatIsShown ? "eye-closed" : file?.state === "loading" ? "loading~spin" : "flame";
+  const parts = [`$(${icon}) ${name}`];
+  if (folder?.pin) parts.push(`$(pinned) ${withoutIcons(keepEnd(folder.pin.label, 44))}`);
+  if (folder?.reaggregation) {
+    const { before, after } = folder.reaggregation;
+    parts.push(`$(fold) ${exact(before)} → ${plural(after, "context")}`);
+  }
+  const serious = problems.filter((problem) => problem.severity !== "info").length;
+  if (serious > 0) parts.push(`$(warning) ${serious}`);
+  else if (file?.state === "ready" && file.lines.length === 0) parts.push("$(info) no heat here");
+  return parts.join("  ");
+}
+
+/** Plain text, so that no name needs escaping. */
+function tooltip({ failure, folder }: Context, problems: Problem[]): string {
+  if (!folder) return failure ?? "heatlens";
+  const paragraphs = [
+    folder.summary?.description,
+    inputs.map((input) => `${input.title}: ${describeChoice(folder, input)}`).join("\n"),
+    folder.pin && `Only this context is counted: ${folder.pin.label}`,
+    folder.reaggregation && `Re-aggregated: ${folder.reaggregation.label}`,
+    ...problems.map((problem) => `${problem.message} ${problem.fix}`),
+  ];
+  return withoutIcons(paragraphs.filter(Boolean).join("\n\n"));
+}

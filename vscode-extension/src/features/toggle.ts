@@ -1,0 +1,23 @@
+// Hides or shows all that heatlens adds to editors.
+import * as vscode from "vscode";
+import { CodeLensRequest, InlayHintRequest } from "vscode-languageclient/node";
+import type { Context } from "../context";
+import type { HeatStore } from "../heatStore";
+
+export function registerToggle(context: Context, heat: HeatStore): void {
+  context.command("heatlens.toggle", () => {
+    const client = context.connection;
+    context.heatIsShown = !context.heatIsShown;
+    heat.refresh();
+    for (const { document } of vscode.window.visibleTextEditors) {
+      client
+        .getFeature(CodeLensRequest.method)
+        .getProvider(document)
+        ?.onDidChangeCodeLensEmitter.fire();
+      client
+        .getFeature(InlayHintRequest.method)
+        .getProvider(document)
+        ?.onDidChangeInlayHints.fire();
+    }
+  });
+}

@@ -1,0 +1,177 @@
+// What the server adds to LSP, as docs/protocol.md describes it. Types only: the webviews share it.
+import type { Location, Position, TextDocumentIdentifier } from "vscode-languageclient";
+
+export interface Problem {
+  severity: "error" | "warning" | "info";
+  message: string;
+  fix: string;
+}
+
+export interface Named {
+  name: string;
+  displayName: string;
+}
+
+export interface Frame extends Named {
+  offset?: number;
+  discriminator?: number;
+}
+
+export interface CallingContext {
+  frames: Frame[];
+  depth: number;
+  total: number;
+  share: number;
+}
+
+export interface FunctionCost extends Named {
+  self: number;
+  total: number;
+  inclusive: number;
+  selfShare: number;
+  totalShare: number;
+  inclusiveShare: number;
+}
+
+export interface LineHeat {
+  line: number;
+  count: number;
+  label: string;
+  temperature: "hot" | "warm" | "cold";
+  level: number;
+  callShare?: number;
+}
+
+export interface FileHeat {
+  version: number | null;
+  state: "ready" | "loading";
+  lines: LineHeat[];
+  functions: (FunctionCost & {
+    line: number;
+    endLine: number;
+    state: "ok" | "stale" | "ambiguous";
+  })[];
+  problems: Problem[];
+}
+
+export interface Choice {
+  path: string | null;
+  origin: string;
+  candidates: string[];
+}
+
+export interface FolderStatus {
+  uri: string;
+  state: "loading" | "ready" | "noProfile" | "error";
+  profile: Choice;
+  binary: Choice;
+  compileCommandsDir: Choice;
+  summary?: {
+    description: string;
+    contextSensitive: boolean;
+    probeBased: boolean;
+    functions: number;
+    contexts: number;
+    totalSamples: number;
+    hotThreshold: number;
+    coldThreshold: number;
+  };
+  pin?: { frames: Frame[]; label: string };
+  reaggregation?: { label: string; before: number; after: number };
+  problems: Problem[];
+}
+
+export interface Status {
+  folders: FolderStatus[];
+}
+
+export interface Hottest {
+  functions: (FunctionCost & { location: Location | null })[];
+  lines: {
+    location: Location;
+    count: number;
+    label: string;
+    level: number;
+    text: string;
+    displayName: string;
+  }[];
+}
+
+export interface Contexts extends Named {
+  folder: string;
+  count: number;
+  minDepth: number;
+  maxDepth: number;
+  contexts: CallingContext[];
+}
+
+export type Direction = "callers" | "callees";
+
+export interface Call extends Named {
+  samples: number;
+  share: number;
+  calls: number;
+  inlined: boolean;
+}
+
+export interface FlameNode extends Named {
+  value: number;
+  inlined: boolean;
+  children: FlameNode[];
+}
+
+export interface Size {
+  contexts: number;
+  bytes: number;
+  depthHistogram: number[];
+}
+
+export interface Preview {
+  threshold: number;
+  before: Size;
+  depths: (Size & { depth: number; movedShare: number; droppedShare: number })[];
+}
+
+export interface ColdContexts {
+  threshold?: number;
+  trim?: boolean;
+}
+
+export interface Reaggregation extends ColdContexts {
+  depth?: number;
+  maxContexts?: number;
+  maxBytes?: number;
+}
+
+interface InFolder {
+  folder?: string;
+}
+
+type Nothing = Record<string, never>;
+
+/** The parameters and the result of each request. */
+export interface Requests {
+  "heatlens/status": [Nothing, Status];
+  "heatlens/fileHeat": [{ textDocument: TextDocumentIdentifier }, FileHeat];
+  "heatlens/hottest": [InFolder & { limit?: number }, Hottest];
+  "heatlens/contexts": [
+    { textDocument: TextDocumentIdentifier; position: Position; limit?: number },
+    Contexts | null,
+  ];
+  "heatlens/calls": [InFolder & { path: string[]; direction: Direction }, { entries: Call[] }];
+  "heatlens/flameGraph": [InFolder, FlameNode | null];
+  "heatlens/previewReaggregation": [InFolder & ColdContexts, Preview];
+}
+
+/** The argument and the result of each of the server's commands. */
+export interface Commands {
+  "heatlens.pinContext": [InFolder & { frames: Frame[]; whole?: boolean }, unknown];
+  "heatlens.unpinContext": [InFolder, unknown];
+  "heatlens.openFrame": [InFolder & { name: string; offset?: number }, Location];
+  "heatlens.reaggregateColdContexts": [
+    InFolder & Reaggregation & { output?: string; overwrite?: boolean },
+    { before: { contexts: number }; after: { contexts: number }; output?: string },
+  ];
+  "heatlens.undoReaggregation": [InFolder, unknown];
+  "heatlens.reload": [Nothing, unknown];
+}

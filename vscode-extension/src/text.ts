@@ -1,0 +1,83 @@
+// Makes numbers and names fit to show. It does not use the VS Code API: the webviews share it.
+
+const zeroWidthSpace = "\u200b";
+
+/** For labels, where VS Code would draw `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", `$${zeroWidthSpace}(`);
+}
+
+/** For notifications, where VS Code would turn `[text](command:id)` into a link. */
+export function withoutLinks(text: string): string {
+  return withoutIcons(text).replaceAll("](", `]${zeroWidthSpace}(`);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function percent(share: number): string {
+  if (share === 0) return "0%";
+  if (share < 0.001) return "<0.1%";
+  return `${(100 * share).toFixed(share < 0.9995 ? 1 : 0)}%`;
+}
+
+export function exact(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function byteSize(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  let unit = 0;
+  for (; bytes >= 999.5 && unit < units.length - 1; unit++) bytes /= 1000;
+  return `${bytes.toFixed(unit > 0 && bytes < 99.95 ? 1 : 0)} ${units[unit] ?? ""}`;
+}
+
+/** Keeps the end of a text, which for names and call chains tells most. */
+export function keepEnd(text: string, limit: number): string {
+  return text.length <= limit ? text : `…${text.slice(text.length - limit + 1)}`;
+}
+
+/** Fits a name into `limit` characters: template arguments go first, then outer scopes. */
+export function shortName(name: string, limit: number): string {
+  if (name.length <= limit) return name;
+  const scopes = splitScopes(name);
+  while (scopes.length > 1 && scopes.join("::").length > limit) scopes.shift();
+  const short = scopes.join("::");
+  return short.length <= limit ? short : `${short.slice(0, limit - 1)}…`;
+}
+
+/** Splits at each `::` outside of brackets, and leaves out template arguments. */
+function splitScopes(name: string): string[] {
+  const scopes: string[] = [];
+  let scope = "";
+  let angles = 0;
+  let brackets = 0;
+  for (const [token] of name.matchAll(/\boperator ?(?:<=>|<<?=?|>>?=?|->\*?)|->|::|[^]/g)) {
+    if (token === "<") {
+      if (angles++ === 0) scope += "<…>";
+    } else if (angles > 0) {
+      if (token === ">") angles--;
+    } else if (token === "::" && brackets === 0) {
+      scopes.push(scope);
+      scope = "";
+    } else {
+      if (token === "(" || token === "{") brackets++;
+      if (token === ")" || token === "}") brackets--;
+      scope += token;
+    }
+  }
+  return [...scopes, scope];
+}
+
+/** A call chain in about `limit` characters. The outermost callers go first. */
+export function chain(frames: readonly { displayName: string }[], limit: number): string {
+  const names = frames.map((frame) => shortName(frame.displayName, 32));
+  let first = 0;
+  while (first < names.length - 1 && names.slice(first).join(" › ").length > limit) first++;
+  return [...(first > 0 ? ["…"] : []), ...names.slice(first)].join(" › ");
+}

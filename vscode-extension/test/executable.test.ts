@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { after, test } from "node:test";
+import { findServer } from "../src/executable";
+
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-path-"));
+const server = path.join(folder, "heatlens");
+fs.writeFileSync(server, "", { mode: 0o755 });
+after(() => fs.rmSync(folder, { recursive: true }));
+
+test("the server is found on PATH or by its full path", () => {
+  assert.equal(findServer("", [path.join(folder, "none"), folder].join(path.delimiter)), server);
+  assert.equal(findServer(server, ""), server);
+});
+
+test("nothing is run from a relative place", () => {
+  assert.throws(() => findServer("heatlens", path.relative(".", folder)), /no heatlens on PATH/);
+  assert.throws(() => findServer("bin/heatlens", folder), /must be an absolute path/);
+});
+
+test("a directory is no server", () => {
+  assert.throws(() => findServer(folder, ""), /not an executable file.*heatlens\.serverPath/);
+});

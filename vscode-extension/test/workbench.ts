@@ -1,0 +1,197 @@
+// Drives VS Code's window as a user does. All knowledge of its DOM is here.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { setTimeout as pause } from "node:timers/promises";
+import {
+  type Browser,
+  chromium,
+  type FrameLocator,
+  type Locator,
+  type Page,
+} from "playwright-core";
+
+const patienceMs = 60_000;
+
+/** Repeats `check` until it stops throwing. */
+export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
+  const deadline = Date.now() + patienceMs;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await pause(100);
+    }
+  }
+}
+
+export async function eventuallyShows(locator: Locator, pattern: RegExp): Promise<void> {
+  await eventually(async () => assert.match(await textOf(locator), pattern));
+}
+
+/** The text of all matches, without the invisible characters that the editor and heatlens add. */
+export async function textOf(locator: Locator): Promise<string> {
+  const texts = await locator.allInnerTexts();
+  return texts.join("\n").replaceAll("\u00a0", " ").replaceAll("\u200b", "");
+}
+
+export function launchBrowser(): Promise<Browser> {
+  const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
+  const loopbackOnly = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+  return chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic", loopbackOnly],
+  });
+}
+
+export class Workbench {
+  readonly status: Locator;
+  readonly hover: Locator;
+  readonly lenses: Locator;
+  readonly gutterBars: Locator;
+  readonly notifications: Locator;
+  readonly quickPick: Locator;
+
+  private constructor(readonly page: Page) {
+    this.status = page.locator('[id="heatlens.heatlens.status"]');
+    this.hover = page.locator(".monaco-editor .monaco-hover:visible");
+    this.lenses = page.locator(".codelens-decoration a:visible");
+    this.gutterBars = page.locator('.glyph-margin-widgets [class*="TextEditorDecorationType"]');
+    this.notifications = page.locator(".notification-list-item-message");
+    this.quickPick = page.locator(".quick-input-widget");
+  }
+
+  static async open(browser: Browser, address: string, folder: string): Promise<Workbench> {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    page.setDefaultTimeout(patienceMs);
+    await page.goto(`${address}/?folder=${encodeURIComponent(folder)}`);
+    await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+    return new Workbench(page);
+  }
+
+  /** Clicks the first row of the open quick pick that has this text. */
+  async pick(text: string | RegExp): Promise<void> {
+    await this.quickPick.locator(".monaco-list-row", { hasText: text }).first().click();
+  }
+
+  async type(text: string): Promise<void> {
+    await this.quickPick.locator(".quick-input-box input").fill(text);
+  }
+
+  async run(command: string): Promise<void> {
+    await this.quickOpen(`>${command}`);
+    await this.pick(command);
+  }
+
+  async goTo(file: string, line: number): Promise<void> {
+    await this.quickOpen(`${file}:${line}`);
+    await this.pick(file);
+    await this.expectCursor(file, line);
+  }
+
+  async expectCursor(file: string, line: number): Promise<void> {
+    await eventuallyShows(this.page.locator(".tab.active .label-name"), new RegExp(`^${file}$`));
+    await eventuallyShows(
+      this.page.locator('[id="status.editor.selection"]'),
+      new RegExp(`Ln ${line},`),
+    );
+  }
+
+  async setTheme(name: string): Promise<void> {
+    await this.run("Preferences: Color Theme");
+    await this.quickPick.getByPlaceholder(/Color Theme/).fill(name);
+    await this.pick(name);
+    await this.quickPick.waitFor({ state: "hidden" });
+  }
+
+  /** Points at the code of a visible line until a hover that matches appears. */
+  async hoverOver(line: number, pattern: RegExp): Promise<void> {
+    await eventually(async () => {
+      await this.dismissHover();
+      const { x, y } = await this.readLine(line);
+      await this.page.mouse.move(x, y, { steps: 3 });
+      await this.hover.locator(".markdown-hover").first().waitFor({ timeout: 3000 });
+      assert.match(await textOf(this.hover), pattern);
+    });
+  }
+
+  async dismissHover(): Promise<void> {
+    await this.page.mouse.move(0, 0);
+    await this.page.keyboard.press("Escape");
+  }
+
+  /** What decorations add at the end of a visible line. */
+  async caption(line: number): Promise<string> {
+    return (await this.readLine(line)).caption;
+  }
+
+  async captionColor(line: number): Promise<string> {
+    return (await this.readLine(line)).color;
+  }
+
+  /** Answers the open or save dialog, which in a browser is a quick pick. */
+  async chooseFile(file: string): Promise<void> {
+    const accept = this.quickPick.getByRole("button", { name: "OK" });
+    await accept.waitFor();
+    await this.quickPick.locator(".monaco-list-row", { hasText: /^\.\.$/ }).waitFor();
+    await this.type(file);
+    // The dialog takes no answer while it lists the new folder.
+    await eventually(async () => {
+      if (await accept.isVisible()) await accept.click({ timeout: 1000 });
+      await this.quickPick.waitFor({ state: "hidden", timeout: 1000 });
+    });
+  }
+
+  view(title: string): Locator {
+    return this.page.locator(".sidebar .pane", {
+      has: this.page.locator(".pane-header", { hasText: title }),
+    });
+  }
+
+  rows(viewTitle: string): Locator {
+    return this.view(viewTitle).locator(".monaco-list-row");
+  }
+
+  /** The content of the webview that holds `selector`. */
+  webview(selector: string): Promise<FrameLocator> {
+    return eventually(async () => {
+      for (const outer of await this.page.locator("iframe.webview").all()) {
+        const content = outer.contentFrame().frameLocator("#active-frame");
+        if (await content.locator(selector).first().isVisible()) return content;
+      }
+      throw new Error(`No webview shows ${selector}`);
+    });
+  }
+
+  private async quickOpen(text: string): Promise<void> {
+    await this.page.locator(".command-center-center").click();
+    await this.type(text);
+  }
+
+  private readLine(
+    line: number,
+  ): Promise<{ x: number; y: number; caption: string; color: string }> {
+    return this.page.evaluate((wanted) => {
+      const all = (selector: string) => [
+        ...document.querySelectorAll(`.editor-instance ${selector}`),
+      ];
+      const top = all(".line-numbers")
+        .find((number) => number.textContent === wanted)
+        ?.getBoundingClientRect().top;
+      const row = all(".view-line").find((row) => row.getBoundingClientRect().top === top);
+      const spans = [...(row?.querySelectorAll("span span") ?? [])];
+      const word = spans.find((span) => /\w/.test(span.textContent))?.getBoundingClientRect();
+      if (!word) throw new Error(`Line ${wanted} is not visible`);
+      const added = spans
+        .map((span) => getComputedStyle(span, "::after"))
+        .find((style) => style.content !== "none");
+      const caption = added?.content.replaceAll('"', "") ?? "";
+      return {
+        x: word.right - 12,
+        y: word.top + word.height / 2,
+        caption,
+        color: added?.color ?? "",
+      };
+    }, String(line));
+  }
+}
