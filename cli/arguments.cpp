@@ -45,7 +45,8 @@ public:
 private:
   void addCommonOptions(CLI::App &command) {
     CommonOptions &common = arguments_.common;
-    command.add_option("--profile", common.settings.profile, "A sample profile, or an index of one")
+    command
+        .add_option("--profile", common.settings.profile, "A sample profile, or an index of one")
         ->type_name("FILE");
     command.add_option("--binary", common.settings.binary, "The profiled program, or 'none'")
         ->type_name("FILE");
@@ -60,7 +61,8 @@ private:
 
   void addServerOptions() {
     Endpoint &endpoint = arguments_.endpoint;
-    CLI::Option *stdio = app_.add_flag("--stdio", "Serve on standard input and output (default)");
+    CLI::Option *stdio =
+        app_.add_flag("--stdio")->description("Serve on standard input and output (default)");
     CLI::Option *pipe = app_.add_option("--pipe", endpoint.pipe, "Connect to this Unix socket")
                             ->type_name("PATH")
                             ->excludes(stdio);
@@ -90,11 +92,14 @@ private:
   template <typename Number>
   static CLI::Option *addNumber(CLI::App &command, const char *name, Number &value,
                                 const char *description, uint64_t least = 0) {
-    return command.add_option(name, value, description)->transform(wholeNumber(least))->type_name("N");
+    return command.add_option(name, value, description)
+        ->transform(wholeNumber(least))
+        ->type_name("N");
   }
 
   void addQueries() {
-    CLI::App &annotating = add("annotate", "Print a source file with its counts", annotate, annotate_);
+    CLI::App &annotating =
+        add("annotate", "Print a source file with its counts", annotate, annotate_);
     annotating.add_option("FILE", annotate_.file, "The source file")->required();
     annotating.add_flag("--all", annotate_.all, "Print every line, not only those near samples");
     addNumber(annotating, "--context", annotate_.context, "Lines around each sampled line (2)");
@@ -105,10 +110,11 @@ private:
     ranking.add_option("--sort", top_.sort, "What to rank by (total)")
         ->check(CLI::IsMember({"self", "total", "inclusive"}));
 
-    CLI::App &showing = add("function", "Show a function's counts and calling contexts",
-                            showFunction, function_);
+    CLI::App &showing =
+        add("function", "Show a function's counts and calling contexts", showFunction, function_);
     showing.add_option("NAME", function_.name, "Its linkage name, or its plain name")->required();
-    addNumber(showing, "--limit", function_.limit, "Contexts to list (10, or all in JSON; 0 for all)");
+    addNumber(showing, "--limit", function_.limit,
+              "Contexts to list (10, or all in JSON; 0 for all)");
 
     add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
   }
@@ -147,9 +153,10 @@ private:
         command.add_flag_callback(
                    "--no-merge", [&request] { request.merge = false; }, "Only trim")
             ->needs(trim)};
-    for (CLI::Option *budget :
-         {addNumber(command, "--max-contexts", request.maxContexts, "Merge until N contexts remain", 1),
-          addNumber(command, "--max-bytes", request.maxBytes, "Merge until the file fits N bytes", 1)})
+    for (CLI::Option *budget : {addNumber(command, "--max-contexts", request.maxContexts,
+                                          "Merge until N contexts remain", 1),
+                                addNumber(command, "--max-bytes", request.maxBytes,
+                                          "Merge until the file fits N bytes", 1)})
       for (CLI::Option *other : byThreshold)
         budget->excludes(other);
     command.add_flag("--dry-run", reaggregate_.dryRun, "Compare depths, and write nothing");

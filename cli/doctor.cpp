@@ -34,8 +34,8 @@ void examine(Session &session, Diagnosis &found, const char *&fix) {
     found.problems.push_back({Problem::Severity::Warning, "The profile has no samples.",
                               "Record a longer run, and give llvm-profgen the binary that ran."});
   fix = "Give the profiled binary with --binary, or a compile database with -p.";
-  const Snapshot snapshot = {
-      found.index, std::make_shared<Sources>(session.sharedInputs(), found.index, session.progress)};
+  const Snapshot snapshot = {found.index, std::make_shared<Sources>(session.sharedInputs(),
+                                                                    found.index, session.progress)};
   found.binary = snapshot.sources->binary();
   llvm::append_range(found.problems, snapshot.sources->problems());
   found.counts = accountForCounts(snapshot, session.progress);
@@ -83,10 +83,11 @@ void print(const Diagnosis &found, Session &session) {
     const ProfileInfo &info = found.index->info();
     out.line();
     out.line(text("{0}; {1}", info.description(), meaningOfCounts));
-    out.line(text("{0} in {1}. A count is hot from {2:N}, and cold up to {3:N}.",
-                  plural(info.totalSamples, "sample"),
-                  plural(info.records, info.has(ProfileInfo::ContextSensitive) ? "context" : "function"),
-                  info.summary.hotThreshold(), info.summary.coldThreshold()));
+    out.line(
+        text("{0} in {1}. A count is hot from {2:N}, and cold up to {3:N}.",
+             plural(info.totalSamples, "sample"),
+             plural(info.records, info.has(ProfileInfo::ContextSensitive) ? "context" : "function"),
+             info.summary.hotThreshold(), info.summary.coldThreshold()));
   }
   if (found.counts) {
     out.line();
@@ -94,7 +95,8 @@ void print(const Diagnosis &found, Session &session) {
     for (const Bucket &bucket : buckets) {
       const uint64_t count = (*found.counts).*bucket.count;
       out.line(text("{0,15} {1,6}  {2}", exactCount(count),
-                    percent(double(count) / std::max<double>(1, found.counts->total)), bucket.label));
+                    percent(double(count) / std::max<double>(1, found.counts->total)),
+                    bucket.label));
     }
   }
   out.line();
@@ -120,7 +122,8 @@ bool doctor(Session &session) {
     session.out.json(diagnosisJson(found));
   else
     print(found, session);
-  const auto error = std::ranges::find(found.problems, Problem::Severity::Error, &Problem::severity);
+  const auto error =
+      std::ranges::find(found.problems, Problem::Severity::Error, &Problem::severity);
   if (error != found.problems.end())
     session.out.note("error", error->message);
   return error == found.problems.end();

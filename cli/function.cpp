@@ -57,9 +57,9 @@ void printOffsets(const ProfileIndex &index, const FunctionReport &report, Termi
         .put(text("{0,14}", exactCount(entry.count)),
              styleOfLevel(levelOf(entry.count, info.summary)));
     for (const Neighbour &callee : llvm::ArrayRef(entry.callees).take_front(3))
-      out.put(text("  → {0} ×{1:N}", shortName(displayName(index, callee.function), 40),
-                   callee.calls),
-              Style::Dim);
+      out.put(
+          text("  → {0} ×{1:N}", shortName(displayName(index, callee.function), 40), callee.calls),
+          Style::Dim);
     out.line();
   }
   if (unsampled)
@@ -70,8 +70,7 @@ void printContexts(const ProfileIndex &index, const ContextTally &tally, Termina
   out.line(describe(tally), Style::Bold);
   const std::vector<Context> contexts = tally.hottest();
   for (size_t at = 0; at < contexts.size(); ++at)
-    out.line(text("{0,7} {1,14}  depth {2,-3} {3}",
-                  percent(double(contexts[at].count) / std::max<double>(1, tally.sum())),
+    out.line(text("{0,7} {1,14}  depth {2,-3} {3}", percent(tally.shareOf(contexts[at])),
                   exactCount(contexts[at].count), contexts[at].frames.size(),
                   joinSteps(abbreviate(index, contexts, at))));
 }

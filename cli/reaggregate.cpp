@@ -26,10 +26,13 @@ void printPreview(llvm::ArrayRef<Outcome> outcomes, uint64_t threshold, Terminal
   for (size_t at = 0; at < outcomes.size(); ++at) {
     const Outcome &outcome = outcomes[at];
     const bool isChosen = at > previewedDepths;
-    out.line(text(row, at == 0 ? "now" : isChosen ? "as asked" : std::to_string(at),
-                  exactCount(outcome.contexts), byteSize(outcome.bytes), percent(outcome.movedShare),
-                  percent(outcome.droppedShare), text("{0:F2}", outcome.weightedDepth),
-                  sparkline(outcome.depthHistogram)),
+    out.line(text(row,
+                  at == 0    ? "now"
+                  : isChosen ? "as asked"
+                             : std::to_string(at),
+                  exactCount(outcome.contexts), byteSize(outcome.bytes),
+                  percent(outcome.movedShare), percent(outcome.droppedShare),
+                  text("{0:F2}", outcome.weightedDepth), sparkline(outcome.depthHistogram)),
              isChosen ? Style::Bold : Style::Plain);
   }
 }

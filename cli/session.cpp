@@ -12,7 +12,8 @@ Session::Session(const CommonOptions &options, Terminal &terminal, const std::st
 
 const std::shared_ptr<Inputs> &Session::sharedInputs() {
   if (!inputs_)
-    inputs_ = std::make_shared<Inputs>(rootFor(file_, current_, given_), given_, "the command line");
+    inputs_ =
+        std::make_shared<Inputs>(rootFor(file_, current_, given_), given_, "the command line");
   return inputs_;
 }
 

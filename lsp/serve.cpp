@@ -1,1 +1,21 @@
 #include "lsp/serve.h"
+
+#include "lsp/server.h"
+#include "lsp/transport/connection.h"
+
+#include <llvm/ADT/ScopeExit.h>
+
+namespace heatlens {
+
+int serve(const Endpoint &endpoint, const Settings &flags) {
+  const std::unique_ptr<Connection> connection = Connection::open(endpoint);
+  Server server(*connection, flags, endpoint.clientProcess);
+  const llvm::scope_exit endWork([&] {
+    server.tasks.cancelAll();
+    connection->joinBackground();
+  });
+  connection->run([&](llvm::StringRef bytes) { server.rpc.receive(bytes); });
+  return server.exitStatus();
+}
+
+} // namespace heatlens

@@ -9,7 +9,8 @@ const char *nameOf(Problem::Severity severity) {
 }
 
 void to_json(Json &json, const Problem &problem) {
-  json = {{"severity", nameOf(problem.severity)}, {"message", problem.message}, {"fix", problem.fix}};
+  json = {
+      {"severity", nameOf(problem.severity)}, {"message", problem.message}, {"fix", problem.fix}};
 }
 
 void to_json(Json &json, const Outcome &outcome) {

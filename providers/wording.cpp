@@ -83,8 +83,8 @@ std::vector<Step> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> 
        position < frames.size(); ++position)
     shown[position] = false;
   for (const Context &other : contexts) {
-    const auto [mine, theirs] = std::mismatch(
-        frames.rbegin() + 1, frames.rend(), other.frames.rbegin() + 1, other.frames.rend());
+    const auto [mine, theirs] = std::mismatch(frames.rbegin() + 1, frames.rend(),
+                                              other.frames.rbegin() + 1, other.frames.rend());
     if (mine != frames.rend())
       shown[frames.rend() - mine - 1] |=
           theirs != other.frames.rend() && mine->function == theirs->function;
@@ -105,6 +105,12 @@ std::vector<Step> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> 
     steps.push_back({position, std::move(label)});
   }
   return steps;
+}
+
+std::string summarize(const ProfileIndex &index, const ContextTally &tally,
+                      llvm::ArrayRef<Context> contexts, size_t which) {
+  return text("{0} {1} (depth {2})", percent(tally.shareOf(contexts[which])),
+              joinSteps(abbreviate(index, contexts, which)), contexts[which].frames.size());
 }
 
 std::string joinSteps(llvm::ArrayRef<Step> steps) {

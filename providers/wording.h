@@ -34,5 +34,8 @@ struct Step {
 std::vector<Step> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> contexts,
                              size_t which);
 std::string joinSteps(llvm::ArrayRef<Step> steps);
+/// "62% main › trace › intersect (depth 3)". `contexts` are the hottest of `tally`.
+std::string summarize(const ProfileIndex &index, const ContextTally &tally,
+                      llvm::ArrayRef<Context> contexts, size_t which);
 
 } // namespace heatlens

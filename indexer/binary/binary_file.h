@@ -16,7 +16,8 @@ public:
   llvm::StringRef section(llvm::StringRef name) const;
   bool hasDebugInfo() const;
   bool hasProbes() const { return !section(".pseudo_probe_desc").empty(); }
-  void forEachFunction(llvm::function_ref<void(llvm::StringRef name, uint64_t address)> visit) const;
+  void
+  forEachFunction(llvm::function_ref<void(llvm::StringRef name, uint64_t address)> visit) const;
 
 private:
   llvm::object::OwningBinary<llvm::object::ObjectFile> binary_;

@@ -26,7 +26,8 @@ CodeMap::CodeMap(llvm::DWARFUnit &skeleton, const std::multimap<uint64_t, llvm::
   unit.internFile(joinPath(skeleton.getCompilationDir(), toStringRef(root.find(DW_AT_name))));
   if (skeleton.getDWOId() && root.getDwarfUnit() == &skeleton)
     unit.error = "The binary's split debug information (" +
-                 toStringRef(root.find({DW_AT_dwo_name, DW_AT_GNU_dwo_name})).str() + ") is missing.";
+                 toStringRef(root.find({DW_AT_dwo_name, DW_AT_GNU_dwo_name})).str() +
+                 ") is missing.";
   if (const auto *table = skeleton.getContext().getLineTableForUnit(&skeleton); table && root) {
     readRows(*table);
     visit(root, none);
@@ -66,7 +67,8 @@ void CodeMap::visit(llvm::DWARFDie entry, uint32_t parentScope) {
 }
 
 uint32_t CodeMap::addScope(llvm::DWARFDie entry, uint32_t parentScope) {
-  auto ranges = llvm::expectedToOptional(entry.getAddressRanges()).value_or(llvm::DWARFAddressRangesVector());
+  auto ranges =
+      llvm::expectedToOptional(entry.getAddressRanges()).value_or(llvm::DWARFAddressRangesVector());
   std::erase_if(ranges, [&](const auto &range) { return range.LowPC <= 1 && !isRelocatable_; });
   const bool isInlined = entry.getTag() == DW_TAG_inlined_subroutine;
   if (ranges.empty() || (isInlined && parentScope == none))
@@ -86,7 +88,8 @@ uint32_t CodeMap::addScope(llvm::DWARFDie entry, uint32_t parentScope) {
   // Inner scopes come later, and paint over this one.
   for (const llvm::DWARFAddressRange &range : ranges) {
     const uint64_t section = isRelocatable_ ? range.SectionIndex : 0;
-    for (auto row = std::ranges::lower_bound(rows, Address(section, range.LowPC), {}, &Row::address);
+    for (auto row =
+             std::ranges::lower_bound(rows, Address(section, range.LowPC), {}, &Row::address);
          row != rows.end() && row->address < Address(section, range.HighPC); ++row)
       row->scope = scopes.size();
   }
@@ -97,7 +100,8 @@ uint32_t CodeMap::addScope(llvm::DWARFDie entry, uint32_t parentScope) {
 uint32_t CodeMap::definitionOf(llvm::DWARFDie entry) {
   if (const llvm::DWARFDie origin = entry.getAttributeValueAsReferencedDie(DW_AT_abstract_origin))
     entry = origin;
-  const auto [known, isNew] = definitions_.try_emplace({entry.getDwarfUnit(), entry.getOffset()}, none);
+  const auto [known, isNew] =
+      definitions_.try_emplace({entry.getDwarfUnit(), entry.getOffset()}, none);
   if (!isNew)
     return known->second;
   const char *name = entry.getSubroutineName(llvm::DINameKind::LinkageName);
@@ -106,7 +110,8 @@ uint32_t CodeMap::definitionOf(llvm::DWARFDie entry) {
   if (!name || !file)
     return none;
   // With link-time optimisation, the declaration may be in another unit's list of files.
-  auto &owner = const_cast<llvm::DWARFUnit &>(file->getUnit() ? *file->getUnit() : *entry.getDwarfUnit());
+  auto &owner =
+      const_cast<llvm::DWARFUnit &>(file->getUnit() ? *file->getUnit() : *entry.getDwarfUnit());
   unit_.definitions.push_back({.name = name,
                                .file = fileIndex(owner, toUnsigned(file, 0)),
                                .line = line,

@@ -14,12 +14,13 @@ class DebugInfo {
 public:
   explicit DebugInfo(const std::string &path)
       : binary(path),
-        context(llvm::DWARFContext::create(
-            binary.object(), llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "",
-            llvm::consumeError, llvm::consumeError)) {
+        context(llvm::DWARFContext::create(binary.object(),
+                                           llvm::DWARFContext::ProcessDebugRelocations::Process,
+                                           nullptr, "", llvm::consumeError, llvm::consumeError)) {
     for (const auto &unit : context->compile_units())
       units.push_back(unit.get());
-    binary.forEachFunction([&](llvm::StringRef name, uint64_t address) { symbols.emplace(address, name); });
+    binary.forEachFunction(
+        [&](llvm::StringRef name, uint64_t address) { symbols.emplace(address, name); });
   }
 
   BinaryFile binary;
@@ -38,10 +39,12 @@ void listDwarfFiles(const std::string &binaryPath, ByteWriter &out) {
     if (auto offset = toSectionOffset(unit->getUnitDIE().find(DW_AT_stmt_list))) {
       // Only the header, which is a small part of the table.
       llvm::DWARFDebugLine::Prologue prologue;
-      llvm::consumeError(prologue.parse({sections, sections.getLineSection(),
-                                         debug.context->isLittleEndian(), unit->getAddressByteSize()},
-                                        &*offset, llvm::consumeError, *debug.context, unit));
-      for (size_t file = 0; !prologue.FileNames.empty() && file <= prologue.FileNames.size(); ++file)
+      llvm::consumeError(
+          prologue.parse({sections, sections.getLineSection(), debug.context->isLittleEndian(),
+                          unit->getAddressByteSize()},
+                         &*offset, llvm::consumeError, *debug.context, unit));
+      for (size_t file = 0; !prologue.FileNames.empty() && file <= prologue.FileNames.size();
+           ++file)
         if (const SourceFile source = sourceFileOf(prologue, file, *unit); !source.path.empty())
           files.internFile(source.path, source.md5);
     }
@@ -53,7 +56,9 @@ void listDwarfFunctions(const std::string &binaryPath, ByteWriter &out) {
   const DebugInfo debug(binaryPath);
   for (llvm::DWARFUnit *skeleton : debug.units) {
     std::set<uint64_t> guids;
-    const auto add = [&](llvm::StringRef name) { guids.insert({guidOf(name), guidOf(stemOf(name))}); };
+    const auto add = [&](llvm::StringRef name) {
+      guids.insert({guidOf(name), guidOf(stemOf(name))});
+    };
     llvm::DWARFUnit *unit = skeleton->getNonSkeletonUnitDIE(false).getDwarfUnit();
     for (unsigned index = 0; unit && index < unit->getNumDIEs(); ++index) {
       const llvm::DWARFDie entry = unit->getDIEAtIndex(index);

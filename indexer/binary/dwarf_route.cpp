@@ -46,8 +46,8 @@ std::vector<UnitId> DwarfRoute::unitsThatMayDefine(llvm::StringRef name, Search 
   }
   std::vector<UnitId> units;
   for (const llvm::StringRef spelling : {name, stemOf(name)})
-    for (const auto &[guid, unit] : std::ranges::equal_range(
-             *functions_, guidOf(spelling), {}, &std::pair<uint64_t, UnitId>::first)) {
+    for (const auto &[guid, unit] : std::ranges::equal_range(*functions_, guidOf(spelling), {},
+                                                             &std::pair<uint64_t, UnitId>::first)) {
       units.push_back(unit);
       if (search == Search::AnyOne)
         return units;

@@ -18,7 +18,8 @@ uint32_t probeIdIn(uint32_t discriminator) {
 class CopyNames {
 public:
   uint32_t of(uint32_t caller, uint32_t callProbe, uint64_t guid) {
-    return ids_.try_emplace({caller, caller == none ? 0 : callProbe, guid}, ids_.size()).first->second;
+    return ids_.try_emplace({caller, caller == none ? 0 : callProbe, guid}, ids_.size())
+        .first->second;
   }
 
   uint32_t of(const InlineTree &tree) {
@@ -38,7 +39,8 @@ private:
 
 ProbeSpots::ProbeSpots(const BinaryFile &binary) {
   llvm::MCPseudoProbeDecoder::Uint64Map starts;
-  binary.forEachFunction([&](llvm::StringRef name, uint64_t address) { starts[guidOf(name)] = address; });
+  binary.forEachFunction(
+      [&](llvm::StringRef name, uint64_t address) { starts[guidOf(name)] = address; });
   const llvm::StringRef descriptors = binary.section(".pseudo_probe_desc");
   const llvm::StringRef probes = binary.section(".pseudo_probe");
   if (!decoder_.buildGUID2FuncDescMap(descriptors.bytes_begin(), descriptors.size()) ||

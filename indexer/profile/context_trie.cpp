@@ -6,7 +6,8 @@ using index_format::rootNode;
 
 size_t ContextTrie::ByContent::operator()(NodeId id) const {
   const Node &node = (*nodes)[id];
-  return (uint64_t(node.parent) << 32 | node.function) + node.callSite.packed() * 0x9e3779b97f4a7c15;
+  return (uint64_t(node.parent) << 32 | node.function) +
+         node.callSite.packed() * 0x9e3779b97f4a7c15;
 }
 
 bool ContextTrie::ByContent::operator()(NodeId left, NodeId right) const {

@@ -37,8 +37,8 @@ uint32_t Tables::readTopLevelIndex(ByteReader &bytes) const {
 }
 
 void Tables::readMetadata(ByteReader &bytes, Record *record) const {
-  const auto inlinees = record && !contextSensitive ? record->children()
-                                                    : std::vector<std::vector<uint32_t>>();
+  const auto inlinees =
+      record && !contextSensitive ? record->children() : std::vector<std::vector<uint32_t>>();
   const auto key = [&](uint32_t index) {
     return std::pair((*record)[index].callSite, (*record)[index].function);
   };
@@ -68,7 +68,8 @@ void RecordParser::parse(ByteReader &bytes, RecordBatch &batch) {
   while (!bytes.atEnd()) {
     const uint64_t head = section_.type == compositeProfileSection ? 0 : bytes.number();
     const uint32_t index = tables_.readTopLevelIndex(bytes);
-    record_.reset(tables_.contextSensitive ? tables_.contextFunctions[index] : tables_.names[index]);
+    record_.reset(tables_.contextSensitive ? tables_.contextFunctions[index]
+                                           : tables_.names[index]);
     record_.head = head;
     record_.flat = section_.has(SecCommonFlags::SecFlagFlat);
     entries_ = 0;
@@ -95,8 +96,8 @@ void RecordParser::parseInstance(ByteReader &bytes, uint32_t index, uint32_t dep
     parseCounts(bytes, record_[index]);
   for (uint64_t left = bytes.number(); left > 0; --left) {
     if (record_.size() >= limits::recordInstances)
-      bytes.reject(
-          text("a function has more than the limit of {0:N} inlined calls", limits::recordInstances));
+      bytes.reject(text("a function has more than the limit of {0:N} inlined calls",
+                        limits::recordInstances));
     const Location callSite = readLocation(bytes, UINT32_MAX);
     record_.addInlinee(index, callSite, tables_.readName(bytes));
     parseInstance(bytes, record_.size() - 1, depth + 1);

@@ -32,8 +32,7 @@ Location readLocation(ByteReader &bytes, uint32_t offsetLimit = largestOffset);
 /// Parses the records of a profile section. One parser serves one thread.
 class RecordParser {
 public:
-  RecordParser(const Tables &tables, const Section &section)
-      : tables_(tables), section_(section) {}
+  RecordParser(const Tables &tables, const Section &section) : tables_(tables), section_(section) {}
 
   void parse(ByteReader &bytes, RecordBatch &batch);
 

@@ -99,7 +99,8 @@ private:
         flushIfLarge(at, contexts_.size());
       }
     });
-    const uint64_t ordered = flagIf(ProfileInfo::ContextSensitive, SecFuncOffsetFlags::SecFlagOrdered);
+    const uint64_t ordered =
+        flagIf(ProfileInfo::ContextSensitive, SecFuncOffsetFlags::SecFlagOrdered);
     return {section(SecFuncOffsetTable, flags | ordered,
                     [&] {
                       bytes_.number(count);
@@ -150,7 +151,8 @@ private:
 
   /// Consumes the targets at `location` from the front of `targets`.
   void writeTargets(llvm::ArrayRef<Target> &targets, Location location) {
-    const auto here = targets.take_while([&](const Target &next) { return next.location == location; });
+    const auto here =
+        targets.take_while([&](const Target &next) { return next.location == location; });
     targets = targets.drop_front(here.size());
     bytes_.number(here.size());
     for (const Target &target : here) {

@@ -100,9 +100,9 @@ void IndexBuilder::commit(RecordBatch &batch) {
     const auto shares = allShares.take_front(entry.functions);
     allShares = allShares.drop_front(entry.functions);
     for (size_t slot = 0; translate && slot < shares.size(); ++slot)
-      llvm::support::endian::write32le(
-          batch.bytes_.data() + entry.tablePosition + slot * sizeof(FunctionId),
-          shares[slot].function);
+      llvm::support::endian::write32le(batch.bytes_.data() + entry.tablePosition +
+                                           slot * sizeof(FunctionId),
+                                       shares[slot].function);
     const NodeId id = entry.context != none
                           ? entry.context
                           : context(callers.take_front(entry.callers), shares[0].function);

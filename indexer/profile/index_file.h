@@ -66,9 +66,8 @@ public:
 
   template <typename Entry>
   llvm::ArrayRef<Entry> table(index_format::Section section, uint64_t first, uint64_t count) const {
-    const llvm::StringRef raw =
-        bytes(section, llvm::SaturatingMultiply<uint64_t>(first, sizeof(Entry)),
-              count * sizeof(Entry));
+    const llvm::StringRef raw = bytes(
+        section, llvm::SaturatingMultiply<uint64_t>(first, sizeof(Entry)), count * sizeof(Entry));
     return {reinterpret_cast<const Entry *>(raw.data()), count};
   }
 

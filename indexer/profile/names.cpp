@@ -26,8 +26,8 @@ bool isCloneWord(llvm::StringRef word) {
 
 /// The length of the operator's symbol that `rest` starts with.
 size_t operatorLength(llvm::StringRef rest) {
-  for (const llvm::StringRef symbol : {"()", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=",
-                                       "->", "<", ">"})
+  for (const llvm::StringRef symbol :
+       {"()", "<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "<", ">"})
     if (rest.starts_with(symbol))
       return symbol.size();
   return 0;
@@ -121,8 +121,14 @@ std::string displayNameOf(llvm::StringRef name) {
       demangler.getFunctionName(nullptr, nullptr), std::free);
   std::string result = withPlainScopes(withoutArguments(qualified.get()));
   // Rust's older mangling looks like C++, and spells punctuation with dollars.
-  for (const auto &[from, to] : {std::pair("$LT$", "<"), {"$GT$", ">"}, {"$u20$", " "}, {"..", "::"},
-                                 {"$u7b$", "{"}, {"$u7d$", "}"}, {"$RF$", "&"}, {"$C$", ","}})
+  for (const auto &[from, to] : {std::pair("$LT$", "<"),
+                                 {"$GT$", ">"},
+                                 {"$u20$", " "},
+                                 {"..", "::"},
+                                 {"$u7b$", "{"},
+                                 {"$u7d$", "}"},
+                                 {"$RF$", "&"},
+                                 {"$C$", ","}})
     replaceAll(result, from, to);
   return result;
 }

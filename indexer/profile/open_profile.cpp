@@ -37,7 +37,8 @@ IndexPointer openWritten(const OutputFile &out, const std::string &name, std::st
 
 } // namespace
 
-IndexPointer openProfile(const std::string &path, const Progress &progress, ExportedIndex exported) {
+IndexPointer openProfile(const std::string &path, const Progress &progress,
+                         ExportedIndex exported) {
   InputFile file(path);
   if (file.readUpTo(0, index_format::magic.size()) == index_format::magic) {
     if (exported == ExportedIndex::MapInPlace)

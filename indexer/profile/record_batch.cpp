@@ -25,7 +25,8 @@ void RecordBatch::encode(NodeId context, uint32_t callers, Record &record) {
   record.measure();
   const size_t position = bytes_.size();
   const size_t tablePosition = encoder_.encode(record, bytes_);
-  entries_.push_back({context, callers, uint32_t(encoder_.table().size()), position, tablePosition});
+  entries_.push_back(
+      {context, callers, uint32_t(encoder_.table().size()), position, tablePosition});
   addShares(record);
   if (summarize_)
     summary_.add(record);

@@ -36,7 +36,8 @@ SectionReader::SectionReader(const InputFile &file, const extbinary::Section &se
     reject("the compressed section has no valid sizes");
   const uint64_t limit = std::min(limits::decompressedBytes, section.size * bestDeflateRatio);
   if (size_ > limit)
-    reject(text("the section would decompress to {0:N} bytes, past the limit of {1:N}", size_, limit));
+    reject(
+        text("the section would decompress to {0:N} bytes, past the limit of {1:N}", size_, limit));
   inflater_.reset(new z_stream());
   inflater_->next_in = const_cast<uint8_t *>(next);
   inflater_->avail_in = end - next;

@@ -31,7 +31,8 @@ bool parseLocation(llvm::StringRef word, Location &location) {
   const size_t dot = word.find('.');
   location.discriminator = 0;
   return parseNumber(word.take_front(dot), location.offset) &&
-         (dot == llvm::StringRef::npos || parseNumber(word.substr(dot + 1), location.discriminator));
+         (dot == llvm::StringRef::npos ||
+          parseNumber(word.substr(dot + 1), location.discriminator));
 }
 
 /// Removes ":OFFSET[.DISCRIMINATOR]" from the end of a context's frame, if it is there.
@@ -204,7 +205,8 @@ void TextParser::parseEntry(llvm::StringRef line) {
   if (open_.size() > limits::inlineDepth)
     reject(text("inlining nests deeper than the limit of {0:N}", limits::inlineDepth));
   if (record_.size() >= limits::recordInstances)
-    reject(text("a function has more than the limit of {0:N} inlined calls", limits::recordInstances));
+    reject(
+        text("a function has more than the limit of {0:N} inlined calls", limits::recordInstances));
   record_.addInlinee(open_.back(), location, function(rest)).total = count;
   open_.push_back(record_.size() - 1);
 }

@@ -10,7 +10,8 @@ namespace {
 uint64_t lineNumberAt(const InputFile &file, uint64_t offset) {
   uint64_t line = 1;
   for (uint64_t done = 0; done < offset; done += defaultChunkBytes)
-    line += std::ranges::count(file.readUpTo(done, std::min(defaultChunkBytes, offset - done)), '\n');
+    line +=
+        std::ranges::count(file.readUpTo(done, std::min(defaultChunkBytes, offset - done)), '\n');
   return line;
 }
 
@@ -77,10 +78,10 @@ private:
 void readTextProfile(const InputFile &file, IndexBuilder &builder, size_t chunkBytes) {
   builder.info.format = ProfileFormat::Text;
   std::vector<ChunkReader> readers(threadCount());
-  builder.addChunks(llvm::divideCeil(file.size(), chunkBytes),
-                    [&](size_t chunk, unsigned thread, RecordBatch &batch) {
-                      readers[thread].read(file, chunk * chunkBytes, (chunk + 1) * chunkBytes, batch);
-                    });
+  builder.addChunks(llvm::divideCeil(file.size(), chunkBytes), [&](size_t chunk, unsigned thread,
+                                                                   RecordBatch &batch) {
+    readers[thread].read(file, chunk * chunkBytes, (chunk + 1) * chunkBytes, batch);
+  });
   if (builder.info.records == 0)
     fail("{0}:1: the file is empty: it holds no function's samples", file.name());
 }

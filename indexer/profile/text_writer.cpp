@@ -122,8 +122,8 @@ private:
   void putOne(llvm::StringRef string) { bytes_.bytes(string); }
   void putOne(uint64_t number) {
     std::array<char, 20> digits{};
-    bytes_.bytes({digits.data(), size_t(std::to_chars(digits.begin(), digits.end(), number).ptr -
-                                  digits.data())});
+    bytes_.bytes({digits.data(),
+                  size_t(std::to_chars(digits.begin(), digits.end(), number).ptr - digits.data())});
   }
   void putOne(const Location &location) {
     putOne(location.offset);

@@ -10,7 +10,8 @@ std::vector<std::string> writeProfile(const ProfileIndex &index, OutputFormat fo
                                                    : makeExtBinaryWriter(index, out, progress);
   writer->write();
   if (index.info().has(ProfileInfo::UnknownPartsSkipped))
-    writer->losses.emplace_back("the input has sections or blocks of unknown type, which are left out");
+    writer->losses.emplace_back(
+        "the input has sections or blocks of unknown type, which are left out");
   return std::move(writer->losses);
 }
 

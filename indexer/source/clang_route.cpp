@@ -78,7 +78,8 @@ FileUnits ClangRoute::unitsFor(const std::string &localPath, const Progress &pro
   return result;
 }
 
-std::vector<UnitId> ClangRoute::unitsThatMayDefine(llvm::StringRef name, Search search, const Progress &progress) {
+std::vector<UnitId> ClangRoute::unitsThatMayDefine(llvm::StringRef name, Search search,
+                                                   const Progress &progress) {
   std::vector<UnitId> units;
   const std::vector<std::string> words = definingWordsOf(name);
   for (const std::string &file : outline(progress).definersOf(words)) {

@@ -20,7 +20,8 @@ public:
 
   FileUnits unitsFor(const std::string &localPath, const Progress &progress) override;
   bool hasChanged(const std::string &, const Progress &) override { return false; }
-  std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search, const Progress &progress) override;
+  std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search,
+                                         const Progress &progress) override;
   std::vector<UnitId> allUnits(const Progress &progress) override;
   std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &progress) override;
   std::string normalize(const std::string &path) override { return canonicalPath(path); }

@@ -19,9 +19,9 @@ bool isCSource(llvm::StringRef path) {
 }
 
 bool isCHeader(llvm::StringRef path) {
-  return llvm::is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".ipp",
-                             ".tcc", ".tpp", ".def"},
-                            llvm::sys::path::extension(path));
+  return llvm::is_contained(
+      {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def"},
+      llvm::sys::path::extension(path));
 }
 
 CompileCommands::CompileCommands(const std::string &directory,
@@ -35,7 +35,8 @@ CompileCommands::CompileCommands(const std::string &directory,
       return;
     }
     std::string error;
-    database_ = tooling::FixedCompilationDatabase::loadFromBuffer(directory, readFile(flags), error);
+    database_ =
+        tooling::FixedCompilationDatabase::loadFromBuffer(directory, readFile(flags), error);
   }
   std::ranges::copy_if(projectFiles_, std::back_inserter(sources_), isCSource);
 }
@@ -79,8 +80,9 @@ void CompileCommands::readJson(const std::string &path) {
 CompileCommand CompileCommands::commandFor(const std::string &path) const {
   const auto spelling = spellings_.find(path);
   const auto commands =
-      database_ ? database_->getCompileCommands(spelling == spellings_.end() ? path : spelling->second)
-                : std::vector<tooling::CompileCommand>();
+      database_
+          ? database_->getCompileCommands(spelling == spellings_.end() ? path : spelling->second)
+          : std::vector<tooling::CompileCommand>();
   if (commands.empty())
     return guess(path);
   CompileCommand command = {paths_.normalize(commands[0].Directory)};
@@ -100,8 +102,9 @@ CompileCommand CompileCommands::guess(const std::string &path) const {
     return source.ends_with(".c");
   });
   const bool isC = path.ends_with(".c") || (path.ends_with(".h") && projectIsC);
-  CompileCommand command = {paths_.root(), {"clang", "-O2", isC ? "-xc" : "-xc++",
-                                            isC ? "-std=gnu17" : "-std=gnu++20", "-I."}};
+  CompileCommand command = {
+      paths_.root(),
+      {"clang", "-O2", isC ? "-xc" : "-xc++", isC ? "-std=gnu17" : "-std=gnu++20", "-I."}};
   std::set<llvm::StringRef> headerFolders;
   for (const llvm::StringRef file : projectFiles_) {
     if (const size_t at = file.rfind("/include/"); at != llvm::StringRef::npos)

@@ -22,7 +22,8 @@ bool isCHeader(llvm::StringRef path);
 class CompileCommands {
 public:
   /// `directory` holds the database, or is empty. `projectFiles` are its C and C++ files.
-  CompileCommands(const std::string &directory, std::vector<std::string> projectFiles, PathMap paths);
+  CompileCommands(const std::string &directory, std::vector<std::string> projectFiles,
+                  PathMap paths);
   ~CompileCommands();
 
   bool isGuessed() const { return !database_; }

@@ -30,7 +30,8 @@ bool shapesCode(const llvm::opt::Arg &argument) {
     if (name.contains(unwanted) && name != "-fmacro-prefix-map=")
       return false;
   return !argument.getOption().hasFlag(Unsupported) &&
-         matchesAny(argument, {OPT_f_Group, OPT_f_clang_Group, OPT_m_Group, OPT_target, OPT_Xclang});
+         matchesAny(argument,
+                    {OPT_f_Group, OPT_f_clang_Group, OPT_m_Group, OPT_target, OPT_Xclang});
 }
 
 } // namespace

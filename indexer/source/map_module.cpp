@@ -35,7 +35,8 @@ public:
 
 private:
   static uint64_t lastChecksum(const llvm::Module &module) {
-    const llvm::NamedMDNode &descriptors = *module.getNamedMetadata(llvm::PseudoProbeDescMetadataName);
+    const llvm::NamedMDNode &descriptors =
+        *module.getNamedMetadata(llvm::PseudoProbeDescMetadataName);
     const llvm::MDNode &last = *descriptors.getOperand(descriptors.getNumOperands() - 1);
     return llvm::mdconst::extract<llvm::ConstantInt>(last.getOperand(1))->getZExtValue();
   }

@@ -101,9 +101,9 @@ public:
              const ProfileIndex &index, UnitMap &unit)
       : MultiplexConsumer(std::move(generator)),
         generator_(static_cast<clang::CodeGenerator &>(*Consumers.front())), compiler_(compiler),
-        index_(index), unit_(unit),
-        sampled_(compiler.getASTContext(), index,
-                 compiler.getCodeGenOpts().UniqueInternalLinkageNames) {}
+        index_(index), unit_(unit), sampled_(compiler.getASTContext(), index,
+                                             compiler.getCodeGenOpts().UniqueInternalLinkageNames) {
+  }
 
   // Only for C, where no body affects another.
   bool shouldSkipFunctionBody(clang::Decl *declaration) override {
@@ -139,7 +139,8 @@ private:
     if (llvm::isa<clang::CXXDestructorDecl>(declaration) &&
         function.getDtorType() == clang::Dtor_Deleting)
       return false;
-    return !declaration->isTemplateInstantiation() && !(method && method->getParent()->isLocalClass()) &&
+    return !declaration->isTemplateInstantiation() &&
+           !(method && method->getParent()->isLocalClass()) &&
            !(method && method->getParent()->isLambda()) && !declaration->isMultiVersion();
   }
 
@@ -173,8 +174,8 @@ public:
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef file) override {
-    return std::make_unique<UnitMapper>(compiler, clang::CreateLLVMCodeGen(compiler, file, *context_),
-                                        index_, unit_);
+    return std::make_unique<UnitMapper>(
+        compiler, clang::CreateLLVMCodeGen(compiler, file, *context_), index_, unit_);
   }
 
 private:
@@ -191,7 +192,8 @@ void configure(clang::CompilerInvocation &invocation, const ProfileInfo &profile
   frontend = {};
   frontend.Inputs = std::move(inputs);
   frontend.DisableFree = true;
-  frontend.SkipFunctionBodies = !invocation.getLangOpts().CPlusPlus && !invocation.getLangOpts().ObjC;
+  frontend.SkipFunctionBodies =
+      !invocation.getLangOpts().CPlusPlus && !invocation.getLangOpts().ObjC;
   invocation.getDependencyOutputOpts() = {};
   invocation.getLangOpts().Modules = invocation.getLangOpts().ImplicitModules = false;
   invocation.getPreprocessorOpts().ImplicitPCHInclude.clear();

@@ -89,11 +89,10 @@ std::vector<SourceFile> PathMap::match(const std::string &localPath,
     const Evidence evidence(!candidate.md5.empty() && hasMd5(content, candidate.md5),
                             sharedTrailingParts(candidate.path, localPath));
     const std::string rival = localPathOf(candidate.path);
-    const bool belongsToRival =
-        !rival.empty() && rival != localPath &&
-        (isInside(rival, root_) && isInside(localPath, root_)
-             ? sharedTrailingParts(candidate.path, rival) >= evidence.second
-             : !evidence.first && !haveSameContent(rival, localPath));
+    const bool belongsToRival = !rival.empty() && rival != localPath &&
+                                (isInside(rival, root_) && isInside(localPath, root_)
+                                     ? sharedTrailingParts(candidate.path, rival) >= evidence.second
+                                     : !evidence.first && !haveSameContent(rival, localPath));
     if (belongsToRival || evidence < strongest)
       continue;
     if (evidence > strongest)
@@ -111,10 +110,9 @@ std::vector<SourceFile> PathMap::match(const std::string &localPath,
     return {};
   }
   if (best.size() == 1 && !strongest.first)
-    problems.push_back({Problem::Severity::Info,
-                        text("This file is taken to be {0} of the build, by its name alone.",
-                             best[0].path),
-                        fix});
+    problems.push_back(
+        {Problem::Severity::Info,
+         text("This file is taken to be {0} of the build, by its name alone.", best[0].path), fix});
   return best;
 }
 

@@ -31,7 +31,8 @@ public:
   virtual FileUnits unitsFor(const std::string &localPath, const Progress &progress) = 0;
   virtual bool hasChanged(const std::string &localPath, const Progress &progress) = 0;
   /// Errs on the side of too many. `name` may be an MD5.
-  virtual std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search, const Progress &progress) = 0;
+  virtual std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search,
+                                                 const Progress &progress) = 0;
   virtual std::vector<UnitId> allUnits(const Progress &progress) = 0;
   /// Returns the maps in the order of `units`.
   virtual std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &progress) = 0;

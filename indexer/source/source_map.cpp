@@ -22,8 +22,8 @@ SourceMap::File SourceMap::load(const std::string &localPath, const Progress &pr
   file.functions.assign(functions.begin(), functions.end());
   for (const UnitId unit : found.units)
     if (const std::string &error = loaded_[unit]; !error.empty()) {
-      file.problems.push_back(
-          {Problem::Severity::Warning, "Some functions may be missing. " + error, route_->errorFix()});
+      file.problems.push_back({Problem::Severity::Warning,
+                               "Some functions may be missing. " + error, route_->errorFix()});
       file.hasErrors = true;
       break;
     }
@@ -51,7 +51,9 @@ void SourceMap::loadDefiners(llvm::ArrayRef<FunctionId> functions, const Progres
   loadUnits(units, progress);
 }
 
-void SourceMap::loadAll(const Progress &progress) { loadUnits(route_->allUnits(progress), progress); }
+void SourceMap::loadAll(const Progress &progress) {
+  loadUnits(route_->allUnits(progress), progress);
+}
 
 SiteTable SourceMap::sitesOf(llvm::ArrayRef<FunctionId> functions) const {
   const std::lock_guard lock(mutex_);
@@ -90,7 +92,9 @@ std::string SourceMap::buildPath(uint32_t file) const {
   return paths_[file];
 }
 
-std::string SourceMap::localPath(uint32_t file) const { return route_->localPathOf(buildPath(file)); }
+std::string SourceMap::localPath(uint32_t file) const {
+  return route_->localPathOf(buildPath(file));
+}
 
 void SourceMap::loadUnits(llvm::ArrayRef<UnitId> units, const Progress &progress) {
   // A few at a time, so that memory stays bounded and other threads need not wait for all.

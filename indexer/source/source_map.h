@@ -39,7 +39,7 @@ public:
 
   /// Loads the units that have code of the file.
   File load(const std::string &localPath, const Progress &progress);
-  /// Loads the units that may define other functions of the same names. 
+  /// Loads the units that may define other functions of the same names.
   void loadNamesakes(llvm::ArrayRef<FunctionId> functions, const Progress &progress);
   void loadDefiners(llvm::ArrayRef<FunctionId> functions, const Progress &progress);
   void loadAll(const Progress &progress);

@@ -29,10 +29,8 @@ void SourceOutline::add(const std::string &path, llvm::StringRef content) {
       if (word == "class" || word == "struct" || word == "namespace" || word == "union")
         note(definers_, next);
       if (next == "include" || next == "import")
-        note(includers_, llvm::sys::path::filename(
-                             content.ltrim(" \t").substr(1).take_until([](char c) {
-                               return c == '"' || c == '>' || c == '\n';
-                             })));
+        note(includers_, llvm::sys::path::filename(content.ltrim(" \t").substr(1).take_until(
+                             [](char c) { return c == '"' || c == '>' || c == '\n'; })));
       word = next;
     } else if (content.consume_front("//")) {
       content = content.split('\n').second;

@@ -30,9 +30,9 @@ UnitMap UnitMap::read(ByteReader &bytes) {
   const auto number = [&] { return bytes.number32("a number"); };
   const auto file = [&] { return uint32_t(bytes.numberUpTo(unit.files.size() - 1, "a file")); };
   for (uint64_t left = bytes.number(); left > 0; --left) {
-    Definition &definition = unit.definitions.emplace_back(
-        Definition{bytes.sizedString(), file(), number(), number(), number() != 0, number() != 0,
-                   bytes.number()});
+    Definition &definition =
+        unit.definitions.emplace_back(Definition{bytes.sizedString(), file(), number(), number(),
+                                                 number() != 0, number() != 0, bytes.number()});
     for (uint64_t spots = bytes.number(); spots > 0; --spots)
       definition.spots.push_back({number(), file(), number()});
   }

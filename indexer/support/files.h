@@ -49,7 +49,8 @@ private:
 };
 
 std::string readFile(const std::string &path);
-/// Without line endings or a byte order mark. Text that ends in a line break has an empty last line.
+/// Without line endings or a byte order mark. Text that ends in a line break has an empty last
+/// line.
 std::vector<llvm::StringRef> splitLines(llvm::StringRef content);
 
 /// An absolute path with symbolic links resolved as far as the file exists.

@@ -30,7 +30,9 @@ public:
   void sync();
   void commit();
 
-  static bool isStandardOutput(llvm::StringRef path) { return path == "-" || path == "/dev/stdout"; }
+  static bool isStandardOutput(llvm::StringRef path) {
+    return path == "-" || path == "/dev/stdout";
+  }
   /// Call it once, before the process sets signal handlers of its own. Afterwards an interrupt
   /// removes partial files, and a limit on file sizes is an error and not a crash.
   static void prepareProcess();

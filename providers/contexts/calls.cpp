@@ -89,7 +89,8 @@ std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Pr
     const bool isCounted =
         endsEarlier(found.frames.drop_back(), found.countedCallers.size(), longer);
     NodeId first = found.node;
-    for (size_t step = 1; hasFullContexts(snapshot) && !found.position && step < chain.size(); ++step)
+    for (size_t step = 1; hasFullContexts(snapshot) && !found.position && step < chain.size();
+         ++step)
       first = found.index.node(first).parent;
     callers.add({.function = caller.function,
                  .samples = isCounted ? 0 : found.inclusive(),

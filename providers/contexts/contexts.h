@@ -19,6 +19,9 @@ public:
 
   uint64_t size() const { return size_; }
   uint64_t sum() const { return sum_; }
+  double shareOf(const Context &context) const {
+    return sum_ ? double(context.count) / double(sum_) : 0;
+  }
   size_t minDepth() const { return minDepth_; }
   size_t maxDepth() const { return maxDepth_; }
   /// The hottest comes first.

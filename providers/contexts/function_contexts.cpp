@@ -25,7 +25,8 @@ void FunctionContexts::load(FunctionId function) {
     leaves_.push_back({place, index_.sizeOfRecord(place)});
   }
   for (size_t at = 0; at < leaves_.size(); ++at)
-    leaves_[at].frames = llvm::ArrayRef(frames_).take_front(ends[at]).drop_front(at ? ends[at - 1] : 0);
+    leaves_[at].frames =
+        llvm::ArrayRef(frames_).take_front(ends[at]).drop_front(at ? ends[at - 1] : 0);
   std::ranges::sort(leaves_, comesBefore, &Leaf::frames);
 }
 

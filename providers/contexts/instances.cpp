@@ -65,7 +65,8 @@ std::vector<NodeId> nodesUnderPin(const ProfileIndex &index, const Pin &pin) {
 
 } // namespace
 
-void InstanceInContext::addTo(FunctionTotals &totals, llvm::function_ref<bool(FunctionId)> isSummed) const {
+void InstanceInContext::addTo(FunctionTotals &totals,
+                              llvm::function_ref<bool(FunctionId)> isSummed) const {
   const auto isSame = [&](const Frame &frame) { return isSummed(frame.function); };
   size_t inlineDepth = 0;
   for (uint32_t at = position; at != 0; at = record[at].parent)

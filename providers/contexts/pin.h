@@ -12,6 +12,8 @@ struct Pin {
     FunctionId function = none;
     /// Empty for any call site.
     std::optional<Location> callSite;
+
+    bool operator==(const Step &) const = default;
   };
   std::vector<Step> steps;
   /// The chain must start the context.
@@ -19,6 +21,7 @@ struct Pin {
 
   /// The position of the first frame of `context` that the pin allows, if there is one.
   std::optional<size_t> firstAllowed(llvm::ArrayRef<Frame> context) const;
+  bool operator==(const Pin &) const = default;
 };
 
 } // namespace heatlens

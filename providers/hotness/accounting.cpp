@@ -119,10 +119,11 @@ private:
                      : "Give the profiled binary, or a compile database that covers them."});
     if (!missingFiles_.empty()) {
       const auto &[file, count] = *llvm::max_element(missingFiles_, llvm::less_second());
-      problems.push_back({weight(result_.noSource - unknown_.sum),
-                          text("{0} with samples cannot be found here. The hottest: {1}",
-                               plural(missingFiles_.size(), "source file"), map_.buildPath(file)),
-                          "Map the build's folder to the checkout with pathMap in .heatlens.yaml."});
+      problems.push_back(
+          {weight(result_.noSource - unknown_.sum),
+           text("{0} with samples cannot be found here. The hottest: {1}",
+                plural(missingFiles_.size(), "source file"), map_.buildPath(file)),
+           "Map the build's folder to the checkout with pathMap in .heatlens.yaml."});
     }
     for (const auto &[file, state] : files_)
       if (state.hasChanged)

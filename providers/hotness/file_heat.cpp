@@ -172,8 +172,8 @@ void explain(FileHeat &heat) {
     heat.problems.push_back({Problem::Severity::Info, "The profile has no samples in this file.",
                              "If that is a surprise, run 'heatlens doctor'."});
   else
-    heat.problems.push_back({Problem::Severity::Info,
-                             "The pinned context has no samples in this file.", "Unpin it."});
+    heat.problems.push_back(
+        {Problem::Severity::Info, "The pinned context has no samples in this file.", "Unpin it."});
 }
 
 } // namespace

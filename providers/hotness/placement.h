@@ -13,7 +13,8 @@ struct OffsetCount {
 };
 
 /// One count for each line offset or probe of an instance, with the discriminators combined.
-llvm::SmallVector<OffsetCount, 32> countsByOffset(const Instance &instance, const ProfileInfo &info);
+llvm::SmallVector<OffsetCount, 32> countsByOffset(const Instance &instance,
+                                                  const ProfileInfo &info);
 
 struct Placement {
   enum class Kind {

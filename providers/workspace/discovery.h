@@ -16,6 +16,8 @@ struct FoundFiles {
   /// Folders with a compile database, the shallowest first.
   std::vector<std::string> databases;
   std::vector<std::string> cFiles;
+
+  bool operator==(const FoundFiles &) const = default;
 };
 
 /// Looks at a bounded number of files, the shallow ones first.

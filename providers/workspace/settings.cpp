@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/YAMLParser.h>
+#include <llvm/Support/YAMLTraits.h>
 
 namespace heatlens {
 namespace {

@@ -12,6 +12,8 @@ struct Snapshot {
   /// Null where no source is needed.
   std::shared_ptr<Sources> sources;
   Pin pin;
+
+  bool operator==(const Snapshot &) const = default;
 };
 
 } // namespace heatlens

@@ -1,0 +1,147 @@
+#include "indexer/source/line_tracker.h"
+
+#include "indexer/support/files.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/xxhash.h>
+
+namespace heatlens {
+namespace {
+
+using Pair = std::pair<uint32_t, uint32_t>;
+
+/// The longest run of `pairs` whose second members rise too.
+std::vector<Pair> longestRising(llvm::ArrayRef<Pair> pairs) {
+  std::vector<size_t> tails;
+  std::vector<size_t> previous(pairs.size());
+  for (size_t at = 0; at < pairs.size(); ++at) {
+    const auto tail = std::ranges::lower_bound(tails, pairs[at].second, {},
+                                               [&](size_t other) { return pairs[other].second; });
+    previous[at] = tail == tails.begin() ? at : *std::prev(tail);
+    (tail == tails.end() ? tails.emplace_back() : *tail) = at;
+  }
+  std::vector<Pair> run(tails.size());
+  for (size_t left = run.size(), at = left ? tails.back() : 0; left > 0; at = previous[at])
+    run[--left] = pairs[at];
+  return run;
+}
+
+} // namespace
+
+LineKey keyOfLine(llvm::StringRef line) {
+  if (llvm::isASCII(line))
+    return llvm::xxh3_64bits(line.trim());
+  std::string ascii = line.trim().str();
+  std::erase_if(ascii, [](char byte) { return !llvm::isASCII(byte); });
+  return llvm::xxh3_64bits(ascii);
+}
+
+std::vector<LineKey> keysOfLines(llvm::StringRef content) {
+  std::vector<LineKey> keys;
+  llvm::append_range(keys, llvm::map_range(splitLines(content), keyOfLine));
+  return keys;
+}
+
+LineTracker::LineTracker(std::vector<LineKey> original, std::vector<LineKey> current)
+    : original_(std::move(original)), current_(std::move(current)), originals_(current_.size()) {
+  resolve();
+}
+
+void LineTracker::replace(uint32_t first, uint32_t removed, llvm::ArrayRef<LineKey> inserted) {
+  const auto keys = current_.begin() + first - 1;
+  current_.insert(current_.erase(keys, keys + removed), inserted.begin(), inserted.end());
+  const auto originals = originals_.begin() + first - 1;
+  originals_.insert(originals_.erase(originals, originals + removed), inserted.size(), 0);
+  isResolved_ = false;
+}
+
+std::optional<uint32_t> LineTracker::currentOf(uint32_t original) {
+  resolve();
+  const uint32_t line = original - 1 < currents_.size() ? currents_[original - 1] : 0;
+  return line ? std::optional(line) : std::nullopt;
+}
+
+std::optional<uint32_t> LineTracker::originalOf(uint32_t current) {
+  resolve();
+  const uint32_t line = current - 1 < originals_.size() ? originals_[current - 1] : 0;
+  return line ? std::optional(line) : std::nullopt;
+}
+
+std::optional<uint32_t> LineTracker::replacementOf(uint32_t original) {
+  resolve();
+  const uint32_t line = original - 1 < replacements_.size() ? replacements_[original - 1] : 0;
+  return line ? std::optional(line) : std::nullopt;
+}
+
+// Lines that no edit touched stay as they are. Only the gaps between them are compared, which is
+// how an edit that was undone gets its counts back.
+void LineTracker::resolve() {
+  if (std::exchange(isResolved_, true))
+    return;
+  const auto forEachGap = [&](const auto &visit) {
+    Span original = {0, 0};
+    for (Span current = {0, 0}; current.end <= current_.size(); ++current.end) {
+      const bool isLast = current.end == current_.size();
+      if (!isLast && !originals_[current.end])
+        continue;
+      original.end = isLast ? original_.size() : originals_[current.end] - 1;
+      if (!original.empty() && !current.empty())
+        visit(original, current);
+      original.begin = original.end + 1;
+      current.begin = current.end + 1;
+    }
+  };
+  forEachGap([&](Span original, Span current) { match(original, current, 0); });
+  currents_.assign(original_.size(), 0);
+  for (uint32_t at = 0; at < originals_.size(); ++at)
+    if (originals_[at])
+      currents_[originals_[at] - 1] = at + 1;
+  replacements_.assign(original_.size(), 0);
+  forEachGap([&](Span original, Span current) {
+    for (; !original.empty(); ++original.begin)
+      replacements_[original.begin] = std::min(++current.begin, current.end);
+  });
+}
+
+// Patience diff. It anchors on lines that occur once, so a common line such as "break;" only
+// matches next to one that is sure. The shortest diff would pair such lines wherever it can.
+void LineTracker::match(Span original, Span current, int depth) {
+  while (!original.empty() && !current.empty() &&
+         original_[original.begin] == current_[current.begin])
+    originals_[current.begin++] = ++original.begin;
+  while (!original.empty() && !current.empty() &&
+         original_[original.end - 1] == current_[current.end - 1])
+    originals_[--current.end] = original.end--;
+  constexpr int deepest = 16;
+  if (original.empty() || current.empty() || depth == deepest)
+    return;
+  struct Occurrences {
+    uint32_t inOriginal = 0;
+    uint32_t inCurrent = 0;
+    uint32_t position = 0;
+  };
+  boost::unordered_flat_map<LineKey, Occurrences> lines;
+  for (uint32_t at = original.begin; at < original.end; ++at) {
+    Occurrences &line = lines[original_[at]];
+    ++line.inOriginal;
+    line.position = at;
+  }
+  for (uint32_t at = current.begin; at < current.end; ++at)
+    ++lines[current_[at]].inCurrent;
+  std::vector<Pair> unique;
+  for (uint32_t at = current.begin; at < current.end; ++at)
+    if (const Occurrences &line = lines[current_[at]]; line.inOriginal == 1 && line.inCurrent == 1)
+      unique.emplace_back(at, line.position);
+  if (unique.empty())
+    return;
+  for (const auto &[inCurrent, inOriginal] : longestRising(unique)) {
+    match({original.begin, inOriginal}, {current.begin, inCurrent}, depth + 1);
+    originals_[inCurrent] = original.begin = inOriginal + 1;
+    current.begin = inCurrent + 1;
+  }
+  match(original, current, depth + 1);
+}
+
+} // namespace heatlens

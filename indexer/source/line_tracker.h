@@ -1,0 +1,48 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <optional>
+#include <vector>
+
+namespace heatlens {
+
+/// Two lines with one key say the same. Indentation and bytes outside ASCII do not count, since an
+/// editor may have decoded the file.
+using LineKey = uint64_t;
+LineKey keyOfLine(llvm::StringRef line);
+std::vector<LineKey> keysOfLines(llvm::StringRef content);
+
+/// Follows the lines of an original text through edits. A line that changed has no counterpart.
+/// Lines start at 1.
+class LineTracker {
+public:
+  LineTracker(std::vector<LineKey> original, std::vector<LineKey> current);
+
+  /// Replaces `removed` current lines, from `first` on.
+  void replace(uint32_t first, uint32_t removed, llvm::ArrayRef<LineKey> inserted);
+
+  std::optional<uint32_t> currentOf(uint32_t original);
+  std::optional<uint32_t> originalOf(uint32_t current);
+  /// For a line that is gone: the current line that took its place, if there is one.
+  std::optional<uint32_t> replacementOf(uint32_t original);
+
+private:
+  struct Span {
+    uint32_t begin;
+    uint32_t end;
+    bool empty() const { return begin >= end; }
+  };
+  void resolve();
+  void match(Span original, Span current, int depth);
+
+  const std::vector<LineKey> original_;
+  std::vector<LineKey> current_;
+  /// These hold line numbers, or 0 for none, and are indexed from 0.
+  std::vector<uint32_t> originals_;
+  std::vector<uint32_t> currents_;
+  std::vector<uint32_t> replacements_;
+  bool isResolved_ = false;
+};
+
+} // namespace heatlens

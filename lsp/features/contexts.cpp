@@ -1,0 +1,119 @@
+#include "lsp/features/features.h"
+#include "lsp/protocol.h"
+#include "lsp/workspace/frames.h"
+#include "providers/wording.h"
+#include "providers/workspace/sources.h"
+
+namespace heatlens {
+namespace {
+
+void listContexts(Server &server, Document &document, const Json &params, const Reply &reply) {
+  const FunctionHeat *function = functionAt(document, lineOf(params.at("position")));
+  if (!function)
+    return reply(nullptr);
+  const auto list = [snapshot = document.heat()->snapshot, names = function->names,
+                     folder = document.folder()->uri,
+                     limit =
+                         optionalNumber(params, "limit").value_or(50)](const Progress &progress) {
+    const ContextTally tally = contextsOf(snapshot, names, limit, progress);
+    Json json = namesJson(*snapshot.index, names.front());
+    json.update({{"folder", folder},
+                 {"count", tally.size()},
+                 {"minDepth", tally.minDepth()},
+                 {"maxDepth", tally.maxDepth()},
+                 {"contexts", Json::array()}});
+    for (const Context &context : tally.hottest())
+      json["contexts"].push_back({{"frames", framesJson(*snapshot.index, context.frames)},
+                                  {"depth", context.frames.size()},
+                                  {"total", context.count},
+                                  {"share", tally.shareOf(context)}});
+    return json;
+  };
+  server.tasks.answer(reply, "Reading contexts", list);
+}
+
+void listCalls(Server &server, Folder &folder, const Json &params, const Reply &reply) {
+  const Snapshot &snapshot = folder.view();
+  std::vector<FunctionId> chain;
+  for (const Json &name : params.at("path"))
+    chain.push_back(functionOf(*snapshot.index, name));
+  const Json &direction = params.at("direction");
+  if (chain.empty() || (direction != "callers" && direction != "callees"))
+    throw RpcError(ErrorCode::InvalidParams,
+                   "'path' must not be empty, and 'direction' must be 'callers' or 'callees'");
+  const auto find = direction == "callers" ? callersOf : calleesOf;
+  server.tasks.answer(reply, "Reading contexts", [=](const Progress &progress) {
+    Json entries = Json::array();
+    for (const Neighbour &neighbour : find(snapshot, chain, progress))
+      entries.emplace_back(namesJson(*snapshot.index, neighbour.function))
+          .update({{"samples", neighbour.samples},
+                   {"share", snapshot.index->info().shareOf(neighbour.samples)},
+                   {"calls", neighbour.calls},
+                   {"inlined", neighbour.isInlined}});
+    return Json{{"entries", std::move(entries)}};
+  });
+}
+
+void offerContexts(Server &server, Document &document, const Json &argument, const Reply &reply) {
+  const FunctionHeat *function = functionAt(document, lineOf(argument));
+  if (!function)
+    throw Error("No function with samples is on this line.");
+  const ProfileIndex &index = *document.heat()->snapshot.index;
+  const std::vector<Context> contexts = function->contexts.hottest();
+  Json actions = Json::array();
+  std::map<Json, Json> pins;
+  for (size_t which = 0; which < contexts.size(); ++which) {
+    const std::string title = summarize(index, function->contexts, contexts, which);
+    actions.push_back({{"title", title}});
+    pins.emplace(title, pinArgument(document, contexts[which]));
+  }
+  server.rpc.request(
+      "window/showMessageRequest",
+      {{"type", 3},
+       {"message", text("{0}: {1}. Pin one?", displayName(index, function->names.front()),
+                        describe(function->contexts))},
+       {"actions", std::move(actions)}},
+      [&server, pins](const Json &chosen) {
+        if (const auto pin = pins.find(valueOr(chosen, "title", Json())); pin != pins.end())
+          server.workspace.folderIn(pin->second).pin(pin->second);
+      });
+  reply(nullptr);
+}
+
+void openFrame(Server &server, Folder &folder, const Json &argument, const Reply &reply) {
+  const Snapshot &snapshot = folder.view();
+  const FunctionId function = functionOf(*snapshot.index, argument.at("name"));
+  const std::optional<uint32_t> offset = optionalNumber(argument, "offset");
+  server.tasks.startFor(reply, "Finding the source", [=, &server](const Progress &progress) {
+    const std::optional<SourceLine> place = snapshot.sources->locate(function, offset, progress);
+    if (!place)
+      fail("The source of {0} is not here.", displayName(*snapshot.index, function));
+    return [&server, reply, place] {
+      const Json location = server.workspace.locationJson(*place);
+      server.client.showDocument(location);
+      reply(location);
+    };
+  });
+}
+
+} // namespace
+
+void addContexts(Server &server) {
+  const auto bound = [&](auto handler) { return std::bind_front(handler, std::ref(server)); };
+  server.rpc.onRequest("heatlens/contexts", server.withDocument(bound(listContexts)));
+  server.rpc.onRequest("heatlens/calls", server.withFolder(bound(listCalls)));
+  server.onCommand("heatlens.showContexts", server.withDocument(bound(offerContexts)));
+  server.onCommand("heatlens.openFrame", server.withFolder(bound(openFrame)));
+  server.onCommand("heatlens.pinContext",
+                   server.withFolder([](Folder &folder, const Json &argument, Reply reply) {
+                     folder.pin(argument);
+                     reply(nullptr);
+                   }));
+  server.onCommand("heatlens.unpinContext",
+                   server.withFolder([](Folder &folder, const Json &, Reply reply) {
+                     folder.pin(nullptr);
+                     reply(nullptr);
+                   }));
+}
+
+} // namespace heatlens

@@ -1,0 +1,39 @@
+#include "lsp/features/features.h"
+
+#include "lsp/workspace/frames.h"
+
+namespace heatlens {
+
+const LineHeat *lineAt(const Document &document, uint32_t line) {
+  const Tracked<FileHeat> &heat = document.heat();
+  if (!heat)
+    return nullptr;
+  const auto found = heat->lines.find(heat.lines->originalOf(line).value_or(0));
+  return found == heat->lines.end() ? nullptr : &found->second;
+}
+
+const FunctionHeat *functionAt(const Document &document, uint32_t line) {
+  const Tracked<FileHeat> &heat = document.heat();
+  // A new line is in the function of the last old one before it.
+  for (line = std::min(line, document.text.lineCount()); heat && line > 0; --line)
+    if (const auto original = heat.lines->originalOf(line))
+      return heat->functionAt(*original);
+  return nullptr;
+}
+
+std::set<uint32_t> staleLines(const Document &document) {
+  std::set<uint32_t> stale;
+  if (const Tracked<FileHeat> &heat = document.heat())
+    for (const auto &[number, line] : heat->lines)
+      if (const auto replacement = heat.lines->replacementOf(number); replacement && line.count > 0)
+        stale.insert(*replacement);
+  return stale;
+}
+
+Json pinArgument(const Document &document, const Context &context) {
+  return {{"folder", document.folder()->uri},
+          {"frames", framesJson(*document.heat()->snapshot.index, context.frames)},
+          {"whole", true}};
+}
+
+} // namespace heatlens

@@ -1,0 +1,85 @@
+#include "providers/contexts/reaggregation.h"
+#include "lsp/features/features.h"
+#include "lsp/protocol.h"
+
+namespace heatlens {
+namespace {
+
+ReaggregationRequest requestIn(const Json &argument, const ProfileInfo &info) {
+  const auto format = valueOr<std::string>(argument, "format", "");
+  if (!llvm::is_contained({"", "text", "extbinary"}, llvm::StringRef(format)))
+    throw RpcError(ErrorCode::InvalidParams, "'format' must be 'text' or 'extbinary'");
+  return {.depth = uint32_t(
+              std::min<uint64_t>(optionalNumber(argument, "depth").value_or(1), UINT32_MAX)),
+          .threshold = optionalNumber(argument, "threshold"),
+          .trim = valueOr(argument, "trim", false),
+          .maxContexts = optionalNumber(argument, "maxContexts"),
+          .maxBytes = optionalNumber(argument, "maxBytes"),
+          .format = format.empty()     ? ownFormatOf(info)
+                    : format == "text" ? OutputFormat::Text
+                                       : OutputFormat::ExtBinary};
+}
+
+std::string outputIn(const Json &argument, const Folder &folder) {
+  const auto given = valueOr<std::string>(argument, "output", "");
+  if (given.empty())
+    return "";
+  std::string path = given.starts_with("file:") ? pathOfUri(given) : joinPath(folder.root, given);
+  if (path.empty() || std::filesystem::is_other(path))
+    fail("{0}: this is not a file", given);
+  if (llvm::sys::fs::exists(path) && !valueOr(argument, "overwrite", false))
+    fail("{0}: the file exists; name another, or set 'overwrite'", path);
+  return path;
+}
+
+void answerPreview(Server &server, Folder &folder, const Json &params, const Reply &reply) {
+  const IndexPointer index = folder.profileOnDisk();
+  const ReaggregationRequest request = requestIn(params, index->info());
+  server.tasks.answer(reply, "Comparing depths", [=](const Progress &progress) {
+    const MergePlan plan = planReaggregation(*index, request, progress);
+    return previewJson(plan.threshold,
+                       preview(*index, plansToCompare(plan), request.format, progress));
+  });
+}
+
+void apply(Server &server, Folder &folder, const Json &argument, const Reply &reply) {
+  const IndexPointer index = folder.profileOnDisk();
+  const ReaggregationRequest request = requestIn(argument, index->info());
+  const std::string output = outputIn(argument, folder);
+  const Json where = {{"folder", folder.uri}};
+  server.tasks.startFor(reply, "Re-aggregating contexts", [=, &server](const Progress &progress) {
+    const MergePlan plan = planReaggregation(*index, request, progress);
+    const IndexPointer merged = reaggregate(*index, plan, progress);
+    Json result = {{"before", {{"contexts", index->info().records}}},
+                   {"after", {{"contexts", merged->info().records}}}};
+    if (!output.empty())
+      result.update(
+          {{"output", output}, {"losses", saveProfile(*merged, request.format, output, progress)}});
+    return [=, &server, label = describe(request, plan)] {
+      // A profile that was loaded meanwhile numbers its functions in another way.
+      if (Folder &shown = server.workspace.folderIn(where); shown.profileOnDisk() == index)
+        shown.showReaggregated(merged, label);
+      else if (output.empty())
+        throw Error("The profile changed meanwhile. Try again.");
+      for (const Json &loss : result.value("losses", Json::array()))
+        server.client.show(Problem::Severity::Warning, output + ": " + loss.get<std::string>());
+      reply(result);
+    };
+  });
+}
+
+} // namespace
+
+void addReaggregation(Server &server) {
+  server.rpc.onRequest("heatlens/previewReaggregation",
+                       server.withFolder(std::bind_front(answerPreview, std::ref(server))));
+  server.onCommand("heatlens.reaggregateColdContexts",
+                   server.withFolder(std::bind_front(apply, std::ref(server))));
+  server.onCommand("heatlens.undoReaggregation",
+                   server.withFolder([](Folder &folder, const Json &, Reply reply) {
+                     folder.showReaggregated(nullptr, "");
+                     reply(nullptr);
+                   }));
+}
+
+} // namespace heatlens

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "providers/json.h"
+
+namespace heatlens {
+
+/// Positions, URIs and parameters are converted here, at the edge. Inside, lines start at 1.
+
+/// The canonical path, or "" if the URI is not that of a local file.
+std::string pathOfUri(const std::string &uri);
+std::string uriOfPath(const std::string &path);
+
+/// Throws unless `value` is a whole number that is not negative.
+uint64_t wholeNumber(const Json &value, llvm::StringRef what);
+/// The same for a member that may be missing or null.
+std::optional<uint64_t> optionalNumber(const Json &object, const char *key);
+
+template <typename Value> Value valueOr(const Json &object, const char *key, Value fallback) {
+  return object.contains(key) && !object[key].is_null() ? object[key].get<Value>() : fallback;
+}
+
+/// The line of a Position, or of any object with a member `line`.
+uint32_t lineOf(const Json &position);
+Json positionJson(uint32_t line, uint32_t character = 0);
+/// An empty range at the start of the line.
+Json rangeJson(uint32_t line);
+Json commandJson(const std::string &title, const char *command, Json argument);
+
+} // namespace heatlens

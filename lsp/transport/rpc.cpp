@@ -1,0 +1,188 @@
+#include "lsp/transport/rpc.h"
+
+#include "indexer/support/progress.h"
+#include "providers/wording.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace heatlens {
+namespace {
+
+/// Checked before parsing, since a parsed value is copied and printed by recursion.
+bool nestsTooDeeply(llvm::StringRef json) {
+  int depth = 0;
+  bool isInString = false;
+  for (size_t at = 0; at < json.size() && depth <= mostMessageNesting; ++at) {
+    const char next = json[at];
+    at += next == '\\';
+    isInString ^= next == '"';
+    if (!isInString)
+      depth += (next == '[' || next == '{') - (next == ']' || next == '}');
+  }
+  return depth > mostMessageNesting;
+}
+
+RpcError describe(const std::exception_ptr &thrown) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const RpcError &error) {
+    return error;
+  } catch (const Error &error) {
+    return {ErrorCode::Failed, error.what()};
+  } catch (const Cancelled &) {
+    return {ErrorCode::Cancelled, "cancelled"};
+  } catch (const Json::exception &error) {
+    return {ErrorCode::InvalidParams, llvm::StringRef(error.what()).split("] ").second.str()};
+  } catch (const std::exception &error) {
+    return {ErrorCode::Internal, error.what()};
+  }
+}
+
+void logFailure(Rpc &rpc, llvm::StringRef subject) {
+  const RpcError error = describe(std::current_exception());
+  if (error.code != ErrorCode::NotInitialized)
+    rpc.notify("window/logMessage",
+               {{"type", 1}, {"message", printable(text("{0}: {1}", subject, error.what()))}});
+}
+
+} // namespace
+
+void Reply::operator()(Json result) const {
+  if (const auto request = rpc_->pending_.extract(serial_))
+    rpc_->send({{"id", request.mapped().id}, {"result", std::move(result)}});
+}
+
+void Reply::fail(const std::exception_ptr &error) const {
+  const RpcError described = describe(error);
+  if (const auto request = rpc_->pending_.extract(serial_))
+    rpc_->sendError(request.mapped().id, described.code, described.what());
+}
+
+void Reply::guard(llvm::function_ref<void()> answer) const {
+  try {
+    if (isPending())
+      answer();
+  } catch (const std::exception &) {
+    fail(std::current_exception());
+  }
+}
+
+void Reply::onCancel(std::function<void()> stop) const {
+  if (isPending())
+    rpc_->pending_[serial_].stop = std::move(stop);
+}
+
+bool Reply::isPending() const { return rpc_->pending_.contains(serial_); }
+
+void Rpc::onRequest(llvm::StringRef method, RequestHandler handler) {
+  requests_[method] = std::move(handler);
+}
+
+void Rpc::onNotification(llvm::StringRef method, Handler handler) {
+  notifications_[method] = std::move(handler);
+}
+
+void Rpc::receive(llvm::StringRef bytes) {
+  splitter_.feed(
+      bytes, [&](llvm::StringRef body) { parse(body); },
+      [&](llvm::StringRef cause) { sendError(nullptr, ErrorCode::Parse, cause); });
+}
+
+void Rpc::notify(llvm::StringRef method, Json params) {
+  send({{"method", method.str()}, {"params", std::move(params)}});
+}
+
+void Rpc::request(llvm::StringRef method, Json params, Handler onResult) {
+  Json message = {{"id", ++serial_}, {"method", method.str()}};
+  if (!params.is_null())
+    message["params"] = std::move(params);
+  if (onResult)
+    awaited_[serial_] = std::move(onResult);
+  send(std::move(message));
+}
+
+void Rpc::cancelPending() {
+  while (!pending_.empty())
+    cancel(pending_.begin()->first);
+}
+
+void Rpc::parse(llvm::StringRef body) {
+  if (nestsTooDeeply(body))
+    return sendError(nullptr, ErrorCode::Parse,
+                     text("the message nests deeper than the limit of {0}", mostMessageNesting));
+  // Dropping an edit for one bad byte would leave the document out of step.
+  const Json message = llvm::json::isUTF8(body)
+                           ? Json::parse(body.begin(), body.end(), nullptr, false)
+                           : Json::parse(llvm::json::fixUTF8(body), nullptr, false);
+  if (message.is_discarded())
+    return sendError(nullptr, ErrorCode::Parse, "the message is not valid JSON");
+  try {
+    dispatch(message);
+  } catch (const std::exception &) {
+    const auto method = message.find("method");
+    logFailure(*this, method == message.end() ? "a response" : method->get<std::string>());
+  }
+}
+
+void Rpc::dispatch(const Json &message) {
+  static const Json nothing = Json::object();
+  const auto member = [&](const char *key) -> const Json & {
+    return message.contains(key) && !message[key].is_null() ? message[key] : nothing;
+  };
+  const Json &id = member("id");
+  const bool hasId = id.is_string() || id.is_number();
+  if (member("method").is_string() && hasId) {
+    handleRequest(id, member("method"), member("params"));
+  } else if (member("method").is_string() && !message.contains("id")) {
+    handleNotification(member("method"), member("params"));
+  } else if (message.contains("method") ||
+             !(message.contains("result") || message.contains("error"))) {
+    sendError(hasId ? id : Json(), ErrorCode::InvalidRequest,
+              "the message is not a request, a notification or a response");
+  } else if (id.is_number_unsigned()) {
+    if (const auto awaited = awaited_.extract(id))
+      awaited.mapped()(message.contains("result") ? message["result"]
+                                                  : Json(Json::value_t::discarded));
+  }
+}
+
+void Rpc::handleRequest(const Json &id, const std::string &method, const Json &params) {
+  pending_[++serial_].id = id;
+  const Reply reply(*this, serial_);
+  reply.guard([&] {
+    gate(method);
+    const auto handler = requests_.find(method);
+    if (handler == requests_.end())
+      throw RpcError(ErrorCode::MethodNotFound, text("unknown method '{0}'", method));
+    handler->second(params, reply);
+  });
+}
+
+void Rpc::handleNotification(const std::string &method, const Json &params) {
+  gate(method);
+  if (const auto handler = notifications_.find(method); handler != notifications_.end())
+    return handler->second(params);
+  if (method != "$/cancelRequest")
+    return;
+  for (const auto &[serial, request] : pending_)
+    if (request.id == params.at("id"))
+      return cancel(serial);
+}
+
+void Rpc::cancel(uint64_t serial) {
+  const auto request = pending_.extract(serial);
+  sendError(request.mapped().id, ErrorCode::Cancelled, "cancelled");
+  if (request.mapped().stop)
+    request.mapped().stop();
+}
+
+void Rpc::sendError(const Json &id, ErrorCode code, llvm::StringRef message) {
+  send({{"id", id}, {"error", {{"code", int(code)}, {"message", printable(message)}}}});
+}
+
+void Rpc::send(Json message) {
+  message["jsonrpc"] = "2.0";
+  loop_.send(framed(serialize(message)));
+}
+
+} // namespace heatlens

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "lsp/transport/event_loop.h"
+#include "lsp/transport/framing.h"
+#include "providers/json.h"
+
+#include <llvm/ADT/StringMap.h>
+
+namespace heatlens {
+
+constexpr int mostMessageNesting = 128;
+
+enum class ErrorCode {
+  Parse = -32700,
+  InvalidRequest = -32600,
+  MethodNotFound = -32601,
+  InvalidParams = -32602,
+  Internal = -32603,
+  NotInitialized = -32002,
+  Cancelled = -32800,
+  Failed = -32803,
+};
+
+class RpcError : public Error {
+public:
+  RpcError(ErrorCode code, const std::string &message) : Error(message), code(code) {}
+  ErrorCode code;
+};
+
+class Rpc;
+
+/// The way to answer one request. Only the first answer counts, so none is ever sent twice.
+class Reply {
+public:
+  Reply(Rpc &rpc, uint64_t serial) : rpc_(&rpc), serial_(serial) {}
+
+  void operator()(Json result) const;
+  void fail(const std::exception_ptr &error) const;
+  /// Runs `answer`, and answers with what it throws, if it does.
+  void guard(llvm::function_ref<void()> answer) const;
+  void onCancel(std::function<void()> stop) const;
+  bool isPending() const;
+
+private:
+  Rpc *rpc_;
+  uint64_t serial_;
+};
+
+/// JSON-RPC in both directions. Only for the main thread.
+class Rpc {
+public:
+  using RequestHandler = std::function<void(const Json &params, Reply reply)>;
+  using Handler = std::function<void(const Json &)>;
+
+  explicit Rpc(EventLoop &loop) : loop_(loop) {}
+
+  void onRequest(llvm::StringRef method, RequestHandler handler);
+  void onNotification(llvm::StringRef method, Handler handler);
+  /// Sees each message's method first, and throws to refuse it.
+  std::function<void(llvm::StringRef method)> gate;
+
+  void receive(llvm::StringRef bytes);
+  void notify(llvm::StringRef method, Json params);
+  /// `onResult` gets a discarded value if the client answers with an error.
+  void request(llvm::StringRef method, Json params, Handler onResult = {});
+  void cancelPending();
+
+private:
+  friend class Reply;
+  struct Pending {
+    Json id;
+    std::function<void()> stop;
+  };
+
+  void parse(llvm::StringRef body);
+  void dispatch(const Json &message);
+  void handleRequest(const Json &id, const std::string &method, const Json &params);
+  void handleNotification(const std::string &method, const Json &params);
+  void cancel(uint64_t serial);
+  void sendError(const Json &id, ErrorCode code, llvm::StringRef message);
+  void send(Json message);
+
+  EventLoop &loop_;
+  MessageSplitter splitter_;
+  llvm::StringMap<RequestHandler> requests_;
+  llvm::StringMap<Handler> notifications_;
+  std::map<uint64_t, Pending> pending_;
+  std::map<uint64_t, Handler> awaited_;
+  uint64_t serial_ = 0;
+};
+
+} // namespace heatlens

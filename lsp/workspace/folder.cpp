@@ -1,0 +1,207 @@
+#include "lsp/workspace/folder.h"
+
+#include "lsp/workspace/frames.h"
+#include "providers/workspace/sources.h"
+
+namespace heatlens {
+
+Folder::Folder(std::string uri, std::string root, Tasks &tasks, Client &client,
+               std::function<void(Folder &, Change)> onChange)
+    : uri(std::move(uri)), root(std::move(root)), tasks_(tasks), client_(client),
+      onChange_(std::move(onChange)) {}
+
+Folder::~Folder() {
+  for (const auto &[reply, answer] : waiting_)
+    reply.fail(std::make_exception_ptr(Cancelled()));
+}
+
+void Folder::configure(Options options) {
+  options.inputs = options.inputs.resolved(root);
+  const Options old = std::exchange(options_, std::move(options));
+  if (!std::exchange(isConfigured_, true) || old.inputs != options_.inputs)
+    load();
+  else if (old != options_)
+    onChange_(*this, Change::Inputs);
+}
+
+void Folder::load() {
+  loading_ = tasks_.start(
+      "Loading the profile",
+      [this, root = root, settings = options_.inputs](const Progress &progress) {
+        Loaded loaded;
+        try {
+          read(root, settings, loaded, progress);
+        } catch (const DamagedCacheEntry &) {
+          throw;
+        } catch (const std::exception &) {
+          loaded.snapshot = {};
+          loaded.hasFailed = true;
+          loaded.problems.push_back(
+              {Problem::Severity::Error,
+               progress.cancelled() ? "Loading was cancelled."
+                                    : messageOf(std::current_exception()),
+               "heatlens tries again when the file changes, or on the command heatlens.reload."});
+        }
+        return [this, loaded] { adopt(loaded); };
+      },
+      [this](const std::exception_ptr &failure) {
+        adopt({.problems = {{Problem::Severity::Error, messageOf(failure),
+                             "Run the command heatlens.reload."}},
+               .hasFailed = true});
+      });
+  onChange_(*this, Change::Status);
+}
+
+// Each file's stamp is taken before the file is read, so no change can slip in between.
+void Folder::read(const std::string &root, const Settings &settings, Loaded &loaded,
+                  const Progress &progress) {
+  const auto watch = [&](const std::string &path) {
+    if (!path.empty())
+      loaded.watched.try_emplace(path, FileStamp::of(path));
+  };
+  for (const std::string &folder : {root, nearestFolderWith(settingsFileName, root)})
+    watch(joinPath(folder.empty() ? root : folder, settingsFileName));
+  loaded.inputs = std::make_shared<Inputs>(root, settings, "the settings");
+  loaded.problems = loaded.inputs->problems();
+  loaded.database = loaded.inputs->database(progress);
+  if (!loaded.database.path.empty())
+    for (const char *name : {"compile_commands.json", "compile_flags.txt"})
+      watch(joinPath(loaded.database.path, name));
+  loaded.profile = loaded.inputs->profile(progress);
+  if (loaded.profile.path.empty())
+    return loaded.problems.push_back(loaded.inputs->missingProfile());
+  watch(loaded.profile.path);
+  loaded.snapshot.index = openProfile(loaded.profile.path, progress, ExportedIndex::MapCopy);
+  loaded.binary = loaded.inputs->binary(*loaded.snapshot.index, progress);
+  watch(loaded.binary.path);
+  loaded.snapshot.sources =
+      std::make_shared<Sources>(loaded.inputs, loaded.snapshot.index, progress);
+  llvm::append_range(loaded.problems, loaded.snapshot.sources->problems());
+}
+
+void Folder::adopt(Loaded loaded) {
+  if (loaded.hasFailed && loaded.problems != loaded_.problems)
+    client_.show(Problem::Severity::Error, loaded.problems.back().message);
+  // A file that is being rewritten fails for a moment, and the status says whose counts these are.
+  if (loaded.hasFailed && hasProfile() && loaded.profile.path == loaded_.profile.path) {
+    loaded.snapshot = loaded_.snapshot;
+    loaded.problems.push_back({Problem::Severity::Warning,
+                               "The counts shown are those from before the last change.",
+                               "Mend the error above."});
+  } else {
+    view_ = loaded.snapshot;
+    reaggregationLabel_.clear();
+    try {
+      if (hasProfile() && !pinArgument_.is_null())
+        view_.pin = pinOf(*view_.index, pinArgument_);
+    } catch (const Error &) {
+      pinArgument_ = nullptr;
+    }
+  }
+  loaded_ = std::move(loaded);
+  onChange_(*this, Change::Inputs);
+  findCandidates();
+  for (const auto &[reply, answer] : std::exchange(waiting_, {}))
+    reply.guard([&] { answer(*this); });
+}
+
+void Folder::findCandidates() {
+  finding_ = tasks_.start(
+      "",
+      [this, root = root](const Progress &progress) {
+        return [this, found = findFiles(root, progress)] {
+          const bool isNews = found.profiles != candidates_.profiles;
+          if (found == candidates_)
+            return;
+          candidates_ = found;
+          if (isNews && !isLoading() && !loaded_.hasFailed && !hasProfile())
+            load();
+          else
+            onChange_(*this, Change::Status);
+        };
+      },
+      [](const std::exception_ptr &) {});
+}
+
+void Folder::poll() {
+  if (isLoading())
+    return;
+  Stamps now;
+  for (const auto &[path, stamp] : loaded_.watched)
+    now[path] = FileStamp::of(path);
+  const bool isSettled = std::exchange(lastPolled_, now) == now;
+  if (isSettled && now != loaded_.watched)
+    return load();
+  // The first profile may appear in any subfolder. A search is costly, so it gets rarer.
+  const FileStamp rootStamp = FileStamp::of(root);
+  polls_ = std::exchange(rootStamp_, rootStamp) == rootStamp ? polls_ + 1 : 1;
+  if (!hasProfile() && !finding_.isRunning() && (llvm::isPowerOf2_32(polls_) || polls_ % 128 == 0))
+    findCandidates();
+}
+
+const Snapshot &Folder::view() const {
+  if (hasProfile())
+    return view_;
+  if (loaded_.problems.empty())
+    throw Error("The profile is still loading.");
+  fail("{0} {1}", loaded_.problems.back().message, loaded_.problems.back().fix);
+}
+
+const IndexPointer &Folder::profileOnDisk() const {
+  view();
+  return loaded_.snapshot.index;
+}
+
+void Folder::whenLoaded(const Reply &reply, std::function<void(Folder &)> answer) {
+  std::erase_if(waiting_, [](const auto &entry) { return !entry.first.isPending(); });
+  if (isLoading() && !hasProfile())
+    waiting_.emplace_back(reply, std::move(answer));
+  else
+    answer(*this);
+}
+
+void Folder::pin(const Json &argument) {
+  view_.pin = argument.is_null() ? Pin() : pinOf(*view().index, argument);
+  pinArgument_ = argument;
+  onChange_(*this, Change::View);
+}
+
+void Folder::showReaggregated(IndexPointer index, std::string label) {
+  view_.index = index ? std::move(index) : profileOnDisk();
+  reaggregationLabel_ = std::move(label);
+  onChange_(*this, Change::View);
+}
+
+std::vector<Problem> Folder::problems() const {
+  std::vector<Problem> all = loaded_.problems;
+  llvm::append_range(all, options_.problems);
+  return all;
+}
+
+Json Folder::status() const {
+  const auto choice = [](const Choice &chosen, const std::vector<std::string> &candidates) {
+    Json json = chosen;
+    json["candidates"] = candidates;
+    return json;
+  };
+  Json json = {{"uri", uri},
+               {"state", isLoading()         ? "loading"
+                         : loaded_.hasFailed ? "error"
+                         : hasProfile()      ? "ready"
+                                             : "noProfile"},
+               {"profile", choice(loaded_.profile, candidates_.profiles)},
+               {"binary", choice(loaded_.binary, candidates_.programs)},
+               {"compileCommandsDir", choice(loaded_.database, candidates_.databases)},
+               {"problems", problems()}};
+  if (hasProfile())
+    json["summary"] = summaryJson(*view_.index);
+  if (!view_.pin.steps.empty())
+    json["pin"] = pinJson(*view_.index, view_.pin);
+  if (!reaggregationLabel_.empty())
+    json["reaggregation"] = {{"label", reaggregationLabel_},
+                             {"before", profileOnDisk()->info().records},
+                             {"after", view_.index->info().records}};
+  return json;
+}
+
+} // namespace heatlens

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "indexer/support/files.h"
+#include "lsp/tasks.h"
+#include "lsp/workspace/options.h"
+#include "providers/workspace/snapshot.h"
+
+namespace heatlens {
+
+/// A workspace folder and its profile. It goes on answering from the old profile while a new one
+/// loads. Only for the main thread.
+class Folder {
+public:
+  enum class Change {
+    Status,
+    /// What was computed before may be shown until it is replaced.
+    Inputs,
+    /// The user asked for other counts, so the old ones must go at once.
+    View
+  };
+  Folder(std::string uri, std::string root, Tasks &tasks, Client &client,
+         std::function<void(Folder &, Change)> onChange);
+  Folder(const Folder &) = delete;
+  Folder &operator=(const Folder &) = delete;
+  ~Folder();
+
+  const std::string uri;
+  const std::string root;
+
+  const Options &options() const { return options_; }
+  /// The first call starts loading.
+  void configure(Options options);
+  bool isConfigured() const { return isConfigured_; }
+  void load();
+  /// Loads again if an input has changed and has then stayed the same for one call.
+  void poll();
+
+  bool isLoading() const { return !isConfigured_ || loading_.isRunning(); }
+  bool hasProfile() const { return bool(view_.index); }
+  /// Null if the settings could not be read.
+  const std::shared_ptr<Inputs> &inputs() const { return loaded_.inputs; }
+  /// With the pin and the re-aggregation. Throws, with the reason, if there is no profile.
+  const Snapshot &view() const;
+  const IndexPointer &profileOnDisk() const;
+  /// Runs `answer` now, or once the first profile has loaded or failed to.
+  void whenLoaded(const Reply &reply, std::function<void(Folder &)> answer);
+
+  /// Takes the argument of heatlens.pinContext, or null to unpin.
+  void pin(const Json &argument);
+  /// Shows a re-aggregation of profileOnDisk(), or with null that profile itself.
+  void showReaggregated(IndexPointer index, std::string label);
+
+  std::vector<Problem> problems() const;
+  Json status() const;
+
+private:
+  using Stamps = std::map<std::string, FileStamp>;
+  struct Loaded {
+    std::shared_ptr<Inputs> inputs;
+    Choice profile;
+    Choice binary;
+    Choice database;
+    Snapshot snapshot;
+    std::vector<Problem> problems;
+    bool hasFailed = false;
+    Stamps watched;
+  };
+  static void read(const std::string &root, const Settings &settings, Loaded &loaded,
+                   const Progress &progress);
+  void adopt(Loaded loaded);
+  void findCandidates();
+
+  Tasks &tasks_;
+  Client &client_;
+  const std::function<void(Folder &, Change)> onChange_;
+  Options options_;
+  bool isConfigured_ = false;
+  Loaded loaded_;
+  Snapshot view_;
+  Json pinArgument_;
+  std::string reaggregationLabel_;
+  FoundFiles candidates_;
+  Stamps lastPolled_;
+  FileStamp rootStamp_;
+  unsigned polls_ = 0;
+  std::vector<std::pair<Reply, std::function<void(Folder &)>>> waiting_;
+  Task loading_;
+  Task finding_;
+};
+
+} // namespace heatlens

@@ -1,0 +1,28 @@
+#include "lsp/workspace/options.h"
+
+namespace heatlens {
+
+Options Options::overriddenBy(const Json &json) const {
+  Options result = *this;
+  const auto take = [&]<typename Value>(const char *key, Value &value) {
+    if (!json.contains(key) || json[key].empty() || json[key] == "")
+      return;
+    try {
+      value = json[key].get<Value>();
+    } catch (const Json::exception &) {
+      result.problems.push_back({Problem::Severity::Warning,
+                                 text("The setting '{0}' has the wrong type, and is ignored.", key),
+                                 text("Make it a value of type {0}.", Json(value).type_name())});
+    }
+  };
+  take("profile", result.inputs.profile);
+  take("binary", result.inputs.binary);
+  take("compileCommandsDir", result.inputs.compileCommandsDir);
+  take("pathMap", result.inputs.pathMap);
+  take("codeLens", result.codeLens);
+  take("inlayHints", result.inlayHints);
+  take("callHierarchy", result.callHierarchy);
+  return result;
+}
+
+} // namespace heatlens

@@ -1,0 +1,214 @@
+#include "lsp/workspace/workspace.h"
+
+#include "lsp/protocol.h"
+#include "providers/workspace/sources.h"
+
+namespace heatlens {
+
+using namespace std::chrono_literals;
+
+Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Settings flags)
+    : loop_(loop), rpc_(rpc), client_(client), tasks_(tasks), initial_{std::move(flags)} {
+  tasks.onDamagedCache = [this] { reload(); };
+  rpc.onNotification("textDocument/didOpen", [this](const Json &params) {
+    const Json &item = params.at("textDocument");
+    add(item.at("uri"), pathOfUri(item.at("uri")), item.at("text").get_ref<const std::string &>())
+        .version = valueOr<int64_t>(item, "version", 0);
+  });
+  rpc.onNotification("textDocument/didChange",
+                     [this](const Json &params) { changeDocument(params); });
+  rpc.onNotification("textDocument/didSave",
+                     [this](const Json &params) { documentIn(params).saved(); });
+  rpc.onNotification("textDocument/didClose", [this](const Json &params) {
+    documents_.erase(params.at("textDocument").at("uri"));
+  });
+  rpc.onNotification("workspace/didChangeWorkspaceFolders",
+                     [this](const Json &params) { changeFolders(params.at("event")); });
+  rpc.onNotification("workspace/didChangeConfiguration", [this](const Json &params) {
+    const Json settings = valueOr(params, "settings", Json());
+    pushed_ = valueOr(settings, "heatlens", settings);
+    if (client_.supports("/workspace/configuration"))
+      return requestConfiguration();
+    for (const auto &folder : folders_)
+      configure(*folder, nullptr);
+  });
+}
+
+void Workspace::initialize(const Json &params) {
+  initial_ = initial_.overriddenBy(valueOr(params, "initializationOptions", Json()));
+  std::vector<std::string> uris;
+  for (const Json &folder : valueOr(params, "workspaceFolders", Json::array()))
+    uris.push_back(folder.at("uri"));
+  if (const auto root = valueOr<std::string>(params, "rootUri", ""); uris.empty())
+    uris.push_back(root);
+  for (const std::string &uri : uris)
+    if (const std::string root = pathOfUri(uri); !root.empty())
+      addFolder(uri, root);
+  hasOwnFolders_ = folders_.empty();
+  poll();
+}
+
+void Workspace::addFolder(const std::string &uri, const std::string &root) {
+  const std::weak_ptr added = folders_.emplace_back(std::make_shared<Folder>(
+      uri, root, tasks_, client_,
+      [this](Folder &folder, Folder::Change change) { folderChanged(folder, change); }));
+  // The settings may name another profile, so they are worth a short wait.
+  loop_.after(client_.supports("/workspace/configuration") ? 1000ms : 0ms, [this, added] {
+    if (const auto folder = added.lock(); folder && !folder->isConfigured())
+      configure(*folder, nullptr);
+  });
+}
+
+void Workspace::requestConfiguration() {
+  if (!client_.supports("/workspace/configuration"))
+    return;
+  for (const auto &asked : folders_)
+    rpc_.request("workspace/configuration",
+                 {{"items", Json::array({{{"scopeUri", asked->uri}, {"section", "heatlens"}}})}},
+                 [this, held = std::weak_ptr(asked)](const Json &result) {
+                   if (const auto folder = held.lock())
+                     configure(*folder, result.is_array() && !result.empty() ? result[0] : Json());
+                 });
+}
+
+void Workspace::configure(Folder &folder, const Json &settings) {
+  folder.configure(initial_.overriddenBy(settings.empty() ? pushed_ : settings));
+}
+
+void Workspace::reload() {
+  for (const auto &folder : folders_)
+    folder->load();
+}
+
+void Workspace::changeFolders(const Json &event) {
+  for (const Json &removed : valueOr(event, "removed", Json::array())) {
+    const std::string root = pathOfUri(removed.at("uri"));
+    std::erase_if(folders_, [&](const auto &folder) { return folder->root == root; });
+  }
+  for (const Json &added : valueOr(event, "added", Json::array())) {
+    const std::string root = pathOfUri(added.at("uri"));
+    if (!root.empty() && llvm::none_of(folders_, [&](auto &known) { return known->root == root; }))
+      addFolder(added.at("uri"), root);
+  }
+  hasOwnFolders_ |= folders_.empty();
+  requestConfiguration();
+  for (const auto &[uri, document] : documents_)
+    document->attach(folderOf(document->path));
+  rpc_.notify("heatlens/status", status());
+  client_.refresh();
+}
+
+void Workspace::folderChanged(Folder &folder, Folder::Change change) {
+  rpc_.notify("heatlens/status", status());
+  if (change == Folder::Change::Status)
+    return;
+  for (const auto &[uri, document] : documents_) {
+    if (change == Folder::Change::View && document->folder().get() == &folder)
+      document->forgetHeat();
+    document->attach(folderOf(document->path));
+  }
+  client_.refresh();
+}
+
+// A library's header lies in no folder, and a subfolder may have no profile of its own.
+std::shared_ptr<Folder> Workspace::folderOf(const std::string &path) const {
+  const auto best = std::ranges::max_element(folders_, {}, [&](const auto &folder) {
+    const bool holdsPath = isInside(path, folder->root);
+    return std::tuple(holdsPath, folder->hasProfile(), folder->isLoading() && !folder->hasProfile(),
+                      holdsPath ? folder->root.size() : 0);
+  });
+  return best == folders_.end() ? nullptr : *best;
+}
+
+Folder &Workspace::folderIn(const Json &params) {
+  const auto uri = valueOr<std::string>(params, "folder", "");
+  const std::string root = pathOfUri(uri);
+  if (const std::string current = canonicalPath("."); folders_.empty() && uri.empty())
+    addFolder(uriOfPath(current), current);
+  const auto folder = folderOf(root);
+  if (!folder || (!uri.empty() && !isInside(root, folder->root)))
+    throw RpcError(ErrorCode::InvalidParams, text("{0} is not a folder of the workspace", uri));
+  for (const auto &exact : folders_)
+    if (exact->root == root)
+      return *exact;
+  return *folder;
+}
+
+Document &Workspace::document(const std::string &uri) {
+  if (const auto known = documents_.find(uri); known != documents_.end())
+    return *known->second;
+  std::string path = pathOfUri(uri);
+  for (const auto &[spelling, document] : documents_)
+    if (!path.empty() && document->path == path)
+      return *document;
+  constexpr int mostUnopened = 8;
+  const auto isUnopened = [](const auto &entry) {
+    return entry.second->version.is_null() && !entry.second->isLoading();
+  };
+  if (llvm::count_if(documents_, isUnopened) >= mostUnopened)
+    documents_.erase(llvm::find_if(documents_, isUnopened));
+  if (FileStamp::of(path).size > mostMessageBytes)
+    fail("{0}: larger than the limit of {1:N} bytes", path, mostMessageBytes);
+  const std::string content = path.empty() ? "" : readFile(path);
+  return add(uri, std::move(path), content);
+}
+
+Document &Workspace::add(const std::string &uri, std::string path, llvm::StringRef content) {
+  const auto holdsPath = [&](const auto &folder) { return isInside(path, folder->root); };
+  if (hasOwnFolders_ && !path.empty() && llvm::none_of(folders_, holdsPath) &&
+      (folders_.empty() || !isInside(path, "/usr"))) {
+    const std::string root = rootFor(path, canonicalPath("."), initial_.inputs);
+    if (llvm::none_of(folders_, [&](const auto &folder) { return folder->root == root; })) {
+      addFolder(uriOfPath(root), root);
+      requestConfiguration();
+    }
+  }
+  auto &document = documents_[uri] =
+      std::make_unique<Document>(uri, std::move(path), content, loop_, tasks_, client_);
+  document->attach(folderOf(document->path));
+  return *document;
+}
+
+void Workspace::changeDocument(const Json &params) {
+  const Json &item = params.at("textDocument");
+  const auto known = documents_.find(item.at("uri"));
+  if (known == documents_.end())
+    throw Error("the document is not open");
+  known->second->version = valueOr<int64_t>(item, "version", 0);
+  for (const Json &change : params.at("contentChanges"))
+    known->second->text.apply(change, client_.encoding());
+}
+
+Json Workspace::locationJson(const SourceLine &place) {
+  const std::string &path = place.file->path;
+  for (const auto &[uri, document] : documents_)
+    if (const Tracked<FileHeat> &heat = document->heat(); document->path == path) {
+      std::optional<uint32_t> line;
+      if (heat && !(line = heat.lines->currentOf(place.line)))
+        line = heat.lines->replacementOf(place.line);
+      return {{"uri", uri}, {"range", rangeJson(line.value_or(place.line))}};
+    }
+  // The client may know the folder through a link.
+  const auto folder = folderOf(path);
+  const std::string uri = folder && folder->root != "/" && isInside(path, folder->root)
+                              ? llvm::StringRef(folder->uri).rtrim('/').str() +
+                                    uriOfPath(path).substr(uriOfPath(folder->root).size())
+                              : uriOfPath(path);
+  return {{"uri", uri}, {"range", rangeJson(place.line)}};
+}
+
+Json Workspace::status() const {
+  Json folders = Json::array();
+  for (const auto &folder : folders_)
+    folders.push_back(folder->status());
+  return {{"folders", std::move(folders)}};
+}
+
+// Clients watch only the workspace, if they watch at all, and profiles often lie outside it.
+void Workspace::poll() {
+  for (const auto &folder : folders_)
+    folder->poll();
+  loop_.after(300ms, [this] { poll(); });
+}
+
+} // namespace heatlens
