@@ -31,6 +31,7 @@ CodeMap::CodeMap(llvm::DWARFUnit &skeleton, const std::multimap<uint64_t, llvm::
   if (const auto *table = skeleton.getContext().getLineTableForUnit(&skeleton); table && root) {
     readRows(*table);
     visit(root, none);
+    assignScopes();
   }
   if (scopes.empty() && unit.error.empty() &&
       llvm::any_of(rows, [](const Row &row) { return row.line != 0; }) &&
@@ -85,16 +86,31 @@ uint32_t CodeMap::addScope(llvm::DWARFDie entry, uint32_t parentScope) {
   } else {
     return none;
   }
-  // Inner scopes come later, and paint over this one.
   for (const llvm::DWARFAddressRange &range : ranges) {
     const uint64_t section = isRelocatable_ ? range.SectionIndex : 0;
-    for (auto row =
-             std::ranges::lower_bound(rows, Address(section, range.LowPC), {}, &Row::address);
-         row != rows.end() && row->address < Address(section, range.HighPC); ++row)
-      row->scope = scopes.size();
+    ranges_.push_back({{section, range.LowPC}, {section, range.HighPC}, uint32_t(scopes.size())});
   }
   scopes.push_back(scope);
   return scopes.size() - 1;
+}
+
+// An instruction without a line of its own can start or end an inlined call in the middle of a row.
+// Profiles then give it that row's line, as an offset into the wrong function.
+void CodeMap::assignScopes() {
+  const size_t tableRows = rows.size();
+  for (const Range &range : ranges_)
+    for (const Address &edge : {range.begin, range.end}) {
+      const auto next = std::ranges::upper_bound(rows.begin(), rows.begin() + tableRows, edge, {},
+                                                 &Row::address);
+      if (next != rows.begin() && next[-1].address != edge)
+        rows.push_back({edge, next[-1].file, next[-1].line, none, true});
+    }
+  std::ranges::stable_sort(rows, {}, &Row::address);
+  // Inner scopes come later, and paint over the outer ones.
+  for (const Range &range : ranges_)
+    for (auto row = std::ranges::lower_bound(rows, range.begin, {}, &Row::address);
+         row != rows.end() && row->address < range.end; ++row)
+      row->scope = range.scope;
 }
 
 uint32_t CodeMap::definitionOf(llvm::DWARFDie entry) {
@@ -149,14 +165,14 @@ uint32_t CodeMap::fileIndex(llvm::DWARFUnit &owner, uint64_t file) {
 }
 
 void CodeMap::addLineSpots() {
-  const auto add = [&](uint32_t scope, uint32_t file, uint32_t line) {
+  const auto add = [&](uint32_t scope, uint32_t file, uint32_t line, bool isStray = false) {
     if (scope == none || scopes[scope].definition == none)
       return;
     Definition &definition = unit_.definitions[scopes[scope].definition];
-    definition.addSpot(lineOffset(line, definition.line), file, line);
+    definition.addSpot(lineOffset(line, definition.line), file, line, isStray);
   };
   for (const Row &row : rows)
-    add(row.scope, row.file, row.line);
+    add(row.scope, row.file, row.line, row.isStray);
   for (const Scope &scope : scopes)
     add(scope.parent, scope.callFile, scope.callLine);
   for (Definition &definition : unit_.definitions)

@@ -29,6 +29,8 @@ public:
     uint32_t file = 0;
     uint32_t line = 0;
     uint32_t scope = none; ///< The innermost.
+    /// The line is left over from another scope.
+    bool isStray = false;
   };
 
   /// Adds the unit's files and definitions, without spots, to `unit`.
@@ -44,9 +46,16 @@ public:
   std::vector<Row> rows;
 
 private:
+  struct Range {
+ Address begin;
+ Address end;
+ uint32_t scope;
+ };
+
   void readRows(const llvm::DWARFDebugLine::LineTable &table);
   void visit(llvm::DWARFDie entry, uint32_t parentScope);
   uint32_t addScope(llvm::DWARFDie entry, uint32_t parentScope);
+  void assignScopes();
   uint32_t definitionOf(llvm::DWARFDie entry);
   void noteSymbols(llvm::DWARFDie entry, uint32_t definition);
   uint32_t fileIndex(llvm::DWARFUnit &owner, uint64_t file);
@@ -57,6 +66,7 @@ private:
   const bool isRelocatable_;
   llvm::DenseMap<std::pair<llvm::DWARFUnit *, uint64_t>, uint32_t> files_;
   llvm::DenseMap<std::pair<llvm::DWARFUnit *, uint64_t>, uint32_t> definitions_;
+  std::vector<Range> ranges_;
   std::vector<std::pair<uint32_t, std::string>> aliases_;
 };
 

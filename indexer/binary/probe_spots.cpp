@@ -78,7 +78,7 @@ void ProbeSpots::add(const CodeMap &code, UnitMap &unit) const {
   llvm::DenseMap<uint32_t, uint32_t> blocks;
   const auto addRow = [&](const CodeMap::Row &row) {
     uint32_t file = row.file;
-    uint32_t line = row.line;
+    uint32_t line = row.isStray ? 0 : row.line;
     for (uint32_t scope = row.scope; scope != none; scope = code.scopes[scope].parent) {
       if (const auto block = blocks.find(copies[scope]); block != blocks.end())
         addSpot(scope, block->second, file, line);

@@ -1,5 +1,6 @@
 #include "indexer/source/map_module.h"
 
+#include "indexer/source/stray_spots.h"
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -96,6 +97,8 @@ void mapModule(llvm::Module &module, const ProfileIndex &index, UnitMap &unit) {
     if (!function.isDeclaration() && function.getSubprogram() &&
         !index.findVariants(function.getName().ltrim('\1')).empty())
       unit.definitions.push_back(mapper.map(function, index.info().has(ProfileInfo::ProbeBased)));
+  if (!index.info().has(ProfileInfo::ProbeBased))
+    addStraySpots(index, unit);
 }
 
 } // namespace heatlens

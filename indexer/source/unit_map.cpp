@@ -4,12 +4,12 @@
 
 namespace heatlens {
 
-void Definition::addSpot(uint32_t offset, uint32_t spotFile, uint32_t spotLine) {
+void Definition::addSpot(uint32_t offset, uint32_t spotFile, uint32_t spotLine, bool isStray) {
   const Spot spot = {offset, spotFile, spotLine};
   if (spotLine == 0 || (!spots.empty() && spots.back() == spot))
     return;
   spots.push_back(spot);
-  if (spotFile == file)
+  if (spotFile == file && !isStray)
     endLine = std::max(endLine, spotLine);
 }
 

@@ -34,8 +34,8 @@ struct Definition {
   /// Empty if only the function's extent is known.
   std::vector<Spot> spots;
 
-  /// Also extends the function to that line.
-  void addSpot(uint32_t offset, uint32_t spotFile, uint32_t spotLine);
+  /// Also extends the function to that line, unless the line is really another function's.
+  void addSpot(uint32_t offset, uint32_t spotFile, uint32_t spotLine, bool isStray = false);
 };
 
 struct SourceFile {

@@ -27,9 +27,11 @@ public:
     if (function && (startsFunction || function->state != FunctionHeat::State::Ok))
       out_.paragraph()
           .code(displayName(index_, function->names.front()))
-          .plain(": " + captionOf(*function, heat_.snapshot));
-    if (startsFunction || line)
-      writeContexts(startsFunction ? function->contexts : line->contexts);
+          .plain(": " + sharesOf(function->totals, index_.info()) + doubtsOf(*function));
+    if (line && line->count)
+      writeContexts(line->contexts);
+    else if (startsFunction)
+      writeContexts(function->contexts);
     if (line)
       writeCalls(*line);
     if (!out_.empty())

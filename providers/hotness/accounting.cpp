@@ -46,10 +46,10 @@ public:
         unknown_.add(function, count);
         continue;
       }
-      const Placement placement = placer_.place(sites, offset);
+      const Placement placement = placer_.place(sites, offset, count);
       if (placement.kind == Placement::Kind::Ambiguous)
         ambiguous_.add(function, count);
-      else if (placement.kind == Placement::Kind::Outside)
+      else if (placement.kind == Placement::Kind::Outside || placement.kind == Placement::Kind::Stray)
         stale_.add(function, count);
       else
         addCount(bySite_[{placement.site, function}]
@@ -111,7 +111,12 @@ private:
                           text("{0} could not be read in full. The first: {1}",
                                plural(errors.size(), "unit"), errors.front()),
                           map_.errorFix()});
-    if (unknown_.sum)
+    if (unknown_.sum && hasBinary && index_.info().has(ProfileInfo::ProbeBased))
+      problems.push_back(
+          {weight(unknown_.sum),
+           text("The binary has no lines for {0}. A function whose code was optimised away still has probes.", listOfNames(index_, unknown_.hottestFirst())),
+           "To place these too, map by compiling: give '--binary none' and a compile database."});
+    else if (unknown_.sum)
       problems.push_back(
           {weight(unknown_.sum),
            text("No definition was found for {0}.", listOfNames(index_, unknown_.hottestFirst())),
@@ -130,7 +135,8 @@ private:
         problems.push_back({Problem::Severity::Warning,
                             text("{0} has changed since the binary was built.", state.localPath),
                             "Check out the profiled revision, or build and profile again."});
-    if (stale_.sum)
+    // The profile of an unchanged program has a few counts that fit no line too.
+    if (stale_.sum > result_.total / 1000)
       problems.push_back(staleProblem(index_, stale_.hottestFirst()));
     if (ambiguous_.sum)
       problems.push_back(ambiguityProblem(index_, ambiguous_.hottestFirst()));

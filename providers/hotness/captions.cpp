@@ -18,11 +18,12 @@ std::string captionOf(const FunctionHeat &function, const Snapshot &snapshot) {
     caption += " · " + describe(function.contexts);
   if (!snapshot.pin.steps.empty())
     caption += " · pinned";
-  if (function.state == FunctionHeat::State::Stale)
-    caption += " · stale: the source differs from the profile";
-  if (function.state == FunctionHeat::State::Ambiguous)
-    caption += " · ambiguous: summed with functions of the same name";
-  return caption;
+  return caption + doubtsOf(function);
+}
+
+const char *doubtsOf(const FunctionHeat &function) {
+  return std::array{"", " · stale: the source differs from the profile",
+                    " · ambiguous: summed with functions of the same name"}[size_t(function.state)];
 }
 
 } // namespace heatlens

@@ -12,5 +12,7 @@ std::string sharesOf(const FunctionTotals &totals, const ProfileInfo &info);
 
 /// The line above a function: its shares, its contexts, and any doubt about them.
 std::string captionOf(const FunctionHeat &function, const Snapshot &snapshot);
+/// The end of that line, or "".
+const char *doubtsOf(const FunctionHeat &function);
 
 } // namespace heatlens

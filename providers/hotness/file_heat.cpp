@@ -70,7 +70,7 @@ private:
     // Several probes may cover one line.
     llvm::SmallDenseMap<std::pair<const Site *, uint32_t>, uint64_t, 32> largest;
     for (const auto &[offset, count] : countsByOffset(found.instance(), info_)) {
-      const Placement placement = placer_.place(sites, offset);
+      const Placement placement = placer_.place(sites, offset, count);
       for (const Spot &spot : placement.spots)
         if (file_.ids.contains(spot.file)) {
           uint64_t &known = largest[{placement.site, spot.line}];

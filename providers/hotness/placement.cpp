@@ -86,7 +86,7 @@ void Placer::narrowByCallers(Sites &sites, llvm::ArrayRef<Frame> callers) {
   }
 }
 
-Placement Placer::place(const Sites &sites, uint32_t offset) {
+Placement Placer::place(const Sites &sites, uint32_t offset, uint64_t count) {
   if (sites.size() > 1) {
     Sites having = sites;
     narrow(having, [&](const Site *site) { return !spotsAt(*site, offset).empty(); });
@@ -99,11 +99,18 @@ Placement Placer::place(const Sites &sites, uint32_t offset) {
   }
   const Site &site = *sites.front();
   Placement placement = placeIn(site, offset);
-  if (Evidence &evidence = evidence_[&site];
-      placement.kind != Placement::Kind::NoLine && evidence.offsets.insert(offset).second) {
-    const bool isOutside = placement.kind == Placement::Kind::Outside;
+  if (placement.kind == Placement::Kind::NoLine)
+    return placement;
+  Evidence &evidence = evidence_[&site];
+  const bool isNew = evidence.offsets.insert(offset).second;
+  const bool isOutside = placement.kind == Placement::Kind::Outside;
+  addCount(evidence.counts, count);
+  if (placement.kind == Placement::Kind::Stray) {
+    evidence.strays += isNew;
+  } else if (isOutside || (!site.spots.empty() && spotsAt(site, offset).empty())) {
     evidence.isOutside |= isOutside;
-    evidence.misfits += isOutside || (!site.spots.empty() && spotsAt(site, offset).empty());
+    evidence.misfits += isNew;
+    addCount(evidence.misfitCounts, count);
   }
   return placement;
 }
@@ -122,7 +129,8 @@ Placement Placer::placeIn(const Site &site, uint32_t offset) const {
     return {NoLine, &site};
   if (natural.line <= site.endLine)
     return {OnLines, &site, {natural}};
-  return {Outside, &site};
+  constexpr uint32_t farLines = 100;
+  return {natural.line > site.endLine + farLines ? Stray : Outside, &site};
 }
 
 // Another compiler puts code on a few other lines, such as closing braces. An edit moves many
@@ -134,7 +142,10 @@ bool Placer::isStale(const Site &site, bool isSuspect) const {
   const Evidence &evidence = known->second;
   if (evidence.hasOtherChecksum || (isSuspect && evidence.misfits > 0))
     return true;
+  if (evidence.strays > 3 && evidence.strays * 2 > evidence.offsets.size())
+    return true;
   return evidence.misfits * 10 > evidence.offsets.size() &&
+ evidence.misfitCounts > evidence.counts / 50 &&
          (evidence.misfits > 1 || evidence.isOutside);
 }
 

@@ -21,6 +21,7 @@ struct Placement {
     OnLines,
     NoLine,    ///< Line 0, or a probe whose block has no line.
     Outside,   ///< The function has no such line any more.
+    Stray,     ///< Far from the function: the compiler left it a line of other code.
     Ambiguous, ///< Several functions of this name have such a line.
   };
   Kind kind = Kind::NoLine;
@@ -42,7 +43,7 @@ public:
   /// The sites that an instance may belong to: one, unless functions share its name.
   Sites sitesFor(const InstanceInContext &found);
   /// `sites` is not empty.
-  Placement place(const Sites &sites, uint32_t offset);
+  Placement place(const Sites &sites, uint32_t offset, uint64_t count = 0);
   /// Valid once all instances of the site are placed. With `isSuspect`, any misfit is enough.
   bool isStale(const Site &site, bool isSuspect) const;
 
@@ -50,6 +51,9 @@ private:
   struct Evidence {
     llvm::DenseSet<uint64_t> offsets;
     uint32_t misfits = 0;
+    uint32_t strays = 0;
+    uint64_t counts = 0;
+    uint64_t misfitCounts = 0;
     bool isOutside = false;
     bool hasOtherChecksum = false;
   };
