@@ -43,12 +43,16 @@ void ContextTrie::reserve(size_t count) {
 NodeId ContextTrie::child(NodeId parent, Location callSite, FunctionId function) {
   const NodeId candidate = nodes.size();
   nodes.push_back({.function = function, .parent = parent, .callSite = callSite});
-  const auto [id, isNew] = ids_.insert(candidate);
-  if (isNew)
+  if (parent == rootNode && function >= outermost_.size())
+    outermost_.resize(2 * size_t(function) + 1, none);
+  const NodeId id = parent == rootNode
+                        ? outermost_[function] = std::min(outermost_[function], candidate)
+                        : *ids_.insert(candidate).first;
+  if (id == candidate)
     nodes.back().nextSibling = std::exchange(nodes[parent].firstChild, candidate);
   else
     nodes.pop_back();
-  return *id;
+  return id;
 }
 
 void ContextTrie::sumSubtrees(llvm::MutableArrayRef<index_format::FunctionTotals> totals) {

@@ -35,6 +35,8 @@ private:
   NodeId child(NodeId parent, Location callSite, FunctionId function);
 
   boost::unordered_flat_set<NodeId, ByContent, ByContent> ids_;
+  /// The root's children, by function. A flat profile has no others, and so needs no hashing.
+  std::vector<NodeId> outermost_;
   /// The last context. Profiles are mostly sorted, so the next shares most of it.
   std::vector<NodeId> path_;
 };

@@ -5,6 +5,8 @@
 #include "indexer/profile/section_reader.h"
 #include "indexer/support/parallel.h"
 
+#include <llvm/Support/Allocator.h>
+
 namespace heatlens {
 namespace {
 
@@ -121,19 +123,33 @@ private:
     for (int array = 0; array < (eytzinger ? 3 : 1); ++array)
       count += bytes.length(limits::functions - count, "the number of names");
     builder_.expectFunctions(std::min(count, section.size));
+    const bool isFixed = eytzinger || section.has(SecFlagFixedLengthMD5);
+    const bool isHashed = isFixed || section.has(SecFlagMD5Name);
+    constexpr size_t batchBytes = 4 << 20;
     std::string name;
-    for (; count > 0; --count) {
-      uint64_t guid = 0;
-      if (eytzinger || section.has(SecFlagFixedLengthMD5)) {
-        guid = bytes.littleEndian(8);
-      } else if (section.has(SecFlagMD5Name)) {
-        guid = bytes.number();
-      } else {
-        bytes.terminatedString(name, limits::nameBytes);
-        guid = guidOf(name);
+    while (count > 0) {
+      llvm::BumpPtrAllocator storage;
+      std::vector<FunctionTable::Name> batch;
+      for (const uint64_t end = bytes.position() + batchBytes; count > 0 && bytes.position() < end; --count) {
+        if (isHashed) {
+          batch.push_back({.guid = isFixed ? bytes.littleEndian(8) : bytes.number()});
+        } else {
+          bytes.terminatedString(name, limits::nameBytes);
+          batch.push_back({llvm::StringRef(name).copy(storage)});
+        }
       }
-      tables_.names.push_back(builder_.function(name, guid));
+      if (!isHashed)
+        hashNames(batch);
+      builder_.addFunctions(batch, tables_.names);
     }
+  }
+
+  static void hashNames(llvm::MutableArrayRef<FunctionTable::Name> names) {
+    constexpr size_t part = 4096;
+    forEachInParallel(llvm::divideCeil(names.size(), part), [&](size_t item, unsigned) {
+      for (FunctionTable::Name &name : names.drop_front(item * part).take_front(part))
+        name.guid = guidOf(name.text);
+    });
   }
 
   void readContexts(SectionReader &bytes) {

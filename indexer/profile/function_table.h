@@ -3,15 +3,20 @@
 #include "indexer/profile/index_format.h"
 #include "indexer/profile/profile_info.h"
 
-#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace heatlens {
 
 /// The functions of an index that is being built.
 class FunctionTable {
 public:
-  /// `name` is empty if only the GUID is known.
-  FunctionId intern(llvm::StringRef name, uint64_t guid);
+  struct Name {
+    llvm::StringRef text; ///< Empty if only the GUID is known.
+    uint64_t guid = 0;
+  };
+
+  FunctionId intern(const Name &name);
+  /// Appends the ids to `ids`. Much quicker than one at a time, since the cache misses overlap.
+  void intern(llvm::ArrayRef<Name> batch, std::vector<FunctionId> &ids);
   void reserve(size_t count);
   /// Links each name with a suffix to its stem, and notes what kind of names there are.
   void linkVariants(ProfileInfo &info);
@@ -25,7 +30,14 @@ public:
   std::string names;
 
 private:
-  boost::unordered_flat_map<uint64_t, FunctionId> idsByGuid_;
+  /// Library maps cannot prefetch, and looking up millions of GUIDs is all cache misses.
+  struct Slot {
+    uint32_t hash = 0;
+    FunctionId function = none;
+  };
+  size_t homeOf(uint32_t hash) const { return uint64_t(hash) * slots_.size() >> 32; }
+
+  std::vector<Slot> slots_;
   std::vector<FunctionId> dotted_;
   uint32_t named_ = 0;
 };

@@ -44,10 +44,10 @@ private:
 IndexBuilder::IndexBuilder(std::string profileName, OutputFile &out, const Progress &progress)
     : profileName_(std::move(profileName)), file_(out), progress_(progress) {}
 
-FunctionId IndexBuilder::function(llvm::StringRef name, uint64_t guid) {
-  if (functions_.size() >= limits::functions)
+void IndexBuilder::addFunctions(llvm::ArrayRef<FunctionTable::Name> names, std::vector<FunctionId> &ids) {
+  functions_.intern(names, ids);
+  if (functions_.size() > limits::functions)
     fail("{0}: more than the limit of {1:N} functions", profileName_, limits::functions);
-  return functions_.intern(name, guid);
 }
 
 NodeId IndexBuilder::context(llvm::ArrayRef<Frame> callers, FunctionId function) {
@@ -84,8 +84,7 @@ void IndexBuilder::addChunks(size_t count,
 }
 
 void IndexBuilder::commit(RecordBatch &batch) {
-  for (const auto &name : llvm::drop_begin(batch.names_, batch.builderIds_.size()))
-    batch.builderIds_.push_back(function(name.text, name.guid));
+  addFunctions(llvm::ArrayRef(batch.names_).drop_front(batch.builderIds_.size()), batch.builderIds_);
   const bool translate = !batch.names_.empty();
   if (translate) {
     for (Frame &frame : batch.callers_)

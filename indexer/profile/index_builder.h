@@ -19,8 +19,8 @@ public:
   std::string symbolList;
   const char *activity = "Indexing the profile";
 
-  /// `name` is empty if only the GUID is known.
-  FunctionId function(llvm::StringRef name, uint64_t guid);
+  /// Appends the id of each function to `ids`.
+  void addFunctions(llvm::ArrayRef<FunctionTable::Name> names, std::vector<FunctionId> &ids);
   NodeId context(llvm::ArrayRef<Frame> callers, FunctionId function);
   void expectFunctions(size_t count) { functions_.reserve(count); }
   void expectContexts(size_t count) { contexts_.reserve(count); }

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace heatlens {
@@ -104,6 +105,8 @@ IndexFile::IndexFile(InputFile file, std::string cacheEntry)
     if (extent.offset % alignment || extent.offset > paged || extent.size > paged - extent.offset)
       failDamaged("a section lies outside the file");
   mapping_ = map(file_.descriptor(), size, file_.name());
+  // A query touches a few pages here and there, and each would otherwise map 2 MB.
+  ::madvise(const_cast<char *>(mapping_.const_data()), size, MADV_NOHUGEPAGE);
   checked_ = std::vector<std::atomic<bool>>(pages);
 }
 

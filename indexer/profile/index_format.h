@@ -3,7 +3,7 @@
 #include "indexer/profile/record.h"
 
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Support/EndianStream.h>
+#include <llvm/Support/Endian.h>
 
 #include <array>
 #include <bit>
@@ -66,12 +66,9 @@ static_assert(sizeof(Node) == 40 && sizeof(Function) == 40 && sizeof(FunctionTot
 
 /// For llvm/Support/OnDiskHashTable.h: from a GUID to the offset of its entry in Functions.
 struct GuidTableTraits {
-  using key_type = uint64_t;
-  using key_type_ref = uint64_t;
   using internal_key_type = uint64_t;
   using external_key_type = uint64_t;
   using data_type = uint64_t;
-  using data_type_ref = uint64_t;
   using hash_value_type = uint32_t;
   using offset_type = uint32_t;
   using Lengths = std::pair<offset_type, offset_type>;
@@ -81,14 +78,6 @@ struct GuidTableTraits {
   static uint32_t ComputeHash(uint64_t guid) { return guid ^ guid >> 32; }
   static bool EqualKey(uint64_t left, uint64_t right) { return left == right; }
   static uint64_t GetInternalKey(uint64_t guid) { return guid; }
-
-  static Lengths EmitKeyDataLength(llvm::raw_ostream &, uint64_t, uint64_t) { return {8, 8}; }
-  static void EmitKey(llvm::raw_ostream &out, uint64_t guid, offset_type) {
-    llvm::support::endian::write(out, guid, llvm::endianness::little);
-  }
-  static void EmitData(llvm::raw_ostream &out, uint64_t, uint64_t offset, offset_type) {
-    llvm::support::endian::write(out, offset, llvm::endianness::little);
-  }
 
   static Lengths ReadKeyDataLength(const unsigned char *&) { return {8, 8}; }
   static uint64_t ReadKey(const unsigned char *bytes, offset_type) {

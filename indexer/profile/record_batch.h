@@ -1,5 +1,6 @@
 #pragma once
 
+#include "indexer/profile/function_table.h"
 #include "indexer/profile/profile_info.h"
 #include "indexer/profile/record_codec.h"
 
@@ -25,10 +26,7 @@ public:
 private:
   friend class IndexBuilder;
 
-  struct Name {
-    llvm::StringRef text;
-    uint64_t guid;
-  };
+  
   struct NameHash {
     using is_avalanching = void;
     size_t operator()(llvm::StringRef name) const { return llvm::xxh3_64bits(name); }
@@ -59,7 +57,7 @@ private:
   SummaryBuilder summary_;
 
   boost::unordered_flat_map<llvm::StringRef, FunctionId, NameHash> idsByName_;
-  std::vector<Name> names_;
+  std::vector<FunctionTable::Name> names_;
   std::vector<FunctionId> builderIds_;
 
   RecordEncoder encoder_;

@@ -4,6 +4,8 @@
 #include "providers/contexts/size_budget.h"
 #include "providers/wording.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace heatlens {
 namespace {
 
@@ -100,9 +102,13 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
       builder.info.summary = index.info().summary;
     builder.symbolList = index.symbolList();
     builder.expectFunctions(index.functionCount());
-    for (FunctionId function = 0; function < index.functionCount(); ++function)
-      if (builder.function(index.storedName(function), index.guid(function)) != function)
-        fail("{0}: the index is damaged: two functions have one GUID", index.file().name());
+    std::vector<FunctionTable::Name> names(index.functionCount());
+    for (FunctionId function = 0; function < names.size(); ++function)
+      names[function] = {index.storedName(function), index.guid(function)};
+    std::vector<FunctionId> ids;
+    builder.addFunctions(names, ids);
+    if (!ids.empty() && !llvm::equal(ids, llvm::seq<FunctionId>(ids.size())))
+      fail("{0}: the index is damaged: two functions have one GUID", index.file().name());
     builder.addChunks(batchCount(index), [&](size_t chunk, unsigned, RecordBatch &batch) {
       RecordSum sum;
       forEachFunctionOf(chunk, index, [&](FunctionContexts &contexts) {

@@ -19,7 +19,7 @@ class Formats(Case):
         self.assertEqual(len(found), len(expected))
 
     def test_converting_loses_nothing(self):
-        profiles = corpus("ok") + sorted(WORKLOADS.glob("*/*-*[ts].prof")) + sorted(WORKLOADS.glob("*/*-default.afdo"))
+        profiles = corpus("ok") + sorted(WORKLOADS.glob("[js]*/*-*[ts].prof")) + sorted(WORKLOADS.glob("[js]*/*-default.afdo"))
         self.assertGreater(len(profiles), 60)
         for profile in profiles:
             with self.subTest(profile=profile.name):

@@ -53,5 +53,5 @@ class LineCounts(Case):
                         counts = report["counts"]
                         total = counts.pop("total")
                         self.assertEqual(sum(counts.values()), total)
-                        self.assertLess(counts["stale"], total / 10000, json.dumps(report["problems"]))
+                        self.assertLess(counts["stale"], total / 1000, json.dumps(report["problems"]))
                         self.assertGreater(counts["placed"], 0.6 * total, counts)

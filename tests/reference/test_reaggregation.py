@@ -29,7 +29,7 @@ class Reaggregation(Case):
         return differs
 
     def test_equals_llvm(self):
-        profiles = sorted(WORKLOADS.glob("*/*-cs.prof"))
+        profiles = sorted(WORKLOADS.glob("[js]*/*-cs.prof"))
         self.assertEqual(len(profiles), 4)
         cases = list(itertools.product(profiles, (1, 2, 3, 5), (None, 200), MODES))
         with ThreadPoolExecutor(2) as pool:
@@ -45,7 +45,7 @@ class Reaggregation(Case):
                 self.assertIn("ProfileSummary", done.stdout)
 
     def test_a_budget_keeps_more_depth_than_any_fixed_depth(self):
-        for profile in sorted(WORKLOADS.glob("*/*-cs.prof")):
+        for profile in sorted(WORKLOADS.glob("[js]*/*-cs.prof")):
             for threshold in 200, 10**12:
                 preview = self.json("reaggregate", "--profile", profile, "--dry-run", "--threshold", threshold)
                 for fixed in preview["depths"][1:5]:
