@@ -1,0 +1,17 @@
+"""Runs the benchmarks that are named, or all."""
+
+import importlib
+import sys
+
+from measure import empty_cache
+
+BENCHMARKS = ["hover", "indexing", "reaggregation"]
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"There is no benchmark {unknown.pop()}. There are: {', '.join(BENCHMARKS)}")
+for name in sys.argv[1:] or BENCHMARKS:
+    benchmark = importlib.import_module(name)
+    print(f"{name}: {benchmark.__doc__}", flush=True)
+    empty_cache()
+    benchmark.main()
+empty_cache()
