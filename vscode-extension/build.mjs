@@ -54,4 +54,8 @@ if (process.argv.includes("--tests")) {
   ]);
   fs.writeFileSync("dist/THIRD-PARTY.txt", thirdPartyNotices(results));
   fs.copyFileSync("../LICENSE", "dist/LICENSE.txt");
+  // The package's README and walkthrough share the manual's screenshots.
+  fs.cpSync("../docs/images", "dist/images", { recursive: true });
+  const readme = fs.readFileSync("README.md", "utf8");
+  fs.writeFileSync("dist/README.md", readme.replaceAll("../docs/images/", "dist/images/"));
 }

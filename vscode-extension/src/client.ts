@@ -1,7 +1,7 @@
 // Configures the language client. What the server sends is made safe to show here.
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { findServer } from "./executable";
+import { checkThatItRuns, findServer } from "./executable";
 import { documentSelector } from "./languages";
 import { inform, reportError, warn } from "./notify";
 import { withoutIcons, withoutLinks } from "./text";
@@ -9,18 +9,21 @@ import { withoutIcons, withoutLinks } from "./text";
 const hoverCommands = ["heatlens.openFrame", "heatlens.pinContext", "heatlens.showContexts"];
 
 /** Throws if there is no server to run. */
-export function createClient(
+export async function createClient(
   log: vscode.LogOutputChannel,
   heatIsShown: () => boolean,
-): lsp.LanguageClient {
+  errorHandler: lsp.ErrorHandler,
+): Promise<lsp.LanguageClient> {
   const settings = vscode.workspace.getConfiguration("heatlens", null);
   const command = findServer(settings.get("serverPath", ""));
+  await checkThatItRuns(command);
   const client = new lsp.LanguageClient(
     "heatlens",
     "heatlens",
     { command, args: ["--stdio"] },
     {
       documentSelector,
+      errorHandler,
       outputChannel: log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       // The paths differ by folder, so the server asks for them with workspace/configuration.

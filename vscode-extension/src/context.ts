@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { createClient } from "./client";
+import { restartAFewTimes } from "./crashes";
 import { offerFix, reportError } from "./notify";
 import type { Commands, FolderStatus, Requests, Status } from "./protocol";
 import { messageOf } from "./text";
@@ -118,7 +119,10 @@ export class Context implements vscode.Disposable {
   private async start(): Promise<void> {
     this.reset(undefined);
     try {
-      const client = (this.client = createClient(this.log, () => this.heatIsShown));
+      const crashes = restartAFewTimes((reason) => {
+        void offerFix(reason, { "Show Log": "heatlens.showLog", Restart: "heatlens.restart" });
+      });
+      const client = (this.client = await createClient(this.log, () => this.heatIsShown, crashes));
       client.onNotification("heatlens/status", (status: Status) => this.setFolders(status.folders));
       client.onNotification("heatlens/heatChanged", (change?: { uri?: string }) =>
         this.heatChanged.fire(change?.uri ? vscode.Uri.parse(change.uri) : undefined),
@@ -132,13 +136,11 @@ export class Context implements vscode.Disposable {
       await client.start();
     } catch (error) {
       this.log.error(messageOf(error));
-this.reset(messageOf(error));
-      void offerFix(
-        messageOf(error),
-        "Open Setting",
-        "workbench.action.openSettings",
-        "heatlens.serverPath",
-      );
+      this.reset(messageOf(error));
+      void offerFix(messageOf(error), {
+        "How to Get It": "heatlens.showWalkthrough",
+        "Set the Path": "heatlens.setServerPath",
+      });
     }
   }
 

@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -23,6 +24,20 @@ export function findServer(setting: string, searchPath = process.env.PATH ?? "")
     `The heatlens server was not found: there is no ${wanted} on PATH. Build it with ` +
       "scripts/build, then set heatlens.serverPath to the full path of build/bin/heatlens.",
   );
+}
+
+/** The language client reports a server that dies at once, as for a missing library, with no cause. */
+export function checkThatItRuns(server: string): Promise<void> {
+  return new Promise((resolve, reject) => {
+    execFile(server, ["--version"], { timeout: 60_000 }, (error, _output, errors) => {
+      if (error) {
+        const cause = errors.trim() || `it ended with ${error.signal ?? String(error.code)}`;
+        reject(new Error(`The heatlens server ${server} does not run: ${cause}`));
+      } else {
+        resolve();
+      }
+    });
+  });
 }
 
 function isExecutable(file: string): boolean {

@@ -10,6 +10,7 @@ import { registerMenu } from "./features/menu";
 import { registerNavigation } from "./features/navigation";
 import { registerReaggregation } from "./features/reaggregation";
 import { registerServerCommands } from "./features/server";
+import { registerStaleMarks } from "./features/staleMarks";
 import { registerStatusItem } from "./features/statusItem";
 import { registerToggle } from "./features/toggle";
 import { HeatStore } from "./heatStore";
@@ -20,6 +21,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   context = new Context(extension.extensionUri);
   const heat = new HeatStore(context);
   registerDecorations(context, heat);
+  registerStaleMarks(context, heat);
   registerNavigation(context, heat);
   registerToggle(context, heat);
   registerStatusItem(context, heat);

@@ -32,6 +32,18 @@ export class HeatStore {
     return document && this.answers.get(document);
   }
 
+  /** Calls back for each editor whose heat changed, with no heat while it is hidden. */
+  onDraw(draw: (editor: vscode.TextEditor, file: FileHeat | undefined) => void): void {
+    this.context.own(
+      this.onChanged((document) => {
+        const file = this.context.heatIsShown ? this.get(document) : undefined;
+        for (const editor of vscode.window.visibleTextEditors) {
+          if (editor.document === document) draw(editor, file);
+        }
+      }),
+    );
+  }
+
   /** What is wrong with the file in the active editor and with its folder, without repeats. */
   problems(): Problem[] {
     const all = [
@@ -82,7 +94,14 @@ export class HeatStore {
         message: messageOf(error),
         fix: "Run “heatlens: Show Server Log” for details.",
       };
-      return { version: null, state: "ready", lines: [], functions: [], problems: [problem] };
+      return {
+        version: null,
+        state: "ready",
+        lines: [],
+        staleLines: [],
+        functions: [],
+        problems: [problem],
+      };
     }
   }
 }

@@ -14,14 +14,12 @@ export function reportError(error: unknown): void {
   void vscode.window.showErrorMessage(withoutLinks(messageOf(error)));
 }
 
-/** Shows an error with one button, which runs a command. */
-export async function offerFix(
-  message: string,
-  button: string,
-  command: string,
-  ...args: unknown[]
-): Promise<void> {
-  if (await vscode.window.showErrorMessage(withoutLinks(message), button)) {
-    await vscode.commands.executeCommand(command, ...args);
-  }
+/** Shows an error with buttons. `commands` maps each button's title to its command. */
+export async function offerFix(message: string, commands: Record<string, string>): Promise<void> {
+  const button = await vscode.window.showErrorMessage(
+    withoutLinks(message),
+    ...Object.keys(commands),
+  );
+  const command = button && commands[button];
+  if (command) await vscode.commands.executeCommand(command);
 }

@@ -46,6 +46,7 @@ export interface FileHeat {
   version: number | null;
   state: "ready" | "loading";
   lines: LineHeat[];
+  staleLines: number[];
   functions: (FunctionCost & {
     line: number;
     endLine: number;

@@ -23,11 +23,14 @@ const quietSettings = {
   "editor.lightbulb.enabled": "off",
   "editor.hover.above": false,
   "files.autoSave": "off",
+  "security.workspace.trust.startupPrompt": "never",
+  "security.workspace.trust.banner": "never",
+  "workbench.editor.useModal": "off",
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
 };
 
-function writeJson(file: string, value: object): void {
+export function writeJson(file: string, value: object): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, JSON.stringify(value));
 }
@@ -40,11 +43,11 @@ export async function startCodeServer(
 ): Promise<CodeServer> {
   const data = path.join(home, "data");
   writeJson(path.join(data, "User", "settings.json"), quietSettings);
-  const setServerPath = (file: string) => writeJson(path.join(data, "Machine", "settings.json"), { "heatlens.serverPath": file });
-setServerPath(server);
+  const setServerPath = (file: string) =>
+    writeJson(path.join(data, "Machine", "settings.json"), { "heatlens.serverPath": file });
+  setServerPath(server);
   const env = {
     ...process.env,
-    
     EXTENSIONS_GALLERY: "{}", // Else it calls out to the marketplace.
     XDG_CACHE_HOME: path.join(home, "cache"),
     XDG_CONFIG_HOME: path.join(home, "config"),
@@ -61,7 +64,6 @@ setServerPath(server);
     "none",
     "--disable-telemetry",
     "--disable-update-check",
-    "--disable-workspace-trust",
     "--disable-proxy",
   ];
   // The launcher is a shell script, so it gets a process group that can be ended as a whole.

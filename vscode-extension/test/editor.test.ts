@@ -5,7 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, before, test } from "node:test";
 import type { Browser } from "playwright-core";
-import { type CodeServer, startCodeServer } from "./codeServer";
+import { type CodeServer, startCodeServer, writeJson } from "./codeServer";
 import { example, expected, expectedCount, lineOf, readContexts, repository } from "./example";
 import { eventually, eventuallyShows, launchBrowser, textOf, Workbench } from "./workbench";
 
@@ -14,6 +14,7 @@ const server = path.resolve(repository, process.env.HEATLENS_SERVER ?? "build/bi
 const screenshots = path.join(build, "screenshots");
 const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-vscode-")));
 const folder = path.join(home, "raytracer");
+const launcher = path.join(home, "launch-server");
 
 const intersectLine = lineOf("scene.cpp", "Hit intersect(");
 const hotLine = lineOf("scene.cpp", "const float along =");
@@ -26,8 +27,18 @@ let code: Workbench;
 before(async () => {
   fs.cpSync(example, folder, { recursive: true });
   fs.rmSync(screenshots, { recursive: true, force: true });
-  
-  codeServer = await startCodeServer(home, path.join(build, "heatlens.vsix"), server);
+  // The launcher notes each server's process id, so that a test can count and crash them.
+  fs.symlinkSync(server, `${launcher}.target`);
+  fs.writeFileSync(`${launcher}.ids`, "");
+  fs.writeFileSync(
+    launcher,
+    '#!/bin/sh\n[ "$1" = --stdio ] && echo $$ >>"$0.ids"\nexec "$0.target" "$@"\n',
+    { mode: 0o755 },
+  );
+  // A folder must not choose what runs. If it could, no test would find a server.
+  writeJson(path.join(folder, ".vscode", "settings.json"), { "heatlens.serverPath": "/bin/false" });
+
+  codeServer = await startCodeServer(home, path.join(build, "heatlens.vsix"), launcher);
   browser = await launchBrowser();
   code = await Workbench.open(browser, codeServer.address, folder);
 });
@@ -40,18 +51,28 @@ after(async () => {
   fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 });
 
+function serverStarts(): string[] {
+  return fs.readFileSync(`${launcher}.ids`, "utf8").split("\n").filter(Boolean);
+}
+
 async function screenshot(name: string): Promise<void> {
   await code.page.screenshot({ path: path.join(screenshots, `${name}.png`) });
 }
 
-/** A test that leaves a picture of the window if it fails. */
+let windowIsSpoilt = false;
+
+/** A test that leaves a picture if it fails. Later ones would each wait in vain, so they skip. */
 function scenario(name: string, body: () => Promise<void>): void {
-  test(name, async () => {
+  test(name, async (context) => {
+    if (windowIsSpoilt) {
+      context.skip("an earlier test failed");
+      return;
+    }
     try {
       await body();
     } catch (error) {
-      await screenshot(`failed-${name.replace(/\W+/g, "-")}`);
-      await code.dismissHover();
+      windowIsSpoilt = true;
+      await screenshot("failed");
       throw error;
     }
   });
@@ -65,10 +86,10 @@ function exactly(count: number): RegExp {
 async function expectCaption(line: number, count: number): Promise<void> {
   await eventually(async () => {
     const caption = await code.caption(line);
-    const [, digits, unit] = /^([\d.]+)([kM]?)/.exec(caption) ?? [];
-    const shown = Number(digits) * (unit === "M" ? 1e6 : unit === "k" ? 1e3 : 1);
+    const [, digits, decimals = "", unit] = /^(\d+(?:\.(\d+))?)([kM]?)/.exec(caption) ?? [];
+    const scale = unit === "M" ? 1e6 : unit === "k" ? 1e3 : 1;
     assert(
-      Math.abs(shown - count) <= 0.006 * count,
+      Math.abs(Number(digits) - count / scale) <= 0.51 / 10 ** decimals.length,
       `line ${line} shows "${caption}", not ${count}`,
     );
   });
@@ -83,6 +104,15 @@ async function showSidebar(): Promise<void> {
   await code.view("Hottest Functions").waitFor();
 }
 
+scenario("nothing runs until the folder is trusted", async () => {
+  await code.goTo("scene.cpp", hotLine);
+  await eventuallyShows(code.trust, /Restricted Mode/);
+  assert.equal(await code.status.count(), 0);
+  assert.deepEqual(serverStarts(), []);
+  await code.trustFolder();
+  await code.status.waitFor();
+});
+
 scenario("a hot line shows its count, with no set-up", async () => {
   await code.goTo("scene.cpp", hotLine);
   await eventuallyShows(code.status, /raytracer\.prof/);
@@ -92,6 +122,8 @@ scenario("a hot line shows its count, with no set-up", async () => {
   await eventuallyShows(code.lenses, /%.*contexts/);
   await showSidebar();
   await eventuallyShows(code.rows("Callers and Callees"), /Callers/);
+  await eventuallyShows(code.rows("Hottest Lines"), /kernel/);
+  await code.progress.waitFor({ state: "hidden" });
   await code.hoverOver(hotLine, exactly(hotCount));
   await screenshot("hover");
   await code.dismissHover();
@@ -149,6 +181,16 @@ scenario("heat follows a line that an edit moves", async () => {
   await expectCaption(hotLine, hotCount);
 });
 
+scenario("an edited line is marked stale", async () => {
+  await code.goTo("scene.cpp", hotLine);
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.type(" along *= 2;");
+  await eventually(async () => assert.equal(await code.caption(hotLine), "stale"));
+  await screenshot("stale");
+  await code.run("File: Revert File");
+  await expectCaption(hotLine, hotCount);
+});
+
 scenario("a pinned context shows only its own counts", async () => {
   const [shadow] = readContexts()
     .filter(
@@ -200,12 +242,8 @@ scenario("the flame graph searches, zooms and opens source", async () => {
   await graph.getByLabel("Find functions").fill("CONVOLVE");
   await eventuallyShows(graph.locator("#matches"), /^1 frame, \d/);
   await graph.getByLabel("Find functions").fill("");
-  await code.run("View: Toggle Maximized Panel");
-  await eventually(async () =>
-    assert(((await graph.locator("main").boundingBox())?.height ?? 0) > 400),
-  );
+  await code.growPanel(80);
   await screenshot("flame-graph");
-  await code.run("View: Toggle Maximized Panel");
 
   const unzoomed = await width();
   await frame.click();
@@ -217,7 +255,8 @@ scenario("the flame graph searches, zooms and opens source", async () => {
 
 scenario("counts take their colour from the theme", async () => {
   await code.goTo("scene.cpp", hotLine);
-  const colors = new Set<string>();
+  await expectCaption(hotLine, hotCount);
+  let previous = await code.captionColor(hotLine);
   for (const theme of [
     "Light Modern",
     "Dark High Contrast",
@@ -225,8 +264,11 @@ scenario("counts take their colour from the theme", async () => {
     "Dark Modern",
   ]) {
     await code.setTheme(theme);
-    await eventually(async () => assert(!colors.has(await code.captionColor(hotLine))));
-    colors.add(await code.captionColor(hotLine));
+    previous = await eventually(async () => {
+      const color = await code.captionColor(hotLine);
+      assert(color && color !== previous);
+      return color;
+    });
     await screenshot(theme.toLowerCase().replaceAll(" ", "-"));
   }
   await code.run("View: Toggle Panel Visibility");
@@ -303,12 +345,35 @@ scenario("another profile can be chosen, and its names stay text", async () => {
   await code.run("View: Toggle Panel Visibility");
 });
 
+scenario("a crashed server is restarted, three times at most", async () => {
+  for (let crash = 1; crash <= 4; crash++) {
+    await eventually(() => assert.equal(serverStarts().length, crash));
+    await code.hoverOver(hotLine, exactly(hotCount));
+    process.kill(Number(serverStarts().at(-1)), "SIGKILL");
+  }
+  await eventuallyShows(code.notifications, /stopped 4 times/);
+  await eventuallyShows(code.status, /no server/);
+  await expectNoCaption(hotLine);
+  await screenshot("crashed");
+  assert.equal(serverStarts().length, 4);
+  await code.run("heatlens: Restart Server");
+  await expectCaption(hotLine, hotCount);
+});
+
 scenario("a missing server is explained, and correcting the setting starts it", async () => {
   codeServer?.setServerPath(path.join(home, "missing"));
   await eventuallyShows(code.notifications, /server was not found.*heatlens\.serverPath/);
   await eventuallyShows(code.view("Hottest Functions"), /server is not running/);
   await expectNoCaption(hotLine);
-  codeServer?.setServerPath(server);
+  await screenshot("no-server");
+  await code.page.getByRole("button", { name: "How to Get It" }).click();
+  await eventuallyShows(
+    await code.webview("pre").then((page) => page.locator("body")),
+    /scripts\/build/,
+  );
+  await screenshot("walkthrough");
+  await code.goTo("scene.cpp", hotLine);
+  codeServer?.setServerPath(launcher);
   await expectCaption(hotLine, hotCount);
 });
 

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
-import { findServer } from "../src/executable";
+import { checkThatItRuns, findServer } from "../src/executable";
 
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-path-"));
 const server = path.join(folder, "heatlens");
@@ -22,4 +22,10 @@ test("nothing is run from a relative place", () => {
 
 test("a directory is no server", () => {
   assert.throws(() => findServer(folder, ""), /not an executable file.*heatlens\.serverPath/);
+});
+
+test("a server that cannot run gives its own reason", async () => {
+  const broken = path.join(folder, "broken");
+  fs.writeFileSync(broken, "#!/bin/sh\necho no libLLVM >&2\nexit 127\n", { mode: 0o755 });
+  await assert.rejects(checkThatItRuns(broken), /does not run: no libLLVM$/);
 });

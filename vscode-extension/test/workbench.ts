@@ -46,6 +46,8 @@ export function launchBrowser(): Promise<Browser> {
 
 export class Workbench {
   readonly status: Locator;
+  readonly trust: Locator;
+  readonly progress: Locator;
   readonly hover: Locator;
   readonly lenses: Locator;
   readonly gutterBars: Locator;
@@ -54,6 +56,8 @@ export class Workbench {
 
   private constructor(readonly page: Page) {
     this.status = page.locator('[id="heatlens.heatlens.status"]');
+    this.trust = page.locator('[id="status.workspaceTrust"]');
+    this.progress = page.locator('[id="status.progress"]');
     this.hover = page.locator(".monaco-editor .monaco-hover:visible");
     this.lenses = page.locator(".codelens-decoration a:visible");
     this.gutterBars = page.locator('.glyph-margin-widgets [class*="TextEditorDecorationType"]');
@@ -97,6 +101,27 @@ export class Workbench {
     );
   }
 
+  async trustFolder(): Promise<void> {
+    await this.trust.click();
+    await this.page
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await this.trust.waitFor({ state: "hidden" });
+    await this.run("View: Close All Editors");
+  }
+
+  /** Drags the panel's top edge up. */
+  async growPanel(pixels: number): Promise<void> {
+    const box = await this.page.locator(".part.panel").boundingBox();
+    assert(box);
+    await this.page.mouse.move(box.x + box.width / 2, box.y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + box.width / 2, box.y - pixels);
+    await this.page.mouse.up();
+    await this.page.mouse.move(0, 0);
+  }
+
   async setTheme(name: string): Promise<void> {
     await this.run("Preferences: Color Theme");
     await this.quickPick.getByPlaceholder(/Color Theme/).fill(name);
@@ -133,7 +158,7 @@ export class Workbench {
   async chooseFile(file: string): Promise<void> {
     const accept = this.quickPick.getByRole("button", { name: "OK" });
     await accept.waitFor();
-    await this.quickPick.locator(".monaco-list-row", { hasText: /^\.\.$/ }).waitFor();
+    await this.quickPick.getByText("..", { exact: true }).waitFor();
     await this.type(file);
     // The dialog takes no answer while it lists the new folder.
     await eventually(async () => {

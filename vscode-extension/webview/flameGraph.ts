@@ -6,7 +6,7 @@ import { exact, percent, plural, shortName } from "../src/text";
 import { element } from "./dom";
 import "./flameGraph.css";
 
-const hint = "Click a frame to zoom in and open its source. Red frames spend most themselves.";
+const hint = "Click a frame to zoom and open its source. Redder means more self cost.";
 const pixelsPerCharacter = 6.5;
 
 const vscode = acquireVsCodeApi();

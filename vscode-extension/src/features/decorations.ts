@@ -19,10 +19,12 @@ const smallestCallShare = 0.005;
 export function registerDecorations(context: Context, heat: HeatStore): void {
   const types = new Map(bars.map((bar) => [bar.level, context.own(decorationType(bar))]));
 
-  const draw = (editor: vscode.TextEditor) => {
+  heat.onDraw((editor, file) => {
     const { document } = editor;
-    const lines = (context.heatIsShown ? heat.get(document)?.lines : undefined) ?? [];
-    const hinted = vscode.workspace.getConfiguration("heatlens", document).get<boolean>("inlayHints");
+    const lines = file?.lines ?? [];
+    const hinted = vscode.workspace
+      .getConfiguration("heatlens", document)
+      .get<boolean>("inlayHints");
     for (const [level, type] of types) {
       const decorations = lines
         .filter((line) => drawnLevel(line) === level && line.line < document.lineCount)
@@ -33,15 +35,7 @@ export function registerDecorations(context: Context, heat: HeatStore): void {
         });
       editor.setDecorations(type, decorations);
     }
-  };
-
-  context.own(
-    heat.onChanged((document) => {
-      vscode.window.visibleTextEditors
-        .filter((editor) => editor.document === document)
-        .forEach(draw);
-    }),
-  );
+  });
   context.own(
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("heatlens.inlayHints")) heat.refresh();

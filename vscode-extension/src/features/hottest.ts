@@ -14,20 +14,25 @@ export function registerHottest(context: Context): void {
     (answer ??= context.request("heatlens/hottest", { folder: context.folder?.uri }));
   context.onProfileChanged(() => (answer = undefined));
 
-  registerTree(context, "heatlens.functions", async () =>
-    (await hottest()).functions.map((cost) => hotFunctionRow(context, cost)),
-  );
+  registerTree(context, "heatlens.functions", async () => {
+    const rows = (await hottest()).functions.map((cost) => hotFunctionRow(context, cost));
+    return rows.length > 0 ? rows : [emptyRow("No function has samples")];
+  });
   registerTree(context, "heatlens.lines", async () => {
     const { lines } = await hottest();
-    return lines.length > 0 ? lines.map(hotLineRow) : [noLines];
+    return lines.length > 0
+      ? lines.map(hotLineRow)
+      : [emptyRow("No source was found for the samples")];
   });
 }
 
-const noLines: Row = {
-  label: "No source was found for the samples",
-  iconPath: new vscode.ThemeIcon("info"),
-  command: { title: "Show Problems", command: "heatlens.showMenu" },
-};
+function emptyRow(label: string): Row {
+  return {
+    label,
+    iconPath: new vscode.ThemeIcon("info"),
+    command: { title: "Show Problems", command: "heatlens.showMenu" },
+  };
+}
 
 function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): Row {
   const row = functionRow(context, cost, percent(cost.selfShare), [

@@ -20,11 +20,7 @@ function items({ failure, folder, heatIsShown }: Context, problems: Problem[]): 
   const menu: MenuItem[] = [];
   if (failure) {
     menu.push(problemItem({ severity: "error", message: failure, fix: "" }));
-    menu.push(
-      menuItem("gear", { label: "Set the server path" }, () =>
-        vscode.commands.executeCommand("workbench.action.openSettings", "heatlens.serverPath"),
-      ),
-    );
+    menu.push(commandItem("gear", "Set the server path", "setServerPath"));
   }
   menu.push(...problems.map(problemItem));
   if (folder?.state === "ready") {

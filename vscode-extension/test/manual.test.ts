@@ -1,0 +1,29 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { repository } from "./example";
+
+const read = (file: string) => fs.readFileSync(path.join(repository, file), "utf8");
+const manual = read("docs/vscode.md");
+const { contributes } = JSON.parse(read("vscode-extension/package.json")) as {
+  contributes: {
+    commands: { command: string; title: string }[];
+    configuration: { properties: object };
+  };
+};
+
+test("the manual lists exactly the extension's commands", () => {
+  const rows = manual.matchAll(/^\| ([^|]+) \|[^|]+\| `(heatlens\.\w+)` \|$/gm);
+  assert.deepEqual(
+    [...rows].map(([, title, command]) => [title, command]),
+    contributes.commands.map(({ title, command }) => [title, command]),
+  );
+});
+
+test("the manual lists exactly the extension's settings", () => {
+  assert.deepEqual(
+    manual.match(/(?<=^\| `)heatlens\.\w+/gm),
+    Object.keys(contributes.configuration.properties),
+  );
+});
