@@ -13,6 +13,11 @@ require_build_packages() {
     libzstd-dev
 }
 
+# The references that tests compare with, and the compilers whose output they feed in.
+require_test_packages() {
+  require_packages python3 llvm-22 llvm-22-tools linux-perf binutils git
+}
+
 # configure FOLDER [CMAKE_ARGUMENT]...
 configure() {
   local folder=$1
