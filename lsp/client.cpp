@@ -19,7 +19,7 @@ bool Client::supports(const char *pointer) const {
 bool Client::lists(const char *pointer, const char *value) const {
   const Json::json_pointer path(pointer);
   return capabilities_.contains(path) &&
- llvm::any_of(capabilities_[path], [&](const Json &entry) { return entry == value; });
+         llvm::any_of(capabilities_[path], [&](const Json &entry) { return entry == value; });
 }
 
 void Client::show(Problem::Severity severity, llvm::StringRef message) {

@@ -100,8 +100,8 @@ void CodeMap::assignScopes() {
   const size_t tableRows = rows.size();
   for (const Range &range : ranges_)
     for (const Address &edge : {range.begin, range.end}) {
-      const auto next = std::ranges::upper_bound(rows.begin(), rows.begin() + tableRows, edge, {},
-                                                 &Row::address);
+      const auto next =
+          std::ranges::upper_bound(rows.begin(), rows.begin() + tableRows, edge, {}, &Row::address);
       if (next != rows.begin() && next[-1].address != edge)
         rows.push_back({edge, next[-1].file, next[-1].line, none, true});
     }

@@ -47,10 +47,10 @@ public:
 
 private:
   struct Range {
- Address begin;
- Address end;
- uint32_t scope;
- };
+    Address begin;
+    Address end;
+    uint32_t scope;
+  };
 
   void readRows(const llvm::DWARFDebugLine::LineTable &table);
   void visit(llvm::DWARFDie entry, uint32_t parentScope);

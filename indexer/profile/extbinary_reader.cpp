@@ -130,7 +130,8 @@ private:
     while (count > 0) {
       llvm::BumpPtrAllocator storage;
       std::vector<FunctionTable::Name> batch;
-      for (const uint64_t end = bytes.position() + batchBytes; count > 0 && bytes.position() < end; --count) {
+      for (const uint64_t end = bytes.position() + batchBytes; count > 0 && bytes.position() < end;
+           --count) {
         if (isHashed) {
           batch.push_back({.guid = isFixed ? bytes.littleEndian(8) : bytes.number()});
         } else {

@@ -86,7 +86,9 @@ uint64_t FunctionTable::emitGuidTable(llvm::SmallVectorImpl<char> &bytes) const 
   using Traits = index_format::GuidTableTraits;
   using namespace llvm::support::endian;
   const uint32_t bucketCount = llvm::PowerOf2Ceil(size() / 2 + 1);
-  const auto bucketOf = [&](uint64_t guid) { return Traits::ComputeHash(guid) & (bucketCount - 1); };
+  const auto bucketOf = [&](uint64_t guid) {
+    return Traits::ComputeHash(guid) & (bucketCount - 1);
+  };
   std::vector<uint32_t> lengths(bucketCount);
   for (const index_format::Function &function : entries)
     if (++lengths[bucketOf(function.guid)] > UINT16_MAX)

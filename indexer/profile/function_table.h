@@ -3,7 +3,6 @@
 #include "indexer/profile/index_format.h"
 #include "indexer/profile/profile_info.h"
 
-
 namespace heatlens {
 
 /// The functions of an index that is being built.

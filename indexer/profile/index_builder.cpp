@@ -44,7 +44,8 @@ private:
 IndexBuilder::IndexBuilder(std::string profileName, OutputFile &out, const Progress &progress)
     : profileName_(std::move(profileName)), file_(out), progress_(progress) {}
 
-void IndexBuilder::addFunctions(llvm::ArrayRef<FunctionTable::Name> names, std::vector<FunctionId> &ids) {
+void IndexBuilder::addFunctions(llvm::ArrayRef<FunctionTable::Name> names,
+                                std::vector<FunctionId> &ids) {
   functions_.intern(names, ids);
   if (functions_.size() > limits::functions)
     fail("{0}: more than the limit of {1:N} functions", profileName_, limits::functions);
@@ -84,7 +85,8 @@ void IndexBuilder::addChunks(size_t count,
 }
 
 void IndexBuilder::commit(RecordBatch &batch) {
-  addFunctions(llvm::ArrayRef(batch.names_).drop_front(batch.builderIds_.size()), batch.builderIds_);
+  addFunctions(llvm::ArrayRef(batch.names_).drop_front(batch.builderIds_.size()),
+               batch.builderIds_);
   const bool translate = !batch.names_.empty();
   if (translate) {
     for (Frame &frame : batch.callers_)

@@ -26,7 +26,6 @@ public:
 private:
   friend class IndexBuilder;
 
-  
   struct NameHash {
     using is_avalanching = void;
     size_t operator()(llvm::StringRef name) const { return llvm::xxh3_64bits(name); }

@@ -10,7 +10,8 @@ namespace {
 enum InstanceParts : unsigned { HasTargets = 1, HasVtables = 2, HasMetadata = 4, PartBits = 3 };
 
 // Offsets are relative to the entry before, and most discriminators are 0.
-[[gnu::always_inline]] inline void encodeLocation(Location location, uint32_t previousOffset, ByteWriter &out) {
+[[gnu::always_inline]] inline void encodeLocation(Location location, uint32_t previousOffset,
+                                                  ByteWriter &out) {
   out.number(uint64_t(location.offset - previousOffset) << 1 | (location.discriminator != 0));
   if (location.discriminator)
     out.number(location.discriminator);

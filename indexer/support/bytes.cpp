@@ -12,7 +12,8 @@ void ByteReader::needByte() {
 uint64_t ByteReader::longNumber() {
   if (end_ - next_ >= 3 && (next_[1] < 0x80 || next_[2] < 0x80)) [[likely]] {
     const bool hasThird = next_[1] >= 0x80;
-    const uint64_t value = (next_[0] & 0x7f) | (next_[1] & 0x7f) << 7 | (hasThird ? next_[2] << 14 : 0);
+    const uint64_t value =
+        (next_[0] & 0x7f) | (next_[1] & 0x7f) << 7 | (hasThird ? next_[2] << 14 : 0);
     next_ += 2 + hasThird;
     return value;
   }

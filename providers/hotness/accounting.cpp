@@ -49,7 +49,8 @@ public:
       const Placement placement = placer_.place(sites, offset, count);
       if (placement.kind == Placement::Kind::Ambiguous)
         ambiguous_.add(function, count);
-      else if (placement.kind == Placement::Kind::Outside || placement.kind == Placement::Kind::Stray)
+      else if (placement.kind == Placement::Kind::Outside ||
+               placement.kind == Placement::Kind::Stray)
         stale_.add(function, count);
       else
         addCount(bySite_[{placement.site, function}]
@@ -114,7 +115,9 @@ private:
     if (unknown_.sum && hasBinary && index_.info().has(ProfileInfo::ProbeBased))
       problems.push_back(
           {weight(unknown_.sum),
-           text("The binary has no lines for {0}. A function whose code was optimised away still has probes.", listOfNames(index_, unknown_.hottestFirst())),
+           text("The binary has no lines for {0}. A function whose code was optimised away still "
+                "has probes.",
+                listOfNames(index_, unknown_.hottestFirst())),
            "To place these too, map by compiling: give '--binary none' and a compile database."});
     else if (unknown_.sum)
       problems.push_back(

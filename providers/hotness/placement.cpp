@@ -145,7 +145,7 @@ bool Placer::isStale(const Site &site, bool isSuspect) const {
   if (evidence.strays > 3 && evidence.strays * 2 > evidence.offsets.size())
     return true;
   return evidence.misfits * 10 > evidence.offsets.size() &&
- evidence.misfitCounts > evidence.counts / 50 &&
+         evidence.misfitCounts > evidence.counts / 50 &&
          (evidence.misfits > 1 || evidence.isOutside);
 }
 
