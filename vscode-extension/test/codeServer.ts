@@ -25,7 +25,6 @@ const quietSettings = {
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",
-  "workbench.editor.useModal": "off",
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
 };

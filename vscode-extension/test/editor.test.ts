@@ -366,7 +366,7 @@ scenario("a missing server is explained, and correcting the setting starts it", 
   await eventuallyShows(code.view("Hottest Functions"), /server is not running/);
   await expectNoCaption(hotLine);
   await screenshot("no-server");
-  await code.page.getByRole("button", { name: "How to Get It" }).click();
+  await code.page.getByRole("button", { name: "How to Get It", exact: true }).click();
   await eventuallyShows(
     await code.webview("pre").then((page) => page.locator("body")),
     /scripts\/build/,

@@ -108,6 +108,9 @@ export class Workbench {
       .first()
       .click();
     await this.trust.waitFor({ state: "hidden" });
+    // Newer versions show the trust editor as a dialog.
+    const close = this.page.locator(".monaco-modal-editor-block .codicon-close:visible").first();
+    if (await close.isVisible()) await close.click();
     await this.run("View: Close All Editors");
   }
 
