@@ -1,0 +1,93 @@
+-- :checkhealth heatlens
+local status = require("heatlens.status")
+
+local M = {}
+
+local health = vim.health
+
+local function check_program()
+  local command = vim.lsp.config.heatlens.cmd
+  if type(command) == "table" then
+    if vim.fn.executable(command[1]) == 0 then
+      local fix = 'Put it on PATH, or call vim.lsp.config("heatlens", { cmd = { PATH } }).'
+      return health.error(command[1] .. " was not found.", fix)
+    end
+    local run = vim.system({ command[1], "--version" }, { text = true }):wait()
+    if run.code ~= 0 then
+      return health.error(command[1] .. " does not start: " .. vim.trim(run.stderr))
+    end
+    health.ok(vim.trim(run.stdout) .. " at " .. vim.fn.exepath(command[1]))
+  end
+  if #vim.lsp.get_clients({ name = "heatlens" }) == 0 then
+    local fix = 'Call vim.lsp.enable("heatlens"), and open a C or C++ file.'
+    health.warn("The server is not running.", fix)
+  end
+end
+
+---@param problems heatlens.Problem[]
+local function report(problems)
+  for _, problem in ipairs(problems) do
+    if problem.severity == "info" then
+      health.info(problem.message .. " " .. problem.fix)
+    else
+      (problem.severity == "error" and health.error or health.warn)(problem.message, problem.fix)
+    end
+  end
+end
+
+---@param name string
+---@param choice heatlens.Choice
+local function report_choice(name, choice)
+  local is_missing = choice.path == vim.NIL
+  health.info(
+    name .. ": " .. (is_missing and "none" or choice.path .. " (" .. choice.origin .. ")")
+  )
+end
+
+---@param folder heatlens.Folder
+local function check_folder(folder)
+  health.start(vim.uri_to_fname(folder.uri))
+  if folder.summary then
+    health.ok(folder.summary.description)
+  elseif folder.state == "loading" then
+    health.info("The profile is being read.")
+  end
+  report_choice("Profile", folder.profile)
+  report_choice("Binary", folder.binary)
+  report_choice("Compile database", folder.compileCommandsDir)
+  for _, view in ipairs(status.views(folder)) do
+    health.info(view)
+  end
+  report(folder.problems)
+end
+
+---@param buffer integer
+---@param folders heatlens.Folder[] whose problems have been reported
+local function check_buffer(buffer, folders)
+  local heat = require("heatlens.heat").of(buffer)
+  local problems = vim.tbl_filter(function(problem)
+    return not vim.iter(folders):any(function(folder)
+      return vim.iter(folder.problems):any(function(known)
+        return known.message == problem.message
+      end)
+    end)
+  end, heat and heat.problems or {})
+  if #problems > 0 then
+    health.start(vim.api.nvim_buf_get_name(buffer))
+    report(problems)
+  end
+end
+
+function M.check()
+  health.start("The server")
+  check_program()
+  for _, client in ipairs(vim.lsp.get_clients({ name = "heatlens" })) do
+    local folders = status.folders(client)
+    vim.iter(folders):each(check_folder)
+    for buffer in vim.spairs(client.attached_buffers) do
+      check_buffer(buffer, folders)
+    end
+  end
+end
+
+return M

@@ -1,0 +1,101 @@
+-- Draws the server's answers in a buffer.
+local M = {}
+
+---@class heatlens.Answers
+---@field heat heatlens.FileHeat
+---@field hints lsp.InlayHint[]
+---@field lenses lsp.CodeLens[]
+
+local namespace = vim.api.nvim_create_namespace("heatlens")
+local bars = { "▏", "▎", "▍", "▌", "▊" }
+local least_call_share = 0.005
+-- Under the signs of diagnostics, where the column has room for only one.
+local sign_priority = 7
+
+require("heatlens.colours").define()
+
+---@alias heatlens.Marks table<integer, vim.api.keyset.set_extmark>
+
+---@param marks heatlens.Marks
+---@param row integer
+---@param text string
+---@param group? string by default that of the row's sign
+local function append(marks, row, text, group)
+  local mark = marks[row] or {}
+  marks[row] = mark
+  mark.virt_text = mark.virt_text or {}
+  table.insert(mark.virt_text, { " " .. text, group or mark.sign_hl_group or "HeatlensLevel1" })
+end
+
+---@param marks heatlens.Marks
+---@param answers heatlens.Answers
+local function add_heat(marks, answers)
+  for _, line in ipairs(answers.heat.lines) do
+    if line.level > 0 then
+      marks[line.line] =
+        { sign_text = bars[line.level], sign_hl_group = "HeatlensLevel" .. line.level }
+    end
+  end
+  for _, hint in ipairs(answers.hints) do
+    append(marks, hint.position.line, hint.label --[[@as string]])
+  end
+  for _, line in ipairs(answers.heat.lines) do
+    if (line.callShare or 0) >= least_call_share then
+      append(marks, line.line, ("%.1f%% in calls"):format(100 * line.callShare), "HeatlensLevel1")
+    end
+  end
+end
+
+---@param marks heatlens.Marks
+---@param changes heatlens.Change[]
+local function add_changes(marks, changes)
+  for _, change in ipairs(changes) do
+    if change.significant then
+      local is_hotter = change.share > change.baseShare
+      local group = is_hotter and "HeatlensHotter" or "HeatlensCooler"
+      append(marks, change.line, change.label, group)
+      marks[change.line].sign_text = is_hotter and "▲" or "▼"
+      marks[change.line].sign_hl_group = group
+    end
+  end
+end
+
+---@param marks heatlens.Marks
+---@param lenses lsp.CodeLens[]
+local function add_lenses(marks, lenses)
+  for _, lens in ipairs(lenses) do
+    local row = lens.range.start.line
+    local mark = marks[row] or {}
+    marks[row] = mark
+    local before = mark.virt_lines and " | " or (" "):rep(vim.fn.indent(row + 1))
+    mark.virt_lines = mark.virt_lines or { {} }
+    mark.virt_lines_above = true
+    table.insert(mark.virt_lines[1], { before .. lens.command.title, "HeatlensLens" })
+  end
+end
+
+---@param buffer integer
+function M.clear(buffer)
+  vim.api.nvim_buf_clear_namespace(buffer, namespace, 0, -1)
+end
+
+---@param buffer integer
+---@param answers heatlens.Answers about the buffer's present text
+function M.draw(buffer, answers)
+  local marks = {} ---@type heatlens.Marks
+  add_heat(marks, answers)
+  add_changes(marks, answers.heat.changes or {})
+  vim.api.nvim_buf_call(buffer, function()
+    add_lenses(marks, answers.lenses)
+  end)
+  M.clear(buffer)
+  local rows = vim.api.nvim_buf_line_count(buffer)
+  for row, mark in pairs(marks) do
+    if row < rows then
+      mark.priority, mark.hl_mode = sign_priority, "combine"
+      vim.api.nvim_buf_set_extmark(buffer, namespace, row, 0, mark)
+    end
+  end
+end
+
+return M

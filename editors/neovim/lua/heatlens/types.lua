@@ -1,0 +1,49 @@
+---@meta
+-- The parts of docs/protocol.md that this plugin reads. Lines start at 0.
+
+---@class heatlens.Problem
+---@field severity "error"|"warning"|"info"
+---@field message string
+---@field fix string
+
+---@class heatlens.Line
+---@field line integer
+---@field count number
+---@field level integer 0 never sampled, 1 cold or warm, 2 to 5 hot
+---@field callShare? number
+
+---@class heatlens.Change
+---@field line integer
+---@field baseShare number
+---@field share number
+---@field significant boolean
+---@field label string
+
+---@class heatlens.FileHeat
+---@field state "ready"|"loading"
+---@field lines heatlens.Line[]
+---@field changes? heatlens.Change[]
+---@field problems heatlens.Problem[]
+
+---@class heatlens.Choice
+---@field path string|vim.NIL
+---@field origin string
+
+---@class heatlens.Folder
+---@field uri string
+---@field state "loading"|"ready"|"noProfile"|"error"
+---@field profile heatlens.Choice
+---@field binary heatlens.Choice
+---@field compileCommandsDir heatlens.Choice
+---@field summary? { description: string }
+---@field comparison? { base: string }
+---@field pin? { label: string }
+---@field reaggregation? { label: string, before: integer, after: integer }
+---@field problems heatlens.Problem[]
+
+---@class heatlens.Status
+---@field folders heatlens.Folder[]
+
+---@class heatlens.Hottest
+---@field functions { displayName: string, selfShare: number, location: lsp.Location|vim.NIL }[]
+---@field lines { location: lsp.Location, label: string, text: string }[]

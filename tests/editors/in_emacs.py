@@ -1,0 +1,73 @@
+"""The add-on server in real Emacs with lsp-mode, beside clangd. scripts/test-editors runs this."""
+
+from .terminal import EDITORS, EditorCase
+
+CONFIGURATION = f"""
+(add-to-list 'load-path "{EDITORS}/emacs")
+(with-eval-after-load 'lsp-mode (require 'lsp-heatlens))
+(setq lsp-lens-enable t lsp-enable-snippet nil)
+(add-hook 'c++-mode-hook (lambda () (setq flymake-diagnostic-functions nil) (lsp)))
+"""
+DOT = r"dot\(toCenter, ray.direction\);"
+
+
+class Emacs(EditorCase):
+    def open(self, file: str, place: str) -> None:
+        # Compiling lsp-mode to native code would keep the processors busy for minutes.
+        self.configure("emacs/early-init.el", "(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil)")
+        self.configure("emacs/init.el", CONFIGURATION)
+        self.start("emacs", "-nw", f"+{place}", file)
+        self.see("Import project root")
+        self.press("i")
+        self.see(r"LSP(\[(clangd|heatlens):\d+\]){2}")
+
+    def open_scene(self) -> None:
+        self.open("scene.cpp", "21:25")
+        self.see(rf"{DOT} +87\.0k")
+
+    def command(self, name: str) -> None:
+        self.press("M-x", name, "Enter")
+
+    def act(self, title: str) -> None:
+        """Chooses the code action whose title starts with these words."""
+        self.command("lsp-execute-code-action")
+        self.see("Select code action")
+        self.choose(title)
+
+    def choose(self, start: str) -> None:
+        # In the minibuffer a plain space would complete.
+        keys = [key for word in start.split() for key in ("C-q", "Space", word)]
+        self.press(*keys[2:], "Tab", "Enter")
+
+    def test_hover_has_the_count_beside_clangd(self) -> None:
+        self.open_scene()
+        self.see(r"ElDoc.*\n(?=[\s\S]*function dot)(?=[\s\S]*count 87)", again=("C-f", "C-b"))
+        self.command("lsp-describe-thing-at-point")
+        self.see(r"\*lsp-help\*")
+        self.see(r"inline float dot\(Vec3 a")
+        self.see(self.hover_count("scene.cpp", 21) + r"[\s\S]*\*lsp-help\*")
+
+    def test_counts_and_lenses_follow_pins_and_edits(self) -> None:
+        self.open_scene()
+        self.see(r"Hit intersect\(.*8 contexts")
+        self.act("Calling contexts")
+        self.see(r"Pin one\?")
+        self.choose("14.1%")
+        self.see(rf"{DOT} +12\.3k")
+        self.see(r"Hit intersect\(.*1 context")
+        self.act("Unpin")
+        self.see(rf"{DOT} +87\.0k")
+        self.press("C-d")
+        self.see(r"ot\(toCenter, ray.direction\); +stale")
+        self.see_no("Warnings|failed")
+
+    def test_reaggregation(self) -> None:
+        self.open_scene()
+        self.see(r"Vec3 sky\(.*depth 7")
+        self.press("C-u", "1000000")
+        self.command("lsp-heatlens-reaggregate")
+        self.press("1", "Enter")
+        self.see(r"Vec3 sky\(.*depth 1")
+        self.command("lsp-heatlens-reaggregate")
+        self.press("0", "Enter")
+        self.see(r"Vec3 sky\(.*depth 7")

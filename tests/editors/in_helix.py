@@ -1,0 +1,42 @@
+"""The set-up in real Helix, beside clangd. scripts/test-editors runs this."""
+
+import re
+
+from .terminal import EDITORS, EditorCase
+
+DOT = r"dot\(toCenter, ray.direction\);"
+REVERSED = r"\x1b\[7m(?:\x1b\[[\d;]*m)* "
+TITLE = r"([A-Z][^\x1b\n]{8,})"
+SELECTED = REVERSED + TITLE
+
+
+class Helix(EditorCase):
+    def open(self, place: str) -> None:
+        for name in ("languages.toml", "config.toml"):
+            self.configure(f"helix/{name}", (EDITORS / "helix" / name).read_text())
+        self.start("hx", place)
+
+    def open_scene(self) -> None:
+        self.open("scene.cpp:21:25")
+        self.see(rf"{DOT} 87\.0k")
+
+    def act(self, title: str) -> None:
+        """Chooses the code action whose title holds this pattern."""
+        self.press("Space", "a")
+        self.see(title)
+        while not re.search(title, selected := self.see(SELECTED, colours=True)[1]):
+            self.press("Down")
+            self.see(f"{REVERSED}(?!{re.escape(selected)}){TITLE}", colours=True)
+        self.press("Enter")
+
+    def test_hover_has_the_count_beside_clangd(self) -> None:
+        self.open_scene()
+        self.see(r"\[1/2\] clangd[\s\S]*inline float dot\(Vec3 a", again=("Space", "k"))
+        self.press("M-n")
+        self.see(self.hover_count("scene.cpp", 21))
+
+    def test_a_code_action_pins_a_context(self) -> None:
+        self.open_scene()
+        self.act("Pin .*render::lambda.*inShadow")
+        # Helix asks for hints again only after an edit.
+        self.see(rf"{DOT} 12\.3k", again=("]", "Space", "u"))

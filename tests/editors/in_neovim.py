@@ -1,0 +1,90 @@
+"""The plugin in real Neovim, beside clangd. scripts/test-editors runs this."""
+
+from .terminal import EDITORS, EditorCase
+
+CONFIGURATION = f"""
+vim.opt.runtimepath:append("{EDITORS}/neovim")
+vim.lsp.config("clangd", {{ cmd = {{ "clangd" }}, filetypes = {{ "cpp" }} }})
+vim.lsp.enable({{ "clangd", "heatlens" }})
+vim.o.statusline = "%f:%l %{{v:lua.require'heatlens.status'.line()}}"
+vim.o.cmdheight = 3
+"""
+DOT = r"dot\(toCenter, ray.direction\);"
+
+
+class Neovim(EditorCase):
+    def open(self, file: str, more: str = "") -> None:
+        self.configure("nvim/init.lua", CONFIGURATION + more)
+        self.start("nvim", "-n", file)
+        self.see(rf"^{file}:1\b")
+
+    def open_scene(self, more: str = "") -> None:
+        self.open("scene.cpp", more)
+        self.see(rf"^▌ .*{DOT} +87\.0k")
+
+    def command(self, line: str) -> None:
+        self.press(f":{line}", "Enter")
+
+    def test_hover_has_the_count_beside_clangd(self) -> None:
+        self.open_scene()
+        self.see(r"inline float dot\(Vec3 a[\s\S]*# heatlens|# heatlens[\s\S]*inline float dot", again=("21G0fdK",))
+        self.see(self.hover_count("scene.cpp", 21))
+
+    def test_marks_follow_edits_and_toggle(self) -> None:
+        self.open_scene()
+        self.command("lua vim.lsp.inlay_hint.enable()")
+        self.see(r"self · .*8 contexts.*\n.* Hit intersect\(")
+        self.see(r"dot\(a: toCenter, b: ray.direction\);  87\.0k 16\.5% in calls$")
+        self.command("normal! ggO")
+        self.command(r"%s/along < 0/along < 1/")
+        self.see(r"^    +if \(along < 1\) \{ +stale$")
+        self.command("Heatlens toggle")
+        self.see_no("172k|contexts")
+        self.command("Heatlens toggle")
+        self.see("172k")
+        self.command("lua vim.lsp.enable('heatlens', false)")
+        self.see_no("172k")
+
+    def test_pins_and_reaggregation(self) -> None:
+        self.open_scene()
+        self.command("21 | Heatlens contexts")
+        choice = self.see(r"^(\d+)[:.] .*render::lambda.*inShadow")[1]
+        self.press(choice, "Enter")
+        self.see(r"raytracer\.prof · pinned .*intersect")
+        self.see(rf"{DOT} +12\.3k")
+        self.command("Heatlens unpin")
+        self.see(rf"{DOT} +87\.0k")
+
+        self.command("Heatlens reaggregate 2 5000 small.prof")
+        self.see("267 contexts became 148")
+        self.see(r"raytracer\.prof · re-aggregated")
+        self.command("Heatlens reaggregate 2 5000 small.prof")
+        self.see("the file exists")
+        self.command("Heatlens undo")
+        self.see_no("re-aggregated")
+        self.command("Heatlens reaggregate two")
+        self.see("usage: :Heatlens reaggregate N")
+
+    def test_quickfix_list(self) -> None:
+        self.open_scene()
+        self.command("Heatlens lines")
+        self.see(r"^image\.cpp\|31\| 751k +sum \+= kernel")
+        self.command("Heatlens functions 3")
+        self.see(r"^scene\.cpp\|17\| [\d.]+% self +intersect")
+
+    def test_health_names_the_profile(self) -> None:
+        self.open_scene()
+        self.command("checkhealth heatlens")
+        self.see(r"Profile: .*/raytracer\.prof")
+        self.see_no("ERROR|WARNING")
+
+    def test_health_says_why_there_is_no_heat(self) -> None:
+        self.open("scene.cpp", 'vim.lsp.config("heatlens", { settings = { heatlens = { profile = "gone.prof" } } })')
+        self.see("heatlens: error")
+        self.command("checkhealth heatlens")
+        self.see(r"ERROR .*gone\.prof")
+
+    def test_health_says_that_the_server_is_missing(self) -> None:
+        self.open("scene.cpp", 'vim.lsp.config("heatlens", { cmd = { "no-heatlens" } })')
+        self.command("checkhealth heatlens")
+        self.see("ERROR no-heatlens was not found")
