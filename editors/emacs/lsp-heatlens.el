@@ -2,7 +2,7 @@
 
 ;; Version: 0.1.0
 ;; Package-Requires: ((emacs "28.1") (lsp-mode "8.0.0"))
-;; SPDX-License-Identifier: Apache-2.0
+;; SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 ;;; Commentary:
 

@@ -67,7 +67,7 @@ class Emacs(EditorCase):
         self.press("C-u", "1000000")
         self.command("lsp-heatlens-reaggregate")
         self.press("1", "Enter")
-        self.see(r"Vec3 sky\(.*depth 1")
+        self.see(r"Vec3 sky\(.*self$")
         self.command("lsp-heatlens-reaggregate")
         self.press("0", "Enter")
         self.see(r"Vec3 sky\(.*depth 7")

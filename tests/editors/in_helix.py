@@ -15,10 +15,15 @@ class Helix(EditorCase):
         for name in ("languages.toml", "config.toml"):
             self.configure(f"helix/{name}", (EDITORS / "helix" / name).read_text())
         self.start("hx", place)
+        self.see("^ NOR ")
 
     def open_scene(self) -> None:
         self.open("scene.cpp:21:25")
-        self.see(rf"{DOT} 87\.0k")
+        self.see_hint(rf"{DOT} 87\.0k")
+
+    def see_hint(self, pattern: str) -> None:
+        # Helix asks for hints again only after an edit: here a new line, undone.
+        self.see(pattern, again=("]", "Space", "u"))
 
     def act(self, title: str) -> None:
         """Chooses the code action whose title holds this pattern."""
@@ -38,5 +43,4 @@ class Helix(EditorCase):
     def test_a_code_action_pins_a_context(self) -> None:
         self.open_scene()
         self.act("Pin .*render::lambda.*inShadow")
-        # Helix asks for hints again only after an edit.
-        self.see(rf"{DOT} 12\.3k", again=("]", "Space", "u"))
+        self.see_hint(rf"{DOT} 12\.3k")
