@@ -48,7 +48,11 @@ if (process.argv.includes("--tests")) {
       bundle: true,
       target: "es2022",
       logLevel: "warning",
-      entryPoints: ["webview/flameGraph.ts", "webview/reaggregation.ts"],
+      entryPoints: [
+        "webview/flameGraph.ts",
+        "webview/reaggregation.ts",
+        "webview/instructionTable.ts",
+      ],
       outdir: "dist/webview",
     }),
   ]);

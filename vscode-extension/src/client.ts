@@ -5,17 +5,29 @@ import { checkThatItRuns, findServer } from "./executable";
 import { documentSelector } from "./languages";
 import { inform, reportError, warn } from "./notify";
 import { withoutIcons, withoutLinks } from "./text";
+import type { Visibility } from "./visibility";
 
 const hoverCommands = ["heatlens.openFrame", "heatlens.pinContext", "heatlens.showContexts"];
+
+/** The server's commands that VS Code can show better than as buttons or a text file. */
+const replacements = new Map([
+  ["heatlens.showContexts", "heatlens.chooseContext"],
+  ["heatlens.showInstructionTable", "heatlens.showTable"],
+]);
+
+/** Throws if there is no such file. */
+export function serverCommand(): string {
+  return findServer(vscode.workspace.getConfiguration("heatlens", null).get("serverPath", ""));
+}
 
 /** Throws if there is no server to run. */
 export async function createClient(
   log: vscode.LogOutputChannel,
-  heatIsShown: () => boolean,
+  visibility: Visibility,
   errorHandler: lsp.ErrorHandler,
 ): Promise<lsp.LanguageClient> {
   const settings = vscode.workspace.getConfiguration("heatlens", null);
-  const command = findServer(settings.get("serverPath", ""));
+  const command = serverCommand();
   await checkThatItRuns(command);
   const client = new lsp.LanguageClient(
     "heatlens",
@@ -34,7 +46,7 @@ export async function createClient(
       // eslint-disable-next-line @typescript-eslint/no-deprecated -- It makes the server ask again.
       synchronize: { configurationSection: "heatlens" },
       markdown: { isTrusted: { enabledCommands: hoverCommands }, supportHtml: false },
-      middleware: middleware(heatIsShown),
+      middleware: middleware(visibility),
     },
   );
   client.registerFeature(commandLinks);
@@ -61,19 +73,21 @@ const commandLinks: lsp.StaticFeature = {
   getState: () => ({ kind: "static" }),
 };
 
-function middleware(heatIsShown: () => boolean): lsp.Middleware {
+function middleware(visibility: Visibility): lsp.Middleware {
   return {
     provideHover: (document, position, token, next) =>
-      heatIsShown() ? next(document, position, token) : null,
+      visibility.isShown ? next(document, position, token) : null,
     provideInlayHints: (document, range, token, next) =>
-      heatIsShown() ? next(document, range, token) : [],
+      visibility.isShown ? next(document, range, token) : [],
     async provideCodeLenses(document, token, next) {
-      const lenses = heatIsShown() ? await next(document, token) : [];
+      const lenses = visibility.isShown ? await next(document, token) : [];
       for (const { command } of lenses ?? []) {
         if (command) command.title = withoutIcons(command.title);
       }
       return lenses;
     },
+    handleDiagnostics: (uri, diagnostics, next) =>
+      visibility.handleDiagnostics(uri, diagnostics, next),
     handleWorkDoneProgress(token, progress, next) {
       if (progress.kind === "begin") progress.title = withoutLinks(progress.title);
       progress.message &&= withoutLinks(progress.message);
@@ -81,9 +95,9 @@ function middleware(heatIsShown: () => boolean): lsp.Middleware {
     },
     async executeCommand(command, args, next) {
       try {
-        // A quick pick holds far more contexts than the buttons of the server's own message.
-        return command === "heatlens.showContexts"
-          ? await vscode.commands.executeCommand("heatlens.chooseContext", args[0])
+        const replacement = replacements.get(command);
+        return replacement
+          ? await vscode.commands.executeCommand(replacement, args[0])
           : ((await next(command, args)) as unknown);
       } catch (error) {
         reportError(error);

@@ -5,6 +5,7 @@ import { restartAFewTimes } from "./crashes";
 import { offerFix, reportError } from "./notify";
 import type { Commands, FolderStatus, Requests, Status } from "./protocol";
 import { messageOf } from "./text";
+import { Visibility } from "./visibility";
 
 /**
  * What the features share: the connection, the server's status and all subscriptions. It outlives
@@ -23,9 +24,9 @@ export class Context implements vscode.Disposable {
   readonly onStatusChanged = this.statusChanged.event;
   /** Carries the file whose heat changed, or nothing if everything did. */
   readonly onHeatChanged = this.heatChanged.event;
+  readonly visibility = new Visibility();
   /** Why there is no server, if there is none. */
   failure?: string;
-  heatIsShown = true;
 
   constructor(readonly extensionUri: vscode.Uri) {
     this.own(vscode.window.onDidChangeActiveTextEditor(() => this.setFolders(this.folders)));
@@ -34,6 +35,12 @@ export class Context implements vscode.Disposable {
   /** The folder that views and commands are about: the one last edited in. */
   get folder(): FolderStatus | undefined {
     return this.statusOf(this.folderUri);
+  }
+
+  /** The folder if its profile is loaded, or an error for the user. */
+  get readyFolder(): FolderStatus {
+    if (this.folder?.state === "ready") return this.folder;
+    throw new Error(this.failure ?? "No profile is loaded.");
   }
 
   statusOf(folderUri: string | undefined): FolderStatus | undefined {
@@ -122,7 +129,7 @@ export class Context implements vscode.Disposable {
       const crashes = restartAFewTimes((reason) => {
         void offerFix(reason, { "Show Log": "heatlens.showLog", Restart: "heatlens.restart" });
       });
-      const client = (this.client = await createClient(this.log, () => this.heatIsShown, crashes));
+      const client = (this.client = await createClient(this.log, this.visibility, crashes));
       client.onNotification("heatlens/status", (status: Status) => this.setFolders(status.folders));
       client.onNotification("heatlens/heatChanged", (change?: { uri?: string }) =>
         this.heatChanged.fire(change?.uri ? vscode.Uri.parse(change.uri) : undefined),
@@ -157,6 +164,7 @@ export class Context implements vscode.Disposable {
 
   private reset(failure: string | undefined): void {
     this.failure = failure;
+    this.visibility.forgetDiagnostics();
     this.setFolders([]);
   }
 

@@ -1,14 +1,20 @@
 import * as vscode from "vscode";
 import { Context } from "./context";
 import { registerCalls } from "./features/calls";
+import { registerComparison } from "./features/comparison";
 import { registerContexts } from "./features/contexts";
 import { registerDecorations } from "./features/decorations";
+import { registerEvents } from "./features/events";
+import { registerEvictions } from "./features/evictions";
 import { registerFlameGraph } from "./features/flameGraph";
 import { registerHottest } from "./features/hottest";
 import { registerInputs } from "./features/inputs";
+import { registerInstructionTable } from "./features/instructionTable";
 import { registerMenu } from "./features/menu";
 import { registerNavigation } from "./features/navigation";
+import { registerOverrides } from "./features/overrides";
 import { registerReaggregation } from "./features/reaggregation";
+import { registerRecord } from "./features/record";
 import { registerServerCommands } from "./features/server";
 import { registerStaleMarks } from "./features/staleMarks";
 import { registerStatusItem } from "./features/statusItem";
@@ -32,6 +38,12 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerContexts(context);
   registerFlameGraph(context);
   registerReaggregation(context);
+  registerInstructionTable(context);
+  registerEvictions(context);
+  registerRecord(context, extension.workspaceState);
+  registerComparison(context);
+  registerEvents(context);
+  registerOverrides(context);
   registerServerCommands(context);
   void context.restart();
 }

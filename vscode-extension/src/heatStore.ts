@@ -36,7 +36,7 @@ export class HeatStore {
   onDraw(draw: (editor: vscode.TextEditor, file: FileHeat | undefined) => void): void {
     this.context.own(
       this.onChanged((document) => {
-        const file = this.context.heatIsShown ? this.get(document) : undefined;
+        const file = this.context.visibility.isShown ? this.get(document) : undefined;
         for (const editor of vscode.window.visibleTextEditors) {
           if (editor.document === document) draw(editor, file);
         }

@@ -17,7 +17,11 @@ const languages = [
   "d",
 ];
 
-export const documentSelector = languages.map((language) => ({ scheme: "file", language }));
+export const documentSelector = [
+  ...languages.map((language) => ({ scheme: "file", language })),
+  // VS Code has no language for assembly, and each extension that adds one names it differently.
+  { scheme: "file", pattern: "**/*.{s,S}" },
+];
 
 export function isSource(document: vscode.TextDocument): boolean {
   return vscode.languages.match(documentSelector, document) > 0;

@@ -1,6 +1,13 @@
 // What the extension and its webviews post to each other. A webview says "ready" each time that it
 // loads, since VS Code drops what is posted earlier.
-import type { ColdContexts, FlameNode, FolderStatus, Preview, Reaggregation } from "./protocol";
+import type {
+  ColdContexts,
+  FlameNode,
+  FolderStatus,
+  Preview,
+  Reaggregation,
+  Table,
+} from "./protocol";
 
 export type ToFlameGraph =
   { type: "graph"; root: FlameNode } | { type: "notice" | "noSource"; text: string };
@@ -18,3 +25,23 @@ export type FromReaggregation =
   | { type: "preview"; options: ColdContexts }
   | { type: "apply" | "save"; options: Reaggregation }
   | { type: "undo" };
+
+export type ToTable =
+  | {
+      type: "table";
+      table: Table;
+      /** The same code on the CPU to compare with, unless `problem` says why not. */
+      other?: Table;
+      problem?: string;
+      /** Where to scroll to. Without it, the page stays where it is. */
+      reveal?: { loop?: number; sources: number[] };
+    }
+  | { type: "cursor"; sources: number[] }
+  | { type: "busy" }
+  | { type: "failure"; reason: string };
+
+export type FromTable =
+  | { type: "ready" | "text" }
+  | { type: "cpu" | "compare"; name: string }
+  | { type: "copy"; index: number }
+  | { type: "open"; source: number };

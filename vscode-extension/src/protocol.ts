@@ -52,6 +52,14 @@ export interface FileHeat {
     endLine: number;
     state: "ok" | "stale" | "ambiguous";
   })[];
+  /** Missing if the server is older than comparisons. */
+  changes?: {
+    line: number;
+    baseShare: number;
+    share: number;
+    significant: boolean;
+    label: string;
+  }[];
   problems: Problem[];
 }
 
@@ -76,7 +84,11 @@ export interface FolderStatus {
     totalSamples: number;
     hotThreshold: number;
     coldThreshold: number;
+    meaning: string;
+    event?: string;
+    events?: string[];
   };
+  comparison?: { base: string };
   pin?: { frames: Frame[]; label: string };
   reaggregation?: { label: string; before: number; after: number };
   problems: Problem[];
@@ -144,6 +156,52 @@ export interface Reaggregation extends ColdContexts {
   maxBytes?: number;
 }
 
+export interface Loop {
+  instructions: number[];
+  location: Location | null;
+  count: number;
+  cyclesPerIteration: number;
+  caption: string;
+  caveats: string[];
+}
+
+export interface Table extends Named {
+  origin: string;
+  copies: string[];
+  copy: number;
+  cpu: { name: string; origin: string; triple: string; dispatchWidth: number };
+  cpus: string[];
+  resources: string[];
+  costs: { uops: number; latency: number; rthroughput: number; pressure: number[] }[];
+  sources: { location: Location | null; text: string; inlinedFrom: string }[];
+  instructions: {
+    text: string;
+    address: number;
+    cost?: number;
+    source?: number;
+    count?: number;
+    spill?: string;
+    measured?: string;
+  }[];
+  loops: Loop[];
+  notes: string[];
+}
+
+export interface Place {
+  uri: string;
+  line: number;
+}
+
+export interface TableQuery extends Place {
+  cpu?: string;
+  compareWith?: string;
+  copy?: number;
+  loop?: number;
+}
+
+/** `null` takes an override back. */
+export type Overrides = Partial<Record<"profile" | "base" | "event", string | null>>;
+
 interface InFolder {
   folder?: string;
 }
@@ -162,6 +220,10 @@ export interface Requests {
   "heatlens/calls": [InFolder & { path: string[]; direction: Direction }, { entries: Call[] }];
   "heatlens/flameGraph": [InFolder, FlameNode | null];
   "heatlens/previewReaggregation": [InFolder & ColdContexts, Preview];
+  "heatlens/instructionTable": [
+    { textDocument: TextDocumentIdentifier; position: Position; cpu?: string; copy?: number },
+    Table,
+  ];
 }
 
 /** The argument and the result of each of the server's commands. */
@@ -174,5 +236,9 @@ export interface Commands {
     { before: { contexts: number }; after: { contexts: number }; output?: string },
   ];
   "heatlens.undoReaggregation": [InFolder, unknown];
+  "heatlens.showInstructionTable": [TableQuery, Location];
+  "heatlens.showEvictions": [Place, Location];
+  "heatlens.replayAllocation": [Place, { advice: string[] }];
+  "heatlens.setOptions": [InFolder & Overrides, unknown];
   "heatlens.reload": [Nothing, unknown];
 }

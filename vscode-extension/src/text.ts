@@ -1,4 +1,5 @@
 // Makes numbers and names fit to show. It does not use the VS Code API: the webviews share it.
+import type { Location } from "vscode-languageclient";
 
 const zeroWidthSpace = "\u200b";
 
@@ -24,6 +25,25 @@ export function percent(share: number): string {
 
 export function exact(count: number): string {
   return count.toLocaleString("en-US");
+}
+
+const compactFormat = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+
+/** Three digits, as in "11.2k". */
+export function compact(count: number): string {
+  return compactFormat.format(count).replace("K", "k").replace("B", "G");
+}
+
+export function fileAndLine({ uri, range }: Location): string {
+  const name = uri.slice(uri.lastIndexOf("/") + 1);
+  try {
+    return `${decodeURIComponent(name)}:${range.start.line + 1}`;
+  } catch {
+    return `${name}:${range.start.line + 1}`; // The name is not UTF-8.
+  }
 }
 
 export function plural(count: number, noun: string): string {

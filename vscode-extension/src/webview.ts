@@ -8,7 +8,7 @@ import * as vscode from "vscode";
 export function loadPage(
   webview: vscode.Webview,
   extensionUri: vscode.Uri,
-  page: "flameGraph" | "reaggregation",
+  page: "flameGraph" | "reaggregation" | "instructionTable",
 ): void {
   const root = vscode.Uri.joinPath(extensionUri, "dist", "webview");
   const address = (file: string) =>

@@ -27,3 +27,11 @@ test("the manual lists exactly the extension's settings", () => {
     Object.keys(contributes.configuration.properties),
   );
 });
+
+test("the schema of .heatlens.yaml has the settings that the manual says", () => {
+  const keys = Object.keys(contributes.configuration.properties).map((key) => key.split(".")[1]);
+  const schema = JSON.parse(read("vscode-extension/schemas/heatlens.schema.json")) as {
+    properties: object;
+  };
+  assert.deepEqual(Object.keys(schema.properties), keys.slice(0, keys.indexOf("baseBinary") + 1));
+});

@@ -1,44 +1,29 @@
 // Lists a function's calling contexts, to pin one or to open one of its frames.
-import * as vscode from "vscode";
 import type { Context } from "../context";
+import { placeOf, type Target } from "../place";
 import type { CallingContext, Contexts } from "../protocol";
 import { menuItem, separator, showMenu } from "../quickPick";
 import { chain, percent, plural, shortName } from "../text";
 
-interface Place {
-  uri: string;
-  line: number;
-}
-
 export function registerContexts(context: Context): void {
-  // A lens or a hover passes a place, and the editor's context menu passes a URI.
-  context.command("heatlens.chooseContext", async (from?: Place | vscode.Uri) => {
-    await chooseContext(
-      context,
-      await contextsAt(context, from instanceof vscode.Uri ? undefined : from),
-    );
-  });
+  context.command("heatlens.chooseContext", async (target: Target) =>
+    chooseContext(context, await contextsAt(context, target)),
+  );
   context.command("heatlens.unpin", () =>
     context.execute("heatlens.unpinContext", { folder: context.folder?.uri }),
   );
 }
 
 /** The contexts of the function at a place, by default at the cursor, or an error for the user. */
-export async function contextsAt(context: Context, place = cursor()): Promise<Contexts> {
-  const found =
-    place &&
-    (await context.request("heatlens/contexts", {
-      textDocument: { uri: place.uri },
-      position: { line: place.line, character: 0 },
-      limit: 200,
-    }));
+export async function contextsAt(context: Context, target?: Target): Promise<Contexts> {
+  const { uri, line } = placeOf(target);
+  const found = await context.request("heatlens/contexts", {
+    textDocument: { uri },
+    position: { line, character: 0 },
+    limit: 200,
+  });
   if (!found) throw new Error("Put the cursor in a function that has samples.");
   return found;
-}
-
-function cursor(): Place | undefined {
-  const editor = vscode.window.activeTextEditor;
-  return editor && { uri: editor.document.uri.toString(), line: editor.selection.active.line };
 }
 
 function chooseContext(context: Context, found: Contexts): Promise<void> {

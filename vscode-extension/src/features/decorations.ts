@@ -1,36 +1,56 @@
 // Draws heat: a bar in the gutter, a mark in the overview ruler and the count at the line's end.
+// During a comparison heat is grey, so that red and blue mean slower and faster and nothing else.
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import type { HeatStore } from "../heatStore";
-import type { LineHeat } from "../protocol";
-import { percent } from "../text";
+import { type Mark, marksOf } from "../marks";
 
-// Gutter icons cannot use theme colours. The width tells the level too, for those who see no hue.
+interface Style {
+  /** Gutter icons cannot use theme colours. The shape tells as much, for those who see no hue. */
+  icon: { path: string; light: string; dark: string };
+  color: string;
+  inRuler?: boolean;
+  strong?: boolean;
+}
+
+const grey = { light: "#b4b4b4", dark: "#666666" };
 const bars = [
-  { level: 1, width: 1.5, light: "#b4b4b4", dark: "#666666" },
+  { level: 1, width: 1.5, ...grey },
   { level: 2, width: 3, light: "#dfb93f", dark: "#ab9248" },
   { level: 3, width: 5, light: "#f09a1f", dark: "#e39b32" },
   { level: 4, width: 7.5, light: "#ec6a1c", dark: "#f7772f" },
   { level: 5, width: 10, light: "#d92626", dark: "#f8504a" },
 ];
-
-const smallestCallShare = 0.005;
+const arrows = {
+  slower: { path: "M3 12h11L8.5 3z", light: "#d92626", dark: "#f8504a" },
+  faster: { path: "M3 4h11L8.5 13z", light: "#1668dc", dark: "#4da3ff" },
+};
 
 export function registerDecorations(context: Context, heat: HeatStore): void {
-  const types = new Map(bars.map((bar) => [bar.level, context.own(decorationType(bar))]));
+  const types = new Map<string, vscode.TextEditorDecorationType>();
+  const add = (name: string, style: Style) => types.set(name, context.own(decorationType(style)));
+  for (const { level, width, light, dark } of bars) {
+    const path = `M4 0h${width}v16H4z`;
+    const color = `level${level}`;
+    add(color, { icon: { path, light, dark }, color, inRuler: level >= 2, strong: level >= 4 });
+    add(`grey${level}`, { icon: { path, ...grey }, color: "level1" });
+  }
+  for (const [color, icon] of Object.entries(arrows)) {
+    add(color, { icon, color, inRuler: true, strong: true });
+  }
 
   heat.onDraw((editor, file) => {
     const { document } = editor;
-    const lines = file?.lines ?? [];
-    const hinted = vscode.workspace
-      .getConfiguration("heatlens", document)
-      .get<boolean>("inlayHints");
-    for (const [level, type] of types) {
-      const decorations = lines
-        .filter((line) => drawnLevel(line) === level && line.line < document.lineCount)
-        .map((line): vscode.DecorationOptions => {
-          const { end } = document.lineAt(line.line).range;
-          const renderOptions = hinted ? undefined : { after: { contentText: caption(line) } };
+    const hinted = vscode.workspace.getConfiguration("heatlens", document).get("inlayHints");
+    const marks = file ? marksOf(file, !hinted) : [];
+    const palette = file?.changes?.length ? "grey" : "level";
+    const typeOf = (mark: Mark) => mark.change ?? `${palette}${mark.level}`;
+    for (const [name, type] of types) {
+      const decorations = marks
+        .filter((mark) => typeOf(mark) === name && mark.line < document.lineCount)
+        .map(({ line, caption }): vscode.DecorationOptions => {
+          const { end } = document.lineAt(line).range;
+          const renderOptions = caption ? { after: { contentText: caption } } : undefined;
           return { range: new vscode.Range(end, end), renderOptions };
         });
       editor.setDecorations(type, decorations);
@@ -43,45 +63,28 @@ export function registerDecorations(context: Context, heat: HeatStore): void {
   );
 }
 
-/** A line that was never sampled is drawn only if much runs under its calls. */
-function drawnLevel(line: LineHeat): number {
-  return line.level === 0 && (line.callShare ?? 0) >= smallestCallShare ? 1 : line.level;
-}
-
-function caption({ count, label, callShare = 0 }: LineHeat): string {
-  const parts = count > 0 ? [label] : [];
-  if (callShare >= smallestCallShare) parts.push(`${percent(callShare)} in calls`);
-  return parts.join(" · ");
-}
-
-function decorationType({
-  level,
-  width,
-  light,
-  dark,
-}: (typeof bars)[number]): vscode.TextEditorDecorationType {
-  const color = new vscode.ThemeColor(`heatlens.level${level}`);
+function decorationType({ icon, color, inRuler, strong }: Style): vscode.TextEditorDecorationType {
+  const themed = new vscode.ThemeColor(`heatlens.${color}`);
   return vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
-    backgroundColor:
-      level >= 4 ? new vscode.ThemeColor(`heatlens.level${level}Background`) : undefined,
-    overviewRulerColor: level >= 2 ? color : undefined,
+    backgroundColor: strong ? new vscode.ThemeColor(`heatlens.${color}Background`) : undefined,
+    overviewRulerColor: inRuler ? themed : undefined,
     overviewRulerLane: vscode.OverviewRulerLane.Center,
     gutterIconSize: "cover",
-    light: { gutterIconPath: barIcon(width, light) },
-    dark: { gutterIconPath: barIcon(width, dark) },
+    light: { gutterIconPath: iconUri(icon.path, icon.light) },
+    dark: { gutterIconPath: iconUri(icon.path, icon.dark) },
     after: {
-      color,
+      color: themed,
       margin: "0 0 0 3ch",
       fontStyle: "italic",
-      fontWeight: level >= 4 ? "bold" : undefined,
+      fontWeight: strong ? "bold" : undefined,
     },
   });
 }
 
-function barIcon(width: number, color: string): vscode.Uri {
+function iconUri(path: string, color: string): vscode.Uri {
   const svg =
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" preserveAspectRatio="none">' +
-    `<rect x="4" width="${width}" height="16" fill="${color}"/></svg>`;
+    `<path d="${path}" fill="${color}"/></svg>`;
   return vscode.Uri.parse(`data:image/svg+xml;base64,${Buffer.from(svg).toString("base64")}`);
 }

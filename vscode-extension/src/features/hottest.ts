@@ -1,10 +1,9 @@
 // The sidebar's lists of the hottest functions and lines.
-import path from "node:path";
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Context } from "../context";
 import type { Hottest } from "../protocol";
-import { exact, percent, withoutIcons } from "../text";
+import { fileAndLine, percent, withoutIcons } from "../text";
 import { functionRow, registerTree, type Row } from "../tree";
 
 export function registerHottest(context: Context): void {
@@ -51,7 +50,7 @@ function hotLineRow(line: Hottest["lines"][number]): Row {
     label: withoutIcons(`${line.label}  ${text}`),
     description: place(line.location),
     tooltip: withoutIcons(
-      `${text}\nCount ${exact(line.count)} at ${place(line.location)}\nin ${line.displayName}`,
+      `${text}\n${line.label} at ${place(line.location)}\nin ${line.displayName}`,
     ),
     iconPath: new vscode.ThemeIcon(
       "flame",
@@ -61,8 +60,8 @@ function hotLineRow(line: Hottest["lines"][number]): Row {
   };
 }
 
-function place({ uri, range }: Location): string {
-  return withoutIcons(`${path.basename(vscode.Uri.parse(uri).fsPath)}:${range.start.line + 1}`);
+function place(location: Location): string {
+  return withoutIcons(fileAndLine(location));
 }
 
 function open({ uri, range: { start } }: Location): vscode.Command {

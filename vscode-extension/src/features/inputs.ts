@@ -4,6 +4,8 @@ import * as vscode from "vscode";
 import type { Context } from "../context";
 import type { FolderStatus } from "../protocol";
 import { menuItem, separator, showMenu } from "../quickPick";
+import { saveSetting } from "../settings";
+import { withoutOverrides } from "./overrides";
 
 export const inputs = [
   { setting: "profile", title: "Profile", icon: "graph", command: "chooseProfile" },
@@ -22,7 +24,7 @@ export function registerInputs(context: Context): void {
   for (const input of inputs) {
     context.command(`heatlens.${input.command}`, () => {
       if (!context.folder) throw new Error(context.failure ?? "Open a folder first.");
-      return choose(context.folder, input);
+      return choose(context, context.folder, input);
     });
   }
 }
@@ -32,14 +34,16 @@ export function describeChoice(folder: FolderStatus, input: Input): string {
   return file ? `${relativeIfInside(folder, file)} (${origin})` : "none";
 }
 
-async function choose(folder: FolderStatus, input: Input): Promise<void> {
+async function choose(context: Context, folder: FolderStatus, input: Input): Promise<void> {
   const root = vscode.Uri.parse(folder.uri);
   const choice = folder[input.setting];
-  const target = vscode.workspace.getWorkspaceFolder(root)
-    ? vscode.ConfigurationTarget.WorkspaceFolder
-    : vscode.ConfigurationTarget.Global;
-  const settings = vscode.workspace.getConfiguration("heatlens", root);
-  const set = (value: string | undefined) => settings.update(input.setting, value, target);
+  const set = async (value: string | undefined) => {
+    await saveSetting(root, input.setting, value);
+    // The setting may be as it was, with a recording shown in its place.
+    if (input.setting === "profile") {
+      await context.execute("heatlens.setOptions", { folder: folder.uri, ...withoutOverrides });
+    }
+  };
 
   const browse = async () => {
     const isDirectory = input.setting === "compileCommandsDir";
@@ -50,11 +54,6 @@ async function choose(folder: FolderStatus, input: Input): Promise<void> {
       canSelectFolders: isDirectory,
     });
     if (picked?.[0]) await set(relativeIfInside(folder, picked[0].fsPath));
-  };
-  const automatic = async () => {
-    await set(undefined);
-    // A value from the user's or the workspace's settings may show through.
-    if (vscode.workspace.getConfiguration("heatlens", root).get(input.setting)) await set("");
   };
 
   const files = new Set([...(choice.path ? [choice.path] : []), ...choice.candidates]);
@@ -67,7 +66,7 @@ async function choose(folder: FolderStatus, input: Input): Promise<void> {
   items.push(
     separator(""),
     menuItem("folder-opened", { label: "Browse..." }, browse),
-    menuItem("search", { label: "Choose automatically" }, automatic),
+    menuItem("search", { label: "Choose automatically" }, () => set(undefined)),
   );
   if (input.setting === "binary") {
     const text = { label: "Use no binary", description: "parse the source instead" };
@@ -77,7 +76,7 @@ async function choose(folder: FolderStatus, input: Input): Promise<void> {
 }
 
 /** Relative paths keep the folder's settings fit to share. */
-function relativeIfInside(folder: FolderStatus, file: string): string {
+export function relativeIfInside(folder: FolderStatus, file: string): string {
   const root = vscode.Uri.parse(folder.uri).fsPath;
   const relative = path.relative(root, path.resolve(root, file));
   return relative.split(path.sep)[0] === ".." ? file : relative || ".";

@@ -4,7 +4,7 @@ import type { Context } from "../context";
 import type { HeatStore } from "../heatStore";
 import type { Problem } from "../protocol";
 import { type MenuItem, menuItem, separator, showMenu } from "../quickPick";
-import { describeChoice, inputs } from "./inputs";
+import { describeChoice, inputs, relativeIfInside } from "./inputs";
 
 export function registerMenu(context: Context, heat: HeatStore): void {
   context.command("heatlens.showMenu", () =>
@@ -16,7 +16,7 @@ export function registerMenu(context: Context, heat: HeatStore): void {
   );
 }
 
-function items({ failure, folder, heatIsShown }: Context, problems: Problem[]): MenuItem[] {
+function items({ failure, folder, visibility }: Context, problems: Problem[]): MenuItem[] {
   const menu: MenuItem[] = [];
   if (failure) {
     menu.push(problemItem({ severity: "error", message: failure, fix: "" }));
@@ -29,17 +29,26 @@ function items({ failure, folder, heatIsShown }: Context, problems: Problem[]): 
     if (folder.reaggregation) {
       menu.push(commandItem("discard", "Undo re-aggregation", "undo", folder.reaggregation.label));
     }
+    if (folder.comparison) {
+      const base = relativeIfInside(folder, folder.comparison.base);
+      menu.push(commandItem("close", "Stop comparing", "stopComparing", `with ${base}`));
+    }
+    if (folder.summary?.event) {
+      menu.push(commandItem("pulse", "Event...", "chooseEvent", folder.summary.event));
+    }
     menu.push(
-      heatIsShown
+      visibility.isShown
         ? commandItem("eye-closed", "Hide heat", "toggle")
         : commandItem("eye", "Show heat", "toggle"),
       commandItem("flame", "Show flame graph", "showFlameGraph"),
       commandItem("fold", "Re-aggregate cold contexts...", "reaggregate"),
+      commandItem("git-compare", "Compare with another profile...", "compare"),
     );
   }
   if (folder) {
     menu.push(
       separator("inputs"),
+      commandItem("record", "Profile this program...", "record"),
       ...inputs.map((input) =>
         commandItem(input.icon, `${input.title}...`, input.command, describeChoice(folder, input)),
       ),

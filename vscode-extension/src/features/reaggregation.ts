@@ -11,8 +11,7 @@ import { loadPage } from "../webview";
 export function registerReaggregation(context: Context): void {
   let page: Page | undefined;
   context.command("heatlens.reaggregate", () => {
-    const { folder } = context;
-    if (folder?.state !== "ready") throw new Error(context.failure ?? "No profile is loaded.");
+    const folder = context.readyFolder;
     if (page?.isOpenFor(folder)) {
       page.reveal();
     } else {

@@ -5,7 +5,7 @@ import type { Context } from "../context";
 import type { HeatStore } from "../heatStore";
 import type { FileHeat, Problem } from "../protocol";
 import { exact, keepEnd, plural, withoutIcons } from "../text";
-import { describeChoice, inputs } from "./inputs";
+import { describeChoice, inputs, relativeIfInside } from "./inputs";
 
 export function registerStatusItem(context: Context, heat: HeatStore): void {
   const item = context.own(
@@ -31,6 +31,7 @@ export function registerStatusItem(context: Context, heat: HeatStore): void {
       state,
       pinned: Boolean(folder?.pin),
       reaggregated: Boolean(folder?.reaggregation),
+      comparing: Boolean(folder?.comparison),
       fileHasHeat: Boolean(file?.functions.length),
     };
     for (const [key, value] of Object.entries(facts)) {
@@ -42,18 +43,25 @@ export function registerStatusItem(context: Context, heat: HeatStore): void {
 }
 
 function text(
-  { state, folder, heatIsShown }: Context,
+  { state, folder, visibility }: Context,
   file: FileHeat | undefined,
   problems: Problem[],
 ): string {
   if (state === "noServer") return "$(error) heatlens: no server";
   if (state === "noProfile") return "$(flame) No profile";
-  const name = withoutIcons(keepEnd(path.basename(folder?.profile.path ?? "heatlens"), 32));
+  const name = fileName(folder?.profile.path ?? "heatlens");
   if (state === "error") return `$(error) ${name}`;
   if (state === "loading") return `$(loading~spin) ${name}`;
 
-  const icon = !heatIsShown ? "eye-closed" : file?.state === "loading" ? "loading~spin" : "flame";
+  const icon = !visibility.isShown
+    ? "eye-closed"
+    : file?.state === "loading"
+      ? "loading~spin"
+      : "flame";
   const parts = [`$(${icon}) ${name}`];
+  const { event, events = [] } = folder?.summary ?? {};
+  if (event && events.length > 1) parts.push(`$(pulse) ${withoutIcons(event)}`);
+  if (folder?.comparison) parts.push(`$(git-compare) against ${fileName(folder.comparison.base)}`);
   if (folder?.pin) parts.push(`$(pinned) ${withoutIcons(keepEnd(folder.pin.label, 44))}`);
   if (folder?.reaggregation) {
     const { before, after } = folder.reaggregation;
@@ -65,12 +73,19 @@ function text(
   return parts.join("  ");
 }
 
+function fileName(file: string): string {
+  return withoutIcons(keepEnd(path.basename(file), 32));
+}
+
 /** Plain text, so that no name needs escaping. */
 function tooltip({ failure, folder }: Context, problems: Problem[]): string {
   if (!folder) return failure ?? "heatlens";
   const paragraphs = [
     folder.summary?.description,
+    folder.summary?.meaning,
     inputs.map((input) => `${input.title}: ${describeChoice(folder, input)}`).join("\n"),
+    folder.comparison &&
+      `Compared with ${relativeIfInside(folder, folder.comparison.base)}: red lines take a larger share now, and blue ones a smaller.`,
     folder.pin && `Only this context is counted: ${folder.pin.label}`,
     folder.reaggregation && `Re-aggregated: ${folder.reaggregation.label}`,
     ...problems.map((problem) => `${problem.message} ${problem.fix}`),

@@ -7,7 +7,7 @@ import type { HeatStore } from "../heatStore";
 export function registerToggle(context: Context, heat: HeatStore): void {
   context.command("heatlens.toggle", () => {
     const client = context.connection;
-    context.heatIsShown = !context.heatIsShown;
+    context.visibility.toggle();
     heat.refresh();
     for (const { document } of vscode.window.visibleTextEditors) {
       client

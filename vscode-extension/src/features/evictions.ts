@@ -1,0 +1,17 @@
+// Palette commands for the register allocator's reports. Its hints and lenses are plain LSP.
+import * as vscode from "vscode";
+import type { Context } from "../context";
+import { placeOf, type Target } from "../place";
+
+export function registerEvictions(context: Context): void {
+  context.command("heatlens.showSpills", (target: Target) =>
+    context.execute("heatlens.showEvictions", placeOf(target)),
+  );
+  context.command("heatlens.replay", (target: Target) => {
+    const place = placeOf(target);
+    return vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: "Replaying register allocation" },
+      () => context.execute("heatlens.replayAllocation", place),
+    );
+  });
+}

@@ -1,0 +1,182 @@
+// The instruction table, in a page beside the source. Each follows the other's selection.
+import * as vscode from "vscode";
+import type { Context } from "../context";
+import type { FromTable, ToTable } from "../messages";
+import { reportError } from "../notify";
+import { placeOf, sameUri, type Target } from "../place";
+import type { Table, TableQuery } from "../protocol";
+import { saveSetting } from "../settings";
+import { messageOf, shortName, withoutIcons } from "../text";
+import { loadPage } from "../webview";
+
+export function registerInstructionTable(context: Context): void {
+  let page: Page | undefined;
+  context.command("heatlens.showTable", (target: Target<TableQuery>) => {
+    const query = placeOf(target);
+    if (page) page.show(query);
+    else page = new Page(context, query, () => (page = undefined));
+  });
+  context.own({ dispose: () => page?.dispose() });
+}
+
+class Page implements vscode.Disposable {
+  private readonly panel = vscode.window.createWebviewPanel(
+    "heatlens.instructionTable",
+    "Instructions",
+    { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+    { retainContextWhenHidden: true },
+  );
+  private sourceColumn = vscode.window.activeTextEditor?.viewColumn;
+  private table?: Table;
+  private closed = false;
+  private latestRequest = 0;
+  /** Whether the page has yet to scroll to the place that was asked for. */
+  private mustReveal = true;
+  private outdated = false;
+
+  constructor(
+    private readonly context: Context,
+    private query: TableQuery,
+    onClosed: () => void,
+  ) {
+    const subscriptions = vscode.Disposable.from(
+      this.panel.webview.onDidReceiveMessage((message: FromTable) =>
+        this.receive(message).catch(reportError),
+      ),
+      this.panel.onDidChangeViewState(() => {
+        if (this.outdated) this.refresh();
+      }),
+      context.onHeatChanged((uri) => {
+        if (!uri || sameUri(this.query.uri, uri)) this.refresh();
+      }),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.mark(textEditor)),
+      vscode.workspace.onDidChangeTextDocument((change) => this.followEdit(change)),
+    );
+    this.panel.onDidDispose(() => {
+      this.closed = true;
+      subscriptions.dispose();
+      onClosed();
+    });
+    loadPage(this.panel.webview, context.extensionUri, "instructionTable");
+  }
+
+  show(query: TableQuery): void {
+    this.sourceColumn = vscode.window.activeTextEditor?.viewColumn ?? this.sourceColumn;
+    this.panel.reveal(undefined, true);
+    void this.ask({ compareWith: this.query.compareWith, ...query }, true);
+  }
+
+  dispose(): void {
+    this.panel.dispose();
+  }
+
+  private post(message: ToTable): void {
+    if (!this.closed) void this.panel.webview.postMessage(message);
+  }
+
+  private refresh(): void {
+    this.outdated = !this.panel.visible;
+    if (!this.outdated && this.context.isRunning) void this.ask(this.query, false);
+  }
+
+  private async ask(query: TableQuery, reveal: boolean): Promise<void> {
+    this.query = query;
+    this.mustReveal ||= reveal;
+    const request = ++this.latestRequest;
+    const { uri, line, copy, cpu, compareWith, loop } = query;
+    const tableFor = (cpu: string | undefined) =>
+      this.context.request("heatlens/instructionTable", {
+        textDocument: { uri },
+        position: { line, character: 0 },
+        copy,
+        cpu,
+      });
+    if (reveal) this.post({ type: "busy" });
+    const [table, other] = await Promise.allSettled([
+      tableFor(cpu),
+      compareWith ? tableFor(compareWith) : undefined,
+    ]);
+    if (request !== this.latestRequest || this.closed) return;
+
+    if (table.status === "rejected") {
+      this.table = undefined;
+      this.panel.title = "Instructions";
+      this.post({ type: "failure", reason: messageOf(table.reason) });
+      return;
+    }
+    this.table = table.value;
+    this.panel.title = withoutIcons(`Instructions of ${shortName(this.table.displayName, 28)}`);
+    this.post({
+      type: "table",
+      table: this.table,
+      other: other.status === "fulfilled" ? other.value : undefined,
+      problem: other.status === "rejected" ? messageOf(other.reason) : undefined,
+      reveal: this.mustReveal
+        ? { loop, sources: this.sourcesAt(vscode.Uri.parse(uri), line) }
+        : undefined,
+    });
+    this.mustReveal = false;
+  }
+
+  private async receive(message: FromTable): Promise<void> {
+    switch (message.type) {
+      case "ready":
+        return this.ask(this.query, true);
+      case "cpu":
+        // It is a setting, so that lenses and hovers agree. The server then reports a change.
+        this.query = { ...this.query, cpu: undefined };
+        await saveSetting(vscode.Uri.parse(this.query.uri), "cpu", message.name || undefined);
+        return this.ask(this.query, false);
+      case "compare":
+        return this.ask({ ...this.query, compareWith: message.name || undefined }, false);
+      case "copy":
+        return this.ask({ ...this.query, copy: message.index, loop: undefined }, true);
+      case "open":
+        return this.open(message.source);
+      case "text":
+        await this.context.execute("heatlens.showInstructionTable", this.query);
+    }
+  }
+
+  private async open(source: number): Promise<void> {
+    const location = this.table?.sources[source]?.location;
+    if (!location) return;
+    const { line, character } = location.range.start;
+    await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
+      // The source must not hide the table.
+      viewColumn:
+        this.sourceColumn === this.panel.viewColumn ? vscode.ViewColumn.Beside : this.sourceColumn,
+      selection: new vscode.Range(line, character, line, character),
+      preserveFocus: true,
+    });
+  }
+
+  private mark({ document, selection }: vscode.TextEditor): void {
+    if (document.uri.scheme !== "file") return;
+    this.post({ type: "cursor", sources: this.sourcesAt(document.uri, selection.active.line) });
+  }
+
+  private sourcesAt(uri: vscode.Uri, line: number): number[] {
+    return (this.table?.sources ?? []).flatMap(({ location }, index) =>
+      location?.range.start.line === line && sameUri(location.uri, uri) ? [index] : [],
+    );
+  }
+
+  /** Keeps the table's function and its links while lines are added or removed above them. */
+  private followEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    for (const { range, text } of contentChanges) {
+      const added = text.split("\n").length - 1 - (range.end.line - range.start.line);
+      if (added === 0) continue;
+      const moved = (line: number) =>
+        range.end.isBeforeOrEqual(new vscode.Position(line, 0)) ? line + added : line;
+      if (sameUri(this.query.uri, document.uri)) {
+        this.query = { ...this.query, line: moved(this.query.line) };
+      }
+      for (const { location } of this.table?.sources ?? []) {
+        if (location && sameUri(location.uri, document.uri)) {
+          location.range.start.line = moved(location.range.start.line);
+        }
+      }
+    }
+  }
+}

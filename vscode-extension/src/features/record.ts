@@ -1,0 +1,101 @@
+// Profile This Program: runs `heatlens record` as a task, which gives the program a terminal and
+// resolves a launch configuration's variables. Then it shows the recording.
+import fs from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import { serverCommand } from "../client";
+import type { Context } from "../context";
+import {
+  isNativeLaunch,
+  type LaunchConfiguration,
+  type Program,
+  programOf,
+  splitWords,
+} from "../program";
+import { menuItem, showMenu } from "../quickPick";
+import { findTask, runTask } from "../tasks";
+import { messageOf } from "../text";
+
+const source = "heatlens";
+
+export function registerRecord(context: Context, memory: vscode.Memento): void {
+  context.command("heatlens.record", async () => {
+    const uri = context.folder?.uri;
+    const folder = uri && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
+    if (!folder) throw new Error(context.failure ?? "Open the program's folder first.");
+
+    const typed = async () => {
+      const key = `command ${uri}`;
+      const command = await askForCommand(memory.get(key, ""));
+      if (!command?.trim()) return;
+      await memory.update(key, command);
+      await record(context, folder, { words: splitWords(command) });
+    };
+    const launches = vscode.workspace
+      .getConfiguration("launch", folder)
+      .get<LaunchConfiguration[]>("configurations", [])
+      .filter(isNativeLaunch)
+      .map((launch) =>
+        menuItem("debug-alt", { label: launch.name ?? "", description: launch.program }, () =>
+          record(context, folder, programOf(launch)),
+        ),
+      );
+    if (launches.length === 0) return typed();
+    return showMenu("Profile This Program", "Choose a launch configuration", [
+      ...launches,
+      menuItem("terminal", { label: "Type a command..." }, typed),
+    ]);
+  });
+}
+
+function askForCommand(value: string): Thenable<string | undefined> {
+  return vscode.window.showInputBox({
+    title: "Profile This Program",
+    prompt: "The program and its arguments. It runs in the folder, without a shell.",
+    placeHolder: "./build/app input.txt",
+    value,
+    validateInput(command) {
+      try {
+        splitWords(command);
+        return undefined;
+      } catch (error) {
+        return messageOf(error);
+      }
+    },
+  });
+}
+
+async function record(
+  context: Context,
+  folder: vscode.WorkspaceFolder,
+  { words, cwd = folder.uri.fsPath, env, build }: Program,
+): Promise<void> {
+  if (vscode.tasks.taskExecutions.some(({ task }) => task.source === source)) {
+    throw new Error("A program is being profiled. Press Ctrl+C in its terminal to end it.");
+  }
+  if (build && !(await runTask(await findTask(build, folder.uri)))) {
+    throw new Error(`No recording was made, because the task “${build}” failed.`);
+  }
+  const profile = path.join(folder.uri.fsPath, "perf.data");
+  const hadRecording = fs.existsSync(profile);
+  const task = new vscode.Task(
+    { type: "process" },
+    folder,
+    "Profile",
+    source,
+    new vscode.ProcessExecution(serverCommand(), ["record", "-o", profile, "--", ...words], {
+      cwd,
+      env,
+    }),
+  );
+  task.presentationOptions = { clear: true, showReuseMessage: false };
+  if (!(await runTask(task))) throw new Error("No recording was made. The terminal says why.");
+
+  await context.execute("heatlens.setOptions", {
+    folder: folder.uri.toString(),
+    profile,
+    event: null,
+    ...(hadRecording && { base: `${profile}.old` }),
+  });
+  if (!context.visibility.isShown) await vscode.commands.executeCommand("heatlens.toggle");
+}

@@ -1,0 +1,75 @@
+// Arranges an instruction table for showing. It uses neither the DOM nor the VS Code API.
+import type { Loop, Table } from "./protocol";
+
+/** Each row is about one entry of the table's `loops`, `sources` or `instructions`. */
+export interface Row {
+  kind: "loop" | "source" | "instruction";
+  index: number;
+  source?: number;
+  /** Whether the row is on the hot path of the chosen loop. */
+  inLoop: boolean;
+}
+
+/** Instructions under the source lines that they came from, and a caption where a loop starts. */
+export function rowsOf(table: Table, chosenLoop: number | undefined, onlyLoop: boolean): Row[] {
+  const path = chosenLoop === undefined ? undefined : table.loops[chosenLoop]?.instructions;
+  const onPath = new Set(path);
+  const loopsAt = new Map<number, number[]>();
+  if (!onlyLoop) {
+    table.loops.forEach(({ instructions: [first = -1] }, loop) =>
+      loopsAt.set(first, [...(loopsAt.get(first) ?? []), loop]),
+    );
+  }
+
+  const rows: Row[] = [];
+  let lastSource: number | undefined;
+  for (const index of onlyLoop && path ? path : table.instructions.keys()) {
+    const inLoop = onPath.has(index);
+    for (const loop of loopsAt.get(index) ?? []) {
+      rows.push({ kind: "loop", index: loop, inLoop: loop === chosenLoop });
+      lastSource = undefined;
+    }
+    const source = table.instructions[index]?.source;
+    if (source !== undefined && source !== lastSource) {
+      rows.push({ kind: "source", index: source, source, inLoop });
+    }
+    lastSource = source;
+    rows.push({ kind: "instruction", index, source, inLoop });
+  }
+  return rows;
+}
+
+export function costOf(table: Table, instruction: number): Table["costs"][number] | undefined {
+  const cost = table.instructions[instruction]?.cost;
+  return cost === undefined ? undefined : table.costs[cost];
+}
+
+export interface Totals {
+  uops: number;
+  /** Parallel to the table's `resources`. */
+  pressure: number[];
+}
+
+export function totalsOf(table: Table, instructions: Iterable<number>): Totals {
+  const totals = { uops: 0, pressure: table.resources.map(() => 0) };
+  for (const instruction of instructions) {
+    const cost = costOf(table, instruction);
+    totals.uops += cost?.uops ?? 0;
+    totals.pressure = totals.pressure.map((sum, port) => sum + (cost?.pressure[port] ?? 0));
+  }
+  return totals;
+}
+
+/** Two CPUs' figures can share rows only if they are about the same instructions. */
+export function haveSameCode(table: Table, other: Table): boolean {
+  return (
+    table.instructions.length === other.instructions.length &&
+    table.instructions.every(({ text }, index) => text === other.instructions[index]?.text)
+  );
+}
+
+/** Loops are ordered by their cost, which depends on the CPU. */
+export function sameLoopIn(table: Table, loop: Loop): Loop | undefined {
+  const path = loop.instructions.join();
+  return table.loops.find(({ instructions }) => instructions.join() === path);
+}

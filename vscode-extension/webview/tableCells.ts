@@ -1,0 +1,180 @@
+// The columns and rows of the instruction table, for one CPU or two.
+import { costOf, type Row, type Totals, totalsOf } from "../src/listing";
+import type { Loop, Table } from "../src/protocol";
+import { compact, exact, fileAndLine, shortName } from "../src/text";
+import { element } from "./dom";
+
+interface Cpu {
+  table: Table;
+  /** The resources that get a column: those that the listed instructions use. */
+  ports: number[];
+  perIteration?: Totals;
+}
+
+const figures = [
+  ["µops", "Micro-operations"],
+  ["Latency", "Cycles until the result is ready"],
+  ["1/Throughput", "Cycles for each one, when many independent ones run"],
+] as const;
+
+export class TableCells {
+  private readonly cpus: Cpu[];
+  private readonly largestCount: number;
+  private readonly codeWidth: number;
+
+  constructor(
+    private readonly table: Table,
+    other: Table | undefined,
+    rows: Row[],
+    loop: Loop | undefined,
+  ) {
+    const listed = rows.filter((row) => row.kind === "instruction").map((row) => row.index);
+    this.cpus = (other ? [table, other] : [table]).map((table) => ({
+      table,
+      ports: totalsOf(table, listed).pressure.flatMap((sum, port) => (sum > 0 ? [port] : [])),
+      perIteration: loop && totalsOf(table, loop.instructions),
+    }));
+    const largest = (measure: (instruction: Table["instructions"][number]) => number) =>
+      table.instructions.reduce((most, instruction) => Math.max(most, measure(instruction)), 0);
+    this.largestCount = largest(({ count = 0 }) => count);
+    const longest = largest(({ text, spill }) => text.length + (spill ? spill.length + 2 : 0));
+    this.codeWidth = Math.min(Math.max(longest + 6, 40), 60);
+  }
+
+  columns(): HTMLElement[] {
+    const code = element("col");
+    code.style.width = `${this.codeWidth}ch`;
+    const numbers = this.cpus.flatMap(({ ports }) => [
+      element("col", { className: "figure", span: figures.length }),
+      ...ports.map(() => element("col", { className: "port" })),
+    ]);
+    return [element("col", { className: "count" }), code, ...numbers];
+  }
+
+  head(): HTMLElement[] {
+    const turned = (name: string, title: string) =>
+      element("th", { className: "turned", title }, element("span", {}, name));
+    const cpuNames = this.cpus.map(({ table, ports }) =>
+      element("th", { colSpan: figures.length + ports.length, className: "cpu" }, table.cpu.name),
+    );
+    const names = this.perCpu(({ table, ports }) => [
+      ...figures.map(([name, title]) => turned(name, title)),
+      ...ports.map((port) => turned(table.resources[port] ?? "", "Cycles that this is busy for")),
+    ]);
+    return [
+      ...(this.cpus.length > 1 ? [this.row("", [countCell(), codeCell(), ...cpuNames])] : []),
+      this.row("names", [
+        element("th", { className: "count" }, "Count"),
+        element("th", { className: "code" }, "Instruction"),
+        ...names,
+      ]),
+      ...(this.cpus[0]?.perIteration ? [this.totals()] : []),
+    ];
+  }
+
+  body({ kind, index }: Row): HTMLTableRowElement {
+    if (kind === "instruction") return this.instruction(index);
+    if (kind === "loop") return this.wide("loop", [this.table.loops[index]?.caption ?? ""]);
+    const { location, text = "", inlinedFrom } = this.table.sources[index] ?? {};
+    const where = [
+      location ? fileAndLine(location) : "no source",
+      inlinedFrom && `from ${shortName(inlinedFrom, 40)}`,
+    ];
+    const row = this.wide("source", [
+      element("span", { className: "place" }, where.filter(Boolean).join(" ")),
+      text.trim(),
+    ]);
+    row.title = inlinedFrom ?? "";
+    return row;
+  }
+
+  private totals(): HTMLTableRowElement {
+    const cells = this.perCpu(
+      ({ table, ports, perIteration: { uops = 0, pressure = [] } = {} }) => [
+        element("td", {}, String(uops)),
+        element("td"),
+        element("td"),
+        ...ports.map((port) => portCell(table, port, pressure, Math.max(...pressure))),
+      ],
+    );
+    return this.row("totals", [countCell(), codeCell("One iteration of the loop"), ...cells]);
+  }
+
+  private instruction(index: number): HTMLTableRowElement {
+    const { text = "", address = 0, count = 0, spill } = this.table.instructions[index] ?? {};
+    const [mnemonic = "", ...operands] = text.trim().split(/\s+/);
+    const measured = this.cpus.flatMap(({ table }) => table.instructions[index]?.measured ?? []);
+    const code = codeCell(
+      ...measured.map((title) => element("span", { className: "flag", title }, "measured")),
+      element("span", { className: "mnemonic" }, `${mnemonic} `),
+      operands.join(" "),
+      ...(spill ? [element("span", { className: "spill" }, spill)] : []),
+    );
+    code.title = [`0x${address.toString(16)}  ${text}`, spill, ...measured]
+      .filter(Boolean)
+      .join("\n");
+
+    const counted = countCell(count > 0 ? compact(count) : "");
+    counted.title = exact(count);
+    counted.style.setProperty("--share", `${(100 * count) / (this.largestCount || 1)}%`);
+
+    const cells = this.perCpu(({ table, ports }) => {
+      const cost = costOf(table, index);
+      if (!cost) {
+        const colSpan = figures.length + ports.length;
+        return [element("td", { colSpan, className: "unknown" }, "not in the model")];
+      }
+      return [
+        ...[String(cost.uops), String(cost.latency), cycles(cost.rthroughput)].map((figure) =>
+          element("td", {}, figure),
+        ),
+        ...ports.map((port) => portCell(table, port, cost.pressure, 2)),
+      ];
+    });
+    const cold = count === 0 && this.largestCount > 0;
+    return this.row(cold ? "instruction cold" : "instruction", [counted, code, ...cells]);
+  }
+
+  private perCpu(cellsOf: (cpu: Cpu) => HTMLElement[]): HTMLElement[] {
+    return this.cpus.flatMap((cpu) => {
+      const cells = cellsOf(cpu);
+      cells[0]?.classList.add("first");
+      return cells;
+    });
+  }
+
+  private wide(className: string, content: (Node | string)[]): HTMLTableRowElement {
+    const colSpan = this.cpus.reduce((sum, { ports }) => sum + figures.length + ports.length, 1);
+    const cell = element("td", { colSpan, className: "wide" }, element("span", {}, ...content));
+    return this.row(className, [countCell(), cell]);
+  }
+
+  private row(className: string, cells: HTMLElement[]): HTMLTableRowElement {
+    return element("tr", { className }, ...cells);
+  }
+}
+
+function countCell(text = ""): HTMLElement {
+  return element("td", { className: "count" }, text);
+}
+
+function codeCell(...content: (Node | string)[]): HTMLElement {
+  return element("td", { className: "code" }, ...content);
+}
+
+/** `reddest` is the pressure that gets the strongest colour. */
+function portCell(table: Table, port: number, pressure: number[], reddest: number): HTMLElement {
+  const busy = pressure[port] ?? 0;
+  const cell = element("td", { className: "port" });
+  if (busy > 0) {
+    cell.textContent = cycles(busy);
+    cell.title = `${table.resources[port] ?? ""} of ${table.cpu.name}`;
+    cell.classList.add("busy");
+    cell.style.setProperty("--heat", `${Math.round(100 * Math.min(busy / reddest, 1))}%`);
+  }
+  return cell;
+}
+
+function cycles(value: number): string {
+  return value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
+}

@@ -1,0 +1,87 @@
+// What stands above the instruction table: its function, the CPUs, and the chosen loop's verdict.
+import { sameLoopIn } from "../src/listing";
+import type { FromTable } from "../src/messages";
+import type { Loop, Table } from "../src/protocol";
+import { fileAndLine, plural, shortName } from "../src/text";
+import { element } from "./dom";
+
+export class TableControls {
+  readonly loop = element("select", { id: "loop" });
+  readonly onlyLoop = element("input", { type: "checkbox" });
+  private readonly name = element("h1");
+  private readonly origin = element("span", { id: "origin", className: "quiet" });
+  private readonly asText = element("button", {}, "Open as Text");
+  private readonly cpu = element("select", { id: "cpu" });
+  private readonly cpuOrigin = element("span", { className: "quiet" });
+  private readonly compare = element("select", { id: "compare" });
+  private readonly copy = element("select", { id: "copy" });
+  private readonly copyField = field("Copy in", this.copy);
+  private readonly loopFields = [
+    field("Loop", this.loop),
+    element("label", {}, this.onlyLoop, "Only its hot path"),
+  ];
+  private readonly verdict = element("div", { id: "verdict", role: "status" });
+
+  readonly header = element(
+    "header",
+    { hidden: true },
+    element("div", { className: "title" }, this.name, this.origin, this.asText),
+    element(
+      "div",
+      { className: "fields" },
+      field("CPU", this.cpu, this.cpuOrigin),
+      field("Compare with", this.compare),
+      this.copyField,
+    ),
+    element("div", { className: "fields" }, ...this.loopFields),
+    this.verdict,
+  );
+
+  constructor(post: (message: FromTable) => void) {
+    this.cpu.onchange = () => post({ type: "cpu", name: this.cpu.value });
+    this.compare.onchange = () => post({ type: "compare", name: this.compare.value });
+    this.copy.onchange = () => post({ type: "copy", index: this.copy.selectedIndex });
+    this.asText.onclick = () => post({ type: "text" });
+  }
+
+  showTable(table: Table, other: Table | undefined): void {
+    this.name.textContent = shortName(table.displayName, 60);
+    this.name.title = table.displayName;
+    this.origin.textContent = `${plural(table.instructions.length, "instruction")}, ${table.origin}`;
+    const cpus = () => [...new Set([...table.cpus, table.cpu.name])].map((cpu) => new Option(cpu));
+    this.cpu.replaceChildren(new Option("automatic", ""), ...cpus());
+    this.cpu.value = table.cpu.name;
+    this.cpu.title = `${table.cpu.triple}, dispatch width ${table.cpu.dispatchWidth}`;
+    this.cpuOrigin.textContent = `(${table.cpu.origin})`;
+    this.compare.replaceChildren(new Option("none", ""), ...cpus());
+    this.compare.value = other?.cpu.name ?? "";
+    this.copy.replaceChildren(...table.copies.map((name) => new Option(shortName(name, 60))));
+    this.copy.selectedIndex = table.copy;
+    this.copyField.hidden = table.copies.length < 2;
+    this.loop.replaceChildren(...table.loops.map((loop) => new Option(loopName(loop))));
+    for (const field of this.loopFields) field.hidden = table.loops.length === 0;
+  }
+
+  showLoop(tables: Table[], loop: Loop | undefined): void {
+    const loops = tables.map((table) => loop && sameLoopIn(table, loop));
+    const captions = loops.flatMap((same, index) => {
+      const cpu = tables.length > 1 ? [element("b", {}, `${tables[index]?.cpu.name ?? ""}: `)] : [];
+      return same ? [element("p", { className: "caption" }, ...cpu, same.caption)] : [];
+    });
+    const caveats = [...new Set(loops.flatMap((same) => same?.caveats ?? []))];
+    this.verdict.replaceChildren(
+      ...captions,
+      ...caveats.map((caveat) => element("p", { className: "quiet caveat" }, caveat)),
+    );
+  }
+}
+
+function field(label: string, control: HTMLElement, ...after: HTMLElement[]): HTMLElement {
+  const name = element("label", { htmlFor: control.id }, label);
+  return element("span", { className: "field" }, name, control, ...after);
+}
+
+function loopName({ location, instructions }: Loop): string {
+  const size = plural(instructions.length, "instruction");
+  return location ? `${fileAndLine(location)}, ${size}` : size;
+}
