@@ -154,5 +154,5 @@ class Client:
         """Waits until the first folder is in this state."""
         return self.until(lambda: (first := self.request("heatlens/status", {})["folders"][0])["state"] == state and first)
 
-    def command(self, name: str, **argument: Json) -> Json:
+    def command(self, name: str, /, **argument: Json) -> Json:
         return self.request("workspace/executeCommand", {"command": f"heatlens.{name}", "arguments": [argument]})
