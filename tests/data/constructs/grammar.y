@@ -1,0 +1,9 @@
+%%
+// Stands for a file that code is generated from.
+rule:
+  token
+  token
+  token
+  {
+    sink = 12;
+  }
