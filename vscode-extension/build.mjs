@@ -22,6 +22,15 @@ function thirdPartyNotices(results) {
     .join("\n\n");
 }
 
+/** VS Code shows a README's images only from the web, and a broken icon for those in the package. */
+function packagedReadme(imagesUrl) {
+  return fs
+    .readFileSync("README.md", "utf8")
+    .replace(/^(!\[.*\])\(\.\.\/docs\/images\/(.*)\)\n\n/gm, (_image, caption, file) =>
+      imagesUrl ? `${caption}(${imagesUrl}/${file})\n\n` : "",
+    );
+}
+
 if (process.argv.includes("--tests")) {
   fs.rmSync("dist/test", { recursive: true, force: true });
   await build({
@@ -58,8 +67,7 @@ if (process.argv.includes("--tests")) {
   ]);
   fs.writeFileSync("dist/THIRD-PARTY.txt", thirdPartyNotices(results));
   fs.copyFileSync("../LICENSE", "dist/LICENSE.txt");
-  // The package's README and walkthrough share the manual's screenshots.
+  // The package's walkthrough shares the manual's screenshots.
   fs.cpSync("../docs/images", "dist/images", { recursive: true });
-  const readme = fs.readFileSync("README.md", "utf8");
-  fs.writeFileSync("dist/README.md", readme.replaceAll("../docs/images/", "dist/images/"));
+  fs.writeFileSync("dist/README.md", packagedReadme(process.env.HEATLENS_IMAGES_URL));
 }

@@ -25,6 +25,7 @@ const quietSettings = {
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
   "security.workspace.trust.banner": "never",
+  "terminal.integrated.gpuAcceleration": "off",
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
 };

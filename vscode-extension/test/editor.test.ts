@@ -1,4 +1,7 @@
 // The packaged extension and the real server, in real VS Code. The scenarios run in this order.
 import "./scenarios/heat";
 import "./scenarios/contexts";
+import "./scenarios/ports";
+import "./scenarios/evictions";
+import "./scenarios/recording";
 import "./scenarios/failures";

@@ -50,6 +50,8 @@ export class Workbench {
   readonly progress: Locator;
   readonly hover: Locator;
   readonly lenses: Locator;
+  readonly hints: Locator;
+  readonly terminal: Locator;
   readonly gutterBars: Locator;
   readonly notifications: Locator;
   readonly quickPick: Locator;
@@ -60,6 +62,8 @@ export class Workbench {
     this.progress = page.locator('[id="status.progress"]');
     this.hover = page.locator(".monaco-editor .monaco-hover:visible");
     this.lenses = page.locator(".codelens-decoration a:visible");
+    this.hints = page.locator('.view-line span[class*="dyn-rule-"]');
+    this.terminal = page.locator(".xterm-rows:visible");
     this.gutterBars = page.locator('.glyph-margin-widgets [class*="TextEditorDecorationType"]');
     this.notifications = page.locator(".notification-list-item-message");
     this.quickPick = page.locator(".quick-input-widget");
@@ -94,7 +98,10 @@ export class Workbench {
   }
 
   async expectCursor(file: string, line: number): Promise<void> {
-    await eventuallyShows(this.page.locator(".tab.active .label-name"), new RegExp(`^${file}$`));
+    await eventuallyShows(
+      this.page.locator(".tab.active .label-name"),
+      new RegExp(`^${file}$`, "m"),
+    );
     await eventuallyShows(
       this.page.locator('[id="status.editor.selection"]'),
       new RegExp(`Ln ${line},`),
@@ -157,6 +164,23 @@ export class Workbench {
     return (await this.readLine(line)).color;
   }
 
+  /** The text of a visible line, with its inlay hints. */
+  async lineText(line: number): Promise<string> {
+    return (await this.readLine(line)).text;
+  }
+
+  /** The lenses right above a visible line. */
+  async lensAbove(line: number, text: RegExp): Promise<Locator> {
+    return eventually(async () => {
+      const { y } = await this.readLine(line);
+      for (const lens of await this.lenses.filter({ hasText: text }).all()) {
+        const box = await lens.boundingBox({ timeout: 1000 });
+        if (box && box.y < y && y - box.y < 36) return lens;
+      }
+      throw new Error(`Line ${line} has no lens that matches ${text.source}`);
+    });
+  }
+
   /** Answers the open or save dialog, which in a browser is a quick pick. */
   async chooseFile(file: string): Promise<void> {
     const accept = this.quickPick.getByRole("button", { name: "OK" });
@@ -198,7 +222,7 @@ export class Workbench {
 
   private readLine(
     line: number,
-  ): Promise<{ x: number; y: number; caption: string; color: string }> {
+  ): Promise<{ x: number; y: number; text: string; caption: string; color: string }> {
     return this.page.evaluate((wanted) => {
       const all = (selector: string) => [
         ...document.querySelectorAll(`.editor-instance ${selector}`),
@@ -217,6 +241,7 @@ export class Workbench {
       return {
         x: word.right - 12,
         y: word.top + word.height / 2,
+        text: row?.textContent.replaceAll("\u00a0", " ") ?? "",
         caption,
         color: added?.color ?? "",
       };

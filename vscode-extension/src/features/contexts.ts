@@ -28,15 +28,7 @@ export async function contextsAt(context: Context, target?: Target): Promise<Con
 
 function chooseContext(context: Context, found: Contexts): Promise<void> {
   const items = found.contexts.map((calling) =>
-    menuItem(
-      "call-incoming",
-      {
-        label: `${percent(calling.share)}  ${chain(calling.frames, 56)}`,
-        description: `depth ${calling.depth}`,
-        detail: outermost(calling),
-      },
-      () => chooseAction(context, found, calling),
-    ),
+    menuItem("call-incoming", describe(calling), () => chooseAction(context, found, calling)),
   );
   if (context.folder?.pin) {
     const text = { label: "Unpin", description: context.folder.pin.label };
@@ -51,9 +43,20 @@ function chooseContext(context: Context, found: Contexts): Promise<void> {
   return showMenu(title, "Choose a calling context, or type a caller's name", items);
 }
 
-/** The whole chain from its start, which a filter matches even where the row cuts it off. */
-function outermost({ frames }: CallingContext): string {
-  return chain(frames, Infinity);
+/** Contexts of one function differ mostly in their nearest callers, so those come first. */
+function describe({ frames, share, depth }: CallingContext) {
+  const callers = frames
+    .slice(0, -1)
+    .map((frame) => `‹ ${shortName(frame.displayName, 28)}`)
+    .reverse();
+  let inLabel = 1;
+  while (inLabel < callers.length && callers.slice(0, inLabel + 1).join(" ").length <= 60)
+    inLabel++;
+  return {
+    label: `${percent(share)}  ${callers.slice(0, inLabel).join(" ") || "no caller recorded"}`,
+    description: `depth ${depth}`,
+    detail: callers.slice(inLabel).join(" "),
+  };
 }
 
 function chooseAction(

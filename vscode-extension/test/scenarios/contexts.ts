@@ -38,10 +38,7 @@ scenario("a pinned context shows only its own counts", async () => {
 
   await code.goTo("scene.cpp", hotLine);
   await expectCaption(nearestOnly, expectedCount("scene.cpp", nearestOnly));
-  await code.lenses
-    .filter({ hasText: /contexts/ })
-    .nth(1)
-    .click();
+  await (await code.lensAbove(intersectLine, /contexts/)).click();
   await eventuallyShows(code.quickPick, /intersect: \d+ contexts/);
   await screenshot("contexts");
   await code.pick("inShadow");

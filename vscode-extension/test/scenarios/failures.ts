@@ -47,7 +47,7 @@ scenario("another profile can be chosen, and its names stay text", async () => {
   await code.status.click();
   await code.quickPick.locator(".codicon-info, .codicon-warning").first().waitFor();
   await screenshot("no-heat");
-  await code.pick("Profile...");
+  await code.pick(/Profile\.\.\./);
   await code.pick("Choose automatically");
   await expectCaption(hotLine, hotCount);
   await code.run("View: Toggle Panel Visibility");

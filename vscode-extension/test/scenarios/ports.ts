@@ -1,0 +1,93 @@
+// The instruction table. The figures are llvm-mca's for the same instructions.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { lineOf } from "../example";
+import { code, folder, scenario, screenshot } from "../session";
+import { eventually, eventuallyShows, textOf } from "../workbench";
+
+const loopLine = lineOf("image.cpp", "for (float &value");
+const divideLine = lineOf("image.cpp", "const float compressed");
+const rootLine = lineOf("image.cpp", "std::sqrt");
+
+/** The figure under the first heading of that name, in the first row that matches. */
+async function figure(row: RegExp, heading: string): Promise<string> {
+  const table = await code.webview("tr.instruction");
+  const column = (await table.locator(".names th").allTextContents()).indexOf(heading);
+  assert(column >= 0, `There is no column ${heading}`);
+  const cells = table.locator("tr", { hasText: row }).first().locator("td");
+  return cells.nth(column).innerText({ timeout: 1000 });
+}
+
+async function expectFigure(row: RegExp, heading: string, value: string): Promise<void> {
+  await eventually(async () => assert.equal(await figure(row, heading), value));
+}
+
+scenario("a loop's lens opens its instruction table", async () => {
+  await code.goTo("image.cpp", loopLine);
+  await code.run("View: Close Primary Side Bar");
+  await (await code.lensAbove(loopLine, /cycles/)).click();
+  await expectFigure(/divss/, "SKLFPDivider", "3.00");
+  await expectFigure(/divss/, "Latency", "11");
+  await expectFigure(/One iteration/, "SKLFPDivider", "6.00");
+  const table = await code.webview("tr.instruction");
+  assert.equal(await table.locator("#cpu").inputValue(), "skylake");
+  assert.match(await textOf(table.locator("#verdict")), /cycles.*Divider/);
+  await screenshot("ports");
+  for (const theme of ["Light Modern", "Dark High Contrast", "Dark Modern"]) {
+    await code.setTheme(theme);
+    await table.locator(`body[data-vscode-theme-name="${theme}"]`).waitFor();
+    await screenshot(`ports-${theme.toLowerCase().replaceAll(" ", "-")}`);
+  }
+});
+
+scenario("the table and the source follow each other", async () => {
+  const table = await code.webview("tr.instruction");
+  await code.goTo("image.cpp", rootLine);
+  await eventuallyShows(table.locator("tr.source.marked"), /std::sqrt/);
+  await table.locator("tr.instruction .code", { hasText: "divss" }).first().click();
+  await eventuallyShows(table.locator("tr.source.marked"), /const float compressed/);
+  await code.page.locator(".tab", { hasText: "image.cpp" }).click();
+  await code.expectCursor("image.cpp", divideLine);
+});
+
+scenario("the table compares two CPUs, and changes the CPU", async () => {
+  const table = await code.webview("tr.instruction");
+  await table.locator("#compare").selectOption("znver4");
+  await expectFigure(/divss/, "Zn4FP1", "3.00");
+  await expectFigure(/divss/, "SKLFPDivider", "3.00");
+  await eventuallyShows(table.locator("#verdict"), /skylake: [^]*znver4: /);
+  await screenshot("ports-compared");
+  await table.locator("#compare").selectOption("none");
+
+  const lens = await code.lensAbove(loopLine, /cycles/);
+  await table.locator("#cpu").selectOption("znver4");
+  await eventuallyShows(table.locator(".names"), /^(?![^]*SKL)[^]*Zn4/);
+  await eventuallyShows(lens, /Zn4|FP1/);
+  assert.match(fs.readFileSync(path.join(folder, ".vscode/settings.json"), "utf8"), /znver4/);
+  await table.locator("#cpu").selectOption("skylake");
+  await expectFigure(/divss/, "SKLFPDivider", "3.00");
+});
+
+scenario("the table offers each copy of inlined code", async () => {
+  await code.goTo("vec3.h", lineOf("vec3.h", "float dot("));
+  await code.run("heatlens: Show Instruction Table");
+  const table = await code.webview("tr.instruction");
+  await eventuallyShows(table.locator("tr.source.marked"), /float dot/);
+  const other = await table.locator("#copy option:not(:checked)").first().textContent();
+  await table.locator("#copy").selectOption({ label: other ?? "" });
+  await eventually(async () => assert.equal(await table.locator("h1").textContent(), other));
+});
+
+scenario("an assembly file has a hover and a table", async () => {
+  fs.writeFileSync(
+    path.join(folder, "sum.s"),
+    "sum:\n  imulq %rsi, %rax\n  decq %rdi\n  jne sum\n  retq\n",
+  );
+  await code.goTo("sum.s", 2);
+  await code.hoverOver(2, /latency\D*3\b/i);
+  await code.run("heatlens: Show Instruction Table");
+  await expectFigure(/imulq/, "SKLPort1", "1.00");
+  await screenshot("assembly");
+  await code.run("View: Close All Editors");
+});

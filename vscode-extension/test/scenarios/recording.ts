@@ -1,0 +1,97 @@
+// The tuning loop: record, edit, record again, and compare.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { writeJson } from "../codeServer";
+import { example, lineOf } from "../example";
+import { code, expectCaption, folder, hotCount, hotLine, scenario, screenshot } from "../session";
+import { eventually, eventuallyShows, textOf } from "../workbench";
+
+const source = path.join(folder, "image.cpp");
+const rootLine = lineOf("image.cpp", "value = std::sqrt");
+const sumLine = lineOf("image.cpp", "sum += kernel");
+const compile = ["-std=c++20", "-O2", "-g", "-fno-omit-frame-pointer"];
+const others = ["main", "material", "scene"];
+// A shell would expand this name.
+const program = "ray $HOME *";
+const link = [...compile, "image.cpp", ...others.map((name) => `${name}.o`), "-o", program];
+
+async function recordCommand(command: string): Promise<void> {
+  await code.run("heatlens: Profile This Program");
+  await code.quickPick.getByPlaceholder("./build/app").fill(command);
+  await code.page.keyboard.press("Enter");
+}
+
+scenario("a recording that fails says why", async () => {
+  await recordCommand("./missing");
+  await eventuallyShows(code.notifications, /No recording was made/);
+  await eventuallyShows(code.terminal, /heatlens:[^]*missing/);
+  await eventuallyShows(code.status, /raytracer\.prof/);
+  await code.run("Notifications: Clear All Notifications");
+});
+
+scenario("a typed command is recorded, and its heat appears", async () => {
+  const sources = others.map((name) => `${name}.cpp`);
+  execFileSync("clang++-22", [...compile, "-c", ...sources], { cwd: folder });
+  execFileSync("clang++-22", link, { cwd: folder });
+  await code.goTo("image.cpp", sumLine);
+  await recordCommand(`'./${program}' 60`);
+  await eventuallyShows(code.status, /perf\.data/);
+  await eventually(async () => assert.match(await code.caption(sumLine), /^[\d.]+ m?s\b/));
+  assert.doesNotMatch(await textOf(code.status), /against/);
+  await screenshot("recorded");
+});
+
+scenario("a launch configuration is built and recorded, and a slowdown shows", async () => {
+  const slower =
+    "for (int step = 0; step < 40; ++step) value = std::sqrt(compressed + value / 64);";
+  const original = fs.readFileSync(source, "utf8");
+  fs.writeFileSync(source, original.replace("value = std::sqrt(compressed);", slower));
+  writeJson(path.join(folder, ".vscode", "tasks.json"), {
+    version: "2.0.0",
+    tasks: [{ label: "build", type: "process", command: "clang++-22", args: link }],
+  });
+  const launch = { name: "Render", type: "cppdbg", request: "launch", preLaunchTask: "build" };
+  writeJson(path.join(folder, ".vscode", "launch.json"), {
+    configurations: [{ ...launch, program: `\${workspaceFolder}/${program}`, args: ["60"] }],
+  });
+  await code.goTo("image.cpp", rootLine);
+  // VS Code takes a moment to read the new files.
+  await eventually(async () => {
+    await code.page.keyboard.press("Escape");
+    await code.run("heatlens: Profile This Program");
+    await code.quickPick.getByText("Render").waitFor({ timeout: 1000 });
+  });
+  await code.pick("Render");
+  await eventuallyShows(code.status, /against perf\.data\.old/);
+  await eventually(async () =>
+    assert.match(await code.caption(rootLine), /^\+\d\d\.?\d*% · [\d.]+ m?s/),
+  );
+  assert.equal(await code.captionColor(rootLine), "rgb(255, 107, 102)");
+  await code.run("View: Toggle Panel Visibility");
+  await screenshot("compare");
+});
+
+scenario("comparing recordings stops, and starts again with a chosen one", async () => {
+  await code.run("heatlens: Stop Comparing");
+  await eventually(async () => assert.match(await code.caption(rootLine), /^[\d.]+ m?s/));
+  assert.doesNotMatch(await textOf(code.status), /against/);
+  await code.run("heatlens: Compare with Another Profile");
+  await code.pick("perf.data.old");
+  await eventually(async () => assert.match(await code.caption(rootLine), /^\+/));
+  await code.run("heatlens: Choose Event");
+  await code.pick(/cycles|clock/);
+  await eventuallyShows(code.status, /against/);
+});
+
+scenario("choosing a profile takes the place of the recording", async () => {
+  await code.run("heatlens: Choose Profile");
+  await code.pick("raytracer.prof");
+  await eventuallyShows(code.status, /^(?!.*against).*raytracer\.prof/);
+  for (const file of [program, "perf.data", "perf.data.old"]) fs.rmSync(path.join(folder, file));
+  fs.copyFileSync(path.join(example, "image.cpp"), source);
+  await code.run("heatlens: Look for Profiles Again");
+  await code.goTo("scene.cpp", hotLine);
+  await expectCaption(hotLine, hotCount);
+});
