@@ -67,6 +67,19 @@ class Contract(ProgramCase):
                 [(["main", "_Z4leafi"], 2, 360), (["main", "_Z4leafi"], 2, 40)],
             )
 
+    def test_names_for_people(self):
+        shown = {
+            "_ZN3geo3BoxIiE3getEv.llvm.12": "geo::Box<…>::get",
+            "_ZN12_GLOBAL__N_14stepEv": "step",
+            "_ZZ3runvENK3$_0clEv": "run::lambda",
+            "_ZNK3BoxltERKS_": "Box::operator<",
+            "_ZL6helperv.__uniq.1234": "helper",
+            "_ZN5scene5trace17h0f4f2cc6631d2a1fE": "scene::trace",
+            "_RNvCs1234_5scene5shade": "scene::shade",
+        }
+        self.profile("".join(f"{name}:1:0\n 1: 1\n" for name in shown))
+        self.assertEqual(dict(fields(self.json("top")["functions"], "name", "displayName")), shown)
+
     def test_an_overloaded_name_lists_the_choices(self):
         self.profile("_Z4leafi:1:0\n 1: 1\n_Z4leafd:2:0\n 1: 2\n")
         self.assertRegex(self.error("function", "leaf"), r"_Z4leafd\s+_Z4leafi")

@@ -248,6 +248,37 @@ class DistinctRanges(ProgramCase):
         self.build()
         self.assert_both_routes()
 
+    def test_link_time_optimisation_inlines_across_units(self):
+        self.source(
+            "leaf.c",
+            """
+            volatile int sink;
+            __attribute__((visibility("hidden"))) void leaf(int x) {
+              sink = x; // = 10
+            }
+            """,
+        )
+        self.source(
+            "caller.c",
+            """
+            extern volatile int sink;
+            void leaf(int);
+            void caller(int x) {
+              leaf(x);
+              sink = 2; // = 20
+            }
+            """,
+        )
+        self.profile("caller:30:0\n 2: 20\n 1: leaf:10\n  1: 10\n")
+        for compiler, flags in (
+            ("clang-22", "-flto -fuse-ld=lld"),
+            ("clang-22", "-flto=thin -fuse-ld=lld"),
+            ("gcc", "-flto"),
+        ):
+            with self.subTest(compiler=compiler, flags=flags):
+                self.build("-O2", "-g", *flags.split(), compiler=compiler)
+                self.assert_marked("--binary", "app")
+
     def test_flags_choose_between_definitions(self):
         self.source(
             "a.c",

@@ -52,7 +52,7 @@ class Messages(ServerCase):
         for header in (
             b"content-length:%d\r\n\r\n",
             b"Content-Length: %d\n\n",
-            b"Content-Type: application/vscode-jsonrpc; charset=utf-8\r\nContent-Length: %d\r\n\r\n",
+            b"Content-Type: application/json; charset=utf-8\r\nContent-Length: %d\r\n\r\n",
             b"Content-Length: %d\r\nContent-Type: application/vscode-jsonrpc\r\n\r\n",
         ):
             for byte in header % len(STATUS) + STATUS:
