@@ -69,6 +69,13 @@ class Discovery(Project):
         self.assertEqual(self.counts("a.c", cwd=self.root / "src"), {3: 10})
         self.assertEqual(self.json("top", cwd=self.root / "src")["functions"][0]["name"], "work")
 
+    def test_a_database_without_a_usable_command_is_like_none(self):
+        for commands in {}, {"src/a.c": []}:
+            with self.subTest(commands=commands):
+                self.database(commands)
+                self.assert_marked()
+                self.assertEqual(self.accounts(), {"placed": 10})
+
     def test_a_link_loop_and_a_named_pipe_do_not_stop_the_search(self):
         (self.root / "src/loop").symlink_to(self.root)
         os.mkfifo(self.root / "pipe.prof")

@@ -26,6 +26,14 @@ class Annotations(ServerCase):
         self.assertEqual(contents["kind"], "plaintext")
         self.assertIn("count 1,230", contents["value"])
 
+    def test_md5_names_are_shown_as_the_source_has_them(self):
+        self.tool(*"llvm-profdata-22 merge --sample --extbinary --use-md5 app.prof -o md5".split())
+        self.build()
+        for binary in "app", "none":
+            client = self.opened(profile="md5", binary=binary)
+            self.assertIn("`main` › `leaf`", client.hover(self.file, 3))
+            self.assertEqual(client.heat(self.file)["functions"][0]["displayName"], "leaf")
+
     def test_file_heat(self):
         heat = self.opened().heat(self.file)
         first = heat["lines"][0]

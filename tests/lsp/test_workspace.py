@@ -3,6 +3,7 @@
 import os
 import shutil
 
+from support.programs import block
 from support.served import COUNTS, PROFILE, ServerCase, leaf_profile
 
 
@@ -171,6 +172,13 @@ class Reloading(ServerCase):
         self.build()
         self.await_counts(client, COUNTS)
 
+    def test_a_compile_database_that_appears(self):
+        self.write("a.c", self.sources["a.c"].replace("void leaf", "void NAME"))
+        client = self.opened()
+        self.assertNotIn(3, client.counts(self.file))
+        self.database({"a.c": ["cc", "-DNAME=leaf", "-c", "a.c"]}, "build")
+        self.await_counts(client, COUNTS)
+
     def test_a_compile_database_that_changes(self):
         self.database({"a.c": ["cc", "-Dleaf=renamed", "-c", "a.c"]})
         client = self.opened()
@@ -211,6 +219,15 @@ class Reloading(ServerCase):
         self.assertEqual(client.hover(self.file, 3), "")
         moved.rename(self.root)
         self.await_counts(client, COUNTS)
+
+    def test_a_damaged_index_in_the_cache_is_rebuilt(self):
+        self.write("app.prof", block(PROFILE) + "".join(f"[g{n}]:1:0\n 1: 1\n" for n in range(999)))
+        self.heatlens("index")
+        [entry] = self.cache.iterdir()
+        content = bytearray(entry.read_bytes())
+        content[100] ^= 1
+        entry.write_bytes(content)
+        self.await_counts(self.opened(), COUNTS)
 
     def test_the_cache_is_deleted_under_it(self):
         client = self.server()
