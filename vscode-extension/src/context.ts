@@ -145,7 +145,7 @@ export class Context implements vscode.Disposable {
       this.log.error(messageOf(error));
       this.reset(messageOf(error));
       void offerFix(messageOf(error), {
-        "How to Get It": "heatlens.showWalkthrough",
+        "How to Get It": "heatlens.showServerHelp",
         "Set the Path": "heatlens.setServerPath",
       });
     }

@@ -7,6 +7,7 @@ import { registerDecorations } from "./features/decorations";
 import { registerEvents } from "./features/events";
 import { registerEvictions } from "./features/evictions";
 import { registerFlameGraph } from "./features/flameGraph";
+import { registerHelp } from "./features/help";
 import { registerHottest } from "./features/hottest";
 import { registerInputs } from "./features/inputs";
 import { registerInstructionTable } from "./features/instructionTable";
@@ -45,6 +46,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerEvents(context);
   registerOverrides(context);
   registerServerCommands(context);
+  registerHelp(context);
   void context.restart();
 }
 

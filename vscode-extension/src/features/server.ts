@@ -11,9 +11,6 @@ export function registerServerCommands(context: Context): void {
   context.command("heatlens.setServerPath", () =>
     vscode.commands.executeCommand("workbench.action.openSettings", "heatlens.serverPath"),
   );
-  context.command("heatlens.showWalkthrough", () =>
-    vscode.commands.executeCommand("workbench.action.openWalkthrough", "heatlens.heatlens#start"),
-  );
   context.own(
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (settingsReadAtStart.some((setting) => change.affectsConfiguration(setting)))

@@ -79,6 +79,8 @@ scenario("a missing server is explained, and correcting the setting starts it", 
     await code.webview("pre").then((page) => page.locator("body")),
     /scripts\/build/,
   );
+  await code.run("heatlens: Get Started");
+  await code.page.getByText("Install the server").first().waitFor();
   await screenshot("walkthrough");
   await code.goTo("scene.cpp", hotLine);
   codeServer?.setServerPath(launcher);
