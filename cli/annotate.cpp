@@ -132,7 +132,7 @@ void annotate(Session &session, const AnnotateOptions &options) {
     session.out.json(heatJson(heat));
   } else {
     session.out.put(shortPath(heat.file->path, session.currentFolder()), Style::Bold)
-        .line(text(" · {0} sampled · {1}", plural(heat.sampledLines, "line"), meaningOfCounts),
+        .line(text(" · {0} sampled · {1}", plural(heat.sampledLines, "line"), meaningOfCounts(snapshot.index->info())),
               Style::Dim);
     Listing(heat, session.out).print(options);
   }

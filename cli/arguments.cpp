@@ -30,6 +30,9 @@ public:
     addQueries();
     addWriters();
     addReaggregate();
+ addPorts();
+ addAudit();
+ addEvictions();
   }
 
   std::variant<Arguments, int> parse(int count, char **words) {
@@ -38,7 +41,7 @@ public:
     } catch (const CLI::ParseError &error) {
       return app_.exit(error) == 0 ? 0 : usageError;
     }
-    arguments_.file = annotate_.file;
+    arguments_.file = annotate_.file + evictions_.file + ports_.fileAndLine().first;
     return arguments_;
   }
 
@@ -54,6 +57,9 @@ private:
         .add_option("-p,--compile-commands-dir", common.settings.compileCommandsDir,
                     "The folder that holds compile_commands.json")
         ->type_name("DIR");
+    command.add_option("--event", common.settings.event, "The event of a recording to show")->type_name("NAME");
+    command.add_option("--process", common.settings.process, "Only this process of a recording")->type_name("PID|NAME");
+    command.add_option("--thread", common.settings.thread, "Only this thread of a recording")->type_name("TID|NAME");
     command.add_flag("--json", common.json, "Print the result as JSON");
     command.add_option("--color", common.colour, "When to use colours")
         ->check(CLI::IsMember({"auto", "always", "never"}));
@@ -168,7 +174,50 @@ private:
     });
   }
 
-  CLI::App app_{"Shows on each source line how hot it is, and which calling contexts reach it.",
+  void addPorts() {
+    CLI::App &command = add("ports", "Show what each instruction costs, and what limits each loop", showPorts, ports_);
+    Settings &settings = arguments_.common.settings;
+    command.add_option("FUNCTION|FILE:LINE", ports_.subject, "The function, or a line in it");
+    command.add_option("--asm", ports_.assembly, "Read assembly text")->type_name("FILE");
+    command.add_option("--cpu", settings.cpu, "The CPU (that of the compile flags, or this one)")->type_name("CPU");
+    command.add_option("--compare", ports_.compareWith, "Show a second CPU beside it")->type_name("CPU");
+    command.add_option("--triple", settings.triple, "The architecture of assembly text")->type_name("TRIPLE");
+    command.add_option("--syntax", settings.syntax, "The syntax of x86 (att)")->check(CLI::IsMember({"att", "intel"}));
+    command.add_option("--measurements", settings.measurements, "Flag what this llvm-exegesis file contradicts")->type_name("FILE");
+    command.add_flag("--spills", ports_.labelsSpills, "Compile too, to label a binary's spill code");
+    command.parse_complete_callback([this] {
+      if (ports_.subject.empty() && ports_.assembly.empty())
+        throw CLI::RequiredError("FUNCTION, FILE:LINE or --asm");
+    });
+  }
+
+  void addAudit() {
+    CLI::App &command = add("audit-model", "Compare llvm-exegesis measurements with LLVM's model", showAudit, audit_);
+    AuditOptions &options = audit_.options;
+    command.add_option("FILE", audit_.path, "The measurements")->required();
+    addNumber(command, "--min-points", options.leastPoints, "Points that a cluster needs (3)");
+    const auto addDistance = [&](const char *name, const char *description, const std::vector<double *> &targets) {
+      const auto set = [targets](double value) { llvm::for_each(targets, [&](double *target) { *target = value; }); };
+      command.add_option_function<double>(name, set, description)->check(CLI::Range(0.0, 1e9).description(""))->type_name("E");
+    };
+    addDistance("--epsilon", "Both of the next two (0.1)", {&options.clusteringEpsilon, &options.inconsistencyEpsilon});
+    addDistance("--clustering-epsilon", "How near the points of a cluster are", {&options.clusteringEpsilon});
+    addDistance("--inconsistency-epsilon", "How near the model must be", {&options.inconsistencyEpsilon});
+    command.add_option_function<std::string>("--clustering", [&options](const std::string &name) { options.isNaive = name == "naive"; }, "By density, or one cluster for each opcode (dbscan)")
+        ->check(CLI::IsMember({"dbscan", "naive"}));
+    command.add_flag("--unstable", options.showsUnstable, "Show the opcodes whose measurements disagree instead");
+    command.add_option("--html", audit_.html, "Also write the report as a page")->type_name("FILE");
+  }
+
+  void addEvictions() {
+    CLI::App &command = add("evictions", "Show which variables lost their registers", showEvictions, evictions_);
+    command.add_option("FILE", evictions_.file, "The source file")->required();
+    command.add_option("--function", evictions_.function, "Only this function, with its cold spills too")->type_name("NAME");
+    command.add_flag("--replay", evictions_.replays, "Try the profile and other choices on the costliest function");
+    command.add_option("--emit-object", evictions_.object, "Also write the object file")->type_name("FILE");
+  }
+
+  CLI::App app_{"Shows on each source line how hot it is, who calls it, which CPU ports it loads, and which variable lost its register there.",
                 "heatlens"};
   Arguments arguments_;
   AnnotateOptions annotate_;
@@ -176,6 +225,9 @@ private:
   FunctionOptions function_;
   OutputOptions output_;
   ReaggregateOptions reaggregate_;
+ PortsOptions ports_;
+ AuditCommand audit_;
+ EvictionsOptions evictions_;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "cli/session.h"
 #include "providers/contexts/reaggregation.h"
+#include "providers/ports/audit.h"
 
 /// The subcommands. Each throws Error for bad input. docs/cli.md describes them.
 namespace heatlens {
@@ -46,5 +47,32 @@ struct ReaggregateOptions {
 };
 void reaggregateProfile(Session &session, const ReaggregateOptions &options,
                         const OutputOptions &output);
+
+struct PortsOptions {
+  /// FUNCTION or FILE:LINE.
+  std::string subject;
+  std::string assembly;
+  std::string compareWith;
+  bool labelsSpills = false;
+
+  /// The path is empty if only a function is named.
+  std::pair<std::string, uint32_t> fileAndLine() const;
+};
+void showPorts(Session &session, const PortsOptions &options);
+
+struct AuditCommand {
+  std::string path;
+  std::string html;
+  AuditOptions options;
+};
+void showAudit(Session &session, const AuditCommand &command);
+
+struct EvictionsOptions {
+  std::string file;
+  std::string function;
+  std::string object;
+  bool replays = false;
+};
+void showEvictions(Session &session, const EvictionsOptions &options);
 
 } // namespace heatlens

@@ -82,7 +82,7 @@ void print(const Diagnosis &found, Session &session) {
   if (found.index) {
     const ProfileInfo &info = found.index->info();
     out.line();
-    out.line(text("{0}; {1}", info.description(), meaningOfCounts));
+    out.line(text("{0}; {1}", info.description(), meaningOfCounts(info)));
     out.line(
         text("{0} in {1}. A count is hot from {2:N}, and cold up to {3:N}.",
              plural(info.totalSamples, "sample"),

@@ -47,7 +47,7 @@ void printOffsets(const ProfileIndex &index, const FunctionReport &report, Termi
   const ProfileInfo &info = index.info();
   out.put(text("{0,7} {1,14}", info.has(ProfileInfo::ProbeBased) ? "probe" : "offset", "count"),
           Style::Bold)
-      .line(text("  ({0})", meaningOfCounts), Style::Dim);
+      .line(text("  ({0})", meaningOfCounts(info)), Style::Dim);
   size_t unsampled = 0;
   for (const auto &[offset, entry] : report.offsets) {
     unsampled += entry.count == 0;

@@ -1,5 +1,7 @@
 #include "cli/session.h"
 
+#include "indexer/profile/index_builder.h"
+
 namespace heatlens {
 
 Session::Session(const CommonOptions &options, Terminal &terminal, const std::string &file)
@@ -44,6 +46,19 @@ const Snapshot &Session::snapshotWithSources() {
     snapshot_.sources = std::make_shared<Sources>(inputs_, snapshot_.index, progress);
   }
   return snapshot_;
+}
+
+const Snapshot &Session::snapshotForCode() {
+  if (!snapshot_.index && inputs().profile(progress).path.empty()) {
+    out.warn(inputs().problems());
+    snapshot_.index = buildTemporaryIndex("no profile", progress, [](IndexBuilder &) {});
+  }
+  return snapshotWithSources();
+}
+
+std::shared_ptr<const FileHeat> Session::heatOf(const std::string &file) {
+  const InputFile mustExist(file);
+  return std::make_shared<const FileHeat>(fileHeat(snapshotWithSources(), canonicalPath(file), Namesakes::Search, progress));
 }
 
 void Session::protectProfileFrom(const std::string &path) {

@@ -2,6 +2,7 @@
 
 #include "cli/terminal.h"
 #include "providers/workspace/snapshot.h"
+#include "providers/hotness/file_heat.h"
 
 namespace heatlens {
 
@@ -31,6 +32,9 @@ public:
   const Snapshot &snapshot();
   const ProfileIndex &index() { return *snapshot().index; }
   const Snapshot &snapshotWithSources();
+  /// The same, with an empty profile if there is none. Machine code needs none.
+  const Snapshot &snapshotForCode();
+  std::shared_ptr<const FileHeat> heatOf(const std::string &file);
 
   /// Throws if writing `path` would replace the profile.
   void protectProfileFrom(const std::string &path);

@@ -37,6 +37,12 @@ void Terminal::line(llvm::StringRef text, Style style) {
   llvm::outs() << '\n';
 }
 
+void Terminal::page(const TextPage &page) {
+  constexpr std::array styles = {Style::Plain, Style::Bold, Style::Dim, Style::Good, Style::Error};
+  for (const TextPage::Line &next : page.lines)
+    line(next.text, styles[size_t(next.tone)]);
+}
+
 void Terminal::json(const Json &value) {
   clearProgress();
   llvm::outs() << serialize(value) << '\n';

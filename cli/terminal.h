@@ -2,6 +2,7 @@
 
 #include "indexer/support/progress.h"
 #include "providers/json.h"
+#include "providers/text_page.h"
 
 #include <mutex>
 
@@ -19,7 +20,8 @@ public:
 
   Terminal &put(llvm::StringRef text, Style style = Style::Plain);
   void line(llvm::StringRef text = "", Style style = Style::Plain);
-  void json(const Json &value);
+  void page(const TextPage &page);
+ void json(const Json &value);
   /// On standard output, as a result.
   void problem(const Problem &problem);
 

@@ -4,6 +4,12 @@
 #include "indexer/profile/llvm_reader.h"
 #include "indexer/source/map_source.h"
 #include "indexer/support/worker.h"
+#include "indexer/binary/assembly.h"
+#include "indexer/binary/list_code.h"
+#include "indexer/codegen/compiled_unit.h"
+#include "indexer/measurements/exegesis.h"
+#include "indexer/source/cached_compile.h"
+#include "indexer/support/archive.h"
 
 #include <unistd.h>
 
@@ -27,7 +33,25 @@ void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
       units.push_back(std::stoul(unit));
     mapDwarfUnits(path, units, kind == "map-probes", out);
   } else if (kind == "map-source" && job.size() > 3) {
-    mapSource({job[2], job.drop_front(3)}, ProfileIndex(InputFile(path))).write(out);
+    UnitMap unit = mapSource({job[2], job.drop_front(3)}, ProfileIndex(InputFile(path)));
+    std::vector<std::string> inputs;
+    for (const SourceFile &file : unit.files)
+      inputs.push_back(file.path);
+    ByteWriter bytes;
+    unit.write(bytes);
+    writeCompileResult(unit.error.empty() ? inputs : std::vector<std::string>(), bytes.view(), out);
+  } else if (kind == "compile" && job.size() > 3) {
+    std::vector<std::string> inputs;
+    const CompiledUnit unit = compileUnit({path, job.drop_front(3)}, unpacked<Replay>(llvm::fromHex(job[2])), inputs);
+    writeCompileResult(inputs, packed(unit), out);
+  } else if (kind == "list-symbols") {
+    pack(listFunctionSymbols(path), out);
+  } else if (kind == "list-code" && job.size() == 4) {
+    pack(listCode(path, std::stoul(job[2]), std::stoull(job[3])), out);
+  } else if (kind == "parse-assembly" && job.size() == 5) {
+    pack(parseAssembly(path, job[2], job[3], job[4] == "intel"), out);
+  } else if (kind == "read-measurements") {
+    pack(readMeasurements(path), out);
   } else {
     fail("unknown job '{0}'", kind);
   }

@@ -20,6 +20,12 @@ std::string uriOfPath(const std::string &path) {
   return orFail(llvm::lsp::URIForFile::fromFile(path), path).uri().str();
 }
 
+std::string FolderUris::of(const std::string &path) const {
+  if (root == "/" || !isInside(path, root))
+    return uriOfPath(path);
+  return llvm::StringRef(uri).rtrim('/').str() + uriOfPath(path).substr(uriOfPath(root).size());
+}
+
 uint64_t wholeNumber(const Json &value, llvm::StringRef what) {
   if (!value.is_number_unsigned())
     throw RpcError(ErrorCode::InvalidParams,

@@ -10,6 +10,14 @@ namespace heatlens {
 std::string pathOfUri(const std::string &uri);
 std::string uriOfPath(const std::string &path);
 
+/// Names files as the client does, which may know a folder through a link.
+struct FolderUris {
+  std::string root;
+  std::string uri;
+
+  std::string of(const std::string &path) const;
+};
+
 /// Throws unless `value` is a whole number that is not negative.
 uint64_t wholeNumber(const Json &value, llvm::StringRef what);
 /// The same for a member that may be missing or null.

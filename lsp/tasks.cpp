@@ -59,7 +59,7 @@ Tasks::Tasks(EventLoop &loop, Rpc &rpc, Client &client) : loop_(loop), rpc_(rpc)
   });
 }
 
-Task Tasks::start(std::string title, Work work, OnFailure onFailure) {
+Task Tasks::start(std::string title, Work work, OnFailure onFailure, Lane lane) {
   Task task;
   const State state = task.state_ = std::make_shared<Task::State>();
   state->token = text("heatlens/{0}", ++serial_);
@@ -78,7 +78,7 @@ Task Tasks::start(std::string title, Work work, OnFailure onFailure) {
     loop_.post([this, state, then = std::move(then), failure = std::move(failure)] {
       finish(state, then, failure);
     });
-  });
+  }, lane);
   if (!state->title.empty() && client_.supports("/window/workDoneProgress"))
     loop_.after(200ms, [this, state] { beginProgress(state); });
   return task;
@@ -95,6 +95,11 @@ void Tasks::answer(const Reply &reply, std::string title,
   startFor(reply, std::move(title), [reply, work = std::move(work)](const Progress &progress) {
     return [reply, result = work(progress)]() mutable { reply(std::move(result)); };
   });
+}
+
+void Tasks::discard(std::shared_ptr<const void> result) {
+  if (result)
+    loop_.inBackground([held = std::move(result)] {}, Lane::Quick);
 }
 
 void Tasks::cancelAll() {

@@ -1,6 +1,7 @@
 #include "providers/json.h"
 
 #include "providers/wording.h"
+#include "providers/hotness/captions.h"
 
 namespace heatlens {
 
@@ -49,7 +50,8 @@ Json summaryJson(const ProfileIndex &index) {
           {"functions", info.summary.functions},
           {"contexts", info.records},
           {"totalSamples", info.totalSamples},
-          {"hotThreshold", info.summary.hotThreshold()},
+          {"meaning", meaningOfCounts(info)}, {"unit", info.has(ProfileInfo::Time) ? "ns" : "count"},
+{"event", info.event}, {"events", index.recording().events}, {"hotThreshold", info.summary.hotThreshold()},
           {"coldThreshold", info.summary.coldThreshold()}};
 }
 

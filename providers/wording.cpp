@@ -25,6 +25,10 @@ std::string exactCount(uint64_t count) { return text("{0:N}", count); }
 
 std::string shortCount(uint64_t count) { return scaled(count, {"", "k", "M", "G", "T", "P", "E"}); }
 
+std::string countLabel(uint64_t count, bool isTime) {
+  return isTime && count ? scaled(count, {" ns", " µs", " ms", " s"}) : shortCount(count);
+}
+
 std::string percent(double share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : text("{0:F1}%", share * 100);
 }
@@ -36,6 +40,8 @@ std::string plural(uint64_t count, llvm::StringRef noun) {
 std::string byteSize(uint64_t bytes) { return scaled(bytes, {" B", " kB", " MB", " GB", " TB"}); }
 
 std::string printable(llvm::StringRef text) {
+  if (llvm::all_of(text, llvm::isPrint))
+    return text.str();
   const std::string valid = llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
   std::string result;
   for (size_t at = 0; at < valid.size(); ++at) {

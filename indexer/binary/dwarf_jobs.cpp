@@ -2,34 +2,13 @@
 
 #include "indexer/binary/probe_spots.h"
 #include "indexer/profile/names.h"
+#include "indexer/binary/debug_info.h"
 
 #include <set>
 
 namespace heatlens {
-namespace {
 
 using namespace llvm::dwarf;
-
-class DebugInfo {
-public:
-  explicit DebugInfo(const std::string &path)
-      : binary(path),
-        context(llvm::DWARFContext::create(binary.object(),
-                                           llvm::DWARFContext::ProcessDebugRelocations::Process,
-                                           nullptr, "", llvm::consumeError, llvm::consumeError)) {
-    for (const auto &unit : context->compile_units())
-      units.push_back(unit.get());
-    binary.forEachFunction(
-        [&](llvm::StringRef name, uint64_t address) { symbols.emplace(address, name); });
-  }
-
-  BinaryFile binary;
-  std::unique_ptr<llvm::DWARFContext> context;
-  std::vector<llvm::DWARFUnit *> units;
-  std::multimap<uint64_t, llvm::StringRef> symbols;
-};
-
-} // namespace
 
 void listDwarfFiles(const std::string &binaryPath, ByteWriter &out) {
   const DebugInfo debug(binaryPath);

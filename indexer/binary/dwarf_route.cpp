@@ -3,6 +3,7 @@
 #include "indexer/profile/names.h"
 #include "indexer/support/cache.h"
 #include "indexer/support/worker.h"
+#include "indexer/support/archive.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Path.h>
@@ -36,7 +37,7 @@ std::vector<UnitId> DwarfRoute::unitsThatMayDefine(llvm::StringRef name, Search 
                                                    const Progress &progress) {
   const std::lock_guard lock(functionsMutex_);
   if (!functions_) {
-    const std::string listed = runCachedJob("list-functions", progress);
+    const std::string listed = runCachedJob({"list-functions"}, progress);
     ByteReader bytes(listed);
     functions_.emplace();
     for (UnitId unit = 0; !bytes.atEnd(); ++unit)
@@ -81,11 +82,23 @@ std::vector<UnitMap> DwarfRoute::load(llvm::ArrayRef<UnitId> units, const Progre
   return maps;
 }
 
+UnitCode DwarfRoute::codeOf(UnitId unit, const Progress &progress) const {
+  return unpacked<UnitCode>(runCachedJob({"list-code", std::to_string(unit), "0"}, progress));
+}
+
+UnitCode DwarfRoute::codeAt(uint64_t address, const Progress &progress) const {
+  return unpacked<UnitCode>(runJob({"list-code", std::to_string(none), std::to_string(address)}, progress));
+}
+
+std::vector<FunctionSymbol> DwarfRoute::symbols(const Progress &progress) const {
+  return unpacked<std::vector<FunctionSymbol>>(runCachedJob({"list-symbols"}, progress));
+}
+
 const DwarfRoute::Files &DwarfRoute::files(const Progress &progress) {
   const std::lock_guard lock(filesMutex_);
   if (files_)
     return *files_;
-  const std::string listed = runCachedJob("list-files", progress);
+  const std::string listed = runCachedJob({"list-files"}, progress);
   Files files;
   llvm::StringMap<std::string> normalized;
   for (ByteReader bytes(listed); !bytes.atEnd(); ++files.unitCount) {
@@ -122,11 +135,12 @@ std::string DwarfRoute::runJob(std::vector<std::string> job, const Progress &pro
   }
 }
 
-std::string DwarfRoute::runCachedJob(const std::string &job, const Progress &progress) const {
-  if (auto cached = cache::load(cacheEntry(job)))
+std::string DwarfRoute::runCachedJob(const std::vector<std::string> &job, const Progress &progress) const {
+ const std::string entry = cacheEntry(llvm::join(job, " "));
+  if (auto cached = cache::load(entry))
     return std::move(*cached);
-  std::string output = runJob({job}, progress);
-  cache::store(cacheEntry(job), output);
+  std::string output = runJob(job, progress);
+  cache::store(entry, output);
   return output;
 }
 

@@ -3,6 +3,7 @@
 #include "indexer/source/path_map.h"
 #include "indexer/source/route.h"
 #include "indexer/support/files.h"
+#include "indexer/binary/machine_code.h"
 
 #include <mutex>
 #include <optional>
@@ -30,6 +31,11 @@ public:
            ".dwo files.";
   }
 
+UnitCode codeOf(UnitId unit, const Progress &progress) const;
+  /// For a function without debug information.
+  UnitCode codeAt(uint64_t address, const Progress &progress) const;
+  std::vector<FunctionSymbol> symbols(const Progress &progress) const;
+
 private:
   struct BuildFile {
     std::string md5;
@@ -44,7 +50,7 @@ private:
   const Files &files(const Progress &progress);
   std::string cacheEntry(const std::string &part) const;
   std::string runJob(std::vector<std::string> job, const Progress &progress) const;
-  std::string runCachedJob(const std::string &job, const Progress &progress) const;
+  std::string runCachedJob(const std::vector<std::string> &job, const Progress &progress) const;
 
   const std::string binaryPath_;
   const FileStamp stamp_;

@@ -40,7 +40,7 @@ private:
 ProbeSpots::ProbeSpots(const BinaryFile &binary) {
   llvm::MCPseudoProbeDecoder::Uint64Map starts;
   binary.forEachFunction(
-      [&](llvm::StringRef name, uint64_t address) { starts[guidOf(name)] = address; });
+      [&](llvm::StringRef name, uint64_t address, uint64_t) { starts[guidOf(name)] = address; });
   const llvm::StringRef descriptors = binary.section(".pseudo_probe_desc");
   const llvm::StringRef probes = binary.section(".pseudo_probe");
   if (!decoder_.buildGUID2FuncDescMap(descriptors.bytes_begin(), descriptors.size()) ||

@@ -2,6 +2,7 @@
 
 #include "indexer/profile/limits.h"
 #include "indexer/support/parallel.h"
+#include "indexer/support/archive.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
@@ -170,7 +171,9 @@ void IndexBuilder::finish() {
   file_.append(functions_.names);
   file_.startSection(SymbolList);
   file_.append(symbolList);
-  guidBuckets.wait();
+  file_.startSection(Recorded);
+ file_.append(info.isRecording() ? packed(recording) : "");
+ guidBuckets.wait();
   file_.startSection(Guids);
   file_.appendTable<char>(guidTable);
   info.identity = file_.contentHash();

@@ -5,6 +5,7 @@
 #include "indexer/profile/index_file.h"
 #include "indexer/profile/record_batch.h"
 #include "indexer/support/progress.h"
+#include "indexer/recording/recording.h"
 
 namespace heatlens {
 
@@ -17,6 +18,7 @@ public:
   /// Readers set the format, the traits that it declares, and the summary if it has one.
   ProfileInfo info;
   std::string symbolList;
+ Recording recording;
   const char *activity = "Indexing the profile";
 
   /// Appends the id of each function to `ids`.

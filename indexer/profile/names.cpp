@@ -137,6 +137,21 @@ std::string signatureOf(llvm::StringRef name) {
   return name.size() > longestDemangled ? name.str() : llvm::demangle(stemOf(name));
 }
 
+bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted) {
+  if (linkageName == wanted || stemOf(linkageName) == wanted)
+    return true;
+  // Demangling is slow, and a mangled name holds its last identifier as it is.
+  const llvm::StringRef qualified = wanted.take_front(wanted.find_first_of("(<"));
+  const llvm::StringRef identifier = qualified.substr(qualified.find_last_of(": ~") + 1);
+  if (!linkageName.contains(identifier) && !qualified.contains("operator") && identifier != "lambda")
+    return false;
+  std::string display = displayNameOf(linkageName);
+  if (display == wanted || signatureOf(linkageName) == wanted)
+    return true;
+  replaceAll(display, "<…>", "");
+  return display == wanted || display.ends_with("::" + wanted.str());
+}
+
 std::vector<std::string> definingWordsOf(llvm::StringRef name) {
   const std::string display = displayNameOf(name);
   std::vector<std::string> words;

@@ -3,6 +3,7 @@
 #include "indexer/profile/limits.h"
 #include "indexer/profile/names.h"
 #include "indexer/profile/record_codec.h"
+#include "indexer/support/archive.h"
 
 #include <llvm/Support/OnDiskHashTable.h>
 
@@ -30,6 +31,10 @@ ProfileIndex::ProfileIndex(InputFile file, std::string cacheEntry)
       nodeCount_(file_.sizeOf(Nodes) / sizeof(Node)) {
   IndexBytes bytes(file_, Info, 0, file_.sizeOf(Info));
   info_ = ProfileInfo::read(bytes);
+  if (IndexBytes recorded(file_, Recorded, 0, file_.sizeOf(Recorded)); info_.isRecording())
+    unpack(recorded, recording_);
+  if (llvm::any_of(recording_.symbols, [&](const RecordedSymbol &symbol) { return symbol.module >= recording_.modules.size(); }))
+    file_.failDamaged("a symbol is in no module");
 }
 
 llvm::StringRef ProfileIndex::symbolList() const {

@@ -2,6 +2,7 @@
 
 #include "indexer/profile/index_file.h"
 #include "indexer/profile/profile_info.h"
+#include "indexer/recording/recording.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -24,7 +25,10 @@ public:
   /// NUL-terminated names, or 64-bit GUIDs with the trait Md5SymbolList.
   llvm::StringRef symbolList() const;
 
-  uint32_t functionCount() const { return functionCount_; }
+  /// Empty unless the profile is one.
+ const Recording &recording() const { return recording_; }
+
+ uint32_t functionCount() const { return functionCount_; }
   std::optional<FunctionId> find(uint64_t guid) const;
   /// The functions that have samples under this linkage name, whatever their suffixes.
   llvm::SmallVector<FunctionId> findVariants(llvm::StringRef name) const;
@@ -57,6 +61,7 @@ private:
 
   IndexFile file_;
   ProfileInfo info_;
+ Recording recording_;
   uint32_t functionCount_;
   uint32_t nodeCount_;
 };

@@ -5,6 +5,8 @@
 namespace heatlens {
 
 std::string ProfileInfo::description() const {
+  if (isRecording())
+    return text("{0} recording of {1}", format == ProfileFormat::Pprof ? "pprof" : "perf", event);
   std::string result = format == ProfileFormat::ExtBinary   ? text("ExtBinary {0}", version)
                        : format == ProfileFormat::RawBinary ? "raw binary"
                        : format == ProfileFormat::Gcc       ? "GCC AutoFDO"
@@ -27,7 +29,9 @@ ProfileInfo ProfileInfo::read(ByteReader &bytes) {
   info.totalSamples = bytes.number();
   info.identity = bytes.number();
   info.summary = Summary::read(bytes);
-  return info;
+  info.event = bytes.sizedString();
+ info.recordedSamples = bytes.number();
+ return info;
 }
 
 void ProfileInfo::write(ByteWriter &bytes) const {
@@ -35,6 +39,8 @@ void ProfileInfo::write(ByteWriter &bytes) const {
        {uint64_t(format), uint64_t(version), uint64_t(traits), records, totalSamples, identity})
     bytes.number(field);
   summary.write(bytes);
+ bytes.sizedString(event);
+ bytes.number(recordedSamples);
 }
 
 } // namespace heatlens

@@ -4,6 +4,7 @@
 #include "indexer/support/cache.h"
 #include "indexer/support/parallel.h"
 #include "indexer/support/worker.h"
+#include "indexer/source/cached_compile.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
@@ -18,24 +19,6 @@ namespace {
 
 /// A project this small is compiled whole when the outline has no answer.
 constexpr size_t fewUnits = 8;
-
-/// Changes when any file that the unit read does.
-uint64_t stampOfFiles(const UnitMap &unit) {
-  ByteWriter stamps;
-  for (const SourceFile &file : unit.files) {
-    const FileStamp stamp = FileStamp::of(file.path);
-    for (const uint64_t field : {stamp.size, stamp.inode, stamp.changedNanoseconds})
-      stamps.number(field);
-  }
-  return llvm::xxh3_64bits(stamps.view());
-}
-
-bool anyChangedSince(const UnitMap &unit, std::chrono::system_clock::time_point time) {
-  const uint64_t since = std::chrono::nanoseconds(time.time_since_epoch()).count();
-  return llvm::any_of(unit.files, [&](const SourceFile &file) {
-    return FileStamp::of(file.path).changedNanoseconds >= since;
-  });
-}
 
 } // namespace
 
@@ -102,10 +85,7 @@ std::vector<UnitMap> ClangRoute::load(llvm::ArrayRef<UnitId> units, const Progre
   std::vector<UnitMap> maps(units.size());
   forEachInParallel(units.size(), [&](size_t item, unsigned) {
     progress.report("Compiling", item, units.size());
-    std::unique_lock lock(unitsMutex_);
-    const std::string path = units_[units[item]];
-    lock.unlock();
-    maps[item] = compile(path, progress);
+    maps[item] = compile(sourceOf(units[item]), progress);
   });
   return maps;
 }
@@ -118,6 +98,11 @@ std::string ClangRoute::errorFix() const {
   return commands_->isGuessed()
              ? "The flags are guessed. Add a compile_commands.json, or give the profiled binary."
              : "Make the file compile with its command, or give the profiled binary.";
+}
+
+std::string ClangRoute::sourceOf(UnitId unit) {
+  const std::lock_guard lock(unitsMutex_);
+  return units_[unit];
 }
 
 const SourceOutline &ClangRoute::outline(const Progress &progress) {
@@ -168,28 +153,13 @@ UnitMap ClangRoute::compile(const std::string &path, const Progress &progress) c
   const std::string entry = cache::entryPath(
       text("{0} {1} {2}", index_->file().name(), path, llvm::join(command.arguments, "\n")),
       text("{0} {1} {2}", HEATLENS_VERSION, index_->info().identity, command.directory), ".unit");
-  if (const auto cached = cache::load(entry)) {
-    ByteReader bytes(*cached);
-    const uint64_t stamp = bytes.number();
-    if (UnitMap unit = UnitMap::read(bytes); stampOfFiles(unit) == stamp)
-      return unit;
-  }
-
   std::vector<std::string> job = {"map-source", index_->file().pathForWorkers(), command.directory};
   llvm::append_range(job, command.arguments);
-  const auto start = std::chrono::system_clock::now();
   UnitMap unit;
   try {
-    const std::string output = runWorker(job, progress);
+    const std::string output = runCompileJob(entry, job, progress).bytes;
     ByteReader bytes(output);
     unit = UnitMap::read(bytes);
-    // After an error, the fix may be a file that does not exist yet.
-    if (unit.error.empty() && !anyChangedSince(unit, start)) {
-      ByteWriter stored;
-      stored.number(stampOfFiles(unit));
-      stored.bytes(output);
-      cache::store(entry, stored.view());
-    }
   } catch (const Error &error) {
     unit.internFile(path);
     unit.error = text("{0}: {1}", path, error.what());

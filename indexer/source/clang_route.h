@@ -27,6 +27,8 @@ public:
   std::string normalize(const std::string &path) override { return canonicalPath(path); }
   std::string localPathOf(const std::string &path) override;
   std::string errorFix() const override;
+  /// The main file.
+  std::string sourceOf(UnitId unit);
 
 private:
   const SourceOutline &outline(const Progress &progress);

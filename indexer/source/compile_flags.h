@@ -8,13 +8,19 @@
 namespace heatlens {
 
 enum class FlagChoice {
-  AllThatAreSafe,
+  /// All that may change the machine code.
+  ForCode,
+  /// Those that may change what is parsed, or the names and blocks of functions.
+  ForParsing,
   /// For a command whose other flags Clang refuses: only those that decide what the source says.
   OnlyPreprocessor
 };
 
-/// Turns a command of GCC or Clang into one for Clang's driver that only parses. A compile
-/// database is untrusted, so flags that write files, load plugins or run programs are dropped.
-std::vector<std::string> flagsForParsing(llvm::ArrayRef<std::string> command, FlagChoice choice);
+/// Turns a command of GCC or Clang into one for Clang's driver. A compile database is untrusted, so
+/// flags that write files, load plugins or run programs are dropped.
+std::vector<std::string> safeFlags(llvm::ArrayRef<std::string> command, FlagChoice choice);
+
+/// Whether the value of an -mllvm flag only tunes something.
+bool isHarmlessLlvmOption(llvm::StringRef option);
 
 } // namespace heatlens

@@ -75,6 +75,29 @@ std::optional<uint32_t> LineTracker::replacementOf(uint32_t original) {
   return line ? std::optional(line) : std::nullopt;
 }
 
+uint32_t LineTracker::placeOf(uint32_t original) {
+  resolve();
+  for (size_t at = std::min<size_t>(original, currents_.size()); at > 0; --at)
+    if (const uint32_t line = std::max(currents_[at - 1], replacements_[at - 1]))
+      return line;
+  return 1;
+}
+
+std::vector<uint32_t> LineTracker::places() {
+  resolve();
+  std::vector<uint32_t> lines(currents_.size());
+  for (uint32_t at = 0, last = 1; at < lines.size(); ++at)
+    lines[at] = last = std::max({last, currents_[at], replacements_[at]});
+  return lines;
+}
+
+uint32_t LineTracker::originalNear(uint32_t current) {
+  for (current = std::min<size_t>(current, current_.size()); current > 0; --current)
+    if (const auto original = originalOf(current))
+      return *original;
+  return 1;
+}
+
 // Lines that no edit touched stay as they are. Only the gaps between them are compared, which is
 // how an edit that was undone gets its counts back.
 void LineTracker::resolve() {

@@ -2,6 +2,7 @@
 
 #include "indexer/source/compile_flags.h"
 #include "indexer/source/map_module.h"
+#include "indexer/source/invocation.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/GlobalDecl.h>
@@ -19,25 +20,6 @@
 // probes as the real build did. The syntax tree serves when errors leave no code.
 namespace heatlens {
 namespace {
-
-class FirstError final : public clang::DiagnosticConsumer {
-public:
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
-                        const clang::Diagnostic &diagnostic) override {
-    DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
-    if (level < clang::DiagnosticsEngine::Error || !message.empty())
-      return;
-    llvm::SmallString<128> cause;
-    diagnostic.FormatDiagnostic(cause);
-    if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid())
-      if (const auto where = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
-          where.isValid())
-        message = text("{0}:{1}: ", where.getFilename(), where.getLine());
-    message += cause;
-  }
-
-  std::string message;
-};
 
 /// Finds the definitions that the profile has samples of.
 class SampledFunctions final : public clang::DynamicRecursiveASTVisitor {
@@ -185,30 +167,14 @@ private:
   llvm::LLVMContext *context_ = new llvm::LLVMContext;
 };
 
-/// Also undoes what -Xclang may have asked for: outputs, plugins and precompiled inputs.
 void configure(clang::CompilerInvocation &invocation, const ProfileInfo &profile) {
-  clang::FrontendOptions &frontend = invocation.getFrontendOpts();
-  auto inputs = std::move(frontend.Inputs);
-  frontend = {};
-  frontend.Inputs = std::move(inputs);
-  frontend.DisableFree = true;
-  frontend.SkipFunctionBodies =
-      !invocation.getLangOpts().CPlusPlus && !invocation.getLangOpts().ObjC;
-  invocation.getDependencyOutputOpts() = {};
-  invocation.getLangOpts().Modules = invocation.getLangOpts().ImplicitModules = false;
-  invocation.getPreprocessorOpts().ImplicitPCHInclude.clear();
-  clang::DiagnosticOptions &diagnostics = invocation.getDiagnosticOpts();
-  diagnostics.DiagnosticLogFile.clear();
-  diagnostics.DiagnosticSerializationFile.clear();
-  diagnostics.VerifyDiagnostics = diagnostics.ShowCarets = false;
-  diagnostics.ErrorLimit = 0;
-
+  disarm(invocation);
+  invocation.getFrontendOpts().SkipFunctionBodies = !invocation.getLangOpts().CPlusPlus && !invocation.getLangOpts().ObjC;
   clang::CodeGenOptions &code = invocation.getCodeGenOpts();
   code.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
   code.DebugInfoForProfiling = true;
   code.DwarfVersion = 4; // Version 5 would hash every file.
-  code.DebugPrefixMap.clear();
-  code.DebugCompilationDir.clear();
+  
   code.ClearASTBeforeBackend = false;
   // Profiles come from optimised builds, whose control flow differs from the start.
   if (code.OptimizationLevel == 0)
@@ -220,10 +186,7 @@ void configure(clang::CompilerInvocation &invocation, const ProfileInfo &profile
 
 /// Leaves `unit` without files if Clang did not get as far as parsing.
 UnitMap compile(const std::vector<std::string> &flags, const ProfileIndex &index) {
-  std::vector<const char *> arguments;
-  arguments.reserve(flags.size());
-  for (const std::string &flag : flags)
-    arguments.push_back(flag.c_str());
+  const std::vector<const char *> arguments = pointersTo(flags);
   FirstError driverError;
   clang::DiagnosticOptions options;
   const std::shared_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(
@@ -251,9 +214,9 @@ UnitMap mapSource(const CompileCommand &command, const ProfileIndex &index) {
   if (const std::error_code error = llvm::sys::fs::set_current_path(command.directory))
     fail("{0}: {1}", command.directory, error.message());
   llvm::InitializeAllTargetInfos();
-  UnitMap unit = compile(flagsForParsing(command.arguments, FlagChoice::AllThatAreSafe), index);
+  UnitMap unit = compile(safeFlags(command.arguments, FlagChoice::ForParsing), index);
   if (unit.files.empty())
-    unit = compile(flagsForParsing(command.arguments, FlagChoice::OnlyPreprocessor), index);
+    unit = compile(safeFlags(command.arguments, FlagChoice::OnlyPreprocessor), index);
   if (unit.files.empty())
     fail("Clang cannot use its compile command: {0}", unit.error);
   return unit;

@@ -95,4 +95,10 @@ void OutputFile::failToWrite(const std::string &cause) const {
   fail("{0}: cannot write: {1}", isStream_ && temporary_ ? temporaryPath() : path_, cause);
 }
 
+void saveFile(const std::string &path, llvm::StringRef content) {
+  OutputFile file(path);
+  file.append(content);
+  file.commit();
+}
+
 } // namespace heatlens

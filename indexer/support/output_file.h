@@ -49,4 +49,7 @@ private:
   uint64_t size_ = 0;
 };
 
+/// Writes a whole file, or nothing.
+void saveFile(const std::string &path, llvm::StringRef content);
+
 } // namespace heatlens

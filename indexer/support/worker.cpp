@@ -4,6 +4,7 @@
 #include "indexer/support/files.h"
 
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Process.h>
 
 #include <chrono>
 #include <csignal>
@@ -14,11 +15,19 @@
 namespace heatlens {
 namespace {
 
-constexpr std::chrono::seconds timeLimit(300);
+
 constexpr rlim_t memoryLimit = rlim_t(16) << 30;
 
 // Stays valid when a rebuild or an upgrade replaces the file.
 std::string workerExecutable = "/proc/self/exe";
+
+std::chrono::seconds timeLimit() {
+  uint32_t seconds = 300;
+  if (const auto setting = llvm::sys::Process::GetEnv("HEATLENS_WORKER_SECONDS"))
+    if (llvm::StringRef(*setting).getAsInteger(10, seconds))
+      fail("HEATLENS_WORKER_SECONDS must be a whole number of seconds, not '{0}'", *setting);
+  return std::chrono::seconds(seconds);
+}
 
 } // namespace
 
@@ -26,7 +35,8 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   progress.stopIfCancelled();
   std::vector<llvm::StringRef> arguments = {"heatlens", workerFlag};
   arguments.insert(arguments.end(), job.begin(), job.end());
-  const OutputFile errors = OutputFile::scratch();
+  const auto deadline = std::chrono::steady_clock::now() + timeLimit();
+ const OutputFile errors = OutputFile::scratch();
   std::string failure;
   const llvm::sys::ProcessInfo child =
       llvm::sys::ExecuteNoWait(workerExecutable, arguments, std::nullopt,
@@ -34,14 +44,14 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
     fail("cannot start a worker process: {0}", failure);
 
-  const auto deadline = std::chrono::steady_clock::now() + timeLimit;
+  
   llvm::sys::ProcessInfo ended;
   while ((ended = llvm::sys::Wait(child, 0, &failure)).Pid == 0) {
     if (progress.cancelled() || std::chrono::steady_clock::now() > deadline) {
       ::kill(child.Pid, SIGKILL);
       llvm::sys::Wait(child, std::nullopt);
       progress.stopIfCancelled();
-      fail("the worker process took longer than the limit of {0} s", timeLimit.count());
+      fail("the worker process took longer than the limit of {0} s", timeLimit().count());
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }

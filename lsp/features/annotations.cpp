@@ -7,16 +7,10 @@
 namespace heatlens {
 namespace {
 
-/// Where a line of the heat is now, even if it was edited.
-std::optional<uint32_t> placeOf(const Tracked<FileHeat> &heat, uint32_t line) {
-  const std::optional<uint32_t> current = heat.lines->currentOf(line);
-  return current ? current : heat.lines->replacementOf(line);
-}
-
 Json fileHeatJson(const Document &document) {
   Json json = {{"version", document.version}, {"state", document.isLoading() ? "loading" : "ready"},
                {"lines", Json::array()},      {"staleLines", Json::array()},
-               {"functions", Json::array()},  {"problems", document.problems()}};
+               {"functions", Json::array()}, {"changes", Json::array()},  {"problems", document.problems()}};
   const Tracked<FileHeat> &heat = document.heat();
   if (!heat)
     return json;
@@ -28,7 +22,7 @@ Json fileHeatJson(const Document &document) {
     Json &entry = json["lines"].emplace_back();
     entry["line"] = *current - 1;
     entry["count"] = *line.count;
-    entry["label"] = shortCount(*line.count);
+    entry["label"] = countLabel(*line.count, index.info().has(ProfileInfo::Time));
     entry["temperature"] = temperatureOf(*line.count, index.info().summary);
     entry["level"] = levelOf(*line.count, index.info().summary);
     if (line.callSamples)
@@ -37,72 +31,79 @@ Json fileHeatJson(const Document &document) {
   for (const uint32_t line : staleLines(document))
     json["staleLines"].push_back(line - 1);
   for (const FunctionHeat &function : heat->functions)
-    if (const std::optional<uint32_t> line = placeOf(heat, function.line))
-      json["functions"]
-          .emplace_back(costJson(index, {function.names.front(), function.totals}))
-          .update({{"line", *line - 1},
-                   {"endLine", placeOf(heat, function.endLine).value_or(*line) - 1},
-                   {"state", nameOf(function.state)}});
+    json["functions"].emplace_back(costJson(index, {function.names.front(), function.totals}))
+        .update({{"line", heat.lines->placeOf(function.line) - 1}, {"endLine", heat.lines->placeOf(function.endLine) - 1}, {"state", nameOf(function.state)}});
   return json;
 }
 
 Json inlayHints(const Document &document, const Json &range, Encoding encoding) {
   const uint32_t first = lineOf(range.at("start"));
   const uint32_t last = std::min(lineOf(range.at("end")), document.text.lineCount());
-  Json hints = Json::array();
-  if (!document.heat() || !document.folder()->options().inlayHints)
-    return hints;
-  const auto add = [&](uint32_t line, const std::string &label) {
-    hints.push_back({{"position", document.text.endOfLine(line, encoding)},
-                     {"label", label},
-                     {"paddingLeft", true}});
-  };
-  const std::set<uint32_t> stale = staleLines(document);
-  for (uint32_t number = first; number <= last; ++number)
-    if (const LineHeat *line = lineAt(document, number); line && line->count > 0)
-      add(number, shortCount(*line->count));
-    else if (stale.contains(number))
-      add(number, "stale");
-  return hints;
+  std::vector<Hint> hints;
+  if (const Tracked<FileHeat> &heat = document.heat(); heat && document.folder()->options().inlayHints) {
+    const std::set<uint32_t> stale = staleLines(document);
+    for (uint32_t number = first; number <= last; ++number)
+      if (const LineHeat *line = lineAt(document, number); line && line->count > 0)
+        hints.push_back({number, countLabel(*line->count, heat->snapshot.index->info().has(ProfileInfo::Time))});
+      else if (stale.contains(number))
+        hints.push_back({number, "stale"});
+  }
+  addPortHints(document, first, last, hints);
+  addEvictionHints(document, first, last, hints);
+  std::ranges::stable_sort(hints, {}, &Hint::line);
+  Json json = Json::array();
+  for (const Hint &hint : hints) {
+    json.push_back({{"position", document.text.endOfLine(hint.line, encoding)}, {"label", hint.label}, {"paddingLeft", true}});
+    if (!hint.tooltip.empty())
+      json.back()["tooltip"] = hint.tooltip;
+  }
+  return json;
 }
 
 Json contextsCommand(const Document &document, const std::string &title, uint32_t line) {
   return commandJson(title, "heatlens.showContexts", {{"uri", document.uri}, {"line", line - 1}});
 }
 
-Json codeLenses(const Document &document) {
-  Json lenses = Json::array();
-  const Tracked<FileHeat> &heat = document.heat();
-  if (!heat || !document.folder()->options().codeLens)
-    return lenses;
-  for (const FunctionHeat &function : heat->functions)
-    if (const auto line = placeOf(heat, function.line); line && function.totals.inclusive > 0)
-      lenses.push_back(
-          {{"range", rangeJson(*line)},
-           {"command", contextsCommand(document, captionOf(function, heat->snapshot), *line)}});
+std::vector<Lens> lensesOfCode(const Document &document) {
+  std::vector<Lens> lenses;
+  addPortLenses(document, lenses);
+  addEvictionLenses(document, lenses);
   return lenses;
+}
+
+Json codeLenses(const Document &document) {
+  Json json = Json::array();
+  if (!document.folder() || !document.folder()->options().codeLens)
+    return json;
+  if (const Tracked<FileHeat> &heat = document.heat())
+    for (const FunctionHeat &function : heat->functions)
+      if (const uint32_t line = heat.lines->placeOf(function.line); function.totals.inclusive > 0 && (heat.lines->currentOf(function.line) || heat.lines->replacementOf(function.line)))
+        json.push_back({{"range", rangeJson(line)}, {"command", contextsCommand(document, captionOf(function, heat->snapshot), line)}});
+  for (const Lens &lens : lensesOfCode(document))
+    if (!lens.isOnlyAction)
+      json.push_back({{"range", rangeJson(lens.line)}, {"command", lens.command}});
+  return json;
 }
 
 // Some editors have no lenses and no links in hovers.
 Json codeActions(const Document &document, uint32_t number) {
   Json actions = Json::array();
+  const auto add = [&](const Json &command) { actions.push_back({{"title", command["title"]}, {"command", command}}); };
   const Tracked<FileHeat> &heat = document.heat();
-  if (!heat)
-    return actions;
-  const auto add = [&](const Json &command) {
-    actions.push_back({{"title", command["title"]}, {"command", command}});
-  };
-  if (const FunctionHeat *function = functionAt(document, number);
-      function && function->totals.inclusive > 0)
-    add(contextsCommand(document, "Calling contexts: " + captionOf(*function, heat->snapshot),
-                        number));
+  if (const FunctionHeat *function = functionAt(document, number); function && function->totals.inclusive > 0)
+    add(contextsCommand(document, "Calling contexts: " + captionOf(*function, heat->snapshot), number));
+  for (Lens &lens : lensesOfCode(document))
+    if (lens.line <= number && number <= lens.endLine) {
+      lens.command["arguments"][0]["line"] = number - 1;
+      add(lens.command);
+    }
   if (const LineHeat *line = lineAt(document, number); line && line->contexts.size() > 1) {
     const std::vector<Context> contexts = line->contexts.hottest();
     for (size_t which = 0; which < contexts.size(); ++which)
       add(commandJson("Pin " + summarize(*heat->snapshot.index, line->contexts, contexts, which),
                       "heatlens.pinContext", pinArgument(document, contexts[which])));
   }
-  if (!heat->snapshot.pin.steps.empty())
+  if (heat && !heat->snapshot.pin.steps.empty())
     add(commandJson("Unpin the context", "heatlens.unpinContext",
                     {{"folder", document.folder()->uri}}));
   return actions;
@@ -118,7 +119,7 @@ void addAnnotations(Server &server) {
       "textDocument/inlayHint",
       server.withDocument([&server](Document &document, const Json &params, Reply reply) {
         reply(inlayHints(document, params.at("range"), server.client.encoding()));
-      }));
+      }, "/workspace/inlayHint/refreshSupport"));
   server.rpc.onRequest("textDocument/codeLens",
                        server.withDocument([](Document &document, const Json &, Reply reply) {
                          reply(codeLenses(document));

@@ -14,11 +14,7 @@ const LineHeat *lineAt(const Document &document, uint32_t line) {
 
 const FunctionHeat *functionAt(const Document &document, uint32_t line) {
   const Tracked<FileHeat> &heat = document.heat();
-  // A new line is in the function of the last old one before it.
-  for (line = std::min(line, document.text.lineCount()); heat && line > 0; --line)
-    if (const auto original = heat.lines->originalOf(line))
-      return heat->functionAt(*original);
-  return nullptr;
+  return heat ? heat->functionAt(heat.lines->originalNear(line)) : nullptr;
 }
 
 std::set<uint32_t> staleLines(const Document &document) {

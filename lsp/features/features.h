@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lsp/server.h"
+#include "lsp/features/markup.h"
 
 namespace heatlens {
 
@@ -14,6 +15,30 @@ void addOverview(Server &server);
 void addContexts(Server &server);
 void addCallHierarchy(Server &server);
 void addReaggregation(Server &server);
+void addInstructionTable(Server &server);
+void addEvictions(Server &server);
+
+struct Hint {
+  uint32_t line = 0;
+  std::string label;
+  std::string tooltip;
+};
+
+/// It is also a code action, on the lines up to `endLine`, since some editors have no lenses.
+struct Lens {
+  uint32_t line = 0;
+  uint32_t endLine = 0;
+  Json command;
+  bool isOnlyAction = false;
+};
+
+// What ports and evictions add to hovers, hints and lenses.
+void writeInstructions(const Document &document, uint32_t line, Markup &out);
+void writeEvictions(const Document &document, uint32_t line, llvm::StringRef word, Markup &out);
+void addPortHints(const Document &document, uint32_t first, uint32_t last, std::vector<Hint> &hints);
+void addEvictionHints(const Document &document, uint32_t first, uint32_t last, std::vector<Hint> &hints);
+void addPortLenses(const Document &document, std::vector<Lens> &lenses);
+void addEvictionLenses(const Document &document, std::vector<Lens> &lenses);
 
 // These take lines as the document has them now, and give null where there is no heat.
 const LineHeat *lineAt(const Document &document, uint32_t line);

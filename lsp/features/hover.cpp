@@ -15,7 +15,7 @@ public:
       : document_(document), heat_(*document.heat().result), index_(*heat_.snapshot.index),
         line_(line), out_(out) {}
 
-  void write() {
+  void write(llvm::StringRef word) {
     const LineHeat *line = lineAt(document_, line_);
     const FunctionHeat *function = functionAt(document_, line_);
     const std::optional<uint32_t> original = document_.heat().lines->originalOf(line_);
@@ -34,6 +34,8 @@ public:
       writeContexts(function->contexts);
     if (line)
       writeCalls(*line);
+ writeEvictions(document_, line_, word, out_);
+ writeInstructions(document_, line_, out_);
     if (!out_.empty())
       writeFootnote();
   }
@@ -43,6 +45,8 @@ private:
     std::string temperature = temperatureOf(*line.count, index_.info().summary);
     temperature[0] = llvm::toUpper(temperature[0]);
     out_.paragraph().bold(temperature).plain(" · count ").bold(exactCount(*line.count));
+    if (index_.info().has(ProfileInfo::Time) && *line.count > 0)
+      out_.plain(text(" ({0}, {1})", countLabel(*line.count, true), percent(index_.info().shareOf(*line.count))));
     out_.plain(line.rank ? text(" · #{0:N} of {1} in this file", line.rank,
                                 plural(heat_.sampledLines, "line"))
                          : " · compiled, but never sampled");
@@ -110,7 +114,7 @@ private:
     for (const Problem &problem : heat_.file->problems)
       if (problem.severity != Problem::Severity::Info)
         out_.paragraph().plain("⚠ " + problem.message);
-    out_.paragraph().plain(text("heatlens: {0}", meaningOfCounts));
+    out_.paragraph().plain(text("heatlens: {0}", meaningOfCounts(index_.info())));
   }
 
   const Document &document_;
@@ -129,7 +133,9 @@ void addHover(Server &server) {
         const uint32_t line = lineOf(params.at("position"));
         Markup out(server.client);
         if (document.heat())
-          HeatHover(document, line, out).write();
+          HeatHover(document, line, out).write(document.text.wordAt(params.at("position"), server.client.encoding()));
+ else if (document.code.ports())
+ writeInstructions(document, line, out);
         else if (document.isLoading())
           out.plain("heatlens is still reading the profile and this file.");
         reply(out.empty() ? Json() : Json{{"contents", out.json()}});

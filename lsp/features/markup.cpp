@@ -57,6 +57,13 @@ Markup &Markup::code(llvm::StringRef text) {
   return *this;
 }
 
+Markup &Markup::withCode(llvm::StringRef text) {
+  bool isCode = true;
+  for (const llvm::StringRef part : llvm::split(text, '`'))
+    (isCode = !isCode) ? code(part) : plain(part);
+  return *this;
+}
+
 Markup &Markup::link(llvm::StringRef label, const char *command, const Json &argument) {
   if (!hasLinks())
     return code(label);

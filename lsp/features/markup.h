@@ -15,7 +15,9 @@ public:
   Markup &plain(llvm::StringRef text);
   Markup &bold(llvm::StringRef text);
   Markup &code(llvm::StringRef text);
-  /// Only the text, for a client that does not follow such links.
+  /// Text in which code stands between backticks.
+ Markup &withCode(llvm::StringRef text);
+ /// Only the text, for a client that does not follow such links.
   Markup &link(llvm::StringRef text, const char *command, const Json &argument);
   Markup &codeBlock(llvm::ArrayRef<std::string> lines);
 

@@ -37,7 +37,7 @@ Hottest findHottest(const Snapshot &snapshot, size_t limit, const Progress &prog
         line.place.line <= source.size() ? source[line.place.line - 1] : "";
     hottest.json["lines"].push_back(
         {{"count", line.count},
-         {"label", shortCount(line.count)},
+         {"label", countLabel(line.count, index.info().has(ProfileInfo::Time))},
          {"level", levelOf(line.count, index.info().summary)},
          {"text", printable(content.trim().take_front(200))},
          {"displayName", line.function == none ? "" : displayName(index, line.function)}});
@@ -76,6 +76,10 @@ Json flameJson(const ProfileIndex &index, const FlameNode &node) {
 void addOverview(Server &server) {
   server.rpc.onRequest("heatlens/status",
                        [&server](const Json &, Reply reply) { reply(server.workspace.status()); });
+  server.onCommand("heatlens.setOptions", [&server](const Json &argument, Reply reply) {
+    server.workspace.folderIn(argument).override(argument);
+    reply(nullptr);
+  });
   server.onCommand("heatlens.reload", [&server](const Json &, Reply reply) {
     server.workspace.reload();
     reply(nullptr);

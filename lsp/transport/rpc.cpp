@@ -52,10 +52,19 @@ void Reply::operator()(Json result) const {
     rpc_->send({{"id", request.mapped().id}, {"result", std::move(result)}});
 }
 
+void Reply::withText(llvm::StringRef result) const {
+  if (const auto request = rpc_->pending_.extract(serial_))
+    rpc_->loop_.send(framed(R"({"jsonrpc":"2.0","id":)" + serialize(request.mapped().id) + R"(,"result":)" + result.str() + "}"));
+}
+
 void Reply::fail(const std::exception_ptr &error) const {
   const RpcError described = describe(error);
-  if (const auto request = rpc_->pending_.extract(serial_))
-    rpc_->sendError(request.mapped().id, described.code, described.what());
+  const auto request = rpc_->pending_.extract(serial_);
+  if (!request)
+    return;
+  rpc_->sendError(request.mapped().id, described.code, described.what());
+  if (request.mapped().onFailure)
+    request.mapped().onFailure(described.what());
 }
 
 void Reply::guard(llvm::function_ref<void()> answer) const {
@@ -70,6 +79,11 @@ void Reply::guard(llvm::function_ref<void()> answer) const {
 void Reply::onCancel(std::function<void()> stop) const {
   if (isPending())
     rpc_->pending_[serial_].stop = std::move(stop);
+}
+
+void Reply::onFailure(std::function<void(llvm::StringRef)> tell) const {
+  if (isPending())
+    rpc_->pending_[serial_].onFailure = std::move(tell);
 }
 
 bool Reply::isPending() const { return rpc_->pending_.contains(serial_); }

@@ -35,11 +35,14 @@ public:
   Reply(Rpc &rpc, uint64_t serial) : rpc_(&rpc), serial_(serial) {}
 
   void operator()(Json result) const;
-  void fail(const std::exception_ptr &error) const;
+  /// Takes a result that is JSON text already.
+ void withText(llvm::StringRef result) const;
+ void fail(const std::exception_ptr &error) const;
   /// Runs `answer`, and answers with what it throws, if it does.
   void guard(llvm::function_ref<void()> answer) const;
   void onCancel(std::function<void()> stop) const;
-  bool isPending() const;
+  void onFailure(std::function<void(llvm::StringRef message)> tell) const;
+ bool isPending() const;
 
 private:
   Rpc *rpc_;
@@ -70,6 +73,7 @@ private:
   struct Pending {
     Json id;
     std::function<void()> stop;
+ std::function<void(llvm::StringRef)> onFailure;
   };
 
   void parse(llvm::StringRef body);

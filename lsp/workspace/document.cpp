@@ -1,30 +1,37 @@
 #include "lsp/workspace/document.h"
 
 #include "providers/workspace/sources.h"
+#include "indexer/binary/assembly.h"
 
 namespace heatlens {
 
 Document::Document(std::string uri, std::string path, llvm::StringRef content, EventLoop &loop,
                    Tasks &tasks, Client &client)
-    : uri(std::move(uri)), path(std::move(path)), text(content), loop_(loop), tasks_(tasks),
+    : uri(std::move(uri)), path(std::move(path)), text(content), code(*this, tasks, client), loop_(loop), tasks_(tasks),
       client_(client) {}
 
 Document::~Document() { answerWaiting(); }
 
 void Document::attach(std::shared_ptr<Folder> folder) {
   folder_ = std::move(folder);
-  if (!folder_ || !folder_->hasProfile() || path.empty()) {
+  if (!folder_ || !folder_->hasProfile() || path.empty() || isAssembly(path)) {
     forgetHeat();
+    code.restart();
     if (!isLoading())
       answerWaiting();
   } else if (computedFrom_ != folder_->view()) {
     computedFrom_ = folder_->view();
     computeHeat(heat_ ? Namesakes::Search : Namesakes::KnownSoFar);
-  }
+  } else if (options_ != folder_->options() && !computing_.isRunning()) {
+ code.restart();
+ }
+ if (folder_)
+ options_ = folder_->options();
 }
 
 void Document::forgetHeat() {
   computing_ = {};
+ code.forget();
   computedFrom_.reset();
   failure_.reset();
   // The tracker has seen the edits, which is more than a new one could work out.
@@ -34,6 +41,8 @@ void Document::forgetHeat() {
 void Document::saved() {
   if (computedFrom_ && (failure_ || (heat_ && heat_->file->hasErrors)))
     computeHeat(Namesakes::Search);
+ else
+ code.restart();
 }
 
 void Document::computeHeat(Namesakes namesakes) {
@@ -47,7 +56,7 @@ void Document::computeHeat(Namesakes namesakes) {
       trackedFile_ = heat->file;
       failure_.reset();
       isProvisional_ = namesakes == Namesakes::KnownSoFar;
-      isProvisional_ ? computeHeat(Namesakes::Search) : answerWaiting();
+      isProvisional_ ? computeHeat(Namesakes::Search) : heatSettled();
       client_.refresh(uri);
     };
   };
@@ -56,12 +65,19 @@ void Document::computeHeat(Namesakes namesakes) {
                               heat_.result = nullptr;
                               failure_ = {Problem::Severity::Error, messageOf(failure),
                                           "Save the file to try again."};
-                              answerWaiting();
+ heatSettled();
                               client_.refresh(uri);
                             });
 }
 
+void Document::heatSettled() {
+  answerWaiting();
+  code.restart();
+}
+
 bool Document::isLoading() const {
+  if (isAssembly(path))
+    return false;
   if (heat_)
     return isProvisional_;
   return computing_.isRunning() ||
@@ -69,8 +85,11 @@ bool Document::isLoading() const {
 }
 
 std::vector<Problem> Document::problems() const {
-  if (heat_)
-    return heat_->problems;
+  if (std::vector<Problem> all = code.problems(); heat_ || (isAssembly(path) && folder_ && folder_->inputs())) {
+    if (heat_)
+      all.insert(all.begin(), heat_->problems.begin(), heat_->problems.end());
+    return all;
+  }
   if (failure_)
     return {*failure_};
   if (path.empty())
@@ -78,12 +97,16 @@ std::vector<Problem> Document::problems() const {
   return folder_ ? folder_->problems() : std::vector<Problem>();
 }
 
-void Document::whenReady(const Reply &reply, std::function<void(Document &)> answer) {
+void Document::whenReady(const Reply &reply, std::function<void(Document &)> answer, bool isPatient) {
+  if (isAssembly(path) && code.isFirstTableComing())
+    return code.withPorts(reply, [this, answer](const Tracked<FilePorts> &) { answer(*this); });
   if (!isLoading())
     return answer(*this);
   const std::weak_ptr held =
       waiting_.emplace_back(std::make_shared<Waiter>(reply, std::move(answer)));
-  // Editors wait for all servers, so a longer wait would hold up clangd's answer too.
+  if (isPatient)
+ return;
+ // Editors wait for all servers, so a longer wait would hold up clangd's answer too.
   loop_.after(std::chrono::seconds(3), [this, held] {
     if (const auto waiter = held.lock()) {
       std::erase(waiting_, waiter);

@@ -4,17 +4,9 @@
 #include "lsp/workspace/folder.h"
 #include "lsp/workspace/text.h"
 #include "providers/hotness/file_heat.h"
+#include "lsp/workspace/code_analyses.h"
 
 namespace heatlens {
-
-/// What was computed for an earlier text of a document, with the way to the lines of today's.
-template <typename Result> struct Tracked {
-  std::shared_ptr<const Result> result;
-  std::shared_ptr<LineTracker> lines;
-
-  explicit operator bool() const { return bool(result); }
-  const Result *operator->() const { return result.get(); }
-};
 
 /// A source file that the client has open or asks about. Only for the main thread.
 class Document {
@@ -31,6 +23,7 @@ public:
   Text text;
   /// Null unless the client has it open.
   Json version;
+ CodeAnalyses code;
 
   /// Null if there is none.
   const std::shared_ptr<Folder> &folder() const { return folder_; }
@@ -43,20 +36,22 @@ public:
   const Tracked<FileHeat> &heat() const { return heat_; }
   bool isLoading() const;
   std::vector<Problem> problems() const;
-  /// Runs `answer` once there is heat or a reason for none, or after a few seconds without.
-  void whenReady(const Reply &reply, std::function<void(Document &)> answer);
+  /// Runs `answer` once there is heat or a reason for none, or unless `isPatient` after a few seconds without.
+  void whenReady(const Reply &reply, std::function<void(Document &)> answer, bool isPatient = false);
 
 private:
   using Waiter = std::pair<Reply, std::function<void(Document &)>>;
 
   void computeHeat(Namesakes namesakes);
-  void answerWaiting();
+  void heatSettled();
+ void answerWaiting();
 
   EventLoop &loop_;
   Tasks &tasks_;
   Client &client_;
   std::shared_ptr<Folder> folder_;
   std::optional<Snapshot> computedFrom_;
+ Options options_;
   Tracked<FileHeat> heat_;
   std::shared_ptr<const MappedFile> trackedFile_;
   /// Functions of the same names may still turn up elsewhere.

@@ -15,7 +15,18 @@ Folder::~Folder() {
     reply.fail(std::make_exception_ptr(Cancelled()));
 }
 
+void Folder::override(const Json &settings) {
+  overrides_.merge_patch(settings);
+  const Settings before = options_.inputs;
+  configure(configured_);
+  // A new recording may have the name of the last one.
+  if (options_.inputs == before && settings.contains("profile"))
+    load();
+}
+
 void Folder::configure(Options options) {
+  configured_ = options;
+  options = options.overriddenBy(overrides_);
   options.inputs = options.inputs.resolved(root);
   const Options old = std::exchange(options_, std::move(options));
   if (!std::exchange(isConfigured_, true) || old.inputs != options_.inputs)
@@ -67,7 +78,8 @@ void Folder::read(const std::string &root, const Settings &settings, Loaded &loa
   if (!loaded.database.path.empty())
     for (const char *name : {"compile_commands.json", "compile_flags.txt"})
       watch(joinPath(loaded.database.path, name));
-  loaded.profile = loaded.inputs->profile(progress);
+  watch(loaded.inputs->settings().measurements);
+ loaded.profile = loaded.inputs->profile(progress);
   if (loaded.profile.path.empty())
     return loaded.problems.push_back(loaded.inputs->missingProfile());
   watch(loaded.profile.path);

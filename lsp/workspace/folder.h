@@ -4,6 +4,7 @@
 #include "lsp/tasks.h"
 #include "lsp/workspace/options.h"
 #include "providers/workspace/snapshot.h"
+#include "lsp/protocol.h"
 
 namespace heatlens {
 
@@ -27,10 +28,13 @@ public:
   const std::string uri;
   const std::string root;
 
-  const Options &options() const { return options_; }
+  FolderUris uris() const { return {root, uri}; }
+ const Options &options() const { return options_; }
   /// The first call starts loading.
   void configure(Options options);
-  bool isConfigured() const { return isConfigured_; }
+  /// Takes the argument of heatlens.setOptions.
+ void override(const Json &settings);
+ bool isConfigured() const { return isConfigured_; }
   void load();
   /// Loads again if an input has changed and has then stayed the same for one call.
   void poll();
@@ -73,7 +77,9 @@ private:
   Tasks &tasks_;
   Client &client_;
   const std::function<void(Folder &, Change)> onChange_;
-  Options options_;
+  Options configured_;
+ Json overrides_ = Json::object();
+ Options options_;
   bool isConfigured_ = false;
   Loaded loaded_;
   Snapshot view_;

@@ -15,13 +15,14 @@ Options Options::overriddenBy(const Json &json) const {
                                  text("Make it a value of type {0}.", Json(value).type_name())});
     }
   };
-  take("profile", result.inputs.profile);
-  take("binary", result.inputs.binary);
-  take("compileCommandsDir", result.inputs.compileCommandsDir);
+  for (const SettingKey &key : settingKeys)
+    take(key.name, result.inputs.*key.member);
   take("pathMap", result.inputs.pathMap);
   take("codeLens", result.codeLens);
   take("inlayHints", result.inlayHints);
-  take("callHierarchy", result.callHierarchy);
+  take("ports", result.ports);
+ take("evictions", result.evictions);
+ take("callHierarchy", result.callHierarchy);
   return result;
 }
 

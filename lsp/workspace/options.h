@@ -10,7 +10,9 @@ struct Options {
   Settings inputs;
   bool codeLens = true;
   bool inlayHints = true;
-  bool callHierarchy = false;
+  bool ports = true;
+ bool evictions = true;
+ bool callHierarchy = false;
   std::vector<Problem> problems;
 
   /// Takes what `json` sets. An empty path sets nothing, and a wrong type becomes a problem.

@@ -17,6 +17,9 @@ public:
   /// Empty past the end.
   llvm::StringRef line(uint32_t number) const;
   Json endOfLine(uint32_t number, Encoding encoding) const;
+  /// The Range of `word` on a line. Failing that, of what stands at `column`, which starts at 1 and
+  /// counts bytes, or of the line's first word.
+  Json rangeOfWord(uint32_t number, llvm::StringRef word, uint32_t column, Encoding encoding) const;
   /// The identifier at a Position, or "".
   llvm::StringRef wordAt(const Json &position, Encoding encoding) const;
 

@@ -12,15 +12,21 @@ Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Se
   tasks.onDamagedCache = [this] { reload(); };
   rpc.onNotification("textDocument/didOpen", [this](const Json &params) {
     const Json &item = params.at("textDocument");
-    add(item.at("uri"), pathOfUri(item.at("uri")), item.at("text").get_ref<const std::string &>())
-        .version = valueOr<int64_t>(item, "version", 0);
+    add(item.at("uri"), pathOfUri(item.at("uri")), item.at("text").get_ref<const std::string &>(), valueOr<int64_t>(item, "version", 0));
   });
   rpc.onNotification("textDocument/didChange",
                      [this](const Json &params) { changeDocument(params); });
   rpc.onNotification("textDocument/didSave",
-                     [this](const Json &params) { documentIn(params).saved(); });
+                     [this](const Json &params) {
+    Document &saved = documentIn(params);
+    saved.saved();
+    for (const auto &[uri, other] : documents_)
+      if (isCHeader(saved.path) && other.get() != &saved)
+        other->code.restart();
+  });
   rpc.onNotification("textDocument/didClose", [this](const Json &params) {
-    documents_.erase(params.at("textDocument").at("uri"));
+    if (const auto closed = documents_.extract(params.at("textDocument").at("uri")))
+      closed.mapped()->code.forget();
   });
   rpc.onNotification("workspace/didChangeWorkspaceFolders",
                      [this](const Json &params) { changeFolders(params.at("event")); });
@@ -150,10 +156,10 @@ Document &Workspace::document(const std::string &uri) {
   if (FileStamp::of(path).size > mostMessageBytes)
     fail("{0}: larger than the limit of {1:N} bytes", path, mostMessageBytes);
   const std::string content = path.empty() ? "" : readFile(path);
-  return add(uri, std::move(path), content);
+  return add(uri, std::move(path), content, nullptr);
 }
 
-Document &Workspace::add(const std::string &uri, std::string path, llvm::StringRef content) {
+Document &Workspace::add(const std::string &uri, std::string path, llvm::StringRef content, Json version) {
   const auto holdsPath = [&](const auto &folder) { return isInside(path, folder->root); };
   if (hasOwnFolders_ && !path.empty() && llvm::none_of(folders_, holdsPath) &&
       (folders_.empty() || !isInside(path, "/usr"))) {
@@ -165,7 +171,9 @@ Document &Workspace::add(const std::string &uri, std::string path, llvm::StringR
   }
   auto &document = documents_[uri] =
       std::make_unique<Document>(uri, std::move(path), content, loop_, tasks_, client_);
-  document->attach(folderOf(document->path));
+  document->version = std::move(version);
+ document->code.onEvictions = std::ref(onEvictions);
+ document->attach(folderOf(document->path));
   return *document;
 }
 
@@ -174,7 +182,8 @@ void Workspace::changeDocument(const Json &params) {
   const auto known = documents_.find(item.at("uri"));
   if (known == documents_.end())
     throw Error("the document is not open");
-  known->second->version = valueOr<int64_t>(item, "version", 0);
+  known->second->code.edited();
+ known->second->version = valueOr<int64_t>(item, "version", 0);
   for (const Json &change : params.at("contentChanges"))
     known->second->text.apply(change, client_.encoding());
 }
@@ -182,19 +191,10 @@ void Workspace::changeDocument(const Json &params) {
 Json Workspace::locationJson(const SourceLine &place) {
   const std::string &path = place.file->path;
   for (const auto &[uri, document] : documents_)
-    if (const Tracked<FileHeat> &heat = document->heat(); document->path == path) {
-      std::optional<uint32_t> line;
-      if (heat && !(line = heat.lines->currentOf(place.line)))
-        line = heat.lines->replacementOf(place.line);
-      return {{"uri", uri}, {"range", rangeJson(line.value_or(place.line))}};
-    }
-  // The client may know the folder through a link.
+    if (const Tracked<FileHeat> &heat = document->heat(); document->path == path)
+      return {{"uri", uri}, {"range", rangeJson(heat ? heat.lines->placeOf(place.line) : place.line)}};
   const auto folder = folderOf(path);
-  const std::string uri = folder && folder->root != "/" && isInside(path, folder->root)
-                              ? llvm::StringRef(folder->uri).rtrim('/').str() +
-                                    uriOfPath(path).substr(uriOfPath(folder->root).size())
-                              : uriOfPath(path);
-  return {{"uri", uri}, {"range", rangeJson(place.line)}};
+  return {{"uri", folder ? folder->uris().of(path) : uriOfPath(path)}, {"range", rangeJson(place.line)}};
 }
 
 Json Workspace::status() const {

@@ -25,13 +25,15 @@ public:
   Json locationJson(const SourceLine &place);
   Json status() const;
 
+ std::function<void(const Document &)> onEvictions;
+
 private:
   void addFolder(const std::string &uri, const std::string &root);
   void configure(Folder &folder, const Json &settings);
   void changeFolders(const Json &event);
   void folderChanged(Folder &folder, Folder::Change change);
   std::shared_ptr<Folder> folderOf(const std::string &path) const;
-  Document &add(const std::string &uri, std::string path, llvm::StringRef content);
+  Document &add(const std::string &uri, std::string path, llvm::StringRef content, Json version);
   void changeDocument(const Json &params);
   void poll();
 

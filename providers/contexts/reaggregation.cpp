@@ -101,6 +101,9 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
     if (!plan.trim && plan.merge)
       builder.info.summary = index.info().summary;
     builder.symbolList = index.symbolList();
+    builder.info.event = index.info().event;
+    builder.info.recordedSamples = index.info().recordedSamples;
+    builder.recording = index.recording();
     builder.expectFunctions(index.functionCount());
     std::vector<FunctionTable::Name> names(index.functionCount());
     for (FunctionId function = 0; function < names.size(); ++function)

@@ -4,8 +4,8 @@
 
 namespace heatlens {
 
-/// Sample profiles come from branch records.
-constexpr llvm::StringLiteral meaningOfCounts = "counts estimate executions, not time";
+/// "counts estimate executions, not time".
+std::string meaningOfCounts(const ProfileInfo &info);
 
 /// "9.1% self · 12.4% with calls", or "with inlined code" where the profile knows no more.
 std::string sharesOf(const FunctionTotals &totals, const ProfileInfo &info);

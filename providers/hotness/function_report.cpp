@@ -6,29 +6,13 @@
 namespace heatlens {
 namespace {
 
-/// Template arguments may be left out, and so may outer scopes.
-bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted) {
-  std::string display = displayNameOf(linkageName);
-  if (display == wanted || signatureOf(linkageName) == wanted)
-    return true;
-  const llvm::StringRef arguments = "<…>";
-  for (size_t at = 0; (at = display.find(arguments)) != std::string::npos;)
-    display.erase(at, arguments.size());
-  return display == wanted || display.ends_with("::" + wanted.str());
-}
-
 std::vector<FunctionId> searchByName(const ProfileIndex &index, llvm::StringRef name,
                                      const Progress &progress) {
-  // Demangling is slow, and a mangled name holds its last identifier as it is.
-  const llvm::StringRef qualified = name.take_front(name.find_first_of("(<"));
-  llvm::StringRef identifier = qualified.substr(qualified.find_last_of(": ~") + 1);
-  if (qualified.contains("operator") || identifier == "lambda")
-    identifier = "";
   std::vector<FunctionId> found;
   for (FunctionId function = 0; function < index.functionCount(); ++function) {
     progress.stopIfCancelled();
     const llvm::StringRef stored = index.storedName(function);
-    if (stored.contains(identifier) && !index.places(function).empty() && isCalled(stored, name))
+    if (isCalled(stored, name) && !index.places(function).empty())
       found.push_back(function);
   }
   return found;

@@ -55,7 +55,7 @@ uint64_t coverage(const ProfileIndex &index, const std::string &program) {
   if (!binary.hasDebugInfo() || (index.info().has(ProfileInfo::ProbeBased) && !binary.hasProbes()))
     return 0;
   uint64_t samples = 0;
-  binary.forEachFunction([&](llvm::StringRef name, uint64_t) {
+  binary.forEachFunction([&](llvm::StringRef name, uint64_t, uint64_t) {
     const auto function = index.find(guidOf(name));
     const uint64_t total = function ? index.totals(*function).total : 0;
     // Every program has a main.

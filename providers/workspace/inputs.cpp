@@ -27,10 +27,15 @@ Inputs::Inputs(std::string root, const Settings &given, const std::string &origi
   profile_ = choose(&Settings::profile);
   binary_ = choose(&Settings::binary);
   database_ = choose(&Settings::compileCommandsDir);
-  if (binary_.path == noBinary)
+  if (binary_.path == noFile)
     binary_.path.clear();
   else if (!binary_.isGiven && database_.isGiven)
     binary_ = {"", "not looked for, since a compile database was given", true};
+  settings_ = stored;
+  for (const SettingKey &key : settingKeys)
+    settings_.*key.member = choose(key.member).path;
+  if (!llvm::is_contained({"", "att", "intel"}, llvm::StringRef(settings_.syntax)))
+    problems_.push_back({Problem::Severity::Warning, text("The syntax '{0}' is unknown.", settings_.syntax), "Set it to att or intel."});
   for (const auto &[from, to] : given.pathMap)
     stored.pathMap[from] = to;
   paths_ = PathMap(std::move(root), std::move(stored.pathMap));

@@ -26,7 +26,9 @@ public:
   const PathMap &paths() const { return paths_; }
   /// Empty if there is none.
   const std::string &settingsFile() const { return settingsFile_; }
-  const std::vector<Problem> &problems() const { return problems_; }
+  /// What was given, over what is stored.
+ const Settings &settings() const { return settings_; }
+ const std::vector<Problem> &problems() const { return problems_; }
 
   Choice profile(const Progress &progress);
   Choice binary(const ProfileIndex &index, const Progress &progress);
@@ -38,6 +40,7 @@ public:
 
 private:
   std::string settingsFile_;
+ Settings settings_;
   std::vector<Problem> problems_;
   PathMap paths_;
   Choice profile_;

@@ -32,12 +32,8 @@ public:
   Settings parse() {
     Settings settings;
     forEachEntry(stream_.begin()->getRoot(), [&](const std::string &key, yaml::Node *value) {
-      if (key == "profile")
-        settings.profile = scalar(value);
-      else if (key == "binary")
-        settings.binary = scalar(value);
-      else if (key == "compileCommandsDir")
-        settings.compileCommandsDir = scalar(value);
+      if (const auto *known = std::ranges::find(settingKeys, key, &SettingKey::name); known != settingKeys.end())
+        settings.*known->member = scalar(value);
       else if (key == "pathMap")
         forEachEntry(value, [&](const std::string &from, yaml::Node *to) {
           settings.pathMap[from] = scalar(to);
@@ -67,12 +63,12 @@ private:
     if (const auto *value = llvm::dyn_cast_or_null<yaml::ScalarNode>(node))
       return yaml::isNull(value->getRawValue()) ? "" : value->getValue(storage).str();
     if (!llvm::isa_and_nonnull<yaml::NullNode>(node))
-      reject(node, "expected one path");
+      reject(node, "expected one value");
     return "";
   }
 
   void skipUnknown(const std::string &key, yaml::Node *value) {
-    const char *keys = "The keys are profile, binary, compileCommandsDir and pathMap.";
+    const std::string keys = text("The keys are {0} and pathMap.", llvm::join(llvm::map_range(settingKeys, [](const SettingKey &known) { return llvm::StringRef(known.name); }), ", "));
     if (!llvm::isa_and_nonnull<yaml::ScalarNode, yaml::NullNode>(value))
       reject(value, text("unknown key '{0}'. {1}", key, keys));
     problems_.push_back(
@@ -103,8 +99,10 @@ Settings Settings::resolved(const std::string &directory) const {
     llvm::sys::path::remove_dots(result);
     return path.empty() ? path : result.str().str();
   };
-  Settings result = {resolve(profile), binary == noBinary ? binary : resolve(binary),
-                     resolve(compileCommandsDir)};
+  Settings result = *this;
+  for (const SettingKey &key : settingKeys)
+    if (key.isPath && this->*key.member != noFile)
+      result.*key.member = resolve(this->*key.member);
   if (llvm::sys::path::filename(result.compileCommandsDir) == "compile_commands.json")
     result.compileCommandsDir = parent_path(result.compileCommandsDir).str();
   for (const auto &[from, to] : pathMap)

@@ -9,8 +9,8 @@
 namespace heatlens {
 
 constexpr llvm::StringLiteral settingsFileName = ".heatlens.yaml";
-/// As the value of `binary`, it turns the search for one off.
-constexpr llvm::StringLiteral noBinary = "none";
+/// As the value of `binary` it turns the search for one off, and as that of `base` the comparison.
+constexpr llvm::StringLiteral noFile = "none";
 
 /// What the user said about the inputs. An empty path leaves the choice to heatlens.
 struct Settings {
@@ -19,11 +19,31 @@ struct Settings {
   std::string compileCommandsDir;
   /// From folders of the build to folders here.
   std::map<std::string, std::string> pathMap;
+  std::string cpu;
+  std::string triple;
+  std::string syntax;
+  std::string measurements;
+  std::string event;
+  std::string process;
+  std::string thread;
+  std::string base;
+  std::string baseBinary;
 
   /// Takes relative paths to start at `directory`.
   Settings resolved(const std::string &directory) const;
   bool operator==(const Settings &) const = default;
 };
+
+/// A setting whose value is one string. docs/settings.md describes them.
+struct SettingKey {
+  const char *name;
+  std::string Settings::*member;
+  bool isPath = false;
+};
+constexpr std::array<SettingKey, 12> settingKeys = {{{"profile", &Settings::profile, true}, {"binary", &Settings::binary, true},
+  {"compileCommandsDir", &Settings::compileCommandsDir, true}, {"cpu", &Settings::cpu}, {"triple", &Settings::triple}, {"syntax", &Settings::syntax},
+  {"measurements", &Settings::measurements, true}, {"event", &Settings::event}, {"process", &Settings::process}, {"thread", &Settings::thread},
+  {"base", &Settings::base, true}, {"baseBinary", &Settings::baseBinary, true}}};
 
 /// Reads a .heatlens.yaml, with its paths resolved. An unknown key becomes a problem.
 Settings readSettingsFile(const std::string &path, std::vector<Problem> &problems);

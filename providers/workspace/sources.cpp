@@ -3,12 +3,14 @@
 #include "indexer/binary/binary_file.h"
 #include "indexer/binary/dwarf_route.h"
 #include "indexer/source/clang_route.h"
+#include "providers/workspace/code_library.h"
 
 namespace heatlens {
 
 Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress)
     : inputs_(std::move(inputs)), index_(std::move(index)),
       binary_(inputs_->binary(*index_, progress)) {
+  code_ = std::make_shared<CodeLibrary>(inputs_, index_, binary_.path.empty() ? std::vector<std::string>() : std::vector{binary_.path});
   if (binary_.path.empty())
     return;
   const BinaryFile binary(binary_.path);
@@ -47,6 +49,8 @@ MappedFile Sources::map(const std::string &path, const Progress &progress) {
   const auto through = [&](const std::shared_ptr<SourceMap> &map) {
     return MappedFile{map->load(path, progress), path, std::move(content), map};
   };
+  if (index_->functionCount() == 0)
+    return dwarfMap_ ? through(dwarfMap_) : MappedFile{{}, path, std::move(content), clangMap(path, progress)};
   if (!dwarfMap_)
     return through(clangMap(path, progress));
 

@@ -5,6 +5,8 @@
 
 namespace heatlens {
 
+class CodeLibrary;
+
 /// A source file with the functions of the profile that have code in it.
 struct MappedFile : SourceMap::File {
   std::string path;
@@ -26,7 +28,9 @@ class Sources {
 public:
   Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress);
 
-  const Choice &binary() const { return binary_; }
+  Inputs &inputs() const { return *inputs_; }
+ CodeLibrary &code() const { return *code_; }
+ const Choice &binary() const { return binary_; }
   const std::vector<Problem> &problems() const { return problems_; }
 
   /// `path` is canonical. The answer is kept, so that counts can follow later edits.
@@ -47,6 +51,7 @@ private:
   const Choice binary_;
   std::vector<Problem> problems_;
   std::shared_ptr<SourceMap> dwarfMap_;
+ std::shared_ptr<CodeLibrary> code_;
 
   std::mutex mutex_;
   std::shared_ptr<SourceMap> clangMap_;

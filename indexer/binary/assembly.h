@@ -1,0 +1,14 @@
+#pragma once
+
+#include "indexer/binary/machine_code.h"
+
+namespace heatlens {
+
+bool isAssembly(llvm::StringRef path);
+
+/// Only for a worker, since directives can make the parser loop or abort. Without a triple, it
+/// takes the first architecture that has `cpu` and can read the file.
+UnitCode parseAssembly(const std::string &path, const std::string &triple, const std::string &cpu,
+                       bool isIntel);
+
+} // namespace heatlens

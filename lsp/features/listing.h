@@ -1,0 +1,12 @@
+#pragma once
+
+#include "providers/json.h"
+#include "providers/text_page.h"
+
+namespace heatlens {
+
+/// Writes a page to the cache, for an editor to open. Returns the Location of its `line`. Any
+/// thread may call it.
+Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line = 1);
+
+} // namespace heatlens

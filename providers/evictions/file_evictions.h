@@ -1,0 +1,61 @@
+#pragma once
+
+#include "providers/evictions/values.h"
+
+#include <deque>
+
+namespace heatlens {
+
+/// One function's allocation, weighed by the profile.
+struct FunctionEvictions {
+  const LoadedCode *unit = nullptr;
+  const FunctionAllocation *allocation = nullptr;
+  /// Null if a later pass removed the function.
+  const FunctionCode *code = nullptr;
+  ValueWording wording;
+  /// For each spill, the count of its block. Empty without samples.
+  std::vector<uint64_t> counts;
+  /// The spills at or above the hot threshold, the hottest first.
+  std::vector<uint32_t> hotSpills;
+  /// The counts of its spill code, with a reload as four spills.
+  double measuredCost = 0;
+  /// Empty without a binary to compare with.
+  std::optional<bool> matchesBinary;
+
+  uint64_t countOf(uint32_t spill) const { return counts.empty() ? 0 : counts[spill]; }
+};
+
+/// A spill, a loop or a value of one of a file's functions.
+struct Finding {
+  const FunctionEvictions *function = nullptr;
+  uint32_t index = 0;
+};
+
+/// What the register allocator and the optimiser did to one file. Lines refer to `code->content`.
+struct FileEvictions {
+  std::shared_ptr<const FileCode> code;
+  /// The costliest comes first.
+  std::deque<FunctionEvictions> functions;
+  std::map<uint32_t, std::vector<Finding>> hotSpills;
+  /// The loop with the most pressure that starts at each line, if it has hot lines.
+  std::map<uint32_t, Finding> hotLoops;
+  /// On hot lines, or all without a profile.
+  std::vector<Remark> remarks;
+  /// Why this may not describe the profiled build.
+  std::vector<Problem> problems;
+
+  FileEvictions(std::shared_ptr<const FileHeat> heat, const Progress &progress);
+  FileEvictions(const FileEvictions &) = delete;
+
+  /// The functions with code of the source function around the line, the costliest first.
+  std::vector<const FunctionEvictions *> functionsAt(uint32_t line) const;
+  /// A value of the variable with this name that is declared last from `firstLine` to `lastLine`,
+  /// if the allocator took a register from it or for it in code with samples.
+  std::optional<Finding> variableAt(llvm::StringRef name, uint32_t firstLine, uint32_t lastLine) const;
+  bool hasProfile() const { return code->snapshot.index->info().totalSamples > 0; }
+};
+
+/// Weighs one function of a compiled unit.
+FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit, const FunctionAllocation &allocation, const Progress &progress);
+
+} // namespace heatlens

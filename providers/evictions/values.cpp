@@ -1,0 +1,140 @@
+#include "providers/evictions/values.h"
+
+#include "indexer/profile/names.h"
+#include "providers/wording.h"
+
+namespace heatlens {
+namespace {
+
+bool isPartOfName(char next) { return llvm::isAlnum(next) || next == '_'; }
+
+/// Steps over one operand such as `p->a[i].b(c)`, from `at` in the direction of `step`.
+ptrdiff_t skipOperand(llvm::StringRef line, ptrdiff_t at, int step) {
+  const llvm::StringRef opening = step > 0 ? "([" : ")]";
+  const llvm::StringRef closing = step > 0 ? ")]" : "([";
+  for (int depth = 0; at >= 0 && at < std::ssize(line); at += step) {
+    const char next = line[at];
+    const bool isArrow = line.substr(at).starts_with("->") || line.take_front(at + 1).ends_with("->");
+    const bool isScope = line.substr(at).starts_with("::") || line.take_front(at + 1).ends_with("::");
+    if (depth == 0 && !isPartOfName(next) && next != '.' && !isArrow && !isScope && !opening.contains(next))
+      break;
+    depth += opening.contains(next) - closing.contains(next);
+  }
+  return at;
+}
+
+/// Clang puts an operation at its operator, and a member or a call at its name.
+llvm::StringRef expressionAt(llvm::StringRef line, size_t at) {
+  if (at >= line.size())
+    return "";
+  ptrdiff_t left = at;
+  size_t right = at;
+  if (!isPartOfName(line[at]) && line[at] != '(') {
+    right = std::min(line.find_first_not_of("+-*/%&|^<>=!~? ", at), line.size());
+    left = line.take_front(at).rtrim().size();
+    if (right == at)
+      return "";
+  }
+  const llvm::StringRef found = line.slice(skipOperand(line, left - 1, -1) + 1, skipOperand(line, right, 1)).trim();
+  const llvm::StringRef word = found.take_while(isPartOfName);
+  return llvm::is_contained({"if", "for", "while", "switch", "return", "do", "case", "goto", "break", "continue", "else"}, word) ? "" : found;
+}
+
+} // namespace
+
+std::string ValueWording::expressionOf(uint32_t value) const {
+  const Place *place = shownPlace(function_.values[value].computedAt);
+  if (!place || place->column == 0)
+    return "";
+  constexpr size_t longest = 40;
+  const llvm::StringRef found = expressionAt(file_.textOf(pathOf(*place)).line(place->line), place->column - 1);
+  return printable(found.size() > longest ? found.take_front(longest).str() + "…" : found.str());
+}
+
+std::string ValueWording::shortLabel(uint32_t index) const {
+  const Value &value = function_.values[index];
+  if (!value.variable.empty())
+    return printable(value.variable + value.part);
+  if (!value.constant.empty())
+    return printable(value.constant);
+  const std::string expression = expressionOf(index);
+  return !expression.empty() ? expression : value.computedAt == none ? "a temporary" : "a temporary of " + where(value.computedAt);
+}
+
+std::string ValueWording::label(uint32_t index) const {
+  const Value &value = function_.values[index];
+  if (value.variable.empty() && value.constant.empty() && !expressionOf(index).empty())
+    return text("a temporary for `{0}` ({1})", expressionOf(index), where(value.computedAt));
+  if (value.variable.empty())
+    return shortLabel(index);
+  return text("{0}`{1}`{2}", value.isDerived ? "the stand-in for " : "", shortLabel(index),
+              value.inlinedFrom.empty() ? "" : " of " + shortName(printable(displayNameOf(value.inlinedFrom)), 30));
+}
+
+const Place *ValueWording::shownPlace(uint32_t place) const {
+  for (uint32_t at = place; at != none; at = function_.places[at].inlinedAt)
+    if (file_.isOwn(pathOf(function_.places[at])))
+      return &function_.places[at];
+  return place == none ? nullptr : &function_.places[place];
+}
+
+uint32_t ValueWording::ownLine(uint32_t place) const {
+  const Place *shown = shownPlace(place);
+  return shown && file_.isOwn(pathOf(*shown)) ? shown->line : 0;
+}
+
+std::string ValueWording::where(uint32_t place) const {
+  const Place *shown = shownPlace(place);
+  return !shown           ? "an unknown line"
+         : ownLine(place) ? text("line {0}", shown->line)
+                          : text("{0}:{1}", printable(llvm::sys::path::filename(pathOf(*shown))), shown->line);
+}
+
+std::vector<uint32_t> spillsOfLabel(const CodeSymbol &label) {
+  std::vector<uint32_t> spills;
+  for (const llvm::StringRef word : llvm::drop_begin(llvm::split(llvm::StringRef(label.name).drop_front(spillLabelPrefix.size()), '.')))
+    if (uint32_t index = 0; !word.getAsInteger(10, index))
+      spills.push_back(index);
+  return spills;
+}
+
+void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, InstructionTable &table) {
+  if (!unit.compiled)
+    return;
+  const auto allocation = std::ranges::find(unit.compiled->functions, function.name, &FunctionAllocation::name);
+  if (allocation == unit.compiled->functions.end())
+    return;
+  const ValueWording wording(file, unit, *allocation);
+  for (const CodeSymbol &label : function.labels) {
+    const auto row = std::ranges::lower_bound(table.rows, table.rows.front().address + label.address - function.address, {}, &InstructionTable::Row::address);
+    for (const uint32_t index : spillsOfLabel(label))
+      if (row != table.rows.end() && index < allocation->spills.size()) {
+        const Spill &spill = allocation->spills[index];
+        row->spill += (row->spill.empty() ? spill.isReload ? "reload of " : "spill of " : ", ") + wording.shortLabel(spill.value);
+      }
+  }
+}
+
+bool labelSpillsOfSameCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &linked, InstructionTable &table) {
+  for (const FunctionCode &function : unit.code.functions)
+    if (function.bytes.size() == linked.bytes.size() && stemOf(function.name) == stemOf(linked.name) && isSameCode(function, linked)) {
+      labelSpills(file, unit, function, table);
+      return true;
+    }
+  return false;
+}
+
+bool isSameCode(const FunctionCode &compiled, const FunctionCode &linked) {
+  if (compiled.bytes.size() != linked.bytes.size())
+    return false;
+  std::string patched = compiled.bytes;
+  // A linker may also rewrite the instruction around a relocation.
+  for (const CodeSymbol &relocation : compiled.relocations) {
+    const size_t offset = relocation.address - compiled.address;
+    for (size_t at = offset - std::min<size_t>(offset, 4); at < std::min(offset + 8, patched.size()); ++at)
+      patched[at] = linked.bytes[at];
+  }
+  return patched == linked.bytes;
+}
+
+} // namespace heatlens

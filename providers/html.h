@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace heatlens {
+
+/// Text that is safe in an element or a quoted attribute.
+std::string escapeHtml(llvm::StringRef text);
+
+/// A page that needs no other file and runs no script. `body` is HTML.
+std::string htmlPage(llvm::StringRef title, llvm::StringRef body);
+
+} // namespace heatlens

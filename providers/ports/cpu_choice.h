@@ -1,0 +1,14 @@
+#pragma once
+
+#include "providers/ports/table.h"
+#include "providers/workspace/code_library.h"
+
+namespace heatlens {
+
+/// The CPU that was asked for, else the one in the compile flags, else this machine's. Throws if
+/// LLVM has no model of one that was asked for.
+CpuChoice chooseCpu(const std::string &asked, const LoadedCode &unit);
+
+std::vector<std::string> modelledCpus(const CpuChoice &like);
+
+} // namespace heatlens

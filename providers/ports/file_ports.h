@@ -1,0 +1,70 @@
+#pragma once
+
+#include "providers/ports/make_table.h"
+
+#include <deque>
+
+namespace heatlens {
+
+using TablePointer = std::shared_ptr<const InstructionTable>;
+
+/// The instruction tables of one file. Any thread may use it.
+class FilePorts {
+public:
+  /// A function that has code of the file.
+  struct Copy {
+    const LoadedCode *unit = nullptr;
+    const FunctionCode *function = nullptr;
+  };
+  struct Line {
+    TablePointer table;
+    std::vector<uint32_t> rows;
+    /// How many functions have sampled code of the line. `table` has the hottest.
+    size_t copies = 0;
+    uint64_t count = 0;
+  };
+  struct Loop {
+    TablePointer table;
+    size_t index = 0;
+
+    const LoopModel &model() const { return table->loops[index]; }
+  };
+
+  FilePorts(std::shared_ptr<const FileCode> code, TableOptions options);
+
+  /// Fills in `lines` and `loops` from the functions that have samples, or all in assembly text.
+  void tabulateHotCode(const Progress &progress);
+  /// The functions with code of the source function around this line, the hottest there first.
+  /// Throws if there is none.
+  std::vector<Copy> copiesAt(uint32_t line, const Progress &progress) const;
+  /// With the options' CPU if `cpu` is empty.
+  TablePointer tableOf(const Copy &copy, const std::string &cpu, const Progress &progress) const;
+
+  const std::shared_ptr<const FileCode> code;
+  std::map<uint32_t, Line> lines;
+  /// The hottest loop that starts at each line.
+  std::map<uint32_t, Loop> loops;
+
+private:
+  /// The lines of one source function that have code in `copy`.
+  struct Extent {
+    uint32_t line;
+    uint32_t endLine;
+    bool isInlined;
+    Copy copy;
+  };
+
+  void addExtents(const Copy &copy);
+  void addLines(const TablePointer &table);
+
+  const TableOptions options_;
+  std::vector<Extent> extents_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<const FunctionCode *, std::string>, TablePointer> tables_;
+  mutable std::deque<decltype(tables_)::key_type> askedFor_;
+};
+
+/// The code of the function with this linkage name or plain name, from the binary if it is there.
+std::pair<std::shared_ptr<const FileCode>, const FunctionCode *> codeNamed(const Snapshot &snapshot, llvm::StringRef name, const Progress &progress);
+
+} // namespace heatlens

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "indexer/binary/disassembly.h"
+
+namespace heatlens {
+
+/// The basic blocks and loops of a function's machine code.
+class FlowGraph {
+public:
+  struct Block {
+    uint32_t begin = 0; ///< Instructions.
+    uint32_t end = 0;
+    std::vector<uint32_t> successors;
+    std::vector<uint32_t> predecessors;
+  };
+  struct Loop {
+    uint32_t header = 0;
+    std::set<uint32_t> blocks;
+  };
+
+  explicit FlowGraph(llvm::ArrayRef<Instruction> instructions);
+
+  /// Natural loops, one for each header, in the order of the code.
+  std::vector<Loop> loops() const;
+  /// One way from the header back to it, which takes the heaviest block at each branch.
+  std::vector<uint32_t> hotPath(const Loop &loop, llvm::ArrayRef<double> weights) const;
+
+  std::vector<Block> blocks;
+  std::vector<uint32_t> blockOf;
+
+private:
+  void connect(uint32_t from, uint32_t to);
+  /// None for the entry, and for blocks that it does not reach.
+  std::vector<uint32_t> immediateDominators() const;
+};
+
+} // namespace heatlens

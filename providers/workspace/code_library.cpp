@@ -1,0 +1,126 @@
+#include "providers/workspace/code_library.h"
+
+#include "indexer/profile/names.h"
+#include "indexer/source/cached_compile.h"
+#include "indexer/support/archive.h"
+#include "indexer/support/cache.h"
+#include "indexer/support/worker.h"
+
+namespace heatlens {
+
+using llvm::sys::path::filename;
+
+CodeLibrary::CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index, llvm::ArrayRef<std::string> binaries)
+    : inputs_(std::move(inputs)), index_(std::move(index)) {
+  for (const std::string &path : binaries)
+    binaries_.emplace_back(new Binary{path, DwarfRoute(path, false, inputs_->paths())});
+}
+
+std::vector<CodePointer> CodeLibrary::inBinary(const MappedFile &file, const Progress &progress) {
+  std::vector<CodePointer> loaded;
+  for (const auto &binary : binaries_) {
+    std::vector<UnitId> units = binary->route.unitsFor(file.path, progress).units;
+    std::ranges::sort(units);
+    units.erase(llvm::unique(units), units.end());
+    if (units.size() > 1) {
+      std::map<UnitId, uint64_t> samples;
+      for (const FunctionSymbol &symbol : *symbolsOf(*binary, progress))
+        if (std::ranges::binary_search(units, symbol.unit))
+          for (const FunctionId function : index_->findVariants(symbol.name))
+            addCount(samples[symbol.unit], index_->totals(function).total);
+      std::ranges::stable_sort(units, std::greater(), [&](UnitId unit) { return samples[unit]; });
+    }
+    for (const UnitId unit : llvm::ArrayRef(units).take_front(mostBinaryUnits))
+      loaded.push_back(load(*binary, binary->route.codeOf(unit, progress), progress));
+    if (!loaded.empty())
+      break;
+  }
+  return loaded;
+}
+
+CodePointer CodeLibrary::inBinary(llvm::StringRef name, const Progress &progress) {
+  for (const auto &binary : binaries_) {
+    const auto symbols = symbolsOf(*binary, progress);
+    const FunctionSymbol *found = bestNamed<FunctionSymbol>(*symbols, name);
+    if (found)
+      return load(*binary, found->unit == none ? binary->route.codeAt(found->address, progress)
+                                               : binary->route.codeOf(found->unit, progress), progress);
+  }
+  return nullptr;
+}
+
+std::vector<std::string> CodeLibrary::sourcesFor(const std::string &path, const Progress &progress) {
+  const FileUnits found = clang(progress).unitsFor(path, progress);
+  if (found.units.empty())
+    fail("{0}: only C and C++ files can be compiled", path);
+  std::vector<std::string> sources;
+  for (const UnitId unit : llvm::ArrayRef(found.units).take_front(mostCompiledUnits))
+    sources.push_back(clang_->sourceOf(unit));
+  return sources;
+}
+
+std::vector<std::string> CodeLibrary::sourcesThatMayDefine(llvm::StringRef name, const Progress &progress) {
+  std::vector<std::string> sources;
+  for (const UnitId unit : clang(progress).unitsThatMayDefine(name, Search::AnyOne, progress))
+    sources.push_back(clang_->sourceOf(unit));
+  return sources;
+}
+
+CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress, const Replay &replay) {
+  const auto commands = inputs_->commands(progress);
+  CompileCommand command = commands->commandFor(source);
+  std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
+  llvm::append_range(job, command.arguments);
+  const std::string entry = replay.function.empty() ? cache::entryPath(llvm::join(job, "\n"), HEATLENS_VERSION, ".code") : "";
+
+  std::unique_lock turn((std::lock_guard(mutex_), compiling_[source]), std::defer_lock);
+  while (!turn.try_lock_for(std::chrono::milliseconds(20)))
+    progress.stopIfCancelled();
+  progress.report("Compiling " + filename(source).str(), 0, 1);
+  const auto loaded = std::make_shared<LoadedCode>();
+  try {
+    loaded->compiled = unpacked<CompiledUnit>(runCompileJob(entry, job, progress).bytes);
+  } catch (const Error &error) {
+    fail("{0}: cannot compile it: {1}", source, error.what());
+  }
+  loaded->code = std::move(loaded->compiled->code);
+  loaded->areFlagsGuessed = commands->isGuessed();
+  loaded->origin = text("compiled from {0}{1}", filename(source), commands->isGuessed() ? " with guessed flags" : "");
+  loaded->flags = std::move(command.arguments);
+  for (const SourceFile &file : loaded->code.files)
+    loaded->paths.push_back(canonicalPath(file.path));
+  for (std::string &path : loaded->compiled->files)
+    path = canonicalPath(path);
+  return loaded;
+}
+
+std::shared_ptr<const std::vector<FunctionSymbol>> CodeLibrary::symbolsOf(Binary &binary, const Progress &progress) {
+  const std::lock_guard lock(mutex_);
+  if (!binary.symbols)
+    binary.symbols = std::make_shared<const std::vector<FunctionSymbol>>(binary.route.symbols(progress));
+  return binary.symbols;
+}
+
+CodePointer CodeLibrary::load(Binary &binary, UnitCode code, const Progress &progress) {
+  LoadedCode loaded = {std::move(code), "from the binary " + filename(binary.path).str(), binary.path, symbolsOf(binary, progress)};
+  for (const SourceFile &file : loaded.code.files)
+    loaded.paths.push_back(binary.route.normalize(file.path));
+  for (const llvm::StringRef word : llvm::split(loaded.code.producer, ' '))
+    loaded.flags.push_back(word.str());
+  return std::make_shared<const LoadedCode>(std::move(loaded));
+}
+
+ClangRoute &CodeLibrary::clang(const Progress &progress) {
+  auto commands = inputs_->commands(progress);
+  const std::lock_guard lock(mutex_);
+  return clang_ ? *clang_ : clang_.emplace(std::move(commands), index_, inputs_->root());
+}
+
+CodePointer loadAssembly(const std::string &path, const Settings &settings, const Progress &progress) {
+  return std::make_shared<const LoadedCode>(LoadedCode{
+      .code = unpacked<UnitCode>(runWorker({"parse-assembly", path, settings.triple, settings.cpu, settings.syntax}, progress)),
+      .origin = "from " + filename(path).str(),
+      .paths = {path}});
+}
+
+} // namespace heatlens

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "indexer/binary/dwarf_route.h"
+#include "indexer/codegen/compiled_unit.h"
+#include "indexer/source/clang_route.h"
+#include "providers/workspace/inputs.h"
+#include "providers/workspace/sources.h"
+
+namespace heatlens {
+
+/// The machine code of one unit.
+struct LoadedCode {
+  UnitCode code;
+  /// For people: "from the binary raytracer".
+  std::string origin;
+  /// Empty unless it comes from one.
+  std::string binary;
+  std::shared_ptr<const std::vector<FunctionSymbol>> symbols = std::make_shared<std::vector<FunctionSymbol>>();
+  /// Those of `code.files`, normalized.
+  std::vector<std::string> paths;
+  /// The compile command, as far as it is known.
+  std::vector<std::string> flags;
+  bool areFlagsGuessed = false;
+  /// If heatlens compiled it. Its `code` has moved here, and its `files` are normalized.
+  std::optional<CompiledUnit> compiled;
+};
+using CodePointer = std::shared_ptr<const LoadedCode>;
+
+/// Gets machine code from the profiled binaries, or by compiling. Any thread may use it.
+class CodeLibrary {
+public:
+  /// A header's code is looked for in this many units of a binary, and of a compile database.
+  static constexpr size_t mostBinaryUnits = 16;
+  static constexpr size_t mostCompiledUnits = 3;
+
+  CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index, llvm::ArrayRef<std::string> binaries);
+
+  bool hasBinary() const { return !binaries_.empty(); }
+  /// The units of the first binary that has code of the file.
+  std::vector<CodePointer> inBinary(const MappedFile &file, const Progress &progress);
+  /// The unit with the function that has this linkage name or plain name, or null.
+  CodePointer inBinary(llvm::StringRef name, const Progress &progress);
+
+  /// The files to compile for the code of `path`, which may be a header.
+  std::vector<std::string> sourcesFor(const std::string &path, const Progress &progress);
+  std::vector<std::string> sourcesThatMayDefine(llvm::StringRef name, const Progress &progress);
+  CodePointer compile(const std::string &source, const Progress &progress, const Replay &replay = {});
+
+private:
+  struct Binary {
+    std::string path;
+    DwarfRoute route;
+    std::shared_ptr<const std::vector<FunctionSymbol>> symbols;
+  };
+
+  std::shared_ptr<const std::vector<FunctionSymbol>> symbolsOf(Binary &binary, const Progress &progress);
+  CodePointer load(Binary &binary, UnitCode code, const Progress &progress);
+  ClangRoute &clang(const Progress &progress);
+
+  const std::shared_ptr<Inputs> inputs_;
+  const IndexPointer index_;
+  std::vector<std::unique_ptr<Binary>> binaries_;
+  std::mutex mutex_;
+  std::optional<ClangRoute> clang_;
+  /// Lets a second request for one source wait for the first, and find it in the cache.
+  std::map<std::string, std::timed_mutex> compiling_;
+};
+
+CodePointer loadAssembly(const std::string &path, const Settings &settings, const Progress &progress);
+
+} // namespace heatlens
