@@ -69,6 +69,8 @@ scenario("a crashed server is restarted, three times at most", async () => {
 });
 
 scenario("a missing server is explained, and correcting the setting starts it", async () => {
+  await code.goTo("scene.cpp", hotLine);
+  await showSidebar();
   codeServer?.setServerPath(path.join(home, "missing"));
   await eventuallyShows(code.notifications, /server was not found.*heatlens\.serverPath/);
   await eventuallyShows(code.view("Hottest Functions"), /server is not running/);
