@@ -24,6 +24,7 @@ export function registerTree(
       try {
         return await (row ? row.children?.() : roots());
       } catch (error) {
+        if (!context.isRunning) return []; // The view's welcome text says why.
         return [{ label: withoutIcons(messageOf(error)), iconPath: new vscode.ThemeIcon("error") }];
       }
     },
