@@ -40,6 +40,8 @@ Json heatJson(const FileHeat &heat) {
   json["file"] = heat.file->path;
   json["functions"] = std::move(functions);
   json["problems"] = heat.problems;
+ json["staleLines"] = heat.staleLines;
+ json["meaning"] = meaningOfCounts(index.info());
   return json;
 }
 
@@ -89,7 +91,10 @@ private:
       if ((line.count > 0 || info_.shareOf(line.callSamples) >= smallestCallShare) &&
           (!options.functions || llvm::is_contained(wanted, heat_.functionAt(number))))
         show(number, options.context);
-    return shown;
+    for (const uint32_t number : heat_.staleLines)
+ if (!options.functions)
+ show(number, options.context);
+ return shown;
   }
 
   void printLine(uint32_t number) {
@@ -101,7 +106,7 @@ private:
     const LineHeat line = found == heat_.lines.end() ? LineHeat() : found->second;
     const int level = levelOf(line.count.value_or(0), info_.summary);
     constexpr std::array bars = {" ", "▏", "▎", "▌", "▊", "█"};
-    out_.put(text("{0,11} {1}", line.count ? countLabel(*line.count) : "", bars[level]),
+    out_.put(text("{0,11} {1}", line.count ? labelOf(*line.count) : heat_.staleLines.contains(number) ? "stale" : "", bars[level]),
              styleOfLevel(level))
         .put(text(" {0}  ", llvm::right_justify(std::to_string(number), width)), Style::Dim)
         .put(source_[number - 1]);
@@ -110,8 +115,8 @@ private:
     out_.line();
   }
 
-  static std::string countLabel(uint64_t count) {
-    return count < 1'000'000'000 ? exactCount(count) : shortCount(count);
+  std::string labelOf(uint64_t count) const {
+    return count < 1'000'000'000 && !info_.has(ProfileInfo::Time) ? exactCount(count) : countLabel(count, info_.has(ProfileInfo::Time));
   }
 
   const FileHeat &heat_;
@@ -124,10 +129,8 @@ private:
 } // namespace
 
 void annotate(Session &session, const AnnotateOptions &options) {
-  const InputFile mustExist(options.file);
-  const Snapshot &snapshot = session.snapshotWithSources();
-  const FileHeat heat =
-      fileHeat(snapshot, canonicalPath(options.file), Namesakes::Search, session.progress);
+  const FileHeat heat = followEdits(*session.heatOf(options.file));
+  const Snapshot &snapshot = heat.snapshot;
   if (session.wantsJson) {
     session.out.json(heatJson(heat));
   } else {

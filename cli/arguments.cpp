@@ -33,6 +33,7 @@ public:
  addPorts();
  addAudit();
  addEvictions();
+ addTuningLoop();
   }
 
   std::variant<Arguments, int> parse(int count, char **words) {
@@ -49,7 +50,7 @@ private:
   void addCommonOptions(CLI::App &command) {
     CommonOptions &common = arguments_.common;
     command
-        .add_option("--profile", common.settings.profile, "A sample profile, or an index of one")
+        .add_option("--profile", common.settings.profile, "A sample profile, a recording, or an index of one")
         ->type_name("FILE");
     command.add_option("--binary", common.settings.binary, "The profiled program, or 'none'")
         ->type_name("FILE");
@@ -116,7 +117,9 @@ private:
     ranking.add_option("--sort", top_.sort, "What to rank by (total)")
         ->check(CLI::IsMember({"self", "total", "inclusive"}));
 
-    CLI::App &showing =
+    ranking.add_flag("--inlined", top_.splitsInlined, "List a recording's inlined functions apart");
+
+ CLI::App &showing =
         add("function", "Show a function's counts and calling contexts", showFunction, function_);
     showing.add_option("NAME", function_.name, "Its linkage name, or its plain name")->required();
     addNumber(showing, "--limit", function_.limit,
@@ -217,6 +220,24 @@ private:
     command.add_option("--emit-object", evictions_.object, "Also write the object file")->type_name("FILE");
   }
 
+  void addTuningLoop() {
+    CLI::App &recording = add("record", "Run a program under perf", record, record_);
+    recording.add_option("PROGRAM", record_.command, "The program and its arguments, after --")->required();
+    recording.add_option("-o,--output", record_.output, "The recording (perf.data)")->type_name("FILE");
+    addNumber(recording, "--frequency", record_.frequency, "Samples a second (4000)", 1);
+    recording.add_option("--call-graph", record_.callGraph, "How to unwind stacks (fp)")->check(CLI::IsMember({"fp", "dwarf"}));
+
+    CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
+    Settings &settings = arguments_.common.settings;
+    comparing.add_option("--base", settings.base, "The earlier profile")->type_name("FILE");
+    comparing.add_option("--base-binary", settings.baseBinary, "The program that it is of")->type_name("FILE");
+    comparing.add_option("--fail-above", diff_.failAbove, "Exit with 1 if a function's share grew by more points")->check(CLI::Range(0.0, 100.0).description(""))->type_name("PERCENT");
+
+    CLI::App &reporting = add("report", "Write the hot source, flame graph and tables as one page", report, report_);
+    reporting.add_option("-o,--output", report_.output, "The HTML file, or '-'")->required()->type_name("FILE");
+    addNumber(reporting, "--limit", report_.limit, "Functions and lines to show (30)", 1);
+  }
+
   CLI::App app_{"Shows on each source line how hot it is, who calls it, which CPU ports it loads, and which variable lost its register there.",
                 "heatlens"};
   Arguments arguments_;
@@ -228,6 +249,9 @@ private:
  PortsOptions ports_;
  AuditCommand audit_;
  EvictionsOptions evictions_;
+ RecordOptions record_;
+ DiffOptions diff_;
+ ReportOptions report_;
 };
 
 } // namespace

@@ -9,7 +9,7 @@ namespace {
 std::string modelledLabel(const AuditCluster::Dimension &dimension) { return dimension.modelled ? text("{0:F2}", *dimension.modelled) : "none"; }
 
 std::string summaryOf(const Audit &audit) {
-  return text("{0} of {1} contradict LLVM's model. Of {2}, {3:N} are noise, {4:N} unstable and {5:N} errors.",
+  return text("LLVM's model is contradicted by {0} of {1}. Of {2}, {3:N} are noise, {4:N} unstable and {5:N} errors.",
               std::ranges::count(audit.clusters, false, &AuditCluster::matchesModel), plural(audit.clusters.size(), "cluster"),
               plural(audit.points, "measurement"), audit.noise, audit.unstable, audit.errors);
 }

@@ -18,6 +18,7 @@ void annotate(Session &session, const AnnotateOptions &options);
 struct TopOptions {
   size_t limit = 20;
   std::string sort = "total";
+ bool splitsInlined = false;
 };
 void top(Session &session, const TopOptions &options);
 
@@ -74,5 +75,25 @@ struct EvictionsOptions {
   bool replays = false;
 };
 void showEvictions(Session &session, const EvictionsOptions &options);
+
+struct RecordOptions {
+  std::string output = "perf.data";
+  unsigned frequency = 4000;
+  std::string callGraph = "fp";
+  std::vector<std::string> command;
+};
+void record(Session &session, const RecordOptions &options);
+
+struct DiffOptions {
+  std::optional<double> failAbove;
+};
+/// Returns false if a share grew by more than that.
+bool diff(Session &session, const DiffOptions &options);
+
+struct ReportOptions {
+  std::string output;
+  size_t limit = 30;
+};
+void report(Session &session, const ReportOptions &options);
 
 } // namespace heatlens

@@ -29,7 +29,7 @@ void examine(Session &session, Diagnosis &found, const char *&fix) {
     return;
   }
   fix = "Give a complete sample profile with --profile.";
-  found.index = openProfile(found.profile.path, session.progress);
+  found.index = openProfile(found.profile.path, session.progress, inputs.recordingOptions());
   if (found.index->info().totalSamples == 0)
     found.problems.push_back({Problem::Severity::Warning, "The profile has no samples.",
                               "Record a longer run, and give llvm-profgen the binary that ran."});
@@ -46,12 +46,14 @@ struct Bucket {
   const char *key;
   const char *label;
   uint64_t Accounting::*count;
+
+ bool appliesTo(const ProfileInfo &info) const { return info.isRecording() || (count != &Accounting::kernel && count != &Accounting::jit); }
 };
-constexpr std::array<Bucket, 5> buckets = {
+constexpr std::array<Bucket, 7> buckets = {
     {{"placed", "placed on source lines", &Accounting::placed},
      {"lineZero", "on line 0: the compiler gave the code no line", &Accounting::lineZero},
      {"noSource", "in code with no source here", &Accounting::noSource},
-     {"stale", "stale: the source has changed", &Accounting::stale},
+     {"kernel", "in the kernel", &Accounting::kernel}, {"jit", "in JIT code", &Accounting::jit}, {"stale", "stale: the source has changed", &Accounting::stale},
      {"ambiguous", "ambiguous between functions of one name", &Accounting::ambiguous}}};
 
 Json diagnosisJson(const Diagnosis &found) {
@@ -65,7 +67,8 @@ Json diagnosisJson(const Diagnosis &found) {
   if (found.counts) {
     json["counts"]["total"] = found.counts->total;
     for (const Bucket &bucket : buckets)
-      json["counts"][bucket.key] = (*found.counts).*bucket.count;
+      if (bucket.appliesTo(found.index->info()))
+ json["counts"][bucket.key] = (*found.counts).*bucket.count;
   }
   return json;
 }
@@ -85,7 +88,7 @@ void print(const Diagnosis &found, Session &session) {
     out.line(text("{0}; {1}", info.description(), meaningOfCounts(info)));
     out.line(
         text("{0} in {1}. A count is hot from {2:N}, and cold up to {3:N}.",
-             plural(info.totalSamples, "sample"),
+             plural(info.isRecording() ? info.recordedSamples : info.totalSamples, "sample"),
              plural(info.records, info.has(ProfileInfo::ContextSensitive) ? "context" : "function"),
              info.summary.hotThreshold(), info.summary.coldThreshold()));
   }
@@ -94,7 +97,8 @@ void print(const Diagnosis &found, Session &session) {
     out.line(text("{0,15}         counts in all", exactCount(found.counts->total)), Style::Bold);
     for (const Bucket &bucket : buckets) {
       const uint64_t count = (*found.counts).*bucket.count;
-      out.line(text("{0,15} {1,6}  {2}", exactCount(count),
+      if (bucket.appliesTo(found.index->info()))
+ out.line(text("{0,15} {1,6}  {2}", exactCount(count),
                     percent(double(count) / std::max<double>(1, found.counts->total)),
                     bucket.label));
     }

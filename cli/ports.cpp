@@ -5,6 +5,7 @@
 #include "providers/json.h"
 #include "providers/ports/file_ports.h"
 #include "providers/ports/table_text.h"
+#include "indexer/source/line_tracker.h"
 
 namespace heatlens {
 namespace {
@@ -41,8 +42,10 @@ Selection select(Session &session, const PortsOptions &wanted) {
     const auto [code, function] = codeNamed(snapshot, wanted.subject, session.progress);
     return {std::make_shared<FilePorts>(code, options), {{code->units.front().get(), function}}};
   }
+  const std::shared_ptr<const FileHeat> heat = session.heatOf(file);
+  const bool isEdited = keysOfLines(heat->file->content) != keysOfLines(readFile(file));
   const auto ports = std::make_shared<FilePorts>(
-      std::make_shared<FileCode>(session.heatOf(file), FileCode::Origin::BinaryIfAny, session.progress), options);
+      std::make_shared<FileCode>(heat, isEdited ? FileCode::Origin::Compiler : FileCode::Origin::BinaryIfAny, session.progress), options);
   const std::vector<FilePorts::Copy> copies = ports->copiesAt(line, session.progress);
   if (copies.size() > 1)
     session.out.note("", text("{0} have code of this function; this is the hottest there", plural(copies.size(), "function")));

@@ -13,9 +13,15 @@ Session::Session(const CommonOptions &options, Terminal &terminal, const std::st
       file_(file.empty() ? file : canonicalPath(file)) {}
 
 const std::shared_ptr<Inputs> &Session::sharedInputs() {
-  if (!inputs_)
-    inputs_ =
-        std::make_shared<Inputs>(rootFor(file_, current_, given_), given_, "the command line");
+  if (inputs_)
+    return inputs_;
+  const auto inputsAt = [&](const std::string &root) { return std::make_shared<Inputs>(root, given_, "the command line"); };
+  inputs_ = inputsAt(rootFor(file_, current_, given_));
+  // The user may be in a subfolder of the project.
+  if (const std::string checkout = nearestFolderWith(".git", inputs_->root());
+      !checkout.empty() && checkout != inputs_->root() && inputs_->settingsFile().empty() && inputs_->profile(progress).path.empty())
+    if (const auto whole = inputsAt(checkout); !whole->profile(progress).path.empty())
+      inputs_ = whole;
   return inputs_;
 }
 
@@ -30,10 +36,12 @@ const Choice &Session::profile() {
   return profile_;
 }
 
+void Session::useProfile(const std::string &path) { profile_ = {path, "", true}; }
+
 const Snapshot &Session::snapshot() {
   if (!snapshot_.index) {
     out.warn(inputs().problems());
-    snapshot_.index = openProfile(profile().path, progress);
+    snapshot_.index = openProfile(profile().path, progress, inputs().recordingOptions());
   }
   return snapshot_;
 }

@@ -28,7 +28,9 @@ public:
   Inputs &inputs() { return *sharedInputs(); }
   /// Throws if there is none.
   const Choice &profile();
-  /// Without sources.
+  /// In place of the one that would be chosen.
+ void useProfile(const std::string &path);
+ /// Without sources.
   const Snapshot &snapshot();
   const ProfileIndex &index() { return *snapshot().index; }
   const Snapshot &snapshotWithSources();

@@ -8,7 +8,7 @@
 
 namespace heatlens {
 
-enum class Style { Plain, Bold, Dim, Good, Warning, Error, Heat2, Heat3, Heat4, Heat5 };
+enum class Style { Plain, Bold, Dim, Good, Warning, Error, Heat2, Heat3, Heat4, Heat5, Better };
 
 Style styleOfLevel(int level);
 

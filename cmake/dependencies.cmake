@@ -5,5 +5,6 @@ find_library(CLANG_CPP_LIBRARY NAMES clang-cpp libclang-cpp.so.22.1
 find_package(Boost 1.81 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)

@@ -4,7 +4,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers
 add_compile_options(-Wno-deprecated-declarations)
 add_compile_definitions(HEATLENS_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
-include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS} ${PROTOZERO_INCLUDE_DIR})
 if(HEATLENS_FUZZ)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

@@ -10,11 +10,24 @@
 #include "indexer/measurements/exegesis.h"
 #include "indexer/source/cached_compile.h"
 #include "indexer/support/archive.h"
+#include "indexer/recording/symbolizer.h"
 
 #include <unistd.h>
 
 namespace heatlens {
 namespace {
+
+/// Another program in place of the worker, under its limits.
+[[noreturn]] void runProgram(std::vector<std::string> words) {
+  std::vector<char *> arguments;
+  for (std::string &word : words)
+    arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  // perf would download debug information.
+  ::unsetenv("DEBUGINFOD_URLS");
+  ::execvp(arguments.front(), arguments.data());
+  fail("cannot run {0}: {1}", words.front(), std::strerror(errno));
+}
 
 void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
   if (job.size() < 2)
@@ -50,6 +63,10 @@ void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
     pack(listCode(path, std::stoul(job[2]), std::stoull(job[3])), out);
   } else if (kind == "parse-assembly" && job.size() == 5) {
     pack(parseAssembly(path, job[2], job[3], job[4] == "intel"), out);
+  } else if (kind == "symbolize" && job.size() == 3) {
+    pack(symbolize(path, unpacked<std::vector<StackAddress>>(readFile(job[2]))), out);
+  } else if (kind == "run") {
+    runProgram(job.drop_front());
   } else if (kind == "read-measurements") {
     pack(readMeasurements(path), out);
   } else {

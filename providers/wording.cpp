@@ -26,7 +26,7 @@ std::string exactCount(uint64_t count) { return text("{0:N}", count); }
 std::string shortCount(uint64_t count) { return scaled(count, {"", "k", "M", "G", "T", "P", "E"}); }
 
 std::string countLabel(uint64_t count, bool isTime) {
-  return isTime && count ? scaled(count, {" ns", " µs", " ms", " s"}) : shortCount(count);
+  return isTime && count ? scaled(count, {" ns", " us", " ms", " s"}) : shortCount(count);
 }
 
 std::string percent(double share) {
@@ -57,7 +57,7 @@ std::string printable(llvm::StringRef text) {
 }
 
 std::string displayName(const ProfileIndex &index, FunctionId function) {
-  return printable(displayNameOf(index.name(function)));
+  return printable(displayNameOf(index.knownName(function)));
 }
 
 std::string shortName(llvm::StringRef displayName, size_t width) {

@@ -25,11 +25,8 @@ FileUnits DwarfRoute::unitsFor(const std::string &localPath, const Progress &pro
   std::vector<SourceFile> candidates;
   for (const auto &[path, file] : namesakes->second)
     candidates.push_back({path, file.md5});
-  for (const SourceFile &match : paths_.match(localPath, candidates, result.problems)) {
-    result.paths.push_back(match.path);
-    llvm::append_range(result.units, namesakes->second.at(match.path).units);
-    result.hasChanged |= !match.md5.empty() && !hasMd5(readFile(localPath), match.md5);
-  }
+  for (const SourceFile &match : paths_.match(localPath, candidates, result.problems))
+    result.add(match, namesakes->second.at(match.path).units, localPath);
   return result;
 }
 

@@ -73,7 +73,7 @@ private:
          row != map_->rows.end() && row->address < end; ++row)
       if (row->scope != none || row->line != 0)
         function.rows.push_back({row->address.second, row->file, row->isStray ? 0 : row->line,
-                                 row->discriminator, addScope(function, row->scope, scopes)});
+                                 row->discriminator, addScope(function, row->scope, scopes), row->column});
   }
 
   uint32_t addScope(FunctionCode &function, uint32_t id,

@@ -61,8 +61,8 @@ void AllocationRecorder::addLoops(const llvm::MachineLoopInfo &loops) {
           for (const llvm::MDOperand &note : notes->operands())
             if (const auto *location = llvm::dyn_cast_or_null<llvm::DILocation>(note))
               ends.push_back(location);
-    if (ends.empty())
-      ends = {loop->getHeader()->empty() ? nullptr : locationNear(loop->getHeader()->front(), true)};
+    if (const llvm::MachineBasicBlock *last = loop->getLoopLatch() ? loop->getLoopLatch() : loop->getHeader(); ends.empty())
+      ends = {last->empty() ? nullptr : locationNear(last->back(), false)};
     loopIndexes_[loop] = result.loops.size();
     result.loops.push_back({names_.placeOf(ends.front()), ends.back() ? ends.back()->getLine() : 0,
                             loopIndexes_.lookup_or(loop->getParentLoop(), none), pressure_.in(Blocks(loop->getBlocks()))});

@@ -59,7 +59,9 @@ void RegisterPressure::findKinds(const llvm::MachineFunction &function) {
         const bool isMask = llvm::MVT(*target.legalclasstypes_begin(*members)).getScalarType() == llvm::MVT::i1;
         empty_.push_back({isMask ? "mask" : "floating-point or vector"});
       }
-      units[known->second] |= own;
+      // AH and its kin would count as registers of their own.
+ if (known->second > 0)
+ units[known->second] |= own;
     }
     kinds_[origin] = known->second;
   }

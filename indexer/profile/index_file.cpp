@@ -2,7 +2,6 @@
 
 #include <llvm/Support/xxhash.h>
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace heatlens {
@@ -51,7 +50,10 @@ void IndexFileWriter::startSection(Section section) {
 }
 
 void IndexFileWriter::append(llvm::StringRef bytes) {
-  file_.append(bytes);
+  // The kernel caches a file in blocks as large as its writes, and a query maps whole blocks.
+  constexpr size_t largestWrite = 128 << 10;
+  for (size_t done = 0; done < bytes.size(); done += largestWrite)
+    file_.append(bytes.substr(done, largestWrite));
   if (section_)
     section_->size += bytes.size();
   while (!bytes.empty()) {
@@ -105,8 +107,6 @@ IndexFile::IndexFile(InputFile file, std::string cacheEntry)
     if (extent.offset % alignment || extent.offset > paged || extent.size > paged - extent.offset)
       failDamaged("a section lies outside the file");
   mapping_ = map(file_.descriptor(), size, file_.name());
-  // A query touches a few pages here and there, and each would otherwise map 2 MB.
-  ::madvise(const_cast<char *>(mapping_.const_data()), size, MADV_NOHUGEPAGE);
   checked_ = std::vector<std::atomic<bool>>(pages);
 }
 

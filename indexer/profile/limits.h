@@ -18,6 +18,8 @@ constexpr uint64_t textRecordBytes = 1 << 30;
 constexpr uint64_t decompressedBytes = uint64_t(16) << 30;
 /// For the sections that are held in memory: metadata and the symbol list.
 constexpr uint64_t residentSectionBytes = uint64_t(2) << 30;
+/// Of a pprof file, after decompression. It is held in memory.
+constexpr uint64_t pprofBytes = 1 << 30;
 constexpr uint32_t sections = 1024;
 constexpr uint32_t summaryEntries = 4096;
 

@@ -115,11 +115,15 @@ std::string displayNameOf(llvm::StringRef name) {
   if (stem.size() > longestDemangled)
     return stem.substr(0, 200) + "…";
   llvm::ItaniumPartialDemangler demangler;
-  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()) || !demangler.isFunction())
+  const bool isOldRust = stem.starts_with("_ZN") && stem.ends_with('E') && llvm::StringRef(stem).take_back(20).starts_with("17h");
+  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()) || !(demangler.isFunction() || isOldRust))
     return llvm::demangle(stem);
   const std::unique_ptr<char, decltype(&std::free)> qualified(
-      demangler.getFunctionName(nullptr, nullptr), std::free);
+      isOldRust ? demangler.finishDemangle(nullptr, nullptr) : demangler.getFunctionName(nullptr, nullptr), std::free);
   std::string result = withPlainScopes(withoutArguments(qualified.get()));
+  // A lambda is named through its function, whose return type comes along.
+  if (const size_t space = result.substr(0, result.find("operator")).rfind(' '); space != std::string::npos)
+    result.erase(0, space + 1);
   // Rust's older mangling looks like C++, and spells punctuation with dollars.
   for (const auto &[from, to] : {std::pair("$LT$", "<"),
                                  {"$GT$", ">"},

@@ -102,6 +102,18 @@ std::string ProfileIndex::name(FunctionId function) const {
                                                         : stored.str();
 }
 
+void ProfileIndex::learnName(llvm::StringRef name) const {
+  for (const FunctionId function : findVariants(name))
+    if (const std::lock_guard lock(learntMutex_); storedName(function).empty())
+      learnt_.try_emplace(function, name);
+}
+
+std::string ProfileIndex::knownName(FunctionId function) const {
+  const std::lock_guard lock(learntMutex_);
+  const auto learnt = learnt_.find(function);
+  return learnt == learnt_.end() ? name(function) : learnt->second;
+}
+
 const FunctionTotals &ProfileIndex::totals(FunctionId function) const {
   return file_.table<FunctionTotals>(Totals, function, 1).front();
 }

@@ -7,6 +7,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <optional>
+#include <mutex>
 
 namespace heatlens {
 
@@ -37,7 +38,11 @@ public:
   llvm::StringRef storedName(FunctionId function) const;
   /// As the profile has it: the GUID in decimal if there is no name.
   std::string name(FunctionId function) const;
-  const FunctionTotals &totals(FunctionId function) const;
+  /// Notes a name that the profile only has the hash of.
+ void learnName(llvm::StringRef name) const;
+ /// The same as name(), unless that is a hash whose name has been learnt.
+ std::string knownName(FunctionId function) const;
+ const FunctionTotals &totals(FunctionId function) const;
   /// The contexts that end in the function or that have it inlined.
   llvm::ArrayRef<NodeId> places(FunctionId function) const;
 
@@ -64,6 +69,8 @@ private:
  Recording recording_;
   uint32_t functionCount_;
   uint32_t nodeCount_;
+ mutable std::mutex learntMutex_;
+ mutable std::map<FunctionId, std::string> learnt_;
 };
 
 } // namespace heatlens

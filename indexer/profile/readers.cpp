@@ -33,9 +33,8 @@ const char *whyUnusable(llvm::StringRef start) {
   if (start.starts_with("adcg") || start.starts_with("gcda"))
     return "this is gcov data, or an AutoFDO profile of a version that only GCC reads; make an "
            "LLVM sample profile with llvm-profgen or create_llvm_prof";
-  if (start.starts_with("PERFILE2"))
-    return "this is a perf recording; turn it into a sample profile with "
-           "'llvm-profgen --binary=PROGRAM --perfdata=FILE --output=PROFILE'";
+  if (start.starts_with(llvm::StringRef("\0\0\0\0\0\0\0\0\3\0\0\0", 12)))
+    return "this is in the old format of gperftools; convert it with 'pprof -proto PROGRAM FILE'";
   if (start.starts_with("\x1f\x8b") || start.starts_with("\xfd\x37zXZ") ||
       start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("BZh9"))
     return "this is a compressed file; unpack it first";

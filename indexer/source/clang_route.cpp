@@ -161,7 +161,9 @@ UnitMap ClangRoute::compile(const std::string &path, const Progress &progress) c
     ByteReader bytes(output);
     unit = UnitMap::read(bytes);
   } catch (const Error &error) {
-    unit.internFile(path);
+    // Damage to the index ends a worker in the middle of Clang.
+ index_->checkAllPages();
+ unit.internFile(path);
     unit.error = text("{0}: {1}", path, error.what());
   }
   return unit;

@@ -32,6 +32,8 @@ CompileCommands::CompileCommands(const std::string &directory,
     const std::string flags = joinPath(directory, "compile_flags.txt");
     if (llvm::sys::fs::exists(json) || !llvm::sys::fs::exists(flags)) {
       readJson(json);
+      if (sources_.empty())
+        std::ranges::copy_if(projectFiles_, std::back_inserter(sources_), isCSource);
       return;
     }
     std::string error;
@@ -63,6 +65,10 @@ void CompileCommands::readJson(const std::string &path) {
 
   for (const tooling::CompileCommand &command : parsed->getAllCompileCommands()) {
     const std::string spelling = joinPath(command.Directory, command.Filename);
+    // A database from another checkout shows by its sources where that was.
+    if (const std::string built = paths_.normalize(spelling); !llvm::sys::fs::exists(built))
+      if (const std::string local = paths_.localPathOf(built); !local.empty() && built.ends_with(local.substr(paths_.root().size())))
+        paths_.addPrefix(built.substr(0, built.size() - (local.size() - paths_.root().size())), paths_.root());
     if (const std::string source = paths_.normalize(spelling);
         spellings_.try_emplace(source, spelling).second && isCSource(source))
       sources_.push_back(source);
@@ -83,7 +89,7 @@ CompileCommand CompileCommands::commandFor(const std::string &path) const {
       database_
           ? database_->getCompileCommands(spelling == spellings_.end() ? path : spelling->second)
           : std::vector<tooling::CompileCommand>();
-  if (commands.empty())
+  if (commands.empty() || commands[0].CommandLine.size() < 2)
     return guess(path);
   CompileCommand command = {paths_.normalize(commands[0].Directory)};
   for (const llvm::StringRef argument : commands[0].CommandLine) {

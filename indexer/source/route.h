@@ -3,6 +3,8 @@
 #include "indexer/source/unit_map.h"
 #include "indexer/support/error.h"
 #include "indexer/support/progress.h"
+#include "indexer/source/path_map.h"
+#include "indexer/support/files.h"
 
 namespace heatlens {
 
@@ -15,7 +17,16 @@ struct FileUnits {
   std::vector<UnitId> units;
   /// The file is not the one that was compiled.
   bool hasChanged = false;
+  /// Empty if the debug information has none.
+  std::string md5;
   std::vector<Problem> problems;
+
+  void add(const SourceFile &match, llvm::ArrayRef<UnitId> itsUnits, const std::string &localPath) {
+    paths.push_back(match.path);
+    llvm::append_range(units, itsUnits);
+    md5 = match.md5;
+    hasChanged |= !md5.empty() && !hasMd5(readFile(localPath), md5);
+  }
 };
 
 enum class Search {

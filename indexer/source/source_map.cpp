@@ -11,7 +11,7 @@ SourceMap::File SourceMap::load(const std::string &localPath, const Progress &pr
   loadUnits(found.units, progress);
   File file = {.isKnown = !found.units.empty(),
                .hasChanged = found.hasChanged,
-               .problems = std::move(found.problems)};
+               .md5 = found.md5, .problems = std::move(found.problems)};
   const std::lock_guard lock(mutex_);
   std::set<FunctionId> functions;
   for (const std::string &path : found.paths) {
@@ -145,7 +145,8 @@ void SourceMap::add(UnitId id, UnitMap &unit) {
     const auto variants = index_->findVariants(definition.name);
     if (variants.empty())
       continue;
-    const bool isInHeader = definition.file != 0;
+    index_->learnName(definition.name);
+ const bool isInHeader = definition.file != 0;
     translate(definition.file);
     for (Spot &spot : definition.spots)
       translate(spot.file);

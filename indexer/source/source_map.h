@@ -33,7 +33,8 @@ public:
     std::vector<FunctionId> functions;
     bool isKnown = false;
     bool hasChanged = false;
-    bool hasErrors = false;
+    std::string md5;
+ bool hasErrors = false;
     std::vector<Problem> problems;
   };
 

@@ -58,7 +58,9 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   if (ended.ReturnCode == 0)
     return;
   const std::string message = InputFile(errors.temporaryPath()).readUpTo(0, 500);
-  const llvm::StringRef firstLine = llvm::StringRef(message).split('\n').first;
+  llvm::StringRef lines = llvm::StringRef(message).ltrim();
+  lines.consume_front("Error:\n");
+  const llvm::StringRef firstLine = lines.split('\n').first;
   if (ended.ReturnCode < 0)
     fail("the worker process crashed: {0}", firstLine.empty() ? failure : firstLine.str());
   throw Error(firstLine.str());

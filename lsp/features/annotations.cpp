@@ -28,6 +28,9 @@ Json fileHeatJson(const Document &document) {
     if (line.callSamples)
       entry["callShare"] = index.info().shareOf(line.callSamples);
   }
+  for (const auto &[number, change] : document.changes())
+    if (const std::optional<uint32_t> line = heat.lines->currentOf(number))
+      json["changes"].push_back({{"line", *line - 1}, {"baseShare", change.baseShare}, {"share", change.share}, {"significant", change.isSignificant}, {"label", change.label()}});
   for (const uint32_t line : staleLines(document))
     json["staleLines"].push_back(line - 1);
   for (const FunctionHeat &function : heat->functions)

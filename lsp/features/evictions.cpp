@@ -24,12 +24,10 @@ public:
     if (!evictions_)
       return list_;
     for (const FunctionEvictions &function : evictions_->functions) {
-      std::set<std::pair<uint32_t, std::string>> told;
+      std::set<uint64_t> told;
       for (const uint32_t index : function.hotSpills)
-        if (const Spill &spill = function.allocation->spills[index]; list_.size() < mostDiagnostics)
-          if (const Value &value = function.allocation->values[spill.value];
-              told.emplace(value.declaration == none ? value.origin : function.allocation->places[value.declaration].line, value.variable).second)
-            addSpill(function, index);
+        if (list_.size() < mostDiagnostics && told.insert(function.variableOf(index)).second)
+          addSpill(function, index);
     }
     for (const Remark &remark : llvm::ArrayRef(evictions_->remarks).take_front(mostDiagnostics))
       add(remark.line, remark.column, "", remark.pass, remark.message);
@@ -114,12 +112,15 @@ void writeEvictions(const Document &document, uint32_t line, llvm::StringRef wor
     for (const std::string &sentence : storyOf(*variable->function, variable->index))
       out.item().withCode(sentence);
   } else if (spills) {
-    for (const Finding &found : llvm::ArrayRef(*spills).take_front(mostShown)) {
+    std::set<uint64_t> told;
+    for (const Finding &found : *spills) {
+      if (told.size() == mostShown || !told.insert(found.function->variableOf(found.index)).second)
+        continue;
       out.paragraph().withCode(explainSpill(*evictions.result, *found.function, found.index));
       if (const Loss loss = lossBehind(*found.function->allocation, spillOf(found)); loss.eviction && &found == &spills->front())
         out.plain(" ").withCode(explainLoss(*found.function, loss));
     }
-    if (spills->size() > mostShown)
+    if (spills->size() > told.size())
       out.paragraph().plain(text("In all, this line has {0}.", countSpills(*spills)));
   }
   if ((variable || spills) && !evictions->problems.empty())

@@ -22,6 +22,9 @@ public:
     const bool startsFunction = function && function->line == original;
     if (line && line->count)
       writeCount(*line);
+    if (const auto change = document_.changes().find(original.value_or(0)); change != document_.changes().end())
+      out_.paragraph().bold(change->second.label()).plain(text(" against the base: {0} of the profile before, {1} now{2}", percent(change->second.baseShare),
+                                                               percent(change->second.share), change->second.isSignificant ? "" : ", which is within sampling noise"));
     if (!original && staleLines(document_).contains(line_))
       out_.paragraph().bold("Stale").plain(" · this line has changed since it was profiled");
     if (function && (startsFunction || function->state != FunctionHeat::State::Ok))

@@ -110,7 +110,7 @@ private:
 
   asio::io_context main_{1};
   /// More than there are cores, since most of these threads wait for a worker process.
-  asio::thread_pool background_{8};
+  asio::thread_pool background_{32};
  asio::thread_pool compiling_{2};
   asio::posix::stream_descriptor input_{main_};
   asio::posix::stream_descriptor output_{main_};

@@ -125,9 +125,12 @@ void Rpc::parse(llvm::StringRef body) {
     return sendError(nullptr, ErrorCode::Parse,
                      text("the message nests deeper than the limit of {0}", mostMessageNesting));
   // Dropping an edit for one bad byte would leave the document out of step.
-  const Json message = llvm::json::isUTF8(body)
-                           ? Json::parse(body.begin(), body.end(), nullptr, false)
-                           : Json::parse(llvm::json::fixUTF8(body), nullptr, false);
+  const std::string valid = llvm::json::isUTF8(body) ? body.str() : llvm::json::fixUTF8(body);
+  Json message = Json::parse(valid, nullptr, false);
+  // JavaScript sends half a surrogate pair as it is. LLVM's parser replaces it.
+  if (message.is_discarded())
+    if (const auto lenient = llvm::expectedToOptional(llvm::json::parse(valid)))
+      message = Json::parse(text("{0}", *lenient), nullptr, false);
   if (message.is_discarded())
     return sendError(nullptr, ErrorCode::Parse, "the message is not valid JSON");
   try {

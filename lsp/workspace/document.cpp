@@ -47,13 +47,15 @@ void Document::saved() {
 
 void Document::computeHeat(Namesakes namesakes) {
   const auto work = [this, snapshot = *computedFrom_, path = path, namesakes,
-                     tracked = trackedFile_](const Progress &progress) {
+                     base = folder_->base(), tracked = trackedFile_](const Progress &progress) {
     auto heat = std::make_shared<const FileHeat>(fileHeat(snapshot, path, namesakes, progress));
     const bool isSameText = tracked && tracked->content == heat->file->content;
-    return [this, heat, namesakes,
+    const bool compares = base.index && snapshot.pin.steps.empty();
+ return [this, heat, namesakes, changes = compares ? compareLines(base, *heat, progress) : std::map<uint32_t, Change>(),
             keys = isSameText ? std::vector<LineKey>() : keysOfLines(heat->file->content)] {
       heat_ = {heat, keys.empty() ? heat_.lines : text.track(keys)};
-      trackedFile_ = heat->file;
+      changes_ = changes;
+ trackedFile_ = heat->file;
       failure_.reset();
       isProvisional_ = namesakes == Namesakes::KnownSoFar;
       isProvisional_ ? computeHeat(Namesakes::Search) : heatSettled();

@@ -5,6 +5,7 @@
 #include "lsp/workspace/text.h"
 #include "providers/hotness/file_heat.h"
 #include "lsp/workspace/code_analyses.h"
+#include "providers/hotness/comparison.h"
 
 namespace heatlens {
 
@@ -34,7 +35,9 @@ public:
   void saved();
 
   const Tracked<FileHeat> &heat() const { return heat_; }
-  bool isLoading() const;
+  /// Against the folder's base, by the lines of the heat.
+ const std::map<uint32_t, Change> &changes() const { return changes_; }
+ bool isLoading() const;
   std::vector<Problem> problems() const;
   /// Runs `answer` once there is heat or a reason for none, or unless `isPatient` after a few seconds without.
   void whenReady(const Reply &reply, std::function<void(Document &)> answer, bool isPatient = false);
@@ -53,6 +56,7 @@ private:
   std::optional<Snapshot> computedFrom_;
  Options options_;
   Tracked<FileHeat> heat_;
+ std::map<uint32_t, Change> changes_;
   std::shared_ptr<const MappedFile> trackedFile_;
   /// Functions of the same names may still turn up elsewhere.
   bool isProvisional_ = false;

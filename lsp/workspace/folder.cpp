@@ -2,6 +2,7 @@
 
 #include "lsp/workspace/frames.h"
 #include "providers/workspace/sources.h"
+#include "providers/hotness/comparison.h"
 
 namespace heatlens {
 
@@ -35,13 +36,13 @@ void Folder::configure(Options options) {
     onChange_(*this, Change::Inputs);
 }
 
-void Folder::load() {
+void Folder::load(bool keepsProfile) {
   loading_ = tasks_.start(
       "Loading the profile",
-      [this, root = root, settings = options_.inputs](const Progress &progress) {
+      [this, root = root, settings = options_.inputs, preferred = keepsProfile ? loaded_.profile.path : ""](const Progress &progress) {
         Loaded loaded;
         try {
-          read(root, settings, loaded, progress);
+          read(root, settings, preferred, loaded, progress);
         } catch (const DamagedCacheEntry &) {
           throw;
         } catch (const std::exception &) {
@@ -64,7 +65,7 @@ void Folder::load() {
 }
 
 // Each file's stamp is taken before the file is read, so no change can slip in between.
-void Folder::read(const std::string &root, const Settings &settings, Loaded &loaded,
+void Folder::read(const std::string &root, const Settings &settings, const std::string &preferred, Loaded &loaded,
                   const Progress &progress) {
   const auto watch = [&](const std::string &path) {
     if (!path.empty())
@@ -73,7 +74,8 @@ void Folder::read(const std::string &root, const Settings &settings, Loaded &loa
   for (const std::string &folder : {root, nearestFolderWith(settingsFileName, root)})
     watch(joinPath(folder.empty() ? root : folder, settingsFileName));
   loaded.inputs = std::make_shared<Inputs>(root, settings, "the settings");
-  loaded.problems = loaded.inputs->problems();
+  loaded.inputs->preferredProfile = preferred;
+ loaded.problems = loaded.inputs->problems();
   loaded.database = loaded.inputs->database(progress);
   if (!loaded.database.path.empty())
     for (const char *name : {"compile_commands.json", "compile_flags.txt"})
@@ -83,12 +85,22 @@ void Folder::read(const std::string &root, const Settings &settings, Loaded &loa
   if (loaded.profile.path.empty())
     return loaded.problems.push_back(loaded.inputs->missingProfile());
   watch(loaded.profile.path);
-  loaded.snapshot.index = openProfile(loaded.profile.path, progress, ExportedIndex::MapCopy);
-  loaded.binary = loaded.inputs->binary(*loaded.snapshot.index, progress);
-  watch(loaded.binary.path);
+  loaded.snapshot.index = openProfile(loaded.profile.path, progress, loaded.inputs->recordingOptions(), ExportedIndex::MapCopy);
+  if (!loaded.snapshot.index->info().isRecording())
+    watch((loaded.binary = loaded.inputs->binary(*loaded.snapshot.index, progress)).path);
   loaded.snapshot.sources =
       std::make_shared<Sources>(loaded.inputs, loaded.snapshot.index, progress);
   llvm::append_range(loaded.problems, loaded.snapshot.sources->problems());
+  watch((loaded.binary = loaded.snapshot.sources->binary()).path);
+  watch(loaded.inputs->settings().base);
+  try {
+    if (const Snapshot base = openBase(*loaded.inputs, progress, ExportedIndex::MapCopy); base.index) {
+      requireComparable(*base.index, *loaded.snapshot.index);
+      loaded.base = base;
+    }
+  } catch (const Error &error) {
+    loaded.problems.push_back({Problem::Severity::Warning, error.what(), "Choose another base to compare with."});
+  }
 }
 
 void Folder::adopt(Loaded loaded) {
@@ -123,11 +135,12 @@ void Folder::findCandidates() {
       [this, root = root](const Progress &progress) {
         return [this, found = findFiles(root, progress)] {
           const bool isNews = found.profiles != candidates_.profiles;
+          const bool isFirstDatabase = found.databases != candidates_.databases && !found.databases.empty() && loaded_.database.path.empty();
           if (found == candidates_)
             return;
           candidates_ = found;
-          if (isNews && !isLoading() && !loaded_.hasFailed && !hasProfile())
-            load();
+          if (!isLoading() && !loaded_.hasFailed && (hasProfile() ? isFirstDatabase : isNews))
+            load(/*keepsProfile=*/true);
           else
             onChange_(*this, Change::Status);
         };
@@ -143,11 +156,12 @@ void Folder::poll() {
     now[path] = FileStamp::of(path);
   const bool isSettled = std::exchange(lastPolled_, now) == now;
   if (isSettled && now != loaded_.watched)
-    return load();
+    return load(/*keepsProfile=*/true);
   // The first profile may appear in any subfolder. A search is costly, so it gets rarer.
   const FileStamp rootStamp = FileStamp::of(root);
   polls_ = std::exchange(rootStamp_, rootStamp) == rootStamp ? polls_ + 1 : 1;
-  if (!hasProfile() && !finding_.isRunning() && (llvm::isPowerOf2_32(polls_) || polls_ % 128 == 0))
+  const bool lacksInput = !hasProfile() || (loaded_.database.path.empty() && !loaded_.database.isGiven);
+ if (lacksInput && !finding_.isRunning() && (llvm::isPowerOf2_32(polls_) || polls_ % 128 == 0))
     findCandidates();
 }
 
@@ -207,7 +221,9 @@ Json Folder::status() const {
                {"problems", problems()}};
   if (hasProfile())
     json["summary"] = summaryJson(*view_.index);
-  if (!view_.pin.steps.empty())
+  if (base().index)
+ json["comparison"] = {{"base", base().index->file().name()}};
+ if (!view_.pin.steps.empty())
     json["pin"] = pinJson(*view_.index, view_.pin);
   if (!reaggregationLabel_.empty())
     json["reaggregation"] = {{"label", reaggregationLabel_},

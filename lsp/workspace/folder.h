@@ -35,7 +35,8 @@ public:
   /// Takes the argument of heatlens.setOptions.
  void override(const Json &settings);
  bool isConfigured() const { return isConfigured_; }
-  void load();
+  /// With `keepsProfile`, a profile that was found stays the choice.
+ void load(bool keepsProfile = false);
   /// Loads again if an input has changed and has then stayed the same for one call.
   void poll();
 
@@ -46,6 +47,8 @@ public:
   /// With the pin and the re-aggregation. Throws, with the reason, if there is no profile.
   const Snapshot &view() const;
   const IndexPointer &profileOnDisk() const;
+ /// Its index is null unless two profiles are compared.
+ const Snapshot &base() const { return loaded_.base; }
   /// Runs `answer` now, or once the first profile has loaded or failed to.
   void whenLoaded(const Reply &reply, std::function<void(Folder &)> answer);
 
@@ -65,11 +68,12 @@ private:
     Choice binary;
     Choice database;
     Snapshot snapshot;
+ Snapshot base;
     std::vector<Problem> problems;
     bool hasFailed = false;
     Stamps watched;
   };
-  static void read(const std::string &root, const Settings &settings, Loaded &loaded,
+  static void read(const std::string &root, const Settings &settings, const std::string &preferred, Loaded &loaded,
                    const Progress &progress);
   void adopt(Loaded loaded);
   void findCandidates();

@@ -58,6 +58,16 @@ bool forEachEnding(const Snapshot &snapshot, Chain chain, const Progress &progre
   return any;
 }
 
+uint64_t callsFromParent(const InstanceInContext &found) {
+  const ProfileIndex::Node &node = found.index.node(found.node);
+  Record caller;
+  found.index.read(node.parent, caller);
+  for (const Target &target : caller[0].targets)
+    if (target.location == node.callSite && target.function == node.function)
+      return target.count;
+  return 0;
+}
+
 bool hasFullContexts(const Snapshot &snapshot) {
   return snapshot.index->info().has(ProfileInfo::ContextSensitive);
 }
@@ -94,7 +104,8 @@ std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Pr
       first = found.index.node(first).parent;
     callers.add({.function = caller.function,
                  .samples = isCounted ? 0 : found.inclusive(),
-                 .isInlined = !hasFullContexts(snapshot) || wasInlined(found.index, first),
+                 .calls = hasFullContexts(snapshot) && chain.size() == 1 && !found.position ? callsFromParent(found) : 0,
+ .isInlined = !hasFullContexts(snapshot) || wasInlined(found.index, first),
                  .offsets = {caller.callSite.offset}});
   });
   if (hasFullContexts(snapshot))

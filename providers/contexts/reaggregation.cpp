@@ -119,6 +119,8 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
                    [&](const MergedContext &merged) { addMerged(index, merged, sum, batch); });
       });
     });
+    if (builder.info.records == 0)
+      fail("{0}: no context reaches the threshold of {1:N}, so nothing would remain", index.file().name(), plan.threshold);
   });
 }
 

@@ -22,6 +22,11 @@ struct FunctionEvictions {
   /// Empty without a binary to compare with.
   std::optional<bool> matchesBinary;
 
+  /// Equal for the spills of one temporary, and of all parts of one variable.
+  uint64_t variableOf(uint32_t spill) const {
+    const Value &value = allocation->values[allocation->spills[spill].value];
+    return value.declaration == none ? value.origin : size_t(llvm::hash_combine(value.variable, allocation->places[value.declaration].line)) >> 1;
+  }
   uint64_t countOf(uint32_t spill) const { return counts.empty() ? 0 : counts[spill]; }
 };
 

@@ -21,9 +21,9 @@ std::vector<uint32_t> spillsToRemove(const FunctionEvictions &function) {
     return std::pair(weight * function.countOf(spill), weight * allocation.spills[spill].frequency);
   });
   std::vector<uint32_t> chosen;
-  std::set<uint32_t> origins;
+  std::set<uint64_t> variables;
   for (const uint32_t spill : spills)
-    if (chosen.size() < mostValues && origins.insert(allocation.values[allocation.spills[spill].value].origin).second)
+    if (chosen.size() < mostValues && variables.insert(function.variableOf(spill)).second)
       chosen.push_back(spill);
   return chosen;
 }

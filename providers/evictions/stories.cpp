@@ -67,7 +67,7 @@ std::string explainLoss(const FunctionEvictions &function, const Loss &loss) {
   const LiveRange &victim = *loss.victim;
   std::string reason = loss.eviction->isForHint     ? "The winner is copied to or from that register, so having it saves a move."
                        : std::isinf(winner.weight) ? "The winner is too short-lived to be spilled, so it must have a register."
-                                                   : text("By the compiler's estimate the winner is used {0}, and `{1}` {2}: a weight of {3:E1} against {4:E1}.",
+                                                   : text("By the compiler's estimate the winner is used {0}, and `{1}` {2}: a weight of {3:F3} against {4:F3}.",
                                                           useOf(winner), function.wording.shortLabel(victim.value), useOf(victim), winner.weight, victim.weight);
   if (winner.features.inductionUpdates > 0)
     reason += " The winner is updated on each turn of a loop, which counts extra.";
@@ -207,9 +207,9 @@ void addReport(const FileEvictions &file, const FunctionEvictions &function, boo
     std::iota(shown.begin(), shown.end(), 0);
     std::ranges::stable_sort(shown, std::greater(), [&](uint32_t spill) { return std::pair(function.countOf(spill), allocation.spills[spill].frequency); });
   }
-  llvm::MapVector<uint32_t, std::vector<uint32_t>> byValue;
+  llvm::MapVector<uint64_t, std::vector<uint32_t>> byValue;
   for (const uint32_t spill : shown)
-    byValue[allocation.spills[spill].value].push_back(spill);
+    byValue[function.variableOf(spill)].push_back(spill);
   constexpr size_t mostValues = 10;
   for (const auto &[rank, entry] : llvm::enumerate(byValue)) {
     if (rank == mostValues && !showsAll) {
@@ -222,11 +222,11 @@ void addReport(const FileEvictions &file, const FunctionEvictions &function, boo
     if (const Loss loss = lossBehind(allocation, allocation.spills[hottest]); loss.victim && showsAll)
       page.add(text("{0,10}  {1}", "", explainLoss(function, loss)), Tone::Quiet);
     std::vector<std::string> others;
-    for (const uint32_t spill : llvm::ArrayRef(entry.second).drop_front().take_front(6))
-      others.push_back(text("{0} at {1} ({2})", allocation.spills[spill].isReload ? "reload" : "spill", function.wording.where(allocation.spills[spill].place),
-                            countLabelOf(function, file, spill)));
+    for (const uint32_t spill : llvm::ArrayRef(entry.second).drop_front().take_front(3))
+      others.push_back(text("{0} of `{1}` at {2} ({3})", allocation.spills[spill].isReload ? "reload" : "spill", function.wording.shortLabel(allocation.spills[spill].value),
+                            function.wording.where(allocation.spills[spill].place), countLabelOf(function, file, spill)));
     if (!others.empty())
-      page.add(text("{0,10}  also {1}{2}", "", llvm::join(others, ", "), entry.second.size() > 7 ? ", …" : ""), Tone::Quiet);
+      page.add(text("{0,10}  also {1}{2}", "", llvm::join(others, ", "), entry.second.size() > 4 ? text(" and {0:N} more", entry.second.size() - 4) : ""), Tone::Quiet);
   }
   page.add();
 }

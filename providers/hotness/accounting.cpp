@@ -78,6 +78,9 @@ public:
     result_.stale = stale_.sum;
     result_.ambiguous = ambiguous_.sum;
     addCount(result_.noSource, unknown_.sum);
+    result_.kernel = index_.recording().kernel;
+    result_.jit = index_.recording().jit;
+    result_.noSource -= std::min(result_.noSource, result_.kernel + result_.jit);
     explain(!sources.binary().path.empty());
     return result_;
   }
@@ -112,7 +115,12 @@ private:
                           text("{0} could not be read in full. The first: {1}",
                                plural(errors.size(), "unit"), errors.front()),
                           map_.errorFix()});
-    if (unknown_.sum && hasBinary && index_.info().has(ProfileInfo::ProbeBased))
+    if (const uint64_t bare = index_.recording().noDebugInfo)
+      problems.push_back({Problem::Severity::Info, text("{0} of the samples are in code with no debug information.", percent(index_.info().shareOf(bare))),
+                          "Build it with -g, or install its debug package, and record again."});
+    else if (index_.info().isRecording())
+      unknown_ = {};
+    else if (unknown_.sum && hasBinary && index_.info().has(ProfileInfo::ProbeBased))
       problems.push_back(
           {weight(unknown_.sum),
            text("The binary has no lines for {0}. A function whose code was optimised away still "
@@ -128,7 +136,7 @@ private:
     if (!missingFiles_.empty()) {
       const auto &[file, count] = *llvm::max_element(missingFiles_, llvm::less_second());
       problems.push_back(
-          {weight(result_.noSource - unknown_.sum),
+          {weight(count),
            text("{0} with samples cannot be found here. The hottest: {1}",
                 plural(missingFiles_.size(), "source file"), map_.buildPath(file)),
            "Map the build's folder to the checkout with pathMap in .heatlens.yaml."});

@@ -2,6 +2,9 @@
 
 #include "providers/hotness/placement.h"
 #include "providers/hotness/problems.h"
+#include "indexer/source/line_tracker.h"
+#include "providers/workspace/history.h"
+#include "providers/wording.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -202,6 +205,35 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
   recountSharedRanges(heat, progress);
   rankLines(heat);
   explain(heat);
+  const auto fits = [](const FunctionHeat &function) { return function.state != FunctionHeat::State::Stale; };
+  if (const MappedFile &file = *heat.file; file.isCompiled && !file.hasErrors && !file.hasChanged && namesakes == Namesakes::Search &&
+      snapshot.pin.steps.empty() && heat.sampledLines > 0 && llvm::all_of(heat.functions, fits))
+    keepMapping(file, *snapshot.sources->index());
+  return heat;
+}
+
+FileHeat followEdits(FileHeat heat) {
+  const auto file = std::make_shared<MappedFile>(*heat.file);
+  if ((file->content = readFile(file->path)) == heat.file->content)
+    return heat;
+  LineTracker edits(keysOfLines(heat.file->content), keysOfLines(file->content));
+  heat.file = file;
+  size_t lost = 0;
+  for (auto &[number, line] : std::exchange(heat.lines, {}))
+    if (const auto current = edits.currentOf(number)) {
+      heat.lines[*current] = std::move(line);
+    } else if (line.count > 0) {
+      ++lost;
+      if (const auto replacement = edits.replacementOf(number))
+        heat.staleLines.insert(*replacement);
+    }
+  for (FunctionHeat &function : heat.functions)
+    for (uint32_t *line : {&function.line, &function.endLine})
+      *line = edits.placeOf(*line);
+  heat.problems.push_back({lost ? Problem::Severity::Warning : Problem::Severity::Info,
+                           text("This file has changed since it was profiled. Counts follow their lines{0}.",
+                                lost ? text(", and those of {0} are stale", plural(lost, "changed line")) : ""),
+                           "Build and profile again."});
   return heat;
 }
 

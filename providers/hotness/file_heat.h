@@ -43,6 +43,8 @@ struct FileHeat {
   /// Ordered by line.
   std::vector<FunctionHeat> functions;
   std::vector<Problem> problems;
+ /// Only after followEdits(): the lines that took the place of sampled ones.
+ std::set<uint32_t> staleLines;
 
   /// The innermost, or null.
   const FunctionHeat *functionAt(uint32_t line) const;
@@ -57,5 +59,8 @@ enum class Namesakes {
 
 FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes namesakes,
                   const Progress &progress);
+
+/// Moves the heat to the lines of the file as it is on disk now.
+FileHeat followEdits(FileHeat heat);
 
 } // namespace heatlens

@@ -1,6 +1,7 @@
 #include "providers/hotness/hottest.h"
 
 #include "providers/hotness/file_heat.h"
+#include "indexer/profile/names.h"
 
 namespace heatlens {
 
@@ -33,6 +34,16 @@ std::vector<FunctionCost> hottestFunctions(const Snapshot &snapshot,
       add(function, totals);
   }
   keepHottest();
+  return costs;
+}
+
+std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit) {
+  std::vector<FunctionCost> costs;
+  for (const RecordedSymbol &symbol : index.recording().symbols)
+    if (const auto function = index.find(guidOf(symbol.name)))
+      costs.push_back({*function, {symbol.weight, symbol.weight, index.totals(*function).inclusive}});
+  std::ranges::stable_sort(costs, std::greater(), [](const FunctionCost &cost) { return cost.totals.self; });
+  costs.resize(std::min(limit, costs.size()));
   return costs;
 }
 

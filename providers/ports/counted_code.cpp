@@ -2,6 +2,7 @@
 
 #include "indexer/profile/names.h"
 #include "providers/contexts/instances.h"
+#include "indexer/recording/modules.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/ProfileData/SampleProf.h>
@@ -48,7 +49,8 @@ public:
     Count largest;
     for (auto entry = counts.lower_bound({offset, 0}); entry != counts.end() && entry->first.offset == offset; ++entry)
       largest = std::max(largest.value_or(0), entry->second);
-    return isExact_ && (row.discriminator || !largest) ? 0 : largest;
+    // A line without a record never ran, unless this build inlined what the profiled one did not.
+    return (isExact_ && row.discriminator) || (!largest && (isExact_ || !counts.empty())) ? 0 : largest;
   }
 
 private:
@@ -143,7 +145,7 @@ const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &uni
   const Recording &recording = file.snapshot.index->recording();
   for (const RecordedSymbol &symbol : recording.symbols)
     if (symbol.size == function.bytes.size() && stemOf(symbol.name) == stemOf(function.name) &&
-        (unit.binary.empty() || llvm::sys::fs::equivalent(unit.binary, recording.modules[symbol.module].path)))
+        (unit.binary.empty() || unit.binary == findRecordedBuild(recording.modules[symbol.module])))
       return &symbol;
   return nullptr;
 }

@@ -92,7 +92,11 @@ private:
     const bool isRecording = table_.hasCounts && file_.snapshot.index->info().isRecording();
     std::vector<double> weights;
     for (const auto &[block, count] : llvm::zip(graph.blocks, code_.blockCounts))
-      weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin));
+      {
+      // Where counts cannot tell two ways apart, the one with a call is mostly the slow path.
+      const bool hasCall = llvm::any_of(llvm::seq(block.begin, block.end), [&](uint32_t at) { return code_.instructions[at].flow == Instruction::Flow::Call; });
+      weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) * (hasCall ? 0.99 : 1));
+    }
     const std::vector<FlowGraph::Loop> loops = graph.loops();
     for (const FlowGraph::Loop &loop : loops) {
       LoopModel model = {.count = isRecording ? 0 : code_.blockCounts[loop.header]};

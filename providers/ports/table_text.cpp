@@ -114,11 +114,14 @@ TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
         loopOf[row] = index;
   const Columns columns(table);
   const Columns otherColumns(other ? *other : table);
-  const auto line = [&](llvm::StringRef count, char loop, llvm::StringRef address, llvm::StringRef own, llvm::StringRef others, llvm::StringRef rest) {
-    return text("{0,8} {1} {2}{3}  {4,7}  {5}", count, loop, own, other ? "  │ " + others.str() : "", address, rest);
+  constexpr size_t textWidth = 36;
+  const auto line = [&](llvm::StringRef count, char loop, llvm::StringRef address, llvm::StringRef instruction, llvm::StringRef own, llvm::StringRef others) {
+    // A long instruction gets a line of its own, so that the columns stay in place.
+    if (instruction.size() > textWidth)
+      page.add(text("{0,8} {1} {2,7}  {3}", std::exchange(count, {}), loop, std::exchange(address, {}), std::exchange(instruction, {})));
+    return text("{0,8} {1} {2,7}  {3} {4}{5}", count, loop, address, llvm::left_justify(instruction, textWidth), own, other ? "  │ " + others.str() : "");
   };
-  const std::string heading = line("count", ' ', "address", columns.heading(), otherColumns.heading(),
-                                   other ? text("({0} │ {1})", table.cpu.name, other->cpu.name) : text("({0})", table.cpu.name));
+  const std::string heading = line("count", ' ', "address", table.cpu.name + (other ? " | " + other->cpu.name : ""), columns.heading(), otherColumns.heading());
   uint32_t source = none;
   for (const auto &[at, row] : llvm::enumerate(table.rows)) {
     constexpr size_t rowsUnderHeading = 40;
@@ -128,12 +131,12 @@ TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
     }
     if (row.source != none && std::exchange(source, row.source) != row.source && !isAssembly(table.sources[source].path))
       page.add(text("{0}  {1}", placeOf(table.sources[source]), table.sources[source].text), Tone::Quiet);
-    std::string rest = row.displayText();
+    std::string rest;
     for (const std::string *note : {&row.spill, &row.measured})
       rest += note->empty() ? "" : "   ← " + *note;
     result.linesOfRows.push_back(page.nextLine());
     page.add(line(row.count ? countLabel(row.count, table.isTime) : "", loopOf[at] == SIZE_MAX ? ' ' : letterOf(loopOf[at]),
-                  llvm::utohexstr(row.address, true), columns.of(at), other ? otherColumns.of(at) : "", rest),
+                  llvm::utohexstr(row.address, true), row.displayText(), columns.of(at), other ? otherColumns.of(at) : "") + rest,
              row.measured.empty() ? Tone::Plain : Tone::Bad);
   }
   return result;

@@ -16,6 +16,10 @@ CodeLibrary::CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index, llv
     binaries_.emplace_back(new Binary{path, DwarfRoute(path, false, inputs_->paths())});
 }
 
+bool CodeLibrary::isOlderThan(const std::string &source) const {
+  return hasBinary() && FileStamp::of(binaries_.front()->path).modifiedNanoseconds < FileStamp::of(source).modifiedNanoseconds;
+}
+
 std::vector<CodePointer> CodeLibrary::inBinary(const MappedFile &file, const Progress &progress) {
   std::vector<CodePointer> loaded;
   for (const auto &binary : binaries_) {
@@ -69,7 +73,10 @@ std::vector<std::string> CodeLibrary::sourcesThatMayDefine(llvm::StringRef name,
 CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress, const Replay &replay) {
   const auto commands = inputs_->commands(progress);
   CompileCommand command = commands->commandFor(source);
-  std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
+  // It tells the blocks of one line apart, and builds for profiling have it.
+ if (commands->isGuessed())
+ command.arguments.emplace_back("-fdebug-info-for-profiling");
+ std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
   llvm::append_range(job, command.arguments);
   const std::string entry = replay.function.empty() ? cache::entryPath(llvm::join(job, "\n"), HEATLENS_VERSION, ".code") : "";
 

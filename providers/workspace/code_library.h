@@ -36,7 +36,8 @@ public:
   CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index, llvm::ArrayRef<std::string> binaries);
 
   bool hasBinary() const { return !binaries_.empty(); }
-  /// The units of the first binary that has code of the file.
+  bool isOlderThan(const std::string &source) const;
+ /// The units of the first binary that has code of the file.
   std::vector<CodePointer> inBinary(const MappedFile &file, const Progress &progress);
   /// The unit with the function that has this linkage name or plain name, or null.
   CodePointer inBinary(llvm::StringRef name, const Progress &progress);

@@ -4,6 +4,7 @@
 #include "indexer/profile/names.h"
 #include "indexer/profile/readers.h"
 #include "indexer/source/compile_commands.h"
+#include "indexer/recording/read_recording.h"
 
 #include <llvm/Support/Path.h>
 
@@ -28,20 +29,20 @@ bool startsLike(const std::string &path, size_t bytes, bool (*looksRight)(llvm::
 
 bool isNamedLikeProfile(llvm::StringRef name) {
   const std::string lower = name.lower();
-  return llvm::any_of(std::array{"prof", "fdo", "pgo", "heatidx", ".gcov"},
+  return llvm::any_of(std::array{"prof", "fdo", "pgo", "heatidx", ".gcov", "perf", ".pb"},
                       [&](const char *part) { return llvm::StringRef(lower).contains(part); }) &&
-         !name.ends_with(OutputFile::partialSuffix);
+         !name.ends_with(OutputFile::partialSuffix) && !name.ends_with(".old");
 }
 
 void classify(const std::string &path, FoundFiles &found) {
   const llvm::StringRef name = llvm::sys::path::filename(path);
   // The first line of a context-sensitive C++ profile can be this long.
-  constexpr size_t profileStart = 256 << 10;
+  constexpr size_t profileStart = recordingStartBytes;
   if (isCSource(name) || isCHeader(name))
     found.cFiles.push_back(canonicalPath(path));
   else if (name == "compile_commands.json" || name == "compile_flags.txt")
     found.databases.push_back(llvm::sys::path::parent_path(path).str());
-  else if (isNamedLikeProfile(name) && startsLike(path, profileStart, looksLikeProfile))
+  else if (isNamedLikeProfile(name) && (startsLike(path, profileStart, looksLikeProfile) || startsLike(path, profileStart, looksLikeRecording)))
     found.profiles.push_back(path);
   else if (found.programs.size() < mostPrograms &&
            (name.contains(".so") || llvm::sys::fs::can_execute(path)) &&

@@ -51,6 +51,8 @@ Choice Inputs::profile(const Progress &progress) {
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): reported when source is compiled.
   }
   const std::vector<std::string> &profiles = found(progress).profiles;
+  if (llvm::sys::fs::is_regular_file(preferredProfile))
+    return {preferredProfile, "found in the workspace"};
   return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), "the newest");
 }
 
@@ -85,8 +87,7 @@ const FoundFiles &Inputs::found(const Progress &progress) {
 
 Problem Inputs::missingProfile() const {
   return {Problem::Severity::Error, text("No sample profile was found in {0}.", root()),
-          "Name one with --profile, or with 'profile:' in .heatlens.yaml. llvm-profgen makes one "
-          "from a perf recording."};
+          "Make one with 'heatlens record -- PROGRAM', or name one with --profile or with 'profile:' in .heatlens.yaml."};
 }
 
 } // namespace heatlens

@@ -3,6 +3,7 @@
 #include "indexer/source/compile_commands.h"
 #include "providers/workspace/discovery.h"
 #include "providers/workspace/settings.h"
+#include "indexer/recording/recording.h"
 
 #include <mutex>
 
@@ -37,6 +38,10 @@ public:
   const FoundFiles &found(const Progress &progress);
 
   Problem missingProfile() const;
+ RecordingOptions recordingOptions() const { return {settings_.event, settings_.process, settings_.thread, binary_.path}; }
+
+ /// The profile to take while it exists, if none is given. A file that is being written looks like none.
+ std::string preferredProfile;
 
 private:
   std::string settingsFile_;

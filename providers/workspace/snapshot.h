@@ -16,4 +16,7 @@ struct Snapshot {
   bool operator==(const Snapshot &) const = default;
 };
 
+/// The profile of the setting `base`. Its index is null if there is none.
+Snapshot openBase(const Inputs &inputs, const Progress &progress, ExportedIndex exported = ExportedIndex::MapInPlace);
+
 } // namespace heatlens

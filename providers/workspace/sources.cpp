@@ -4,17 +4,51 @@
 #include "indexer/binary/dwarf_route.h"
 #include "indexer/source/clang_route.h"
 #include "providers/workspace/code_library.h"
+#include "indexer/source/stored_route.h"
+#include "providers/workspace/history.h"
+#include "indexer/profile/names.h"
+#include "indexer/recording/modules.h"
 
 namespace heatlens {
 
 Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress)
-    : inputs_(std::move(inputs)), index_(std::move(index)),
-      binary_(inputs_->binary(*index_, progress)) {
-  code_ = std::make_shared<CodeLibrary>(inputs_, index_, binary_.path.empty() ? std::vector<std::string>() : std::vector{binary_.path});
-  if (binary_.path.empty())
+    : inputs_(std::move(inputs)), index_(std::move(index)) {
+  if (index_->info().isRecording()) {
+    useRecording(progress);
     return;
+  }
+  binary_ = inputs_->binary(*index_, progress);
+  code_ = std::make_shared<CodeLibrary>(inputs_, index_, binary_.path.empty() ? std::vector<std::string>() : std::vector{binary_.path});
+  if (!binary_.path.empty())
+    useBinary();
+}
+
+// The index has the lines. Only machine code needs the binaries, which may have been rebuilt since.
+void Sources::useRecording(const Progress &progress) {
+  const Recording &recording = index_->recording();
+  problems_ = recording.problems;
+  std::vector<RecordedModule> modules = recording.modules;
+  std::ranges::stable_sort(modules, std::greater(), &RecordedModule::weight);
+  std::vector<std::string> binaries;
+  for (const RecordedModule &module : modules) {
+    const std::string path = module.hasLines ? findRecordedBuild(module) : "";
+    if (!path.empty())
+      binaries.push_back(path);
+    if (module.hasLines && path != module.path)
+      problems_.push_back({Problem::Severity::Info, text("{0} no longer has the recorded build id, and is refused. Counts are of the recorded build.", module.path),
+                           "Record again to see the new build."});
+  }
+  binary_ = {binaries.empty() ? "" : binaries.front(), "named in the recording", true};
+  code_ = std::make_shared<CodeLibrary>(inputs_, index_, binaries);
+  debugMap_ = std::make_shared<SourceMap>(index_, std::make_shared<StoredRoute>(recording.sites, inputs_->paths()));
+  debugMap_->loadAll(progress);
+}
+
+void Sources::useBinary() {
   const BinaryFile binary(binary_.path);
   const bool probes = index_->info().has(ProfileInfo::ProbeBased);
+  if (index_->info().has(ProfileInfo::Md5Names) || !index_->functionCount() || index_->storedName(0).empty())
+    binary.forEachFunction([&](llvm::StringRef name, uint64_t, uint64_t) { index_->learnName(name); });
   if (!binary.hasDebugInfo())
     problems_.push_back(
         {Problem::Severity::Warning,
@@ -28,7 +62,7 @@ Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progr
               binary_.path),
          "Give the binary that was built with -fpseudo-probe-for-profiling."});
   else
-    dwarfMap_ = std::make_shared<SourceMap>(
+    debugMap_ = std::make_shared<SourceMap>(
         index_, std::make_shared<DwarfRoute>(binary_.path, probes, inputs_->paths()));
 }
 
@@ -50,17 +84,29 @@ MappedFile Sources::map(const std::string &path, const Progress &progress) {
     return MappedFile{map->load(path, progress), path, std::move(content), map};
   };
   if (index_->functionCount() == 0)
-    return dwarfMap_ ? through(dwarfMap_) : MappedFile{{}, path, std::move(content), clangMap(path, progress)};
-  if (!dwarfMap_)
-    return through(clangMap(path, progress));
+    return debugMap_ ? through(debugMap_) : MappedFile{{}, path, std::move(content), clangMap(path, progress)};
+  const auto compiled = [&] {
+    if (std::optional<MappedFile> kept = keptMapping(path, content, index_, inputs_->paths(), progress))
+      return std::move(*kept);
+    MappedFile file = through(clangMap(path, progress));
+    file.isCompiled = true;
+    return file;
+  };
+  if (!debugMap_)
+    return compiled();
 
-  MappedFile file = through(dwarfMap_);
-  const bool canCompile = isCSource(path) || isCHeader(path);
+  MappedFile file = through(debugMap_);
+  if (file.isKnown && restoreProfiledText(file, *index_, *code_, progress))
+    return file;
+  // A recording only knows the files that it has samples in.
+  if (!file.isKnown && index_->info().isRecording())
+    return file;
+  const bool canCompile = (isCSource(path) || isCHeader(path)) && !index_->info().isRecording();
   const bool isAmbiguous = !file.isKnown && !file.problems.empty();
   const bool hasChanged = file.hasChanged;
   if (canCompile && (hasChanged || (!file.isKnown && !isAmbiguous && !binary_.isGiven))) {
     content = std::move(file.content);
-    file = through(clangMap(path, progress));
+    file = compiled();
     file.hasChanged = hasChanged;
   } else if (!file.isKnown && !isAmbiguous) {
     file.problems.push_back(
@@ -79,11 +125,14 @@ MappedFile Sources::map(const std::string &path, const Progress &progress) {
 }
 
 std::shared_ptr<SourceMap> Sources::mainMap(const Progress &progress) {
-  return dwarfMap_ ? dwarfMap_ : clangMap("", progress);
+  return debugMap_ ? debugMap_ : clangMap("", progress);
 }
 
 std::shared_ptr<SourceMap> Sources::clangMap(const std::string &path, const Progress &progress) {
   auto commands = inputs_->commands(progress);
+  // A source that the build lacks, such as a copy, would make namesakes of all its functions.
+  if (isCSource(path) && !llvm::is_contained(commands->sources(), path))
+    return std::make_shared<SourceMap>(index_, std::make_shared<ClangRoute>(std::move(commands), index_, inputs_->root()));
   const std::chrono::nanoseconds changed(FileStamp::of(path).changedNanoseconds);
   const std::lock_guard lock(mutex_);
   if (!clangMap_ || changed >= clangMapStart_) {

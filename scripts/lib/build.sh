@@ -10,7 +10,7 @@ export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file
 require_build_packages() {
   require_packages cmake ninja-build ccache g++ clang-22 lld-22 llvm-22-dev libclang-22-dev \
     libclang-cpp22-dev libboost1.81-dev nlohmann-json3-dev libcli11-dev catch2 zlib1g-dev \
-    libzstd-dev
+    libzstd-dev libprotozero-dev
 }
 
 # The references that tests compare with, and the compilers whose output they feed in.

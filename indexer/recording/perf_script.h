@@ -1,0 +1,14 @@
+#pragma once
+
+#include "indexer/recording/stacks.h"
+#include "indexer/support/files.h"
+#include "indexer/support/progress.h"
+
+namespace heatlens {
+
+bool looksLikePerfScript(llvm::StringRef start);
+
+/// Reads what `perf script` prints, with its default fields or with those that heatlens asks for.
+void readPerfScript(const InputFile &file, const RecordingOptions &options, StackSet &set, const Progress &progress);
+
+} // namespace heatlens

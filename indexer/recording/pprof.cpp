@@ -1,0 +1,209 @@
+#include "indexer/recording/pprof.h"
+
+#include "indexer/profile/limits.h"
+
+#include <protozero/pbf_reader.hpp>
+#include <zlib.h>
+
+#include <llvm/ADT/StringSwitch.h>
+
+namespace heatlens {
+namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
+
+/// Stops at `limit` bytes, or where the data is damaged.
+std::string gunzip(llvm::StringRef bytes, size_t limit) {
+  if (!bytes.starts_with("\x1f\x8b"))
+    return bytes.str();
+  z_stream stream = {.next_in = const_cast<Bytef *>(bytes.bytes_begin()), .avail_in = uInt(bytes.size())};
+  std::string result;
+  std::array<char, 1 << 14> window{};
+  for (int status = inflateInit2(&stream, 16 + MAX_WBITS); status == Z_OK && result.size() < limit;) {
+    stream.next_out = reinterpret_cast<Bytef *>(window.data());
+    stream.avail_out = window.size();
+    status = inflate(&stream, Z_NO_FLUSH);
+    result.append(window.data(), window.size() - stream.avail_out);
+  }
+  const bool isWhole = stream.avail_in == 0 && bytes.size() > 4 && llvm::support::endian::read32le(bytes.end() - 4) == result.size();
+  inflateEnd(&stream);
+  return isWhole || limit < limits::pprofBytes || result.size() >= limit ? result : throw Error("its gzip data is cut short or damaged");
+}
+
+/// A message, by field number. All of pprof's scalars are varints.
+struct Message {
+  explicit Message(protozero::data_view bytes) {
+    for (pbf_reader reader(bytes); reader.next();)
+      if (reader.wire_type() == pbf_wire_type::varint)
+        fields.push_back({reader.tag(), reader.get_uint64()});
+      else if (reader.wire_type() == pbf_wire_type::length_delimited)
+        fields.push_back({reader.tag(), 0, reader.get_view()});
+      else
+        reader.skip();
+  }
+
+  uint64_t number(uint32_t tag) const {
+    const auto found = std::ranges::find(fields, tag, &Field::tag);
+    return found == fields.end() ? 0 : found->value;
+  }
+  /// Packed or not.
+  std::vector<uint64_t> numbers(uint32_t tag) const {
+    std::vector<uint64_t> values;
+    for (const Field &field : fields) {
+      if (field.tag == tag && !field.bytes.data())
+        values.push_back(field.value);
+      for (const char *next = field.bytes.data(), *end = next + field.bytes.size(); field.tag == tag && next != end;)
+        values.push_back(protozero::decode_varint(&next, end));
+    }
+    return values;
+  }
+  auto parts(uint32_t tag) const {
+    return llvm::map_range(llvm::make_filter_range(fields, [tag](const Field &field) { return field.tag == tag; }), [](const Field &field) { return field.bytes; });
+  }
+
+  struct Field {
+    uint32_t tag;
+    uint64_t value;
+    protozero::data_view bytes;
+  };
+  std::vector<Field> fields;
+};
+
+// The field numbers of profile.proto.
+enum ProfileField { SampleTypes = 1, Samples, Mappings, Locations, Functions, Strings, DefaultSampleType = 14 };
+enum MappingField { MemoryStart = 2, FileOffset = 4, FileName, BuildId };
+enum LocationField { MappingId = 2, Address, Lines };
+enum FunctionField { Name = 2, SystemName, SourceFileName, StartLine };
+constexpr uint32_t idField = 1;
+
+class PprofReader {
+public:
+  PprofReader(llvm::StringRef bytes, StackSet &set) : profile_({bytes.data(), bytes.size()}), set_(set) {
+    for (const protozero::data_view string : profile_.parts(Strings))
+      strings_.push_back(string.to_string());
+    for (auto [tag, table] : {std::pair(Mappings, &mappings_), {Functions, &functions_}})
+      for (const protozero::data_view part : profile_.parts(tag))
+        table->emplace(Message(part).number(idField), Message(part));
+    for (const protozero::data_view part : profile_.parts(Locations))
+      addLocation(Message(part));
+  }
+
+  void readSamples(const std::string &wanted) {
+    std::vector<std::string> &events = set_.recording.events;
+    std::vector<std::string> units;
+    for (const protozero::data_view part : profile_.parts(SampleTypes)) {
+      events.push_back(stringAt(Message(part).number(1)));
+      units.push_back(stringAt(Message(part).number(2)));
+    }
+    const std::string &preferred = stringAt(profile_.number(DefaultSampleType));
+    set_.event = !wanted.empty() ? wanted : !preferred.empty() ? preferred : events.empty() ? "" : events.back();
+    const size_t column = llvm::find(events, set_.event) - events.begin();
+    if (column == events.size() || set_.event.empty())
+      fail("it has no values named '{0}', only: {1}", set_.event, llvm::join(events, ", "));
+    const size_t countColumn = llvm::find(units, "count") - units.begin();
+    const uint64_t nanoseconds = llvm::StringSwitch<uint64_t>(units[column]).Case("nanoseconds", 1).Case("microseconds", 1000).Case("milliseconds", 1'000'000).Default(0);
+    set_.isTime = nanoseconds != 0;
+    uint64_t commonStep = 0;
+    uint64_t total = 0;
+    for (const protozero::data_view part : profile_.parts(Samples)) {
+      const Message sample(part);
+      const std::vector<uint64_t> values = sample.numbers(2);
+      if (values.size() != events.size() || int64_t(values[column]) < 0)
+        throw Error("a sample has a negative value, or too few; a difference of profiles cannot be shown");
+      std::vector<uint32_t> stack;
+      for (const uint64_t location : sample.numbers(1))
+        stack.push_back(entryOf(locations_, location));
+      if (values[column] == 0 || stack.empty())
+        continue;
+      addCount(set_.stacks[stack], llvm::SaturatingMultiply(values[column], std::max<uint64_t>(1, nanoseconds)));
+      addCount(set_.samples, countColumn < values.size() ? values[countColumn] : 0);
+      addCount(total, values[column]);
+      commonStep = std::gcd(commonStep, values[column]);
+    }
+    if (set_.stacks.empty())
+      throw Error("it has no samples");
+    // Without counts, the values are taken to be multiples of one period.
+    if (set_.samples == 0)
+      set_.samples = commonStep > 1 ? total / commonStep : set_.stacks.size();
+  }
+
+private:
+  template <typename Entry> static const Entry &entryOf(const std::map<uint64_t, Entry> &table, uint64_t id) {
+    if (!table.contains(id))
+      fail("it refers to the id {0}, which it does not have", id);
+    return table.at(id);
+  }
+  const std::string &stringAt(uint64_t index) const {
+    if (index >= strings_.size())
+      fail("it refers to string {0}, which it does not have", index);
+    return strings_[index];
+  }
+
+  void addLocation(const Message &location) {
+    StackAddress address = {.value = location.number(Address)};
+    if (location.number(MappingId) == 0) {
+      address.module = set_.moduleAt("[unknown]");
+    } else {
+      const Message &mapping = entryOf(mappings_, location.number(MappingId));
+      const llvm::StringRef path = stringAt(mapping.number(FileName));
+      address.module = set_.moduleAt(path.starts_with("[kernel") ? StackSet::kernel : path);
+      address.value += mapping.number(FileOffset) - mapping.number(MemoryStart);
+      set_.recording.modules[address.module].buildId = stringAt(mapping.number(BuildId));
+    }
+    for (const protozero::data_view part : location.parts(Lines)) {
+      const Message line(part);
+      const Message &function = entryOf(functions_, line.number(1));
+      const std::string &path = stringAt(function.number(SourceFileName));
+      const uint32_t file = path.empty() ? none : set_.files.internFile(path);
+      const std::string &linkageName = stringAt(function.number(SystemName));
+      address.frames.push_back({linkageName.empty() ? stringAt(function.number(Name)) : linkageName, file, uint32_t(function.number(StartLine)), 0, file,
+                                uint32_t(line.number(2))});
+    }
+    locations_[location.number(idField)] = set_.addresses.size();
+    set_.addresses.push_back(std::move(address));
+  }
+
+  const Message profile_;
+  StackSet &set_;
+  std::vector<std::string> strings_;
+  std::map<uint64_t, Message> mappings_;
+  std::map<uint64_t, Message> functions_;
+  std::map<uint64_t, uint32_t> locations_;
+};
+
+} // namespace
+
+// The format has no magic number, so the start must parse as fields of a Profile, with a message in it.
+bool looksLikePprof(llvm::StringRef start) {
+  constexpr size_t checkedBytes = 4096;
+  const std::string bytes = gunzip(start, checkedBytes).substr(0, checkedBytes);
+  size_t fields = 0;
+  try {
+    for (pbf_reader reader(bytes); fields < 8 && reader.next(); ++fields) {
+      const bool isMessage = reader.tag() <= Strings || reader.tag() == 11;
+      if (reader.tag() > 15 || (reader.tag() != 13 && reader.wire_type() != (isMessage ? pbf_wire_type::length_delimited : pbf_wire_type::varint)))
+        return false;
+      reader.skip();
+    }
+  } catch (const protozero::exception &) { // NOLINT(bugprone-empty-catch): only the start is here.
+  }
+  return fields >= 3 && llvm::any_of(bytes, [](uint8_t byte) { return byte < '\t'; });
+}
+
+void readPprof(const InputFile &file, const RecordingOptions &options, StackSet &set) {
+  try {
+    if (!options.process.empty() || !options.thread.empty())
+      throw Error("it does not tell processes or threads apart");
+    const std::string bytes = gunzip(file.readUpTo(0, limits::pprofBytes), limits::pprofBytes);
+    if (bytes.size() >= limits::pprofBytes)
+      fail("it is larger than the limit of {0:N} bytes", limits::pprofBytes);
+    PprofReader(bytes, set).readSamples(options.event);
+  } catch (const protozero::exception &error) {
+    fail("{0}: this pprof file is damaged: {1}", file.name(), error.what());
+  } catch (const Error &error) {
+    fail("{0}: cannot use this pprof file: {1}", file.name(), error.what());
+  }
+}
+
+} // namespace heatlens
