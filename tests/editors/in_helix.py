@@ -5,7 +5,7 @@ import re
 from .terminal import EDITORS, EditorCase
 
 DOT = r"dot\(toCenter, ray.direction\);"
-REVERSED = r"\x1b\[7m(?:\x1b\[[\d;]*m)* "
+REVERSED = r"\x1b\[(?:0;)?7m(?:\x1b\[[\d;]*m)* "
 TITLE = r"([A-Z][^\x1b\n]{8,})"
 SELECTED = REVERSED + TITLE
 

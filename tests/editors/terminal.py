@@ -55,9 +55,9 @@ class EditorCase(Case):
         """Waits for the pattern. The keys `again` repeat a question that may have come too early."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         ask_at, pause = 0.0, 1.0
-        while not (match := re.search(pattern, screen := self.screen(colours), re.MULTILINE)):
+        while not (match := re.search(pattern, self.screen(colours), re.MULTILINE)):
             if time.monotonic() > deadline:
-                self.fail(f"{pattern!r} is not on the screen:\n{screen}")
+                self.fail(f"{pattern!r} is not on the screen:\n{self.screen()}")
             if again and time.monotonic() > ask_at:
                 self.press(*again)
                 ask_at, pause = time.monotonic() + pause, pause * 1.5

@@ -29,7 +29,7 @@ vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach" }, {
     elseif event.event == "LspAttach" then
       require("heatlens.heat").attach(client, event.buf)
     else
-      require("heatlens.heat").detach(event.buf)
+      require("heatlens.heat").detach(client, event.buf)
     end
   end,
 })

@@ -38,7 +38,7 @@ end
 ---@param name string
 ---@param choice heatlens.Choice
 local function report_choice(name, choice)
-  local is_missing = choice.path == vim.NIL
+  local is_missing = type(choice.path) ~= "string"
   health.info(
     name .. ": " .. (is_missing and "none" or choice.path .. " (" .. choice.origin .. ")")
   )

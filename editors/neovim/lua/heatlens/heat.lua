@@ -89,10 +89,14 @@ function M.attach(client, buffer)
   refresh(buffer, 0)
 end
 
+---@param client vim.lsp.Client
 ---@param buffer integer
-function M.detach(buffer)
-  buffers[buffer] = nil
-  marks.clear(buffer)
+function M.detach(client, buffer)
+  -- On a restart, the new server may attach first.
+  if buffers[buffer] and buffers[buffer].client == client then
+    buffers[buffer] = nil
+    marks.clear(buffer)
+  end
 end
 
 ---@param client_id integer

@@ -1,5 +1,6 @@
 -- Fills the quickfix list with the hottest code.
 local server = require("heatlens.server")
+local status = require("heatlens.status")
 
 local M = {}
 
@@ -15,7 +16,9 @@ end
 ---@param limit? integer
 ---@param entries_of fun(hottest: heatlens.Hottest): vim.quickfix.entry[]
 local function list(title, limit, entries_of)
-  server.request("heatlens/hottest", { limit = limit or 50 }, function(hottest)
+  local folder = status.folder()
+  local params = { folder = folder and folder.uri, limit = limit or 50 }
+  server.request("heatlens/hottest", params, function(hottest)
     local entries = entries_of(hottest)
     if #entries == 0 then
       return server.notify("no sampled code has its source here. See :checkhealth heatlens")
@@ -39,7 +42,7 @@ function M.functions(limit)
   list("Hottest functions", limit, function(hottest)
     return vim.tbl_map(function(cost)
       local text = ("%.1f%% self  %s"):format(100 * cost.selfShare, cost.displayName)
-      return cost.location ~= vim.NIL and entry(cost.location, text) or { text = text }
+      return type(cost.location) == "table" and entry(cost.location, text) or { text = text }
     end, hottest.functions)
   end)
 end

@@ -16,12 +16,13 @@ function M.folders(client)
   return statuses[client.id] and statuses[client.id].folders or {}
 end
 
----The innermost folder that holds the current buffer.
+---The innermost folder that holds the current buffer, or the only one.
 ---@return heatlens.Folder?
 function M.folder()
   local client = vim.lsp.get_clients({ name = "heatlens", bufnr = 0 })[1]
-  local best ---@type heatlens.Folder?
-  for _, folder in ipairs(client and M.folders(client) or {}) do
+  local folders = client and M.folders(client) or {}
+  local best = #folders == 1 and folders[1] or nil
+  for _, folder in ipairs(folders) do
     local holds = vim.fs.relpath(vim.uri_to_fname(folder.uri), vim.api.nvim_buf_get_name(0))
     if holds and (not best or #folder.uri > #best.uri) then
       best = folder

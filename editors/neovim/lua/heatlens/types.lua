@@ -26,7 +26,7 @@
 ---@field problems heatlens.Problem[]
 
 ---@class heatlens.Choice
----@field path string|vim.NIL
+---@field path? string|vim.NIL a null is nil before Neovim 0.12
 ---@field origin string
 
 ---@class heatlens.Folder
@@ -45,5 +45,5 @@
 ---@field folders heatlens.Folder[]
 
 ---@class heatlens.Hottest
----@field functions { displayName: string, selfShare: number, location: lsp.Location|vim.NIL }[]
+---@field functions { displayName: string, selfShare: number, location?: lsp.Location|vim.NIL }[]
 ---@field lines { location: lsp.Location, label: string, text: string }[]
