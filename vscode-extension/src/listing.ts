@@ -16,9 +16,11 @@ export function rowsOf(table: Table, chosenLoop: number | undefined, onlyLoop: b
   const onPath = new Set(path);
   const loopsAt = new Map<number, number[]>();
   if (!onlyLoop) {
-    table.loops.forEach(({ instructions: [first = -1] }, loop) =>
-      loopsAt.set(first, [...(loopsAt.get(first) ?? []), loop]),
-    );
+    table.loops.forEach(({ instructions }, loop) => {
+      // The path of a rotated loop starts in its middle.
+      const first = instructions.reduce((a, b) => Math.min(a, b), Infinity);
+      loopsAt.set(first, [...(loopsAt.get(first) ?? []), loop]);
+    });
   }
 
   const rows: Row[] = [];

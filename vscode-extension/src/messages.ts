@@ -7,15 +7,16 @@ import type {
   Preview,
   Reaggregation,
   Table,
+  Unit,
 } from "./protocol";
 
 export type ToFlameGraph =
-  { type: "graph"; root: FlameNode } | { type: "notice" | "noSource"; text: string };
+  { type: "graph"; root: FlameNode; unit?: Unit } | { type: "notice" | "noSource"; text: string };
 
 export type FromFlameGraph = { type: "ready" } | { type: "open"; name: string };
 
 export type ToReaggregation =
-  | { type: "status"; profile: string; applied: FolderStatus["reaggregation"] }
+  | { type: "status"; profile: string; unit?: Unit; applied: FolderStatus["reaggregation"] }
   | { type: "preview"; preview: Preview }
   | { type: "noPreview"; reason: string }
   | { type: "done"; text: string; failed: boolean };

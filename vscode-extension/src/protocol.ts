@@ -7,6 +7,8 @@ export interface Problem {
   fix: string;
 }
 
+export type Unit = "ns" | "count";
+
 export interface Named {
   name: string;
   displayName: string;
@@ -85,6 +87,7 @@ export interface FolderStatus {
     hotThreshold: number;
     coldThreshold: number;
     meaning: string;
+    unit?: Unit;
     event?: string;
     events?: string[];
   };
@@ -167,6 +170,7 @@ export interface Loop {
 
 export interface Table extends Named {
   origin: string;
+  unit?: Unit;
   copies: string[];
   copy: number;
   cpu: { name: string; origin: string; triple: string; dispatchWidth: number };

@@ -1,5 +1,6 @@
 // Makes numbers and names fit to show. It does not use the VS Code API: the webviews share it.
 import type { Location } from "vscode-languageclient";
+import type { Unit } from "./protocol";
 
 const zeroWidthSpace = "\u200b";
 
@@ -32,9 +33,20 @@ const compactFormat = new Intl.NumberFormat("en-US", {
   maximumSignificantDigits: 3,
 });
 
-/** Three digits, as in "11.2k". */
-export function compact(count: number): string {
+/** Three digits, as in "11.2k" or "35 ms". */
+export function compact(count: number, unit?: Unit): string {
+  if (unit === "ns") {
+    const units = ["ns", "µs", "ms", "s"];
+    let index = 0;
+    for (; count >= 999.5 && index < units.length - 1; index++) count /= 1000;
+    return `${Number(count.toPrecision(3))} ${units[index] ?? ""}`;
+  }
   return compactFormat.format(count).replace("K", "k").replace("B", "G");
+}
+
+/** What a frame or a call weighs. */
+export function amount(count: number, unit: Unit | undefined): string {
+  return unit === "ns" ? compact(count, unit) : plural(count, "sample");
 }
 
 export function fileAndLine({ uri, range }: Location): string {

@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { byteSize, chain, percent, shortName, withoutIcons, withoutLinks } from "../src/text";
+import {
+  byteSize,
+  chain,
+  compact,
+  percent,
+  shortName,
+  withoutIcons,
+  withoutLinks,
+} from "../src/text";
 
 test("a long name loses template arguments, then outer scopes, then its end", () => {
   const name = "json::detail::lexer<json::basic<std::map, std::vector<int>>, input>::scan_string";
@@ -35,6 +43,10 @@ test("icon and link syntax is broken, and looks the same", () => {
 
 test("numbers round without becoming zero or overflowing their unit", () => {
   assert.deepEqual([0, 0.0001, 0.1234, 0.99996].map(percent), ["0%", "<0.1%", "12.3%", "100%"]);
+  assert.deepEqual(
+    [compact(11_208), compact(35e6, "ns"), compact(999.9e6, "ns")],
+    ["11.2k", "35 ms", "1 s"],
+  );
   assert.deepEqual([999, 1500, 999_900, 2.5e9].map(byteSize), [
     "999 B",
     "1.5 kB",

@@ -1,8 +1,8 @@
 import flamegraph, { type Chart, type Frame } from "d3-flame-graph";
 import { select } from "d3-selection";
 import type { FromFlameGraph, ToFlameGraph } from "../src/messages";
-import type { FlameNode } from "../src/protocol";
-import { exact, percent, plural, shortName } from "../src/text";
+import type { FlameNode, Unit } from "../src/protocol";
+import { amount, percent, plural, shortName } from "../src/text";
 import { element } from "./dom";
 import "./flameGraph.css";
 
@@ -30,10 +30,10 @@ document.body.append(
 
 let chart: Chart<FlameNode> | undefined;
 
-function draw(root: FlameNode): void {
+function draw(root: FlameNode, unit: Unit | undefined): void {
   const hottest = largestSelf(root);
   const describe = ({ data }: Frame<FlameNode>, name: string) =>
-    `${percent(data.value / root.value)} · ${exact(data.value)} samples${data.inlined ? " · inlined" : ""} · ${name}`;
+    `${percent(data.value / root.value)} · ${amount(data.value, unit)}${data.inlined ? " · inlined" : ""} · ${name}`;
   chart = flamegraph<FlameNode>()
     .width(canvas.clientWidth)
     .cellHeight(20)
@@ -111,7 +111,7 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToFlameGraph
   reset.disabled = true;
   matches.textContent = "";
   notice.hidden = message.type === "graph";
-  if (message.type === "graph") draw(message.root);
+  if (message.type === "graph") draw(message.root, message.unit);
   else notice.textContent = message.text;
 });
 post({ type: "ready" });

@@ -10,6 +10,7 @@ const post = (message: FromReaggregation) => vscode.postMessage(message);
 
 const heading = element("h1");
 const threshold = element("input", { type: "number", min: "0", id: "threshold" });
+const thresholdUnit = element("span");
 const trim = element("input", { type: "checkbox" });
 const table = element("table");
 const noPreview = element("p", { className: "error", hidden: true });
@@ -40,7 +41,7 @@ document.body.append(
     { className: "row" },
     element("label", { htmlFor: "threshold" }, "A context is cold below"),
     threshold,
-    "samples",
+    thresholdUnit,
     element("label", { className: "apart" }, trim, "Drop what is still cold after merging"),
   ),
   table,
@@ -107,6 +108,7 @@ function receive(message: ToReaggregation): void {
   switch (message.type) {
     case "status":
       heading.textContent = `Re-aggregate ${message.profile}`;
+      thresholdUnit.textContent = message.unit === "ns" ? "nanoseconds" : "samples";
       state.applied = Boolean(message.applied);
       applied.textContent = message.applied
         ? `Showing ${exact(message.applied.after)} of ${plural(message.applied.before, "context")}: ${message.applied.label}`

@@ -14,7 +14,7 @@ interface Cpu {
 const figures = [
   ["µops", "Micro-operations"],
   ["Latency", "Cycles until the result is ready"],
-  ["1/Throughput", "Cycles for each one, when many independent ones run"],
+  ["RThroughput", "Cycles for each one, when many independent ones run"],
 ] as const;
 
 export class TableCells {
@@ -64,7 +64,7 @@ export class TableCells {
     return [
       ...(this.cpus.length > 1 ? [this.row("", [countCell(), codeCell(), ...cpuNames])] : []),
       this.row("names", [
-        element("th", { className: "count" }, "Count"),
+        element("th", { className: "count" }, this.table.unit === "ns" ? "Time" : "Count"),
         element("th", { className: "code" }, "Instruction"),
         ...names,
       ]),
@@ -91,7 +91,7 @@ export class TableCells {
   private totals(): HTMLTableRowElement {
     const cells = this.perCpu(
       ({ table, ports, perIteration: { uops = 0, pressure = [] } = {} }) => [
-        element("td", {}, String(uops)),
+        element("td", { className: "figure" }, String(uops)),
         element("td"),
         element("td"),
         ...ports.map((port) => portCell(table, port, pressure, Math.max(...pressure))),
@@ -114,8 +114,8 @@ export class TableCells {
       .filter(Boolean)
       .join("\n");
 
-    const counted = countCell(count > 0 ? compact(count) : "");
-    counted.title = exact(count);
+    const counted = countCell(count > 0 ? compact(count, this.table.unit) : "");
+    counted.title = this.table.unit === "ns" ? "" : exact(count);
     counted.style.setProperty("--share", `${(100 * count) / (this.largestCount || 1)}%`);
 
     const cells = this.perCpu(({ table, ports }) => {
@@ -126,7 +126,7 @@ export class TableCells {
       }
       return [
         ...[String(cost.uops), String(cost.latency), cycles(cost.rthroughput)].map((figure) =>
-          element("td", {}, figure),
+          element("td", { className: "figure" }, figure),
         ),
         ...ports.map((port) => portCell(table, port, cost.pressure, 2)),
       ];

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import type { Call, Direction, Named } from "../protocol";
-import { exact, percent, plural } from "../text";
+import { amount, percent, plural } from "../text";
 import { functionRow, registerTree, type Row } from "../tree";
 import { contextsAt } from "./contexts";
 
@@ -63,7 +63,7 @@ async function rows(context: Context, path: string[], direction: Direction): Pro
 
 function callRow(context: Context, call: Call): Row {
   const figure = call.samples > 0 ? percent(call.share) : "";
-  const details = call.samples > 0 ? [`${exact(call.samples)} samples`] : [];
+  const details = call.samples > 0 ? [amount(call.samples, context.folder?.summary?.unit)] : [];
   const how = call.inlined ? "inlined" : call.calls > 0 ? plural(call.calls, "call") : "";
   return { ...functionRow(context, call, figure, details), description: how };
 }

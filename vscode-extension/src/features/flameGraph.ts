@@ -64,7 +64,7 @@ async function graph(context: Context): Promise<ToFlameGraph> {
   try {
     const root = await context.request("heatlens/flameGraph", { folder: context.folder?.uri });
     return root?.value
-      ? { type: "graph", root }
+      ? { type: "graph", root, unit: context.folder?.summary?.unit }
       : { type: "notice", text: "There are no samples to draw." };
   } catch (error) {
     return { type: "notice", text: messageOf(error) };

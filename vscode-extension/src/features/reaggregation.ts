@@ -75,6 +75,7 @@ class Page implements vscode.Disposable {
     this.post({
       type: "status",
       profile: path.basename(this.profile),
+      unit: this.folder.summary?.unit,
       applied: this.folder.reaggregation,
     });
   }

@@ -8,7 +8,7 @@ const sumLine = lineOf("image.cpp", "sum += kernel");
 
 scenario("a hot reload has an eviction hint", async () => {
   await code.goTo("image.cpp", sumLine);
-  await eventually(async () => assert.match(await code.lineText(sumLine), /\];.*kernel/));
+  await eventually(async () => assert.match(await code.lineText(sumLine), /reload.*kernel/));
   await code.hoverOver(sumLine, /reload/);
   await screenshot("evictions");
   await code.dismissHover();

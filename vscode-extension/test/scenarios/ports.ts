@@ -6,9 +6,11 @@ import { lineOf } from "../example";
 import { code, folder, scenario, screenshot } from "../session";
 import { eventually, eventuallyShows, textOf } from "../workbench";
 
-const loopLine = lineOf("image.cpp", "for (float &value");
-const divideLine = lineOf("image.cpp", "const float compressed");
-const rootLine = lineOf("image.cpp", "std::sqrt");
+const loopLine = lineOf("image.cpp", "for (std::ptrdiff_t x");
+const sumLine = lineOf("image.cpp", "sum += kernel");
+const storeLine = lineOf("image.cpp", "target[x] = sum");
+
+const multiply = /mulss [^,]*\(/; // With an operand in memory.
 
 /** The figure under the first heading of that name, in the first row that matches. */
 async function figure(row: RegExp, heading: string): Promise<string> {
@@ -24,15 +26,19 @@ async function expectFigure(row: RegExp, heading: string, value: string): Promis
 }
 
 scenario("a loop's lens opens its instruction table", async () => {
+  await code.page.setViewportSize({ width: 1600, height: 900 });
   await code.goTo("image.cpp", loopLine);
   await code.run("View: Close Primary Side Bar");
   await (await code.lensAbove(loopLine, /cycles/)).click();
-  await expectFigure(/divss/, "SKLFPDivider", "3.00");
-  await expectFigure(/divss/, "Latency", "11");
-  await expectFigure(/One iteration/, "SKLFPDivider", "6.00");
+  await expectFigure(multiply, "SKLPort0", "0.50");
+  await expectFigure(multiply, "SKLPort2", "0.50");
+  await expectFigure(multiply, "Latency", "9");
+  // Two ports share 25 multiplications, 25 additions and a few other instructions.
+  assert.match(await figure(/One iteration/, "SKLPort0"), /^(2[5-9]|3[0-3])\.\d$/);
   const table = await code.webview("tr.instruction");
   assert.equal(await table.locator("#cpu").inputValue(), "skylake");
-  assert.match(await textOf(table.locator("#verdict")), /cycles.*Divider/);
+  assert.match(await textOf(table.locator("#verdict")), /cycles.*SKLPort0/);
+  await eventuallyShows(table.locator(".spill"), /reload.*kernel/);
   await screenshot("ports");
   for (const theme of ["Light Modern", "Dark High Contrast", "Dark Modern"]) {
     await code.setTheme(theme);
@@ -43,19 +49,19 @@ scenario("a loop's lens opens its instruction table", async () => {
 
 scenario("the table and the source follow each other", async () => {
   const table = await code.webview("tr.instruction");
-  await code.goTo("image.cpp", rootLine);
-  await eventuallyShows(table.locator("tr.source.marked"), /std::sqrt/);
-  await table.locator("tr.instruction .code", { hasText: "divss" }).first().click();
-  await eventuallyShows(table.locator("tr.source.marked"), /const float compressed/);
+  await code.goTo("image.cpp", storeLine);
+  await eventuallyShows(table.locator("tr.source.marked"), /target\[x\] = sum/);
+  await table.locator("tr.instruction .code", { hasText: "addss" }).first().click();
+  await eventuallyShows(table.locator("tr.source.marked"), /sum \+= kernel/);
   await code.page.locator(".tab", { hasText: "image.cpp" }).click();
-  await code.expectCursor("image.cpp", divideLine);
+  await code.expectCursor("image.cpp", sumLine);
 });
 
 scenario("the table compares two CPUs, and changes the CPU", async () => {
   const table = await code.webview("tr.instruction");
   await table.locator("#compare").selectOption("znver4");
-  await expectFigure(/divss/, "Zn4FP1", "3.00");
-  await expectFigure(/divss/, "SKLFPDivider", "3.00");
+  await expectFigure(/addss/, "Zn4FP2", "0.50");
+  await expectFigure(/addss/, "SKLPort0", "0.50");
   await eventuallyShows(table.locator("#verdict"), /skylake: [^]*znver4: /);
   await screenshot("ports-compared");
   await table.locator("#compare").selectOption("none");
@@ -63,10 +69,10 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
   const lens = await code.lensAbove(loopLine, /cycles/);
   await table.locator("#cpu").selectOption("znver4");
   await eventuallyShows(table.locator(".names"), /^(?![^]*SKL)[^]*Zn4/);
-  await eventuallyShows(lens, /Zn4|FP1/);
+  await eventuallyShows(lens, /znver4/);
   assert.match(fs.readFileSync(path.join(folder, ".vscode/settings.json"), "utf8"), /znver4/);
   await table.locator("#cpu").selectOption("skylake");
-  await expectFigure(/divss/, "SKLFPDivider", "3.00");
+  await expectFigure(/addss/, "SKLPort0", "0.50");
 });
 
 scenario("the table offers each copy of inlined code", async () => {
@@ -90,4 +96,5 @@ scenario("an assembly file has a hover and a table", async () => {
   await expectFigure(/imulq/, "SKLPort1", "1.00");
   await screenshot("assembly");
   await code.run("View: Close All Editors");
+  await code.page.setViewportSize({ width: 1280, height: 800 });
 });
