@@ -31,14 +31,21 @@ export function rowsOf(table: Table, chosenLoop: number | undefined, onlyLoop: b
       rows.push({ kind: "loop", index: loop, inLoop: loop === chosenLoop });
       lastSource = undefined;
     }
-    const source = table.instructions[index]?.source;
+    const { source, text } = table.instructions[index] ?? {};
     if (source !== undefined && source !== lastSource) {
-      rows.push({ kind: "source", index: source, source, inLoop });
+      // In an assembly file the line is the instruction.
+      if (withoutSpaces(table.sources[source]?.text) !== withoutSpaces(text)) {
+        rows.push({ kind: "source", index: source, source, inLoop });
+      }
+      lastSource = source;
     }
-    lastSource = source;
     rows.push({ kind: "instruction", index, source, inLoop });
   }
   return rows;
+}
+
+function withoutSpaces(text = ""): string {
+  return text.replace(/\s/g, "");
 }
 
 export function costOf(table: Table, instruction: number): Table["costs"][number] | undefined {

@@ -136,6 +136,7 @@ export class Workbench {
     await this.run("Preferences: Color Theme");
     await this.quickPick.getByPlaceholder(/Color Theme/).fill(name);
     await this.pick(name);
+    await this.page.mouse.move(0, 0);
     await this.quickPick.waitFor({ state: "hidden" });
   }
 

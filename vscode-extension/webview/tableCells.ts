@@ -34,11 +34,16 @@ export class TableCells {
       ports: totalsOf(table, listed).pressure.flatMap((sum, port) => (sum > 0 ? [port] : [])),
       perIteration: loop && totalsOf(table, loop.instructions),
     }));
-    const largest = (measure: (instruction: Table["instructions"][number]) => number) =>
-      table.instructions.reduce((most, instruction) => Math.max(most, measure(instruction)), 0);
-    this.largestCount = largest(({ count = 0 }) => count);
-    const longest = largest(({ text, spill }) => text.length + (spill ? spill.length + 2 : 0));
-    this.codeWidth = Math.min(Math.max(longest + 6, 40), 60);
+    this.largestCount = table.instructions.reduce(
+      (most, { count = 0 }) => Math.max(most, count),
+      0,
+    );
+    // Long lines outside of the loop are cut off rather than push the ports out of view.
+    const longest = (loop?.instructions ?? listed).reduce((most, index) => {
+      const { text = "", spill } = table.instructions[index] ?? {};
+      return Math.max(most, text.length + (spill ? spill.length + 2 : 0));
+    }, 0);
+    this.codeWidth = Math.min(Math.max(longest + 7, 40), 60);
   }
 
   columns(): HTMLElement[] {

@@ -10,14 +10,15 @@ const loopLine = lineOf("image.cpp", "for (std::ptrdiff_t x");
 const sumLine = lineOf("image.cpp", "sum += kernel");
 const storeLine = lineOf("image.cpp", "target[x] = sum");
 
-const multiply = /mulss [^,]*\(/; // With an operand in memory.
+const add = /add[ps]s %/;
+const multiply = /mul[ps]s [^,]*\(/; // With an operand in memory.
 
 /** The figure under the first heading of that name, in the first row that matches. */
 async function figure(row: RegExp, heading: string): Promise<string> {
   const table = await code.webview("tr.instruction");
   const column = (await table.locator(".names th").allTextContents()).indexOf(heading);
   assert(column >= 0, `There is no column ${heading}`);
-  const cells = table.locator("tr", { hasText: row }).first().locator("td");
+  const cells = table.locator("tr.instruction, tr.totals", { hasText: row }).first().locator("td");
   return cells.nth(column).innerText({ timeout: 1000 });
 }
 
@@ -26,13 +27,13 @@ async function expectFigure(row: RegExp, heading: string, value: string): Promis
 }
 
 scenario("a loop's lens opens its instruction table", async () => {
-  await code.page.setViewportSize({ width: 1600, height: 900 });
+  await code.page.setViewportSize({ width: 1760, height: 900 });
   await code.goTo("image.cpp", loopLine);
   await code.run("View: Close Primary Side Bar");
   await (await code.lensAbove(loopLine, /cycles/)).click();
   await expectFigure(multiply, "SKLPort0", "0.50");
   await expectFigure(multiply, "SKLPort2", "0.50");
-  await expectFigure(multiply, "Latency", "9");
+  await expectFigure(add, "Latency", "4");
   // Two ports share 25 multiplications, 25 additions and a few other instructions.
   assert.match(await figure(/One iteration/, "SKLPort0"), /^(2[5-9]|3[0-3])\.\d$/);
   const table = await code.webview("tr.instruction");
@@ -51,7 +52,7 @@ scenario("the table and the source follow each other", async () => {
   const table = await code.webview("tr.instruction");
   await code.goTo("image.cpp", storeLine);
   await eventuallyShows(table.locator("tr.source.marked"), /target\[x\] = sum/);
-  await table.locator("tr.instruction .code", { hasText: "addss" }).first().click();
+  await table.locator("tr.instruction.in-loop .code", { hasText: add }).first().click();
   await eventuallyShows(table.locator("tr.source.marked"), /sum \+= kernel/);
   await code.page.locator(".tab", { hasText: "image.cpp" }).click();
   await code.expectCursor("image.cpp", sumLine);
@@ -60,8 +61,8 @@ scenario("the table and the source follow each other", async () => {
 scenario("the table compares two CPUs, and changes the CPU", async () => {
   const table = await code.webview("tr.instruction");
   await table.locator("#compare").selectOption("znver4");
-  await expectFigure(/addss/, "Zn4FP2", "0.50");
-  await expectFigure(/addss/, "SKLPort0", "0.50");
+  await expectFigure(add, "Zn4FP2", "0.50");
+  await expectFigure(add, "SKLPort0", "0.50");
   await eventuallyShows(table.locator("#verdict"), /skylake: [^]*znver4: /);
   await screenshot("ports-compared");
   await table.locator("#compare").selectOption("none");
@@ -72,7 +73,7 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
   await eventuallyShows(lens, /znver4/);
   assert.match(fs.readFileSync(path.join(folder, ".vscode/settings.json"), "utf8"), /znver4/);
   await table.locator("#cpu").selectOption("skylake");
-  await expectFigure(/addss/, "SKLPort0", "0.50");
+  await expectFigure(add, "SKLPort0", "0.50");
 });
 
 scenario("the table offers each copy of inlined code", async () => {
