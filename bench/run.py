@@ -5,7 +5,7 @@ import sys
 
 from measure import empty_cache
 
-BENCHMARKS = ["hover", "indexing", "reaggregation"]
+BENCHMARKS = ["hover", "indexing", "reaggregation", "ports", "evictions", "recording", "soak"]
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"There is no benchmark {unknown.pop()}. There are: {', '.join(BENCHMARKS)}")

@@ -5,6 +5,8 @@
 #include "providers/json.h"
 
 #include <llvm/Support/Program.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <csignal>
 

@@ -6,6 +6,8 @@
 #include "providers/html.h"
 #include "providers/json.h"
 
+#include <llvm/ADT/Sequence.h>
+
 namespace heatlens {
 namespace {
 

@@ -3,6 +3,7 @@
 #include "indexer/profile/limits.h"
 
 #include <cmath>
+#include <ranges>
 
 namespace heatlens {
 
@@ -46,7 +47,7 @@ MergePlan SizeBudget::planFor(uint64_t mostContexts) {
     const double price = std::sqrt((tooLow + 1) * (enough + 1)) - 1;
     uint64_t contexts = 0;
     for (const uint32_t root : roots_)
-      contexts += solve(root, price);
+      contexts += solve(root, {price});
     (contexts > mostContexts ? tooLow : enough) = price;
   }
 
@@ -54,30 +55,32 @@ MergePlan SizeBudget::planFor(uint64_t mostContexts) {
   std::vector<uint64_t> counts;
   uint64_t spare = mostContexts;
   for (const uint32_t root : roots_)
-    spare -= counts.emplace_back(solve(root, enough, &plan.depths));
+    spare -= counts.emplace_back(solve(root, {enough}, &plan.depths));
   // Many contexts may be worth exactly the price. They get what is left.
-  for (size_t at = 0; at < roots_.size() && spare > 0; ++at)
-    if (const uint64_t more = solve(roots_[at], tooLow) - counts[at]; more > 0 && more <= spare) {
-      spare -= more;
-      solve(roots_[at], tooLow, &plan.depths);
-    }
+  for (size_t at = 0; at < roots_.size() && spare > 0; ++at) {
+    const uint32_t root = roots_[at];
+    const auto moreWith = [&](uint32_t discounted) { return solve(root, {enough, tooLow, discounted}) - counts[at]; };
+    const auto cuts = std::views::iota(root + 1, forks_[root].end + 1);
+    const uint32_t cut = moreWith(cuts.back()) <= spare ? cuts.back() : *std::ranges::partition_point(cuts, [&](uint32_t discounted) { return moreWith(discounted) <= spare; }) - 1;
+    spare -= solve(root, {enough, tooLow, cut}, &plan.depths) - counts[at];
+  }
   return plan;
 }
 
-uint64_t SizeBudget::solve(uint32_t root, double price, std::vector<uint16_t> *depths) {
+uint64_t SizeBudget::solve(uint32_t root, const Price &price, std::vector<uint16_t> *depths) {
   worth_[0].assign(1, 0);
   weigh(root, price, 1);
   return choose(root, 0, depths);
 }
 
-void SizeBudget::weigh(uint32_t index, double price, size_t level) {
+void SizeBudget::weigh(uint32_t index, const Price &price, size_t level) {
   Fork &fork = forks_[index];
   path_[level] = fork.depth;
   std::vector<double> &below = worth_[level];
   below.assign(level + 1, 0);
   for (uint32_t child = index + 1; child < fork.end; child = forks_[child].end)
     weigh(child, price, level + 1);
-  const double ifKept = below[level] + fork.samples * fork.depth - price;
+  const double ifKept = below[level] + fork.samples * fork.depth - (index < price.discountedForks ? price.discounted : price.usual);
   fork.keptBelow = 0;
   for (size_t above = 0; above < level; ++above) {
     const double ifMerged = below[above] + fork.samples * path_[above];

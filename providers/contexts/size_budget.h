@@ -29,10 +29,17 @@ private:
     uint16_t keptBelow = 0;
   };
 
+  struct Price {
+    double usual = 0;
+    /// For the forks before `discountedForks`, which breaks ties.
+    double discounted = 0;
+    uint32_t discountedForks = 0;
+  };
+
   void addForks(llvm::ArrayRef<Leaf> leaves);
   /// Returns how many contexts the function keeps at this price, and writes their depths if asked.
-  uint64_t solve(uint32_t root, double price, std::vector<uint16_t> *depths = nullptr);
-  void weigh(uint32_t fork, double price, size_t level);
+  uint64_t solve(uint32_t root, const Price &price, std::vector<uint16_t> *depths = nullptr);
+  void weigh(uint32_t fork, const Price &price, size_t level);
   uint64_t choose(uint32_t fork, uint16_t keptDepth, std::vector<uint16_t> *depths) const;
 
   const ProfileIndex &index_;
