@@ -10,7 +10,7 @@ import {
   type Page,
 } from "playwright-core";
 
-const patienceMs = Number(process.env.PATIENCE_MS ?? 60_000);
+const patienceMs = 60_000;
 
 /** Repeats `check` until it stops throwing. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {

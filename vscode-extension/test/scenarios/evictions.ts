@@ -9,6 +9,8 @@ const sumLine = lineOf("image.cpp", "sum += kernel");
 scenario("a hot reload has an eviction hint", async () => {
   await code.goTo("image.cpp", sumLine);
   await eventually(async () => assert.match(await code.lineText(sumLine), /reload.*kernel/));
+  // Lenses that arrive move the lines, which closes a hover.
+  await code.lensAbove(lineOf("image.cpp", "Image convolve("), /hot reloads/);
   await code.hoverOver(sumLine, /reload/);
   await screenshot("evictions");
   await code.dismissHover();

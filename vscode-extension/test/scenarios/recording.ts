@@ -44,8 +44,7 @@ scenario("a typed command is recorded, and its heat appears", async () => {
 });
 
 scenario("a launch configuration is built and recorded, and a slowdown shows", async () => {
-  const slower =
-    "for (int step = 0; step < 40; ++step) value = std::sqrt(compressed + value / 64);";
+  const slower = "for (int i = 0; i < 40; ++i) value = std::sqrt(compressed + value);";
   const original = fs.readFileSync(source, "utf8");
   fs.writeFileSync(source, original.replace("value = std::sqrt(compressed);", slower));
   writeJson(path.join(folder, ".vscode", "tasks.json"), {
@@ -56,6 +55,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
   writeJson(path.join(folder, ".vscode", "launch.json"), {
     configurations: [{ ...launch, program: `\${workspaceFolder}/${program}`, args: ["60"] }],
   });
+  await code.page.setViewportSize({ width: 1440, height: 800 });
   await code.goTo("image.cpp", rootLine);
   // VS Code takes a moment to read the new files.
   await eventually(async () => {
@@ -91,6 +91,8 @@ scenario("choosing a profile takes the place of the recording", async () => {
   await eventuallyShows(code.status, /^(?!.*against).*raytracer\.prof/);
   for (const file of [program, "perf.data", "perf.data.old"]) fs.rmSync(path.join(folder, file));
   fs.copyFileSync(path.join(example, "image.cpp"), source);
+  await code.run("heatlens: Choose Profile");
+  await code.pick("Choose automatically");
   await code.run("heatlens: Look for Profiles Again");
   await code.goTo("scene.cpp", hotLine);
   await expectCaption(hotLine, hotCount);
