@@ -40,8 +40,8 @@ Json heatJson(const FileHeat &heat) {
   json["file"] = heat.file->path;
   json["functions"] = std::move(functions);
   json["problems"] = heat.problems;
- json["staleLines"] = heat.staleLines;
- json["meaning"] = meaningOfCounts(index.info());
+  json["staleLines"] = heat.staleLines;
+  json["meaning"] = meaningOfCounts(index.info());
   return json;
 }
 
@@ -92,9 +92,9 @@ private:
           (!options.functions || llvm::is_contained(wanted, heat_.functionAt(number))))
         show(number, options.context);
     for (const uint32_t number : heat_.staleLines)
- if (!options.functions)
- show(number, options.context);
- return shown;
+      if (!options.functions)
+        show(number, options.context);
+    return shown;
   }
 
   void printLine(uint32_t number) {
@@ -106,7 +106,11 @@ private:
     const LineHeat line = found == heat_.lines.end() ? LineHeat() : found->second;
     const int level = levelOf(line.count.value_or(0), info_.summary);
     constexpr std::array bars = {" ", "▏", "▎", "▌", "▊", "█"};
-    out_.put(text("{0,11} {1}", line.count ? labelOf(*line.count) : heat_.staleLines.contains(number) ? "stale" : "", bars[level]),
+    out_.put(text("{0,11} {1}",
+                  line.count                          ? labelOf(*line.count)
+                  : heat_.staleLines.contains(number) ? "stale"
+                                                      : "",
+                  bars[level]),
              styleOfLevel(level))
         .put(text(" {0}  ", llvm::right_justify(std::to_string(number), width)), Style::Dim)
         .put(source_[number - 1]);
@@ -116,7 +120,9 @@ private:
   }
 
   std::string labelOf(uint64_t count) const {
-    return count < 1'000'000'000 && !info_.has(ProfileInfo::Time) ? exactCount(count) : countLabel(count, info_.has(ProfileInfo::Time));
+    return count < 1'000'000'000 && !info_.has(ProfileInfo::Time)
+               ? exactCount(count)
+               : countLabel(count, info_.has(ProfileInfo::Time));
   }
 
   const FileHeat &heat_;
@@ -135,7 +141,8 @@ void annotate(Session &session, const AnnotateOptions &options) {
     session.out.json(heatJson(heat));
   } else {
     session.out.put(shortPath(heat.file->path, session.currentFolder()), Style::Bold)
-        .line(text(" · {0} sampled · {1}", plural(heat.sampledLines, "line"), meaningOfCounts(snapshot.index->info())),
+        .line(text(" · {0} sampled · {1}", plural(heat.sampledLines, "line"),
+                   meaningOfCounts(snapshot.index->info())),
               Style::Dim);
     Listing(heat, session.out).print(options);
   }

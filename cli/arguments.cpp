@@ -30,10 +30,10 @@ public:
     addQueries();
     addWriters();
     addReaggregate();
- addPorts();
- addAudit();
- addEvictions();
- addTuningLoop();
+    addPorts();
+    addAudit();
+    addEvictions();
+    addTuningLoop();
   }
 
   std::variant<Arguments, int> parse(int count, char **words) {
@@ -50,7 +50,8 @@ private:
   void addCommonOptions(CLI::App &command) {
     CommonOptions &common = arguments_.common;
     command
-        .add_option("--profile", common.settings.profile, "A sample profile, a recording, or an index of one")
+        .add_option("--profile", common.settings.profile,
+                    "A sample profile, a recording, or an index of one")
         ->type_name("FILE");
     command.add_option("--binary", common.settings.binary, "The profiled program, or 'none'")
         ->type_name("FILE");
@@ -58,9 +59,12 @@ private:
         .add_option("-p,--compile-commands-dir", common.settings.compileCommandsDir,
                     "The folder that holds compile_commands.json")
         ->type_name("DIR");
-    command.add_option("--event", common.settings.event, "The event of a recording to show")->type_name("NAME");
-    command.add_option("--process", common.settings.process, "Only this process of a recording")->type_name("PID|NAME");
-    command.add_option("--thread", common.settings.thread, "Only this thread of a recording")->type_name("TID|NAME");
+    command.add_option("--event", common.settings.event, "The event of a recording to show")
+        ->type_name("NAME");
+    command.add_option("--process", common.settings.process, "Only this process of a recording")
+        ->type_name("PID|NAME");
+    command.add_option("--thread", common.settings.thread, "Only this thread of a recording")
+        ->type_name("TID|NAME");
     command.add_flag("--json", common.json, "Print the result as JSON");
     command.add_option("--color", common.colour, "When to use colours")
         ->check(CLI::IsMember({"auto", "always", "never"}));
@@ -119,7 +123,7 @@ private:
 
     ranking.add_flag("--inlined", top_.splitsInlined, "List a recording's inlined functions apart");
 
- CLI::App &showing =
+    CLI::App &showing =
         add("function", "Show a function's counts and calling contexts", showFunction, function_);
     showing.add_option("NAME", function_.name, "Its linkage name, or its plain name")->required();
     addNumber(showing, "--limit", function_.limit,
@@ -178,16 +182,25 @@ private:
   }
 
   void addPorts() {
-    CLI::App &command = add("ports", "Show what each instruction costs, and what limits each loop", showPorts, ports_);
+    CLI::App &command = add("ports", "Show what each instruction costs, and what limits each loop",
+                            showPorts, ports_);
     Settings &settings = arguments_.common.settings;
     command.add_option("FUNCTION|FILE:LINE", ports_.subject, "The function, or a line in it");
     command.add_option("--asm", ports_.assembly, "Read assembly text")->type_name("FILE");
-    command.add_option("--cpu", settings.cpu, "The CPU (that of the compile flags, or this one)")->type_name("CPU");
-    command.add_option("--compare", ports_.compareWith, "Show a second CPU beside it")->type_name("CPU");
-    command.add_option("--triple", settings.triple, "The architecture of assembly text")->type_name("TRIPLE");
-    command.add_option("--syntax", settings.syntax, "The syntax of x86 (att)")->check(CLI::IsMember({"att", "intel"}));
-    command.add_option("--measurements", settings.measurements, "Flag what this llvm-exegesis file contradicts")->type_name("FILE");
-    command.add_flag("--spills", ports_.labelsSpills, "Compile too, to label a binary's spill code");
+    command.add_option("--cpu", settings.cpu, "The CPU (that of the compile flags, or this one)")
+        ->type_name("CPU");
+    command.add_option("--compare", ports_.compareWith, "Show a second CPU beside it")
+        ->type_name("CPU");
+    command.add_option("--triple", settings.triple, "The architecture of assembly text")
+        ->type_name("TRIPLE");
+    command.add_option("--syntax", settings.syntax, "The syntax of x86 (att)")
+        ->check(CLI::IsMember({"att", "intel"}));
+    command
+        .add_option("--measurements", settings.measurements,
+                    "Flag what this llvm-exegesis file contradicts")
+        ->type_name("FILE");
+    command.add_flag("--spills", ports_.labelsSpills,
+                     "Compile too, to label a binary's spill code");
     command.parse_complete_callback([this] {
       if (ports_.subject.empty() && ports_.assembly.empty())
         throw CLI::RequiredError("FUNCTION, FILE:LINE or --asm");
@@ -195,50 +208,82 @@ private:
   }
 
   void addAudit() {
-    CLI::App &command = add("audit-model", "Compare llvm-exegesis measurements with LLVM's model", showAudit, audit_);
+    CLI::App &command = add("audit-model", "Compare llvm-exegesis measurements with LLVM's model",
+                            showAudit, audit_);
     AuditOptions &options = audit_.options;
     command.add_option("FILE", audit_.path, "The measurements")->required();
     addNumber(command, "--min-points", options.leastPoints, "Points that a cluster needs (3)");
-    const auto addDistance = [&](const char *name, const char *description, const std::vector<double *> &targets) {
-      const auto set = [targets](double value) { llvm::for_each(targets, [&](double *target) { *target = value; }); };
-      command.add_option_function<double>(name, set, description)->check(CLI::Range(0.0, 1e9).description(""))->type_name("E");
+    const auto addDistance = [&](const char *name, const char *description,
+                                 const std::vector<double *> &targets) {
+      const auto set = [targets](double value) {
+        llvm::for_each(targets, [&](double *target) { *target = value; });
+      };
+      command.add_option_function<double>(name, set, description)
+          ->check(CLI::Range(0.0, 1e9).description(""))
+          ->type_name("E");
     };
-    addDistance("--epsilon", "Both of the next two (0.1)", {&options.clusteringEpsilon, &options.inconsistencyEpsilon});
-    addDistance("--clustering-epsilon", "How near the points of a cluster are", {&options.clusteringEpsilon});
-    addDistance("--inconsistency-epsilon", "How near the model must be", {&options.inconsistencyEpsilon});
-    command.add_option_function<std::string>("--clustering", [&options](const std::string &name) { options.isNaive = name == "naive"; }, "By density, or one cluster for each opcode (dbscan)")
+    addDistance("--epsilon", "Both of the next two (0.1)",
+                {&options.clusteringEpsilon, &options.inconsistencyEpsilon});
+    addDistance("--clustering-epsilon", "How near the points of a cluster are",
+                {&options.clusteringEpsilon});
+    addDistance("--inconsistency-epsilon", "How near the model must be",
+                {&options.inconsistencyEpsilon});
+    command
+        .add_option_function<std::string>(
+            "--clustering",
+            [&options](const std::string &name) { options.isNaive = name == "naive"; },
+            "By density, or one cluster for each opcode (dbscan)")
         ->check(CLI::IsMember({"dbscan", "naive"}));
-    command.add_flag("--unstable", options.showsUnstable, "Show the opcodes whose measurements disagree instead");
+    command.add_flag("--unstable", options.showsUnstable,
+                     "Show the opcodes whose measurements disagree instead");
     command.add_option("--html", audit_.html, "Also write the report as a page")->type_name("FILE");
   }
 
   void addEvictions() {
-    CLI::App &command = add("evictions", "Show which variables lost their registers", showEvictions, evictions_);
+    CLI::App &command =
+        add("evictions", "Show which variables lost their registers", showEvictions, evictions_);
     command.add_option("FILE", evictions_.file, "The source file")->required();
-    command.add_option("--function", evictions_.function, "Only this function, with its cold spills too")->type_name("NAME");
-    command.add_flag("--replay", evictions_.replays, "Try the profile and other choices on the costliest function");
-    command.add_option("--emit-object", evictions_.object, "Also write the object file")->type_name("FILE");
+    command
+        .add_option("--function", evictions_.function,
+                    "Only this function, with its cold spills too")
+        ->type_name("NAME");
+    command.add_flag("--replay", evictions_.replays,
+                     "Try the profile and other choices on the costliest function");
+    command.add_option("--emit-object", evictions_.object, "Also write the object file")
+        ->type_name("FILE");
   }
 
   void addTuningLoop() {
     CLI::App &recording = add("record", "Run a program under perf", record, record_);
-    recording.add_option("PROGRAM", record_.command, "The program and its arguments, after --")->required();
-    recording.add_option("-o,--output", record_.output, "The recording (perf.data)")->type_name("FILE");
+    recording.add_option("PROGRAM", record_.command, "The program and its arguments, after --")
+        ->required();
+    recording.add_option("-o,--output", record_.output, "The recording (perf.data)")
+        ->type_name("FILE");
     addNumber(recording, "--frequency", record_.frequency, "Samples a second (4000)", 1);
-    recording.add_option("--call-graph", record_.callGraph, "How to unwind stacks (fp)")->check(CLI::IsMember({"fp", "dwarf"}));
+    recording.add_option("--call-graph", record_.callGraph, "How to unwind stacks (fp)")
+        ->check(CLI::IsMember({"fp", "dwarf"}));
 
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
     Settings &settings = arguments_.common.settings;
     comparing.add_option("--base", settings.base, "The earlier profile")->type_name("FILE");
-    comparing.add_option("--base-binary", settings.baseBinary, "The program that it is of")->type_name("FILE");
-    comparing.add_option("--fail-above", diff_.failAbove, "Exit with 1 if a function's share grew by more points")->check(CLI::Range(0.0, 100.0).description(""))->type_name("PERCENT");
+    comparing.add_option("--base-binary", settings.baseBinary, "The program that it is of")
+        ->type_name("FILE");
+    comparing
+        .add_option("--fail-above", diff_.failAbove,
+                    "Exit with 1 if a function's share grew by more points")
+        ->check(CLI::Range(0.0, 100.0).description(""))
+        ->type_name("PERCENT");
 
-    CLI::App &reporting = add("report", "Write the hot source, flame graph and tables as one page", report, report_);
-    reporting.add_option("-o,--output", report_.output, "The HTML file, or '-'")->required()->type_name("FILE");
+    CLI::App &reporting =
+        add("report", "Write the hot source, flame graph and tables as one page", report, report_);
+    reporting.add_option("-o,--output", report_.output, "The HTML file, or '-'")
+        ->required()
+        ->type_name("FILE");
     addNumber(reporting, "--limit", report_.limit, "Functions and lines to show (30)", 1);
   }
 
-  CLI::App app_{"Shows on each source line how hot it is, who calls it, which CPU ports it loads, and which variable lost its register there.",
+  CLI::App app_{"Shows on each source line how hot it is, who calls it, which CPU ports it loads, "
+                "and which variable lost its register there.",
                 "heatlens"};
   Arguments arguments_;
   AnnotateOptions annotate_;
@@ -246,12 +291,12 @@ private:
   FunctionOptions function_;
   OutputOptions output_;
   ReaggregateOptions reaggregate_;
- PortsOptions ports_;
- AuditCommand audit_;
- EvictionsOptions evictions_;
- RecordOptions record_;
- DiffOptions diff_;
- ReportOptions report_;
+  PortsOptions ports_;
+  AuditCommand audit_;
+  EvictionsOptions evictions_;
+  RecordOptions record_;
+  DiffOptions diff_;
+  ReportOptions report_;
 };
 
 } // namespace

@@ -18,7 +18,7 @@ void annotate(Session &session, const AnnotateOptions &options);
 struct TopOptions {
   size_t limit = 20;
   std::string sort = "total";
- bool splitsInlined = false;
+  bool splitsInlined = false;
 };
 void top(Session &session, const TopOptions &options);
 

@@ -47,13 +47,17 @@ struct Bucket {
   const char *label;
   uint64_t Accounting::*count;
 
- bool appliesTo(const ProfileInfo &info) const { return info.isRecording() || (count != &Accounting::kernel && count != &Accounting::jit); }
+  bool appliesTo(const ProfileInfo &info) const {
+    return info.isRecording() || (count != &Accounting::kernel && count != &Accounting::jit);
+  }
 };
 constexpr std::array<Bucket, 7> buckets = {
     {{"placed", "placed on source lines", &Accounting::placed},
      {"lineZero", "on line 0: the compiler gave the code no line", &Accounting::lineZero},
      {"noSource", "in code with no source here", &Accounting::noSource},
-     {"kernel", "in the kernel", &Accounting::kernel}, {"jit", "in JIT code", &Accounting::jit}, {"stale", "stale: the source has changed", &Accounting::stale},
+     {"kernel", "in the kernel", &Accounting::kernel},
+     {"jit", "in JIT code", &Accounting::jit},
+     {"stale", "stale: the source has changed", &Accounting::stale},
      {"ambiguous", "ambiguous between functions of one name", &Accounting::ambiguous}}};
 
 Json diagnosisJson(const Diagnosis &found) {
@@ -68,7 +72,7 @@ Json diagnosisJson(const Diagnosis &found) {
     json["counts"]["total"] = found.counts->total;
     for (const Bucket &bucket : buckets)
       if (bucket.appliesTo(found.index->info()))
- json["counts"][bucket.key] = (*found.counts).*bucket.count;
+        json["counts"][bucket.key] = (*found.counts).*bucket.count;
   }
   return json;
 }
@@ -98,9 +102,9 @@ void print(const Diagnosis &found, Session &session) {
     for (const Bucket &bucket : buckets) {
       const uint64_t count = (*found.counts).*bucket.count;
       if (bucket.appliesTo(found.index->info()))
- out.line(text("{0,15} {1,6}  {2}", exactCount(count),
-                    percent(double(count) / std::max<double>(1, found.counts->total)),
-                    bucket.label));
+        out.line(text("{0,15} {1,6}  {2}", exactCount(count),
+                      percent(double(count) / std::max<double>(1, found.counts->total)),
+                      bucket.label));
     }
   }
   out.line();

@@ -1,11 +1,11 @@
 #include "cli/commands.h"
 #include "indexer/binary/assembly.h"
 #include "indexer/profile/names.h"
+#include "indexer/source/line_tracker.h"
 #include "providers/evictions/values.h"
 #include "providers/json.h"
 #include "providers/ports/file_ports.h"
 #include "providers/ports/table_text.h"
-#include "indexer/source/line_tracker.h"
 
 namespace heatlens {
 namespace {
@@ -15,11 +15,13 @@ struct Selection {
   std::vector<FilePorts::Copy> copies;
 };
 
-Selection selectAssembly(Session &session, const std::string &file, const std::string &function, uint32_t line, const TableOptions &options) {
+Selection selectAssembly(Session &session, const std::string &file, const std::string &function,
+                         uint32_t line, const TableOptions &options) {
   const InputFile mustExist(file);
   const std::string path = canonicalPath(file);
   const CodePointer unit = loadAssembly(path, session.inputs().settings(), session.progress);
-  Selection selection = {std::make_shared<FilePorts>(std::make_shared<FileCode>(Snapshot(), path, unit), options)};
+  Selection selection = {
+      std::make_shared<FilePorts>(std::make_shared<FileCode>(Snapshot(), path, unit), options)};
   if (line)
     return {selection.ports, selection.ports->copiesAt(line, session.progress)};
   for (const FunctionCode &code : unit->code.functions)
@@ -45,20 +47,26 @@ Selection select(Session &session, const PortsOptions &wanted) {
   const std::shared_ptr<const FileHeat> heat = session.heatOf(file);
   const bool isEdited = keysOfLines(heat->file->content) != keysOfLines(readFile(file));
   const auto ports = std::make_shared<FilePorts>(
-      std::make_shared<FileCode>(heat, isEdited ? FileCode::Origin::Compiler : FileCode::Origin::BinaryIfAny, session.progress), options);
+      std::make_shared<FileCode>(
+          heat, isEdited ? FileCode::Origin::Compiler : FileCode::Origin::BinaryIfAny,
+          session.progress),
+      options);
   const std::vector<FilePorts::Copy> copies = ports->copiesAt(line, session.progress);
   if (copies.size() > 1)
-    session.out.note("", text("{0} have code of this function; this is the hottest there", plural(copies.size(), "function")));
+    session.out.note("", text("{0} have code of this function; this is the hottest there",
+                              plural(copies.size(), "function")));
   return {ports, {copies.front()}};
 }
 
-void addSpills(Session &session, const FileCode &file, const FilePorts::Copy &copy, InstructionTable &table) {
+void addSpills(Session &session, const FileCode &file, const FilePorts::Copy &copy,
+               InstructionTable &table) {
   if (copy.unit->compiled || copy.unit->paths.empty() || !file.snapshot.sources)
     return;
   const std::string source = session.inputs().paths().localPathOf(copy.unit->paths.front());
   if (source.empty())
     fail("{0}: the source is not here, so it cannot be compiled", copy.unit->paths.front());
-  labelSpillsOfSameCode(file, *file.snapshot.sources->code().compile(source, session.progress), *copy.function, table);
+  labelSpillsOfSameCode(file, *file.snapshot.sources->code().compile(source, session.progress),
+                        *copy.function, table);
 }
 
 Json sourceJson(const InstructionTable &table, uint32_t source) {
@@ -69,11 +77,20 @@ Json sourceJson(const InstructionTable &table, uint32_t source) {
 
 Json rowJson(const InstructionTable &table, const InstructionTable::Row &row) {
   Json json = sourceJson(table, row.source);
-  json.update({{"text", row.text}, {"address", row.address}, {"function", table.name}, {"count", table.hasCounts ? Json(row.count) : Json()},
-               {"modelled", row.cost != none}, {"uops", nullptr}, {"latency", nullptr}, {"rthroughput", nullptr}, {"pressure", Json::object()}});
+  json.update({{"text", row.text},
+               {"address", row.address},
+               {"function", table.name},
+               {"count", table.hasCounts ? Json(row.count) : Json()},
+               {"modelled", row.cost != none},
+               {"uops", nullptr},
+               {"latency", nullptr},
+               {"rthroughput", nullptr},
+               {"pressure", Json::object()}});
   if (row.cost != none) {
     const InstructionCost &cost = table.costs[row.cost];
-    json.update({{"uops", cost.uops}, {"latency", cost.latency}, {"rthroughput", cost.reciprocalThroughput}});
+    json.update({{"uops", cost.uops},
+                 {"latency", cost.latency},
+                 {"rthroughput", cost.reciprocalThroughput}});
     for (const auto &[resource, cycles] : llvm::zip(table.resources, cost.pressure))
       if (cycles > 0)
         json["pressure"][resource] = cycles;
@@ -88,9 +105,16 @@ Json rowJson(const InstructionTable &table, const InstructionTable::Row &row) {
 /// Adds to what `json` has of other functions.
 void addTable(const InstructionTable &table, Json &json) {
   if (json.is_null())
-    json = {{"name", table.name}, {"displayName", displayNameOf(table.name)}, {"origin", table.origin}, {"cpu", table.cpu.name},
-            {"cpuOrigin", table.cpu.origin}, {"triple", table.cpu.triple}, {"resources", table.resources}, {"notes", table.notes},
-            {"instructions", Json::array()}, {"loops", Json::array()}};
+    json = {{"name", table.name},
+            {"displayName", displayNameOf(table.name)},
+            {"origin", table.origin},
+            {"cpu", table.cpu.name},
+            {"cpuOrigin", table.cpu.origin},
+            {"triple", table.cpu.triple},
+            {"resources", table.resources},
+            {"notes", table.notes},
+            {"instructions", Json::array()},
+            {"loops", Json::array()}};
   const auto shifted = [first = json["instructions"].size()](std::vector<uint32_t> rows) {
     for (uint32_t &row : rows)
       row += first;
@@ -99,11 +123,19 @@ void addTable(const InstructionTable &table, Json &json) {
   for (const InstructionTable::Row &row : table.rows)
     json["instructions"].push_back(rowJson(table, row));
   for (const LoopModel &loop : table.loops)
-    json["loops"].emplace_back(sourceJson(table, loop.source))
-        .update({{"instructions", shifted(loop.instructions)}, {"count", table.hasCounts ? Json(loop.count) : Json()}, {"weight", loop.weight},
-                 {"cyclesPerIteration", loop.cyclesPerIteration}, {"limit", {{"kind", loop.limit.kind}, {"name", loop.limit.name}}},
-                 {"portCycles", loop.portCycles}, {"dispatchCycles", loop.dispatchCycles}, {"chainCycles", loop.chainCycles},
-                 {"chain", shifted(loop.chain)}, {"hasCall", loop.hasCall}, {"caveats", loop.caveats}});
+    json["loops"]
+        .emplace_back(sourceJson(table, loop.source))
+        .update({{"instructions", shifted(loop.instructions)},
+                 {"count", table.hasCounts ? Json(loop.count) : Json()},
+                 {"weight", loop.weight},
+                 {"cyclesPerIteration", loop.cyclesPerIteration},
+                 {"limit", {{"kind", loop.limit.kind}, {"name", loop.limit.name}}},
+                 {"portCycles", loop.portCycles},
+                 {"dispatchCycles", loop.dispatchCycles},
+                 {"chainCycles", loop.chainCycles},
+                 {"chain", shifted(loop.chain)},
+                 {"hasCall", loop.hasCall},
+                 {"caveats", loop.caveats}});
 }
 
 } // namespace
@@ -121,7 +153,10 @@ void showPorts(Session &session, const PortsOptions &options) {
   Json compared;
   for (const FilePorts::Copy &copy : selection.copies) {
     InstructionTable table = *selection.ports->tableOf(copy, "", session.progress);
-    const TablePointer other = options.compareWith.empty() ? nullptr : selection.ports->tableOf(copy, options.compareWith, session.progress);
+    const TablePointer other =
+        options.compareWith.empty()
+            ? nullptr
+            : selection.ports->tableOf(copy, options.compareWith, session.progress);
     if (options.labelsSpills)
       addSpills(session, *selection.ports->code, copy, table);
     if (!session.wantsJson) {

@@ -15,11 +15,14 @@ Session::Session(const CommonOptions &options, Terminal &terminal, const std::st
 const std::shared_ptr<Inputs> &Session::sharedInputs() {
   if (inputs_)
     return inputs_;
-  const auto inputsAt = [&](const std::string &root) { return std::make_shared<Inputs>(root, given_, "the command line"); };
+  const auto inputsAt = [&](const std::string &root) {
+    return std::make_shared<Inputs>(root, given_, "the command line");
+  };
   inputs_ = inputsAt(rootFor(file_, current_, given_));
   // The user may be in a subfolder of the project.
   if (const std::string checkout = nearestFolderWith(".git", inputs_->root());
-      !checkout.empty() && checkout != inputs_->root() && inputs_->settingsFile().empty() && inputs_->profile(progress).path.empty())
+      !checkout.empty() && checkout != inputs_->root() && inputs_->settingsFile().empty() &&
+      inputs_->profile(progress).path.empty())
     if (const auto whole = inputsAt(checkout); !whole->profile(progress).path.empty())
       inputs_ = whole;
   return inputs_;
@@ -66,7 +69,8 @@ const Snapshot &Session::snapshotForCode() {
 
 std::shared_ptr<const FileHeat> Session::heatOf(const std::string &file) {
   const InputFile mustExist(file);
-  return std::make_shared<const FileHeat>(fileHeat(snapshotWithSources(), canonicalPath(file), Namesakes::Search, progress));
+  return std::make_shared<const FileHeat>(
+      fileHeat(snapshotWithSources(), canonicalPath(file), Namesakes::Search, progress));
 }
 
 void Session::protectProfileFrom(const std::string &path) {

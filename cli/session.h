@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/terminal.h"
-#include "providers/workspace/snapshot.h"
 #include "providers/hotness/file_heat.h"
+#include "providers/workspace/snapshot.h"
 
 namespace heatlens {
 
@@ -29,8 +29,8 @@ public:
   /// Throws if there is none.
   const Choice &profile();
   /// In place of the one that would be chosen.
- void useProfile(const std::string &path);
- /// Without sources.
+  void useProfile(const std::string &path);
+  /// Without sources.
   const Snapshot &snapshot();
   const ProfileIndex &index() { return *snapshot().index; }
   const Snapshot &snapshotWithSources();

@@ -23,8 +23,9 @@ Terminal::Terminal(llvm::StringRef colour)
 
 Terminal &Terminal::put(llvm::StringRef text, Style style) {
   clearProgress();
-  constexpr std::array codes = {"",     "1",        "2",        "32",         "33",
-                                "1;31", "38;5;179", "38;5;214", "1;38;5;202", "1;38;5;196", "1;38;5;33"};
+  constexpr std::array codes = {"",           "1",          "2",        "32",
+                                "33",         "1;31",       "38;5;179", "38;5;214",
+                                "1;38;5;202", "1;38;5;196", "1;38;5;33"};
   if (hasColour_ && style != Style::Plain)
     llvm::outs() << "\x1b[" << codes[size_t(style)] << 'm' << printable(text) << "\x1b[0m";
   else

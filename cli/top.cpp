@@ -8,10 +8,14 @@ void top(Session &session, const TopOptions &options) {
                        : options.sort == "inclusive" ? &FunctionTotals::inclusive
                                                      : &FunctionTotals::total;
   const ProfileIndex &index = session.index();
- const size_t limit = options.limit ? options.limit : SIZE_MAX;
- const std::vector<FunctionCost> costs = index.info().isRecording() && !options.splitsInlined && options.sort != "inclusive" ? hottestSymbols(index, limit) : hottestFunctions(session.snapshot(), measure, limit, session.progress);
+  const size_t limit = options.limit ? options.limit : SIZE_MAX;
+  const std::vector<FunctionCost> costs =
+      index.info().isRecording() && !options.splitsInlined && options.sort != "inclusive"
+          ? hottestSymbols(index, limit)
+          : hottestFunctions(session.snapshot(), measure, limit, session.progress);
   // Hashed names are learnt from where the functions are defined.
-  if (llvm::any_of(costs, [&](const FunctionCost &cost) { return index.storedName(cost.function).empty(); }))
+  if (llvm::any_of(
+          costs, [&](const FunctionCost &cost) { return index.storedName(cost.function).empty(); }))
     session.snapshotWithSources();
   if (session.wantsJson) {
     Json functions = Json::array();
@@ -21,12 +25,15 @@ void top(Session &session, const TopOptions &options) {
     return;
   }
   const bool isTime = index.info().has(ProfileInfo::Time);
- const char *row = "{0,15} {1,7} {2,7} {3,10}  {4}";
-  session.out.line(text(row, isTime ? "time" : "samples", "self", "total", "inclusive", "function"), Style::Bold);
+  const char *row = "{0,15} {1,7} {2,7} {3,10}  {4}";
+  session.out.line(text(row, isTime ? "time" : "samples", "self", "total", "inclusive", "function"),
+                   Style::Bold);
   const auto share = [&](uint64_t samples) { return percent(index.info().shareOf(samples)); };
   for (const auto &[function, totals] : costs)
-    session.out.line(text(row, isTime ? countLabel(totals.*measure, true) : exactCount(totals.*measure), share(totals.self), share(totals.total),
-                          share(totals.inclusive), displayName(index, function)));
+    session.out.line(text(row,
+                          isTime ? countLabel(totals.*measure, true) : exactCount(totals.*measure),
+                          share(totals.self), share(totals.total), share(totals.inclusive),
+                          displayName(index, function)));
 }
 
 } // namespace heatlens

@@ -1,16 +1,16 @@
 #include "indexer/worker_jobs.h"
 
-#include "indexer/binary/dwarf_jobs.h"
-#include "indexer/profile/llvm_reader.h"
-#include "indexer/source/map_source.h"
-#include "indexer/support/worker.h"
 #include "indexer/binary/assembly.h"
+#include "indexer/binary/dwarf_jobs.h"
 #include "indexer/binary/list_code.h"
 #include "indexer/codegen/compiled_unit.h"
 #include "indexer/measurements/exegesis.h"
-#include "indexer/source/cached_compile.h"
-#include "indexer/support/archive.h"
+#include "indexer/profile/llvm_reader.h"
 #include "indexer/recording/symbolizer.h"
+#include "indexer/source/cached_compile.h"
+#include "indexer/source/map_source.h"
+#include "indexer/support/archive.h"
+#include "indexer/support/worker.h"
 
 #include <unistd.h>
 
@@ -55,7 +55,8 @@ void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
     writeCompileResult(unit.error.empty() ? inputs : std::vector<std::string>(), bytes.view(), out);
   } else if (kind == "compile" && job.size() > 3) {
     std::vector<std::string> inputs;
-    const CompiledUnit unit = compileUnit({path, job.drop_front(3)}, unpacked<Replay>(llvm::fromHex(job[2])), inputs);
+    const CompiledUnit unit =
+        compileUnit({path, job.drop_front(3)}, unpacked<Replay>(llvm::fromHex(job[2])), inputs);
     writeCompileResult(inputs, packed(unit), out);
   } else if (kind == "list-symbols") {
     pack(listFunctionSymbols(path), out);

@@ -14,8 +14,10 @@ public:
   void setCapabilities(Json capabilities);
   /// Whether the capability at this JSON pointer is true.
   bool supports(const char *pointer) const;
-  bool has(const char *pointer) const { return capabilities_.contains(Json::json_pointer(pointer)); }
- Encoding encoding() const { return encoding_; }
+  bool has(const char *pointer) const {
+    return capabilities_.contains(Json::json_pointer(pointer));
+  }
+  Encoding encoding() const { return encoding_; }
   bool readsMarkdown() const { return readsMarkdown_; }
   bool followsCommandLinks() const { return followsCommandLinks_; }
 
@@ -24,7 +26,7 @@ public:
   /// Makes it ask again about one document, or about everything if `uri` is empty.
   void refresh(const std::string &uri = "");
 
-std::string name;
+  std::string name;
 
 private:
   bool lists(const char *pointer, const char *value) const;

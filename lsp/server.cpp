@@ -19,7 +19,7 @@ Server::Server(EventLoop &loop, Settings flags, int clientProcess)
   rpc.onRequest("initialize", [this](const Json &params, Reply reply) {
     client.setCapabilities(valueOr(params, "capabilities", Json::object()));
     client.name = valueOr<std::string>(valueOr(params, "clientInfo", Json()), "name", "");
- // A client in another container has an id that means nothing here.
+    // A client in another container has an id that means nothing here.
     if (const int process = valueOr(params, "processId", 0); isAlive(process))
       endWith(process);
     workspace.initialize(params);
@@ -44,8 +44,8 @@ Server::Server(EventLoop &loop, Settings flags, int clientProcess)
   addContexts(*this);
   addCallHierarchy(*this);
   addReaggregation(*this);
- addInstructionTable(*this);
- addEvictions(*this);
+  addInstructionTable(*this);
+  addEvictions(*this);
   if (isAlive(clientProcess))
     endWith(clientProcess);
 }
@@ -64,11 +64,14 @@ Rpc::RequestHandler Server::withFolder(std::function<void(Folder &, const Json &
 }
 
 Rpc::RequestHandler
-Server::withDocument(std::function<void(Document &, const Json &, Reply)> handler, const char *refresh) {
+Server::withDocument(std::function<void(Document &, const Json &, Reply)> handler,
+                     const char *refresh) {
   return [this, refresh, handler = std::move(handler)](const Json &params, Reply reply) {
     Document &asked =
         params.contains("uri") ? workspace.document(params["uri"]) : workspace.documentIn(params);
-    asked.whenReady(reply, [=](Document &document) { handler(document, params, reply); }, refresh && !client.supports(refresh));
+    asked.whenReady(
+        reply, [=](Document &document) { handler(document, params, reply); },
+        refresh && !client.supports(refresh));
   };
 }
 
@@ -110,7 +113,8 @@ void Server::executeCommand(const Json &params, const Reply &reply) {
     throw RpcError(ErrorCode::InvalidParams, text("{0} takes one object", name));
   // Helix only logs an error.
   if (client.name == "helix")
-    reply.onFailure([this](llvm::StringRef message) { client.show(Problem::Severity::Error, message); });
+    reply.onFailure(
+        [this](llvm::StringRef message) { client.show(Problem::Severity::Error, message); });
   command->second(argument, reply);
 }
 

@@ -15,8 +15,11 @@ public:
   void onCommand(const char *name, Rpc::RequestHandler handler);
   /// Makes a handler that waits until the folder in its parameters has loaded.
   Rpc::RequestHandler withFolder(std::function<void(Folder &, const Json &, Reply)> handler);
-  /// Makes a handler that waits a while for the heat of the document in its parameters. If the client lacks the capability `refresh`, it would keep an early answer, so then it waits in full.
-  Rpc::RequestHandler withDocument(std::function<void(Document &, const Json &, Reply)> handler, const char *refresh = nullptr);
+  /// Makes a handler that waits a while for the heat of the document in its parameters. If the
+  /// client lacks the capability `refresh`, it would keep an early answer, so then it waits in
+  /// full.
+  Rpc::RequestHandler withDocument(std::function<void(Document &, const Json &, Reply)> handler,
+                                   const char *refresh = nullptr);
 
   int exitStatus() const { return phase_ == Phase::ShutDown ? 0 : 1; }
 

@@ -66,19 +66,21 @@ Task Tasks::start(std::string title, Work work, OnFailure onFailure, Lane lane) 
   state->title = std::move(title);
   state->onFailure = std::move(onFailure);
   running_[state->token] = state;
-  loop_.inBackground([this, state, work = std::move(work)] {
-    Then then;
-    std::exception_ptr failure;
-    try {
-      state->progress.stopIfCancelled();
-      then = work(state->progress);
-    } catch (const std::exception &) {
-      failure = std::current_exception();
-    }
-    loop_.post([this, state, then = std::move(then), failure = std::move(failure)] {
-      finish(state, then, failure);
-    });
-  }, lane);
+  loop_.inBackground(
+      [this, state, work = std::move(work)] {
+        Then then;
+        std::exception_ptr failure;
+        try {
+          state->progress.stopIfCancelled();
+          then = work(state->progress);
+        } catch (const std::exception &) {
+          failure = std::current_exception();
+        }
+        loop_.post([this, state, then = std::move(then), failure = std::move(failure)] {
+          finish(state, then, failure);
+        });
+      },
+      lane);
   if (!state->title.empty() && client_.supports("/window/workDoneProgress"))
     loop_.after(200ms, [this, state] { beginProgress(state); });
   return task;

@@ -33,13 +33,14 @@ public:
   Tasks(EventLoop &loop, Rpc &rpc, Client &client);
 
   /// `onFailure` gets Cancelled if the user cancels. Without a title, no progress is shown.
-  [[nodiscard]] Task start(std::string title, Work work, OnFailure onFailure, Lane lane = Lane::Quick);
+  [[nodiscard]] Task start(std::string title, Work work, OnFailure onFailure,
+                           Lane lane = Lane::Quick);
   /// Lasts as long as the request does. What it throws is the answer.
   void startFor(const Reply &reply, std::string title, Work work);
   void answer(const Reply &reply, std::string title, std::function<Json(const Progress &)> work);
   /// Frees a large result off the main thread.
- void discard(std::shared_ptr<const void> result);
- void cancelAll();
+  void discard(std::shared_ptr<const void> result);
+  void cancelAll();
 
   /// Called when work ends because the cached index is damaged.
   std::function<void()> onDamagedCache;

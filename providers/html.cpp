@@ -36,10 +36,12 @@ std::string escapeHtml(llvm::StringRef text) {
 }
 
 std::string htmlPage(llvm::StringRef title, llvm::StringRef body) {
-  return text("<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
-              "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-              "<title>{0}</title><style>{1}</style></head>\n<body><h1>{0}</h1>\n{2}</body></html>\n",
-              escapeHtml(title), style, body);
+  return text(
+      "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+      "'unsafe-inline'\">"
+      "<title>{0}</title><style>{1}</style></head>\n<body><h1>{0}</h1>\n{2}</body></html>\n",
+      escapeHtml(title), style, body);
 }
 
 } // namespace heatlens

@@ -1,7 +1,7 @@
 #include "providers/json.h"
 
-#include "providers/wording.h"
 #include "providers/hotness/captions.h"
+#include "providers/wording.h"
 
 namespace heatlens {
 
@@ -50,8 +50,11 @@ Json summaryJson(const ProfileIndex &index) {
           {"functions", info.summary.functions},
           {"contexts", info.records},
           {"totalSamples", info.totalSamples},
-          {"meaning", meaningOfCounts(info)}, {"unit", info.has(ProfileInfo::Time) ? "ns" : "count"},
-{"event", info.event}, {"events", index.recording().events}, {"hotThreshold", info.summary.hotThreshold()},
+          {"meaning", meaningOfCounts(info)},
+          {"unit", info.has(ProfileInfo::Time) ? "ns" : "count"},
+          {"event", info.event},
+          {"events", index.recording().events},
+          {"hotThreshold", info.summary.hotThreshold()},
           {"coldThreshold", info.summary.coldThreshold()}};
 }
 

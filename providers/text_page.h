@@ -13,7 +13,9 @@ struct TextPage {
     Tone tone = Tone::Plain;
   };
 
-  void add(llvm::StringRef line = "", Tone tone = Tone::Plain) { lines.push_back({printable(line.rtrim()), tone}); }
+  void add(llvm::StringRef line = "", Tone tone = Tone::Plain) {
+    lines.push_back({printable(line.rtrim()), tone});
+  }
   /// The number of the line that is added next.
   uint32_t nextLine() const { return lines.size() + 1; }
 

@@ -8,6 +8,8 @@ target_precompile_headers(unit_tests REUSE_FROM heatlens_providers)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
+add_subdirectory(fuzz)
+
 # These run the built program as its users do.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(module ${modules})
@@ -23,3 +25,6 @@ add_test(NAME editors/vscode COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-vscode)
 set_tests_properties(editors/vscode PROPERTIES
     ENVIRONMENT HEATLENS_SERVER=$<TARGET_FILE:heatlens>
     SKIP_REGULAR_EXPRESSION "Skipped the tests in VS Code" RUN_SERIAL TRUE)
+add_test(NAME editors/others COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-editors)
+set_tests_properties(editors/others PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens>
+    SKIP_REGULAR_EXPRESSION "Skipped the tests in")

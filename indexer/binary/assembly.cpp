@@ -27,13 +27,17 @@ public:
       : MCStreamer(context), printer_(printer) {}
 
   void emitInstruction(const llvm::MCInst &code, const llvm::MCSubtargetInfo &features) override {
-    ParsedInstruction parsed = {code.getOpcode(), code.getFlags(), {}, printInstruction(printer_, code, 0, features)};
+    ParsedInstruction parsed = {
+        code.getOpcode(), code.getFlags(), {}, printInstruction(printer_, code, 0, features)};
     const llvm::MCSymbol *target = nullptr;
     for (const llvm::MCOperand &operand : code) {
-      parsed.operands.push_back(operand.isReg()   ? ParsedOperand{ParsedOperand::Kind::Register, operand.getReg()}
-                                : operand.isImm() ? ParsedOperand{ParsedOperand::Kind::Immediate, uint64_t(operand.getImm())}
-                                                  : ParsedOperand());
-      if (const auto *name = operand.isExpr() ? llvm::dyn_cast<llvm::MCSymbolRefExpr>(operand.getExpr()) : nullptr)
+      parsed.operands.push_back(
+          operand.isReg() ? ParsedOperand{ParsedOperand::Kind::Register, operand.getReg()}
+          : operand.isImm()
+              ? ParsedOperand{ParsedOperand::Kind::Immediate, uint64_t(operand.getImm())}
+              : ParsedOperand());
+      if (const auto *name =
+              operand.isExpr() ? llvm::dyn_cast<llvm::MCSymbolRefExpr>(operand.getExpr()) : nullptr)
         target = &name->getSymbol();
     }
     entries_.push_back({std::move(parsed), lineOfStatement(), target});
@@ -65,7 +69,8 @@ public:
       const size_t end = std::next(start)->first;
       for (size_t at = start->first; at < end; ++at) {
         auto &[parsed, line, target] = entries_[at];
-        if (const size_t index = labels_.lookup_or(target, end); index >= start->first && index < end)
+        if (const size_t index = labels_.lookup_or(target, end);
+            index >= start->first && index < end)
           parsed.target = index - start->first;
         function.rows.push_back({.address = at - start->first, .line = line});
         function.parsed.push_back(std::move(parsed));
@@ -110,21 +115,25 @@ Attempt parseAs(const McTarget &target, const std::string &path, llvm::StringRef
   sources.setDiagHandler(
       [](const llvm::SMDiagnostic &diagnostic, void *found) {
         auto &attempt = *static_cast<Attempt *>(found);
-        if (diagnostic.getKind() == llvm::SourceMgr::DK_Error && !diagnostic.getMessage().contains("Undefined temporary") &&
-            attempt.errors++ == 0)
-          attempt.firstError = text("{0}:{1}: {2}", diagnostic.getFilename(), diagnostic.getLineNo(), diagnostic.getMessage());
+        if (diagnostic.getKind() == llvm::SourceMgr::DK_Error &&
+            !diagnostic.getMessage().contains("Undefined temporary") && attempt.errors++ == 0)
+          attempt.firstError = text("{0}:{1}: {2}", diagnostic.getFilename(),
+                                    diagnostic.getLineNo(), diagnostic.getMessage());
       },
       &attempt);
   const auto features = target.withAllFeatures("");
   const llvm::MCTargetOptions options;
-  llvm::MCContext context(target.triple, target.syntax.get(), target.registers.get(), features.get(), &sources, &options);
-  const std::unique_ptr<llvm::MCObjectFileInfo> format(target.target.createMCObjectFileInfo(context, false));
+  llvm::MCContext context(target.triple, target.syntax.get(), target.registers.get(),
+                          features.get(), &sources, &options);
+  const std::unique_ptr<llvm::MCObjectFileInfo> format(
+      target.target.createMCObjectFileInfo(context, false));
   context.setObjectFileInfo(format.get());
   context.setUseNamesOnTempLabels(true);
   const auto printer = target.printer(printsIntel);
   Collector collector(context, *printer);
   target.target.createNullTargetStreamer(collector);
-  const std::unique_ptr<llvm::MCAsmParser> parser(llvm::createMCAsmParser(sources, context, collector, *target.syntax));
+  const std::unique_ptr<llvm::MCAsmParser> parser(
+      llvm::createMCAsmParser(sources, context, collector, *target.syntax));
   const std::unique_ptr<llvm::MCTargetAsmParser> instructions(
       target.target.createMCAsmParser(*features, *parser, *target.instructions, options));
   parser->setTargetParser(*instructions);
@@ -146,7 +155,8 @@ UnitCode parseAssembly(const std::string &path, const std::string &triple, const
   const std::string content = llvm::join(splitLines(readFile(path)), "\n") + "\n";
   std::vector<std::string> triples = {triple};
   if (triple.empty())
-    triples = {llvm::sys::getProcessTriple(), "x86_64-linux-gnu", "aarch64-linux-gnu", "riscv64-linux-gnu"};
+    triples = {llvm::sys::getProcessTriple(), "x86_64-linux-gnu", "aarch64-linux-gnu",
+               "riscv64-linux-gnu"};
   std::ranges::stable_partition(triples, [&](const std::string &candidate) {
     return llvm::is_contained(McTarget(candidate).modelledCpus(), cpu);
   });
@@ -157,7 +167,8 @@ UnitCode parseAssembly(const std::string &path, const std::string &triple, const
     for (const bool readsIntel : {isIntel, !isIntel}) {
       if (readsIntel && !target.triple.isX86())
         continue;
-      Attempt attempt = parseAs(target, path, content, readsIntel, readsIntel || isIntel || saysIntel);
+      Attempt attempt =
+          parseAs(target, path, content, readsIntel, readsIntel || isIntel || saysIntel);
       if (attempt.errors == 0 && attempt.code.functions.empty())
         fail("{0}: there is no instruction in it", path);
       if (attempt.errors == 0)

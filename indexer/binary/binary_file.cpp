@@ -28,7 +28,8 @@ std::string BinaryFile::buildId() const {
 
 std::optional<std::string> BinaryFile::debugFilePath() const {
   const std::string path = object().getFileName().str();
-  if (!section(".debug_info").empty() || !section(".zdebug_info").empty() || !section("__debug_info").empty())
+  if (!section(".debug_info").empty() || !section(".zdebug_info").empty() ||
+      !section("__debug_info").empty())
     return path;
   const std::string folder = llvm::sys::path::parent_path(canonicalPath(path)).str();
   const std::string system = "/usr/lib/debug";
@@ -50,11 +51,13 @@ std::optional<std::string> BinaryFile::debugFilePath() const {
 llvm::StringRef BinaryFile::bytesAt(uint64_t address, uint64_t size) const {
   for (const llvm::object::SectionRef &section : object().sections())
     if (section.isText() && address - section.getAddress() < section.getSize())
-      return orFail(section.getContents(), object().getFileName()).substr(address - section.getAddress(), size);
+      return orFail(section.getContents(), object().getFileName())
+          .substr(address - section.getAddress(), size);
   return {};
 }
 
-void BinaryFile::forEachFunction(llvm::function_ref<void(llvm::StringRef, uint64_t, uint64_t)> visit) const {
+void BinaryFile::forEachFunction(
+    llvm::function_ref<void(llvm::StringRef, uint64_t, uint64_t)> visit) const {
   const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object());
   const auto add = [&](const llvm::object::SymbolRef &symbol) {
     const auto name = llvm::expectedToOptional(symbol.getName());

@@ -22,8 +22,8 @@ public:
   /// Empty if no section has them.
   llvm::StringRef bytesAt(uint64_t address, uint64_t size) const;
   bool hasProbes() const { return !section(".pseudo_probe_desc").empty(); }
-  void
-  forEachFunction(llvm::function_ref<void(llvm::StringRef name, uint64_t address, uint64_t size)> visit) const;
+  void forEachFunction(
+      llvm::function_ref<void(llvm::StringRef name, uint64_t address, uint64_t size)> visit) const;
 
 private:
   llvm::object::OwningBinary<llvm::object::ObjectFile> binary_;

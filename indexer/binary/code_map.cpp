@@ -51,7 +51,11 @@ void CodeMap::readRows(const llvm::DWARFDebugLine::LineTable &table) {
       if (row.EndSequence || row.Address.Address != table.Rows[index + 1].Address.Address)
         rows.push_back({{isRelocatable_ ? row.Address.SectionIndex : 0, row.Address.Address},
                         fileIndex(skeleton_, row.File),
-                        row.EndSequence ? 0 : row.Line, none, false, row.Discriminator, row.Column});
+                        row.EndSequence ? 0 : row.Line,
+                        none,
+                        false,
+                        row.Discriminator,
+                        row.Column});
     }
   }
   std::ranges::stable_sort(rows, {}, &Row::address);

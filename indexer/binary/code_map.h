@@ -31,8 +31,8 @@ public:
     uint32_t scope = none; ///< The innermost.
     /// The line is left over from another scope.
     bool isStray = false;
- uint32_t discriminator = 0;
- uint32_t column = 0;
+    uint32_t discriminator = 0;
+    uint32_t column = 0;
   };
 
   /// Adds the unit's files and definitions, without spots, to `unit`.

@@ -19,9 +19,10 @@ DebugInfo::DebugInfo(const std::string &path)
 
 uint32_t DebugInfo::unitAt(uint64_t address) const {
   const llvm::DWARFUnit *unit = context->getCompileUnitForCodeAddress(address);
-  return unit ? std::ranges::lower_bound(units, unit->getOffset(), {}, &llvm::DWARFUnit::getOffset) -
-                    units.begin()
-              : none;
+  return unit
+             ? std::ranges::lower_bound(units, unit->getOffset(), {}, &llvm::DWARFUnit::getOffset) -
+                   units.begin()
+             : none;
 }
 
 } // namespace heatlens

@@ -52,13 +52,15 @@ Flow flowOf(const McTarget &target, const llvm::MCInst &code) {
 std::vector<Instruction> restoreParsed(const Decoder &decoder, const FunctionCode &function) {
   std::vector<Instruction> instructions;
   for (const ParsedInstruction &parsed : function.parsed) {
-    Instruction instruction = {.address = instructions.size(), .text = parsed.text, .target = parsed.target};
+    Instruction instruction = {
+        .address = instructions.size(), .text = parsed.text, .target = parsed.target};
     instruction.code.setOpcode(parsed.opcode);
     instruction.code.setFlags(parsed.flags);
     for (const auto &[kind, value] : parsed.operands)
-      instruction.code.addOperand(kind == ParsedOperand::Kind::Register    ? llvm::MCOperand::createReg(value)
-                                  : kind == ParsedOperand::Kind::Immediate ? llvm::MCOperand::createImm(value)
-                                                                           : llvm::MCOperand::createExpr(decoder.symbolic));
+      instruction.code.addOperand(
+          kind == ParsedOperand::Kind::Register    ? llvm::MCOperand::createReg(value)
+          : kind == ParsedOperand::Kind::Immediate ? llvm::MCOperand::createImm(value)
+                                                   : llvm::MCOperand::createExpr(decoder.symbolic));
     instruction.flow = flowOf(decoder.target, instruction.code);
     instructions.push_back(std::move(instruction));
   }
@@ -69,7 +71,8 @@ class FunctionDecoder {
 public:
   FunctionDecoder(const Decoder &decoder, const FunctionCode &function,
                   llvm::ArrayRef<FunctionSymbol> symbols, bool isIntel)
-      : decoder_(decoder), function_(function), symbols_(symbols), printer_(decoder.target.printer(isIntel)) {
+      : decoder_(decoder), function_(function), symbols_(symbols),
+        printer_(decoder.target.printer(isIntel)) {
     printer_->setPrintBranchImmAsAddress(true);
   }
 
@@ -86,7 +89,8 @@ public:
       rest = rest.drop_front(size);
     }
     for (const auto &[at, target] : branches)
-      if (const auto found = std::ranges::lower_bound(instructions, target, {}, &Instruction::address);
+      if (const auto found =
+              std::ranges::lower_bound(instructions, target, {}, &Instruction::address);
           found != instructions.end() && found->address == target)
         instructions[at].target = found - instructions.begin();
     return instructions;
@@ -95,11 +99,13 @@ public:
 private:
   uint64_t decodeOne(llvm::ArrayRef<uint8_t> bytes, Instruction &instruction) const {
     uint64_t size = 0;
-    const bool isValid = decoder_.disassembler->getInstruction(instruction.code, size, bytes, instruction.address,
-                                                               llvm::nulls()) != llvm::MCDisassembler::Fail;
+    const bool isValid =
+        decoder_.disassembler->getInstruction(instruction.code, size, bytes, instruction.address,
+                                              llvm::nulls()) != llvm::MCDisassembler::Fail;
     size = std::clamp<uint64_t>(size, 1, bytes.size());
     instruction.flow = isValid ? flowOf(decoder_.target, instruction.code) : Flow::Invalid;
-    instruction.text = isValid ? printInstruction(*printer_, instruction.code, instruction.address, *decoder_.features)
+    instruction.text = isValid ? printInstruction(*printer_, instruction.code, instruction.address,
+                                                  *decoder_.features)
                                : "(not an instruction)";
     return size;
   }
@@ -108,22 +114,27 @@ private:
   std::optional<uint64_t> nameTarget(Instruction &instruction, uint64_t size) const {
     uint64_t target = 0;
     if (!llvm::is_contained({Flow::Call, Flow::Branch, Flow::Jump}, instruction.flow) ||
-        !decoder_.target.analysis->evaluateBranch(instruction.code, instruction.address, size, target))
+        !decoder_.target.analysis->evaluateBranch(instruction.code, instruction.address, size,
+                                                  target))
       return std::nullopt;
-    const auto relocation = std::ranges::lower_bound(function_.relocations, instruction.address, {}, &CodeSymbol::address);
+    const auto relocation = std::ranges::lower_bound(function_.relocations, instruction.address, {},
+                                                     &CodeSymbol::address);
     const auto symbol = std::ranges::lower_bound(symbols_, target, {}, &FunctionSymbol::address);
-    if (relocation != function_.relocations.end() && relocation->address < instruction.address + size) {
+    if (relocation != function_.relocations.end() &&
+        relocation->address < instruction.address + size) {
       target = relocation->target;
       instruction.callee = relocation->name;
     } else if (symbol != symbols_.end() && symbol->address == target) {
       instruction.callee = symbol->name;
     }
-    const bool isInside = instruction.flow != Flow::Call && target - function_.address < function_.bytes.size();
+    const bool isInside =
+        instruction.flow != Flow::Call && target - function_.address < function_.bytes.size();
     if (isInside)
       instruction.callee.clear();
     if (isInside || !instruction.callee.empty())
       instruction.text.replace(instruction.text.rfind(' ') + 1, std::string::npos,
-                               isInside ? ".L" + llvm::utohexstr(target, true) : instruction.callee);
+                               isInside ? ".L" + llvm::utohexstr(target, true)
+                                        : instruction.callee);
     return isInside ? std::optional(target) : std::nullopt;
   }
 
@@ -138,9 +149,9 @@ private:
 std::vector<Instruction> disassemble(const UnitCode &unit, const FunctionCode &function,
                                      llvm::ArrayRef<FunctionSymbol> symbols, bool isIntel) {
   const Decoder &decoder = Decoder::of(unit);
-  std::vector<Instruction> instructions = function.parsed.empty()
-                                              ? FunctionDecoder(decoder, function, symbols, isIntel).decode()
-                                              : restoreParsed(decoder, function);
+  std::vector<Instruction> instructions =
+      function.parsed.empty() ? FunctionDecoder(decoder, function, symbols, isIntel).decode()
+                              : restoreParsed(decoder, function);
   auto next = function.rows.begin();
   for (Instruction &instruction : instructions) {
     while (next != function.rows.end() && next->address <= instruction.address)

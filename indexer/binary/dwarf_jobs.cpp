@@ -1,8 +1,8 @@
 #include "indexer/binary/dwarf_jobs.h"
 
+#include "indexer/binary/debug_info.h"
 #include "indexer/binary/probe_spots.h"
 #include "indexer/profile/names.h"
-#include "indexer/binary/debug_info.h"
 
 #include <set>
 

@@ -1,9 +1,9 @@
 #include "indexer/binary/dwarf_route.h"
 
 #include "indexer/profile/names.h"
+#include "indexer/support/archive.h"
 #include "indexer/support/cache.h"
 #include "indexer/support/worker.h"
-#include "indexer/support/archive.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Path.h>
@@ -84,7 +84,8 @@ UnitCode DwarfRoute::codeOf(UnitId unit, const Progress &progress) const {
 }
 
 UnitCode DwarfRoute::codeAt(uint64_t address, const Progress &progress) const {
-  return unpacked<UnitCode>(runJob({"list-code", std::to_string(none), std::to_string(address)}, progress));
+  return unpacked<UnitCode>(
+      runJob({"list-code", std::to_string(none), std::to_string(address)}, progress));
 }
 
 std::vector<FunctionSymbol> DwarfRoute::symbols(const Progress &progress) const {
@@ -132,8 +133,9 @@ std::string DwarfRoute::runJob(std::vector<std::string> job, const Progress &pro
   }
 }
 
-std::string DwarfRoute::runCachedJob(const std::vector<std::string> &job, const Progress &progress) const {
- const std::string entry = cacheEntry(llvm::join(job, " "));
+std::string DwarfRoute::runCachedJob(const std::vector<std::string> &job,
+                                     const Progress &progress) const {
+  const std::string entry = cacheEntry(llvm::join(job, " "));
   if (auto cached = cache::load(entry))
     return std::move(*cached);
   std::string output = runJob(job, progress);

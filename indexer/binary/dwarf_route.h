@@ -1,9 +1,9 @@
 #pragma once
 
+#include "indexer/binary/machine_code.h"
 #include "indexer/source/path_map.h"
 #include "indexer/source/route.h"
 #include "indexer/support/files.h"
-#include "indexer/binary/machine_code.h"
 
 #include <mutex>
 #include <optional>
@@ -31,7 +31,7 @@ public:
            ".dwo files.";
   }
 
-UnitCode codeOf(UnitId unit, const Progress &progress) const;
+  UnitCode codeOf(UnitId unit, const Progress &progress) const;
   /// For a function without debug information.
   UnitCode codeAt(uint64_t address, const Progress &progress) const;
   std::vector<FunctionSymbol> symbols(const Progress &progress) const;

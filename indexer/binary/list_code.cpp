@@ -41,8 +41,9 @@ public:
     // Aliases, such as a constructor's variants, share their code.
     if ((needsLines && function.rows.empty()) || !starts_.insert(begin).second)
       return;
-    function.bytes = isRelocatable_ ? orFail((*section)->getContents(), "").substr(*address, symbol.getSize())
-                                    : debug_.binary.bytesAt(*address, symbol.getSize());
+    function.bytes = isRelocatable_
+                         ? orFail((*section)->getContents(), "").substr(*address, symbol.getSize())
+                         : debug_.binary.bytesAt(*address, symbol.getSize());
     functions_.emplace_back(begin, std::move(function));
   }
 
@@ -73,7 +74,8 @@ private:
          row != map_->rows.end() && row->address < end; ++row)
       if (row->scope != none || row->line != 0)
         function.rows.push_back({row->address.second, row->file, row->isStray ? 0 : row->line,
-                                 row->discriminator, addScope(function, row->scope, scopes), row->column});
+                                 row->discriminator, addScope(function, row->scope, scopes),
+                                 row->column});
   }
 
   uint32_t addScope(FunctionCode &function, uint32_t id,
@@ -141,8 +143,9 @@ std::vector<FunctionSymbol> listFunctionSymbols(const std::string &binaryPath) {
   const McTarget target(elf.makeTriple().str());
   for (const object::ELFPltEntry &entry : elf.getPltEntries(*target.subtarget))
     if (entry.Symbol)
-      symbols.push_back({entry.Address,
-                         orFail(object::SymbolRef(*entry.Symbol, &elf).getName(), "").str() + "@plt"});
+      symbols.push_back(
+          {entry.Address,
+           orFail(object::SymbolRef(*entry.Symbol, &elf).getName(), "").str() + "@plt"});
   std::ranges::stable_sort(symbols, {}, &FunctionSymbol::address);
   return symbols;
 }
@@ -158,8 +161,9 @@ UnitCode listCode(const std::string &binaryPath, uint32_t unit, uint64_t address
   };
   addAll(elfOf(debug.debugFile).symbols());
   addAll(elf.getDynamicSymbolIterators());
-  UnitCode code = {elf.makeTriple().str(),
-                   llvm::expectedToOptional(elf.getFeatures()).value_or(llvm::SubtargetFeatures()).getString()};
+  UnitCode code = {
+      elf.makeTriple().str(),
+      llvm::expectedToOptional(elf.getFeatures()).value_or(llvm::SubtargetFeatures()).getString()};
   if (unit < debug.units.size())
     code.producer = llvm::dwarf::toStringRef(
         debug.units[unit]->getNonSkeletonUnitDIE().find(llvm::dwarf::DW_AT_producer));

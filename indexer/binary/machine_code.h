@@ -28,7 +28,7 @@ struct CodeRow {
   uint32_t line = 0;
   uint32_t discriminator = 0;
   uint32_t scope = none;
- uint32_t column = 0;
+  uint32_t column = 0;
 };
 
 /// A symbol at an address, or one that a relocation there refers to.

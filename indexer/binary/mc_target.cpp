@@ -58,19 +58,21 @@ std::vector<std::string> McTarget::modelledCpus() const {
   return names;
 }
 
-std::unique_ptr<llvm::MCSubtargetInfo> McTarget::withAllFeatures(const std::string &declared) const {
+std::unique_ptr<llvm::MCSubtargetInfo>
+McTarget::withAllFeatures(const std::string &declared) const {
   // Some RISC-V extensions share encodings, so a file's own list is best.
   const std::string features =
-      triple.isAArch64()                      ? "+all"
-      : !triple.isRISCV()                     ? ""
-      : llvm::StringRef(declared).contains("+i") ? declared
-                                              : "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zcb,+zfa,+zfh,+zicond,+zifencei,+zvbb,+zvfh";
+      triple.isAArch64()  ? "+all"
+      : !triple.isRISCV() ? ""
+      : llvm::StringRef(declared).contains("+i")
+          ? declared
+          : "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zcb,+zfa,+zfh,+zicond,+zifencei,+zvbb,+zvfh";
   return std::unique_ptr<llvm::MCSubtargetInfo>(target.createMCSubtargetInfo(triple, "", features));
 }
 
 std::unique_ptr<llvm::MCInstPrinter> McTarget::printer(bool isIntel) const {
-  return std::unique_ptr<llvm::MCInstPrinter>(
-      target.createMCInstPrinter(triple, triple.isX86() && isIntel, *syntax, *instructions, *registers));
+  return std::unique_ptr<llvm::MCInstPrinter>(target.createMCInstPrinter(
+      triple, triple.isX86() && isIntel, *syntax, *instructions, *registers));
 }
 
 std::string printInstruction(llvm::MCInstPrinter &printer, const llvm::MCInst &instruction,

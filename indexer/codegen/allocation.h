@@ -119,7 +119,8 @@ struct Score {
 
   static constexpr double loadWeight = 4;
   double total() const {
-    return loadWeight * loads + stores + 0.2 * (copies + cheapRematerializations) + otherRematerializations;
+    return loadWeight * loads + stores + 0.2 * (copies + cheapRematerializations) +
+           otherRematerializations;
   }
 };
 

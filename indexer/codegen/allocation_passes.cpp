@@ -13,8 +13,8 @@
 #include <llvm/CodeGen/RegAllocEvictionAdvisor.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/Target/TargetMachine.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -37,7 +37,9 @@ struct Recording {
 } recording;
 
 const Trial *Recording::forkTrials(llvm::function_ref<bool(const Trial &)> startsHere) const {
-  for (size_t index = 0; index < replay.trials.size() && !trialOutput && function->result.name == replay.function; ++index) {
+  for (size_t index = 0;
+       index < replay.trials.size() && !trialOutput && function->result.name == replay.function;
+       ++index) {
     if (!startsHere(replay.trials[index]))
       continue;
     std::unique_ptr<OutputFile> output(new OutputFile(OutputFile::scratch()));
@@ -57,16 +59,20 @@ const Trial *Recording::forkTrials(llvm::function_ref<bool(const Trial &)> start
 class WatchingAdvisor final : public llvm::RegAllocEvictionAdvisor {
 public:
   WatchingAdvisor(const llvm::MachineFunction &function, const llvm::RAGreedy &allocator)
-      : RegAllocEvictionAdvisor(function, allocator), real_(std::make_unique<llvm::DefaultEvictionAdvisor>(function, allocator)) {}
+      : RegAllocEvictionAdvisor(function, allocator),
+        real_(std::make_unique<llvm::DefaultEvictionAdvisor>(function, allocator)) {}
 
-  llvm::MCRegister tryFindEvictionCandidate(const llvm::LiveInterval &winner, const llvm::AllocationOrder &order, uint8_t costLimit,
+  llvm::MCRegister tryFindEvictionCandidate(const llvm::LiveInterval &winner,
+                                            const llvm::AllocationOrder &order, uint8_t costLimit,
                                             const llvm::SmallVirtRegSet &fixed) const override {
     llvm::MCRegister target = real_->tryFindEvictionCandidate(winner, order, costLimit, fixed);
     if (const Trial *trial = trialOf(winner, target)) {
       llvm::SmallVirtRegSet kept = fixed;
       for (const llvm::LiveInterval *victim : victimsOf(winner, target))
         kept.insert(victim->reg());
-      target = trial->kind == Trial::Kind::Refuse ? llvm::MCRegister() : real_->tryFindEvictionCandidate(winner, order, costLimit, kept);
+      target = trial->kind == Trial::Kind::Refuse
+                   ? llvm::MCRegister()
+                   : real_->tryFindEvictionCandidate(winner, order, costLimit, kept);
       if (!target && !winner.isSpillable())
         ::_exit(1);
     }
@@ -74,15 +80,18 @@ public:
     return target;
   }
 
-  bool canEvictHintInterference(const llvm::LiveInterval &winner, llvm::MCRegister target, const llvm::SmallVirtRegSet &fixed) const override {
-    const bool evicts = real_->canEvictHintInterference(winner, target, fixed) && !trialOf(winner, target);
+  bool canEvictHintInterference(const llvm::LiveInterval &winner, llvm::MCRegister target,
+                                const llvm::SmallVirtRegSet &fixed) const override {
+    const bool evicts =
+        real_->canEvictHintInterference(winner, target, fixed) && !trialOf(winner, target);
     if (evicts)
       record(winner, target, true);
     return evicts;
   }
 
 private:
-  llvm::SmallVector<const llvm::LiveInterval *> victimsOf(const llvm::LiveInterval &winner, llvm::MCRegister target) const {
+  llvm::SmallVector<const llvm::LiveInterval *> victimsOf(const llvm::LiveInterval &winner,
+                                                          llvm::MCRegister target) const {
     llvm::SmallSetVector<const llvm::LiveInterval *, 4> victims;
     if (target && recording.function)
       for (const llvm::MCRegUnit unit : TRI->regunits(target))
@@ -93,7 +102,9 @@ private:
   const Trial *trialOf(const llvm::LiveInterval &winner, llvm::MCRegister target) const {
     if (recording.replay.trials.empty() || victimsOf(winner, target).empty())
       return nullptr;
-    return recording.forkTrials([](const Trial &trial) { return trial.eviction == recording.function->result.evictions.size(); });
+    return recording.forkTrials([](const Trial &trial) {
+      return trial.eviction == recording.function->result.evictions.size();
+    });
   }
 
   void record(const llvm::LiveInterval &winner, llvm::MCRegister target, bool isForHint) const {
@@ -110,10 +121,13 @@ public:
 
 private:
   struct WatchingProvider final : llvm::RegAllocEvictionAdvisorProvider {
-    explicit WatchingProvider(llvm::LLVMContext &context) : RegAllocEvictionAdvisorProvider(AdvisorMode::Default, context) {}
+    explicit WatchingProvider(llvm::LLVMContext &context)
+        : RegAllocEvictionAdvisorProvider(AdvisorMode::Default, context) {}
 
-    std::unique_ptr<llvm::RegAllocEvictionAdvisor> getAdvisor(const llvm::MachineFunction &function, const llvm::RAGreedy &allocator,
-                                                              llvm::MachineBlockFrequencyInfo *, llvm::MachineLoopInfo *) override {
+    std::unique_ptr<llvm::RegAllocEvictionAdvisor> getAdvisor(const llvm::MachineFunction &function,
+                                                              const llvm::RAGreedy &allocator,
+                                                              llvm::MachineBlockFrequencyInfo *,
+                                                              llvm::MachineLoopInfo *) override {
       return std::make_unique<WatchingAdvisor>(function, allocator);
     }
   };
@@ -157,9 +171,11 @@ public:
 private:
   void start(llvm::MachineFunction &function) {
     llvm::LiveIntervals &intervals = getAnalysis<llvm::LiveIntervalsWrapperPass>().getLIS();
-    recording.function.emplace(function, intervals, getAnalysis<llvm::MachineLoopInfoWrapperPass>().getLI(),
-                               getAnalysis<llvm::MachineBlockFrequencyInfoWrapperPass>().getMBFI(), *recording.files);
-    const Trial *trial = recording.forkTrials([](const Trial &trial) { return trial.kind == Trial::Kind::FreeCalls; });
+    recording.function.emplace(
+        function, intervals, getAnalysis<llvm::MachineLoopInfoWrapperPass>().getLI(),
+        getAnalysis<llvm::MachineBlockFrequencyInfoWrapperPass>().getMBFI(), *recording.files);
+    const Trial *trial = recording.forkTrials(
+        [](const Trial &trial) { return trial.kind == Trial::Kind::FreeCalls; });
     if (!trial)
       return;
     static const std::vector<uint32_t> preservesAll(1024, UINT32_MAX);
@@ -180,12 +196,14 @@ private:
 };
 
 /// A pass that is inserted by its id is made anew each time, as it must be after each allocator.
-template <Stage When> void insertAfter(llvm::TargetPassConfig &config, char &predecessor, const char *name) {
+template <Stage When>
+void insertAfter(llvm::TargetPassConfig &config, char &predecessor, const char *name) {
   static const llvm::RegisterPass<Watcher<When>> registered(name, name);
   config.insertPass(&predecessor, &Watcher<When>::ID);
 }
 
-void addPasses(llvm::TargetMachine &machine, llvm::PassManagerBase &passes, llvm::TargetPassConfig *config) {
+void addPasses(llvm::TargetMachine &machine, llvm::PassManagerBase &passes,
+               llvm::TargetPassConfig *config) {
   if (machine.getOptLevel() == llvm::CodeGenOptLevel::None)
     return;
   passes.add(new AdvisorAnalysis);
@@ -196,7 +214,8 @@ void addPasses(llvm::TargetMachine &machine, llvm::PassManagerBase &passes, llvm
 
 } // namespace
 
-AllocationPasses::AllocationPasses(CompiledUnit &unit, UnitMap &files, const Replay &replay) : callback_(addPasses) {
+AllocationPasses::AllocationPasses(CompiledUnit &unit, UnitMap &files, const Replay &replay)
+    : callback_(addPasses) {
   recording.unit = &unit;
   recording.files = &files;
   recording.replay = replay;

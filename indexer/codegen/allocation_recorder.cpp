@@ -23,12 +23,15 @@ const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool
     return !other.isDebugOrPseudoInstr() && location && location->getLine() ? location : nullptr;
   };
   const llvm::MachineBasicBlock *block = instruction.getParent();
-  if (const llvm::MachineOperand &loaded = instruction.getOperand(0); isReload && !lineOf(instruction) && loaded.isReg())
-    for (const llvm::MachineInstr &user : llvm::make_range(instruction.getIterator(), block->instr_end()))
+  if (const llvm::MachineOperand &loaded = instruction.getOperand(0);
+      isReload && !lineOf(instruction) && loaded.isReg())
+    for (const llvm::MachineInstr &user :
+         llvm::make_range(instruction.getIterator(), block->instr_end()))
       if (user.readsRegister(loaded.getReg(), nullptr) && lineOf(user))
         return lineOf(user);
   for (const bool goesForward : {isReload, !isReload})
-    for (const llvm::MachineInstr *other = &instruction; other; other = goesForward ? other->getNextNode() : other->getPrevNode())
+    for (const llvm::MachineInstr *other = &instruction; other;
+         other = goesForward ? other->getNextNode() : other->getPrevNode())
       if (lineOf(*other))
         return lineOf(*other);
   constexpr int mostBlocks = 8;
@@ -41,10 +44,15 @@ const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool
 
 } // namespace
 
-AllocationRecorder::AllocationRecorder(llvm::MachineFunction &function, llvm::LiveIntervals &intervals,
-                                       const llvm::MachineLoopInfo &loops, const llvm::MachineBlockFrequencyInfo &frequencies, UnitMap &files)
-    : result{function.getName().ltrim('\1').str()}, function_(function), intervals_(intervals), loops_(loops), frequencies_(frequencies),
-      instructions_(*function.getSubtarget().getInstrInfo()), names_(function, intervals, result, files), pressure_(function, intervals) {
+AllocationRecorder::AllocationRecorder(llvm::MachineFunction &function,
+                                       llvm::LiveIntervals &intervals,
+                                       const llvm::MachineLoopInfo &loops,
+                                       const llvm::MachineBlockFrequencyInfo &frequencies,
+                                       UnitMap &files)
+    : result{function.getName().ltrim('\1').str()}, function_(function), intervals_(intervals),
+      loops_(loops), frequencies_(frequencies),
+      instructions_(*function.getSubtarget().getInstrInfo()),
+      names_(function, intervals, result, files), pressure_(function, intervals) {
   if (const llvm::DISubprogram *source = function.getFunction().getSubprogram())
     result.place = names_.placeOf(source->getFile(), source->getLine());
   addLoops(loops);
@@ -56,16 +64,21 @@ void AllocationRecorder::addLoops(const llvm::MachineLoopInfo &loops) {
     // The front end notes where a loop starts and ends.
     llvm::SmallVector<const llvm::DILocation *> ends;
     for (const llvm::MachineBasicBlock *latch : loop->getHeader()->predecessors())
-      if (const llvm::BasicBlock *source = latch->getBasicBlock(); source && loop->contains(latch) && ends.empty())
-        if (const llvm::MDNode *notes = source->getTerminator()->getMetadata(llvm::LLVMContext::MD_loop))
+      if (const llvm::BasicBlock *source = latch->getBasicBlock();
+          source && loop->contains(latch) && ends.empty())
+        if (const llvm::MDNode *notes =
+                source->getTerminator()->getMetadata(llvm::LLVMContext::MD_loop))
           for (const llvm::MDOperand &note : notes->operands())
             if (const auto *location = llvm::dyn_cast_or_null<llvm::DILocation>(note))
               ends.push_back(location);
-    if (const llvm::MachineBasicBlock *last = loop->getLoopLatch() ? loop->getLoopLatch() : loop->getHeader(); ends.empty())
+    if (const llvm::MachineBasicBlock *last =
+            loop->getLoopLatch() ? loop->getLoopLatch() : loop->getHeader();
+        ends.empty())
       ends = {last->empty() ? nullptr : locationNear(last->back(), false)};
     loopIndexes_[loop] = result.loops.size();
     result.loops.push_back({names_.placeOf(ends.front()), ends.back() ? ends.back()->getLine() : 0,
-                            loopIndexes_.lookup_or(loop->getParentLoop(), none), pressure_.in(Blocks(loop->getBlocks()))});
+                            loopIndexes_.lookup_or(loop->getParentLoop(), none),
+                            pressure_.in(Blocks(loop->getBlocks()))});
   }
 }
 
@@ -78,16 +91,20 @@ void AllocationRecorder::addCalls() {
       continue;
     site.place = names_.placeOf(call->getDebugLoc());
     site.frequency = frequencyOf(call->getParent());
-    if (const llvm::MachineOperand &callee = call->getOperand(0); callee.isGlobal() || callee.isSymbol())
+    if (const llvm::MachineOperand &callee = call->getOperand(0);
+        callee.isGlobal() || callee.isSymbol())
       site.callee = callee.isGlobal() ? callee.getGlobal()->getName() : callee.getSymbolName();
   }
 }
 
-void AllocationRecorder::addEviction(const llvm::VirtRegMap &assigned, const llvm::LiveInterval &winner, llvm::MCRegister target,
-                                     llvm::ArrayRef<const llvm::LiveInterval *> victims, bool isForHint) {
+void AllocationRecorder::addEviction(const llvm::VirtRegMap &assigned,
+                                     const llvm::LiveInterval &winner, llvm::MCRegister target,
+                                     llvm::ArrayRef<const llvm::LiveInterval *> victims,
+                                     bool isForHint) {
   Eviction eviction = {nameOf(target), describe(assigned, winner), {}, isForHint};
   for (const llvm::LiveInterval *range : victims) {
-    Victim victim = {result.evictions.size(), eviction.victims.size(), range->reg(), assigned.getOriginal(range->reg())};
+    Victim victim = {result.evictions.size(), eviction.victims.size(), range->reg(),
+                     assigned.getOriginal(range->reg())};
     for (const auto &segment : *range)
       victim.segments.emplace_back(segment.start, segment.end);
     unsettled_.push_back(std::move(victim));
@@ -96,7 +113,8 @@ void AllocationRecorder::addEviction(const llvm::VirtRegMap &assigned, const llv
   result.evictions.push_back(std::move(eviction));
 }
 
-LiveRange AllocationRecorder::describe(const llvm::VirtRegMap &assigned, const llvm::LiveInterval &range) {
+LiveRange AllocationRecorder::describe(const llvm::VirtRegMap &assigned,
+                                       const llvm::LiveInterval &range) {
   const llvm::MachineRegisterInfo &registers = function_.getRegInfo();
   const llvm::TargetRegisterInfo &target = *function_.getSubtarget().getRegisterInfo();
   LiveRange described = {.weight = range.weight()};
@@ -110,7 +128,9 @@ LiveRange AllocationRecorder::describe(const llvm::VirtRegMap &assigned, const l
     const llvm::MachineBasicBlock *block = user.getParent();
     const double frequency = frequencyOf(block);
     const auto [reads, writes] = user.readsWritesVirtualRegister(range.reg());
-    (reads && writes ? features.readWrites : writes ? features.writes : features.reads) += frequency;
+    (reads && writes ? features.readWrites
+     : writes        ? features.writes
+                     : features.reads) += frequency;
     features.hottestFrequency = std::max(features.hottestFrequency, frequency);
     if (const llvm::MachineLoop *loop = loops_.getLoopFor(block);
         writes && loop && loop->isLoopExiting(block) && intervals_.isLiveOutOfMBB(range, block))
@@ -138,7 +158,8 @@ LiveRange AllocationRecorder::describe(const llvm::VirtRegMap &assigned, const l
   features.startFrequency = frequencyOf(intervals_.getMBBFromIndex(range.beginIndex()));
   features.endFrequency = frequencyOf(intervals_.getMBBFromIndex(range.endIndex().getPrevSlot()));
   features.size = llvm::divideCeil(range.getSize(), unsigned(llvm::SlotIndex::InstrDist));
-  features.isRematerializable = llvm::VirtRegAuxInfo::isRematerializable(range, intervals_, assigned, registers, instructions_);
+  features.isRematerializable = llvm::VirtRegAuxInfo::isRematerializable(
+      range, intervals_, assigned, registers, instructions_);
   return described;
 }
 
@@ -167,7 +188,8 @@ void AllocationRecorder::readOutcome(const llvm::VirtRegMap &assigned) {
 }
 
 // What is left in registers of the victim's range tells what happened to it.
-void AllocationRecorder::settle(const llvm::VirtRegMap &assigned, const Victim &victim, llvm::ArrayRef<llvm::Register> pieces) {
+void AllocationRecorder::settle(const llvm::VirtRegMap &assigned, const Victim &victim,
+                                llvm::ArrayRef<llvm::Register> pieces) {
   LiveRange &range = result.evictions[victim.eviction].victims[victim.position];
   if (llvm::is_contained(pieces, victim.range)) {
     range.finalRegister = nameOf(assigned.getPhys(victim.range));
@@ -180,7 +202,8 @@ void AllocationRecorder::settle(const llvm::VirtRegMap &assigned, const Victim &
     for (const llvm::Register piece : pieces) {
       // One that cannot be spilled only leads from a reload to its use.
       const llvm::LiveInterval &left = intervals_.getInterval(piece);
-      for (auto segment = left.find(start); left.isSpillable() && segment != left.end() && segment->start < end; ++segment)
+      for (auto segment = left.find(start);
+           left.isSpillable() && segment != left.end() && segment->start < end; ++segment)
         kept += std::max(start, segment->start).distance(std::min(end, segment->end));
     }
   }
@@ -188,7 +211,9 @@ void AllocationRecorder::settle(const llvm::VirtRegMap &assigned, const Victim &
   if (assigned.getStackSlot(victim.origin) == llvm::VirtRegMap::NO_STACK_SLOT)
     range.fate = isWhole ? RangeFate::Split : RangeFate::Rematerialized;
   else
-    range.fate = kept >= size ? RangeFate::Split : kept > 0 ? RangeFate::PartlySpilled : RangeFate::Spilled;
+    range.fate = kept >= size ? RangeFate::Split
+                 : kept > 0   ? RangeFate::PartlySpilled
+                              : RangeFate::Spilled;
 }
 
 // Counts as -Rpass-missed=regalloc does, so an instruction that updates a slot is one reload.
@@ -196,30 +221,43 @@ void AllocationRecorder::addSpills(const llvm::MachineInstr &instruction) {
   const llvm::MachineFrameInfo &frame = function_.getFrameInfo();
   int slot = 0;
   const bool isLoad = instructions_.isLoadFromStackSlot(instruction, slot).isValid();
-  if ((isLoad || instructions_.isStoreToStackSlot(instruction, slot)) && frame.isSpillSlotObjectIndex(slot))
-    return addSpill(instruction, instruction.memoperands_empty() ? nullptr : instruction.memoperands().front(), slot, isLoad, false);
+  if ((isLoad || instructions_.isStoreToStackSlot(instruction, slot)) &&
+      frame.isSpillSlotObjectIndex(slot))
+    return addSpill(instruction,
+                    instruction.memoperands_empty() ? nullptr : instruction.memoperands().front(),
+                    slot, isLoad, false);
   for (const bool isReload : {true, false}) {
     const size_t before = result.spills.size();
     for (const llvm::MachineMemOperand *access : instruction.memoperands())
-      if (const auto *stack = llvm::dyn_cast_or_null<llvm::FixedStackPseudoSourceValue>(access->getPseudoValue());
-          stack && (isReload ? access->isLoad() : access->isStore()) && frame.isSpillSlotObjectIndex(stack->getFrameIndex()))
+      if (const auto *stack =
+              llvm::dyn_cast_or_null<llvm::FixedStackPseudoSourceValue>(access->getPseudoValue());
+          stack && (isReload ? access->isLoad() : access->isStore()) &&
+          frame.isSpillSlotObjectIndex(stack->getFrameIndex()))
         addSpill(instruction, access, stack->getFrameIndex(), isReload, true);
     if (result.spills.size() > before)
       return;
   }
 }
 
-void AllocationRecorder::addSpill(const llvm::MachineInstr &instruction, const llvm::MachineMemOperand *access, int slot, bool isReload, bool isFolded) {
+void AllocationRecorder::addSpill(const llvm::MachineInstr &instruction,
+                                  const llvm::MachineMemOperand *access, int slot, bool isReload,
+                                  bool isFolded) {
   const llvm::MachineBasicBlock *block = instruction.getParent();
-  const llvm::Register origin = slotOwners_.lookup_or(slot, llvm::Register::index2VirtReg(function_.getRegInfo().getNumVirtRegs()));
-  Spill spill = {isReload, isFolded,
-                 names_.valueOf(origin, intervals_.getInstructionIndex(instruction).getRegSlot(/*EC=*/isReload)),
-                 names_.placeOf(locationNear(instruction, isReload)), frequencyOf(block),
-                 loopIndexes_.lookup_or(loops_.getLoopFor(block), none)};
+  const llvm::Register origin = slotOwners_.lookup_or(
+      slot, llvm::Register::index2VirtReg(function_.getRegInfo().getNumVirtRegs()));
+  Spill spill = {
+      isReload,
+      isFolded,
+      names_.valueOf(origin,
+                     intervals_.getInstructionIndex(instruction).getRegSlot(/*EC=*/isReload)),
+      names_.placeOf(locationNear(instruction, isReload)),
+      frequencyOf(block),
+      loopIndexes_.lookup_or(loops_.getLoopFor(block), none)};
   if (spill.place == none)
     spill.place = result.place;
   if (const uint32_t kind = pressure_.kindOf(origin); kind != none)
-    spill.pressure = spill.loop == none ? pressure_.in(block)[kind] : result.loops[spill.loop].pressures[kind];
+    spill.pressure =
+        spill.loop == none ? pressure_.in(block)[kind] : result.loops[spill.loop].pressures[kind];
   if (std::vector<uint32_t> &calls = result.values[spill.value].calls; calls.empty())
     for (uint32_t call = 0; call < callSlots_.size(); ++call)
       if (names_.wasLiveAcross(origin, callSlots_[call]))
@@ -228,17 +266,23 @@ void AllocationRecorder::addSpill(const llvm::MachineInstr &instruction, const l
   result.spills.push_back(std::move(spill));
 }
 
-void AllocationRecorder::addToScore(const llvm::VirtRegMap &assigned, const llvm::MachineInstr &instruction) {
+void AllocationRecorder::addToScore(const llvm::VirtRegMap &assigned,
+                                    const llvm::MachineInstr &instruction) {
   const double frequency = frequencyOf(instruction.getParent());
   const auto physical = [&](const llvm::MachineOperand &operand) {
-    const llvm::MCRegister whole = operand.getReg().isVirtual() ? assigned.getPhys(operand.getReg()) : operand.getReg().asMCReg();
-    return whole && operand.getSubReg() ? assigned.getTargetRegInfo().getSubReg(whole, operand.getSubReg()) : whole;
+    const llvm::MCRegister whole = operand.getReg().isVirtual() ? assigned.getPhys(operand.getReg())
+                                                                : operand.getReg().asMCReg();
+    return whole && operand.getSubReg()
+               ? assigned.getTargetRegInfo().getSubReg(whole, operand.getSubReg())
+               : whole;
   };
   Score &score = result.score;
   if (instruction.isCopy()) {
-    score.copies += physical(instruction.getOperand(0)) == physical(instruction.getOperand(1)) ? 0 : frequency;
+    score.copies +=
+        physical(instruction.getOperand(0)) == physical(instruction.getOperand(1)) ? 0 : frequency;
   } else if (instructions_.isTriviallyReMaterializable(instruction)) {
-    (instruction.isAsCheapAsAMove() ? score.cheapRematerializations : score.otherRematerializations) += frequency;
+    (instruction.isAsCheapAsAMove() ? score.cheapRematerializations
+                                    : score.otherRematerializations) += frequency;
   } else {
     score.loads += instruction.mayLoad() ? frequency : 0;
     score.stores += instruction.mayStore() ? frequency : 0;
@@ -254,7 +298,9 @@ void AllocationRecorder::labelSpills() {
         if (const auto spill = spillsByAccess_.find(access); spill != spillsByAccess_.end())
           indexes += text(".{0}", spill->second);
       if (!indexes.empty() && !instruction.getPreInstrSymbol())
-        instruction.setPreInstrSymbol(function_, function_.getContext().getOrCreateSymbol(text("{0}{1}{2}", spillLabelPrefix, ++serial, indexes)));
+        instruction.setPreInstrSymbol(function_,
+                                      function_.getContext().getOrCreateSymbol(
+                                          text("{0}{1}{2}", spillLabelPrefix, ++serial, indexes)));
     }
 }
 

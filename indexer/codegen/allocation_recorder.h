@@ -12,10 +12,12 @@ namespace heatlens {
 class AllocationRecorder {
 public:
   AllocationRecorder(llvm::MachineFunction &function, llvm::LiveIntervals &intervals,
-                     const llvm::MachineLoopInfo &loops, const llvm::MachineBlockFrequencyInfo &frequencies, UnitMap &files);
+                     const llvm::MachineLoopInfo &loops,
+                     const llvm::MachineBlockFrequencyInfo &frequencies, UnitMap &files);
 
-  void addEviction(const llvm::VirtRegMap &assigned, const llvm::LiveInterval &winner, llvm::MCRegister target,
-                   llvm::ArrayRef<const llvm::LiveInterval *> victims, bool isForHint);
+  void addEviction(const llvm::VirtRegMap &assigned, const llvm::LiveInterval &winner,
+                   llvm::MCRegister target, llvm::ArrayRef<const llvm::LiveInterval *> victims,
+                   bool isForHint);
   /// Some targets allocate one kind of register after another, and then this runs after each.
   void readOutcome(const llvm::VirtRegMap &assigned);
   /// Call it when no pass is left that a label could hinder.
@@ -35,11 +37,15 @@ private:
   void addLoops(const llvm::MachineLoopInfo &loops);
   void addCalls();
   LiveRange describe(const llvm::VirtRegMap &assigned, const llvm::LiveInterval &range);
-  void settle(const llvm::VirtRegMap &assigned, const Victim &victim, llvm::ArrayRef<llvm::Register> pieces);
+  void settle(const llvm::VirtRegMap &assigned, const Victim &victim,
+              llvm::ArrayRef<llvm::Register> pieces);
   void addSpills(const llvm::MachineInstr &instruction);
-  void addSpill(const llvm::MachineInstr &instruction, const llvm::MachineMemOperand *access, int slot, bool isReload, bool isFolded);
+  void addSpill(const llvm::MachineInstr &instruction, const llvm::MachineMemOperand *access,
+                int slot, bool isReload, bool isFolded);
   void addToScore(const llvm::VirtRegMap &assigned, const llvm::MachineInstr &instruction);
-  double frequencyOf(const llvm::MachineBasicBlock *block) const { return frequencies_.getBlockFreqRelativeToEntryBlock(block); }
+  double frequencyOf(const llvm::MachineBasicBlock *block) const {
+    return frequencies_.getBlockFreqRelativeToEntryBlock(block);
+  }
   std::string nameOf(llvm::MCRegister target) const;
 
   llvm::MachineFunction &function_;

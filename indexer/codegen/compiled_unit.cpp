@@ -29,18 +29,21 @@ class Diagnostics final : public FirstError {
 public:
   Diagnostics(CompiledUnit &unit, UnitMap &files) : unit_(unit), files_(files) {}
 
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
     FirstError::HandleDiagnostic(level, diagnostic);
     if (level != clang::DiagnosticsEngine::Remark || !diagnostic.hasSourceManager())
       return;
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
-    const clang::PresumedLoc where = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
+    const clang::PresumedLoc where =
+        diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
     if (where.isInvalid() || message.str().contains("definition is unavailable") ||
         !seen_.emplace(where.getFileID(), where.getLine(), message.str().str()).second)
       return;
-    unit_.remarks.push_back({diagnostic.getFlagValue().str(), files_.internFile(absolutePath(where.getFilename())),
-                             where.getLine(), where.getColumn(), message.str().str()});
+    unit_.remarks.push_back({diagnostic.getFlagValue().str(),
+                             files_.internFile(absolutePath(where.getFilename())), where.getLine(),
+                             where.getColumn(), message.str().str()});
   }
 
 private:
@@ -77,25 +80,30 @@ std::shared_ptr<clang::CompilerInvocation> invocationFor(std::vector<std::string
   const std::vector<const char *> arguments = pointersTo(flags);
   FirstError error;
   clang::DiagnosticOptions options;
-  const auto diagnostics = clang::CompilerInstance::createDiagnostics(*llvm::vfs::getRealFileSystem(), options, &error, false);
+  const auto diagnostics = clang::CompilerInstance::createDiagnostics(
+      *llvm::vfs::getRealFileSystem(), options, &error, false);
   clang::driver::Driver driver(flags.front(), llvm::sys::getDefaultTargetTriple(), *diagnostics);
   const std::unique_ptr<clang::driver::Compilation> plan(driver.BuildCompilation(arguments));
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   if (plan && error.message.empty() && plan->getJobs().size() == 1)
-    clang::CompilerInvocation::CreateFromArgs(*invocation, plan->getJobs().begin()->getArguments(), *diagnostics);
+    clang::CompilerInvocation::CreateFromArgs(*invocation, plan->getJobs().begin()->getArguments(),
+                                              *diagnostics);
   if (!error.message.empty() || invocation->getFrontendOpts().Inputs.size() != 1)
-    fail("Clang cannot use its compile command: {0}", error.message.empty() ? "it does not compile one file" : error.message);
+    fail("Clang cannot use its compile command: {0}",
+         error.message.empty() ? "it does not compile one file" : error.message);
   return invocation;
 }
 
 void configure(clang::CompilerInvocation &invocation, const Replay &replay) {
   std::vector<std::string> options = {"heatlens"};
-  std::ranges::copy_if(invocation.getFrontendOpts().LLVMArgs, std::back_inserter(options), isHarmlessLlvmOption);
+  std::ranges::copy_if(invocation.getFrontendOpts().LLVMArgs, std::back_inserter(options),
+                       isHarmlessLlvmOption);
   // Otherwise variables name instructions, and not virtual registers. The code is the same.
   options.emplace_back("-experimental-debug-variable-locations=false");
   const std::vector<const char *> pointers = pointersTo(options);
   std::string refusal;
-  if (llvm::raw_string_ostream out(refusal); !llvm::cl::ParseCommandLineOptions(pointers.size(), pointers.data(), "", &out))
+  if (llvm::raw_string_ostream out(refusal);
+      !llvm::cl::ParseCommandLineOptions(pointers.size(), pointers.data(), "", &out))
     fail("Clang cannot use its compile command: {0}", refusal);
 
   disarm(invocation);
@@ -112,15 +120,17 @@ void configure(clang::CompilerInvocation &invocation, const Replay &replay) {
   }
   if (!replay.function.empty())
     code.PassBuilderCallbacks.emplace_back([name = replay.function](llvm::PassBuilder &passes) {
-      passes.registerOptimizerLastEPCallback([name](llvm::ModulePassManager &last, auto, auto) { last.addPass(KeepOnly(name)); });
+      passes.registerOptimizerLastEPCallback(
+          [name](llvm::ModulePassManager &last, auto, auto) { last.addPass(KeepOnly(name)); });
     });
 }
 
 std::string withoutLabels(llvm::StringRef object) {
   namespace objcopy = llvm::objcopy;
   objcopy::ConfigManager config;
-  llvm::cantFail(config.Common.SymbolsToRemove.addMatcher(objcopy::NameOrPattern::create(
-      spillLabelPrefix.str() + "*", objcopy::MatchStyle::Wildcard, [](llvm::Error error) { return error; })));
+  llvm::cantFail(config.Common.SymbolsToRemove.addMatcher(
+      objcopy::NameOrPattern::create(spillLabelPrefix.str() + "*", objcopy::MatchStyle::Wildcard,
+                                     [](llvm::Error error) { return error; })));
   std::string result;
   llvm::raw_string_ostream out(result);
   const auto binary = orFail(llvm::object::createBinary({object, ""}), "the object file");
@@ -131,7 +141,8 @@ std::string withoutLabels(llvm::StringRef object) {
 
 } // namespace
 
-CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay, std::vector<std::string> &inputs) {
+CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay,
+                         std::vector<std::string> &inputs) {
   if (const std::error_code error = llvm::sys::fs::set_current_path(command.directory))
     fail("{0}: {1}", command.directory, error.message());
   llvm::InitializeAllTargets();
@@ -141,7 +152,8 @@ CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay, st
 
   std::vector<std::string> flags = safeFlags(command.arguments, FlagChoice::ForCode);
   if (replay.function.empty())
-    llvm::append_values(flags, "-Rpass-missed=^(loop-vectorize|inline|licm)$", "-Rpass-analysis=^loop-vectorize$");
+    llvm::append_values(flags, "-Rpass-missed=^(loop-vectorize|inline|licm)$",
+                        "-Rpass-analysis=^loop-vectorize$");
   const auto invocation = invocationFor(flags);
   configure(*invocation, replay);
 

@@ -36,6 +36,7 @@ struct CompiledUnit {
 };
 
 /// Only for a worker. Throws with the first compile error. `inputs` gets every file that was read.
-CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay, std::vector<std::string> &inputs);
+CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay,
+                         std::vector<std::string> &inputs);
 
 } // namespace heatlens

@@ -7,7 +7,8 @@
 
 namespace heatlens {
 
-RegisterPressure::RegisterPressure(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals) {
+RegisterPressure::RegisterPressure(const llvm::MachineFunction &function,
+                                   const llvm::LiveIntervals &intervals) {
   findKinds(function);
   struct Edge {
     llvm::SlotIndex when;
@@ -18,7 +19,8 @@ RegisterPressure::RegisterPressure(const llvm::MachineFunction &function, const 
   for (const auto &[origin, kind] : kinds_)
     for (const auto &segment : intervals.getInterval(origin))
       llvm::append_values(edges, Edge{segment.start, 1, kind}, Edge{segment.end, -1, kind});
-  std::ranges::sort(edges, std::less(), [](const Edge &edge) { return std::pair(edge.when, edge.change); });
+  std::ranges::sort(edges, std::less(),
+                    [](const Edge &edge) { return std::pair(edge.when, edge.change); });
 
   llvm::SmallVector<uint32_t, 2> live(empty_.size());
   auto edge = edges.begin();
@@ -53,15 +55,18 @@ void RegisterPressure::findKinds(const llvm::MachineFunction &function) {
     const auto [known, isNew] = classKinds.try_emplace(members);
     if (isNew) {
       const llvm::BitVector own = unitsOf(*target.getLargestLegalSuperClass(members, function));
-      known->second = llvm::find_if(units, [&](const llvm::BitVector &kind) { return kind.anyCommon(own); }) - units.begin();
+      known->second =
+          llvm::find_if(units, [&](const llvm::BitVector &kind) { return kind.anyCommon(own); }) -
+          units.begin();
       if (known->second == units.size()) {
         units.push_back(own);
-        const bool isMask = llvm::MVT(*target.legalclasstypes_begin(*members)).getScalarType() == llvm::MVT::i1;
+        const bool isMask =
+            llvm::MVT(*target.legalclasstypes_begin(*members)).getScalarType() == llvm::MVT::i1;
         empty_.push_back({isMask ? "mask" : "floating-point or vector"});
       }
       // AH and its kin would count as registers of their own.
- if (known->second > 0)
- units[known->second] |= own;
+      if (known->second > 0)
+        units[known->second] |= own;
     }
     kinds_[origin] = known->second;
   }
@@ -69,7 +74,8 @@ void RegisterPressure::findKinds(const llvm::MachineFunction &function) {
     empty_[kind].available = units[kind].count();
 }
 
-std::vector<Pressure> RegisterPressure::in(llvm::ArrayRef<const llvm::MachineBasicBlock *> blocks) const {
+std::vector<Pressure>
+RegisterPressure::in(llvm::ArrayRef<const llvm::MachineBasicBlock *> blocks) const {
   std::vector<Pressure> pressures = empty_;
   for (const llvm::MachineBasicBlock *block : blocks)
     for (const auto &[pressure, live] : llvm::zip(pressures, mostLive_.lookup(block)))

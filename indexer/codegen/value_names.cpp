@@ -4,9 +4,9 @@
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/IR/GlobalValue.h>
-#include <llvm/BinaryFormat/Dwarf.h>
 
 namespace heatlens {
 namespace {
@@ -28,30 +28,39 @@ std::string pathInto(const llvm::DIType *type, uint64_t offset, uint64_t size) {
     const uint64_t stride = element ? element->getSizeInBits() : 0;
     if (stride == 0 || whole->getElements().size() != 1)
       return "";
-    return size > stride ? text("[{0}..{1}]", offset / stride, (offset + size - 1) / stride)
-                         : text("[{0}]", offset / stride) + pathInto(element, offset % stride, size);
+    return size > stride
+               ? text("[{0}..{1}]", offset / stride, (offset + size - 1) / stride)
+               : text("[{0}]", offset / stride) + pathInto(element, offset % stride, size);
   }
   for (const llvm::DINode *node : whole->getElements()) {
     const auto *member = llvm::dyn_cast<llvm::DIDerivedType>(node);
-    const llvm::DIType *inner = member && !member->isStaticMember() ? plain(member->getBaseType()) : nullptr;
-    if (!inner || offset < member->getOffsetInBits() || offset + size > member->getOffsetInBits() + inner->getSizeInBits())
+    const llvm::DIType *inner =
+        member && !member->isStaticMember() ? plain(member->getBaseType()) : nullptr;
+    if (!inner || offset < member->getOffsetInBits() ||
+        offset + size > member->getOffsetInBits() + inner->getSizeInBits())
       continue;
     // The array inside a std::array is no name that a user knows.
-    const bool isHidden = member->getName().empty() || member->getName() == "_M_elems" || member->getName() == "__elems_";
-    return (isHidden ? "" : "." + member->getName().str()) + pathInto(inner, offset - member->getOffsetInBits(), size);
+    const bool isHidden = member->getName().empty() || member->getName() == "_M_elems" ||
+                          member->getName() == "__elems_";
+    return (isHidden ? "" : "." + member->getName().str()) +
+           pathInto(inner, offset - member->getOffsetInBits(), size);
   }
   return "";
 }
 
 std::string constantIn(const llvm::MachineInstr &definition) {
   if (definition.mayLoad() || definition.isCall() ||
-      llvm::any_of(definition.all_uses(), [](const llvm::MachineOperand &use) { return use.getReg().isVirtual(); }))
-    return definition.mayLoad() && llvm::any_of(definition.operands(), [](const auto &operand) { return operand.isCPI(); })
-               ? "a constant" : "";
+      llvm::any_of(definition.all_uses(),
+                   [](const llvm::MachineOperand &use) { return use.getReg().isVirtual(); }))
+    return definition.mayLoad() && llvm::any_of(definition.operands(),
+                                                [](const auto &operand) { return operand.isCPI(); })
+               ? "a constant"
+               : "";
   for (const llvm::MachineOperand &operand : definition.operands())
     if (operand.isGlobal())
-      return operand.getGlobal()->hasPrivateLinkage() ? "the address of a literal"
-                                                      : "the address of " + displayNameOf(operand.getGlobal()->getName());
+      return operand.getGlobal()->hasPrivateLinkage()
+                 ? "the address of a literal"
+                 : "the address of " + displayNameOf(operand.getGlobal()->getName());
     else if (operand.isJTI())
       return "the address of a jump table";
   return definition.isMoveImmediate() ? "a constant" : "";
@@ -61,7 +70,8 @@ std::string constantIn(const llvm::MachineInstr &definition) {
 
 // A caller's variable says more than the parameter that it is passed as.
 bool ValueNames::Name::isBetterThan(const Name &other) const {
-  return variable && (!other.variable || std::tie(isDerived, inlineDepth) < std::tie(other.isDerived, other.inlineDepth));
+  return variable && (!other.variable || std::tie(isDerived, inlineDepth) <
+                                             std::tie(other.isDerived, other.inlineDepth));
 }
 
 ValueNames::ValueNames(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals,
@@ -94,27 +104,33 @@ ValueNames::ValueNames(const llvm::MachineFunction &function, const llvm::LiveIn
         copies.emplace_back(&instruction, when);
     }
   }
-  for (const auto &[copy, when] : llvm::concat<const decltype(copies)::value_type>(copies, llvm::reverse(copies)))
+  for (const auto &[copy, when] :
+       llvm::concat<const decltype(copies)::value_type>(copies, llvm::reverse(copies)))
     inheritNames(*copy, when);
 }
 
-void ValueNames::addName(const llvm::MachineInstr &debugValue, const llvm::LiveIntervals &intervals, llvm::SlotIndex when) {
+void ValueNames::addName(const llvm::MachineInstr &debugValue, const llvm::LiveIntervals &intervals,
+                         llvm::SlotIndex when) {
   const llvm::DIExpression *expression = debugValue.getDebugExpression();
   Name name = {debugValue.getDebugVariable(), expression};
-  if (name.variable->getName().empty() || (name.variable->getName().starts_with("__") && name.variable->isArtificial()))
+  if (name.variable->getName().empty() ||
+      (name.variable->getName().starts_with("__") && name.variable->isArtificial()))
     return;
   using namespace llvm::dwarf;
   name.isDerived = debugValue.getNumDebugOperands() > 1 || debugValue.isIndirectDebugValue() ||
                    llvm::any_of(expression->expr_ops(), [](const auto &step) {
-                     return !llvm::is_contained({DW_OP_LLVM_fragment, DW_OP_LLVM_arg, DW_OP_LLVM_convert, DW_OP_stack_value},
+                     return !llvm::is_contained({DW_OP_LLVM_fragment, DW_OP_LLVM_arg,
+                                                 DW_OP_LLVM_convert, DW_OP_stack_value},
                                                 LocationAtom(step.getOp()));
                    });
-  for (const llvm::DILocation *call = debugValue.getDebugLoc().getInlinedAt(); call; call = call->getInlinedAt())
+  for (const llvm::DILocation *call = debugValue.getDebugLoc().getInlinedAt(); call;
+       call = call->getInlinedAt())
     ++name.inlineDepth;
   for (const llvm::MachineOperand &operand : debugValue.debug_operands())
     if (operand.isReg() && held_.contains(operand.getReg())) {
       const llvm::VNInfo *definition = intervals.getInterval(operand.getReg()).getVNInfoAt(when);
-      if (Name &known = held_[operand.getReg()].names[definition ? definition->id : none]; name.isBetterThan(known))
+      if (Name &known = held_[operand.getReg()].names[definition ? definition->id : none];
+          name.isBetterThan(known))
         known = name;
     }
 }
@@ -122,7 +138,8 @@ void ValueNames::addName(const llvm::MachineInstr &debugValue, const llvm::LiveI
 void ValueNames::inheritNames(const llvm::MachineInstr &copy, llvm::SlotIndex when) {
   const auto to = held_.find(copy.getOperand(0).getReg());
   const auto from = held_.find(copy.getOperand(1).getReg());
-  if (to == held_.end() || from == held_.end() || to->second.names.empty() == from->second.names.empty())
+  if (to == held_.end() || from == held_.end() ||
+      to->second.names.empty() == from->second.names.empty())
     return;
   if (to->second.names.empty())
     to->second.names[none] = nameAt(from->second, when.getBaseIndex());
@@ -136,7 +153,8 @@ ValueNames::Name ValueNames::nameAt(const Held &held, llvm::SlotIndex when) cons
     if (name.isBetterThan(best))
       best = name;
   const auto segment = std::ranges::upper_bound(held.segments, when, std::less(), &Segment::end);
-  const auto exact = segment == held.segments.end() ? held.names.end() : held.names.find(segment->definition);
+  const auto exact =
+      segment == held.segments.end() ? held.names.end() : held.names.find(segment->definition);
   return exact == held.names.end() || best.isBetterThan(exact->second) ? best : exact->second;
 }
 
@@ -144,17 +162,23 @@ uint32_t ValueNames::valueOf(llvm::Register origin, llvm::SlotIndex when) {
   const Held &held = held_[origin];
   const Name name = nameAt(held, when);
   const auto fragment = name.variable ? name.expression->getFragmentInfo() : std::nullopt;
-  const auto [known, isNew] = values_.try_emplace({origin.id(), name.variable, fragment ? name.expression : nullptr}, result_.values.size());
+  const auto [known, isNew] = values_.try_emplace(
+      {origin.id(), name.variable, fragment ? name.expression : nullptr}, result_.values.size());
   if (!isNew)
     return known->second;
-  Value value = {.origin = origin.virtRegIndex(), .isDerived = name.isDerived, .constant = held.constant, .computedAt = placeOf(held.computedAt)};
+  Value value = {.origin = origin.virtRegIndex(),
+                 .isDerived = name.isDerived,
+                 .constant = held.constant,
+                 .computedAt = placeOf(held.computedAt)};
   if (name.variable) {
     value.variable = name.variable->getName();
     value.declaration = placeOf(name.variable->getFile(), name.variable->getLine());
     if (fragment)
       value.part = pathInto(name.variable->getType(), fragment->OffsetInBits, fragment->SizeInBits);
-    if (const llvm::DISubprogram *owner = name.variable->getScope()->getSubprogram(); name.inlineDepth > 0)
-      value.inlinedFrom = owner->getLinkageName().empty() ? owner->getName() : owner->getLinkageName();
+    if (const llvm::DISubprogram *owner = name.variable->getScope()->getSubprogram();
+        name.inlineDepth > 0)
+      value.inlinedFrom =
+          owner->getLinkageName().empty() ? owner->getName() : owner->getLinkageName();
   }
   result_.values.push_back(std::move(value));
   return known->second;
@@ -179,7 +203,8 @@ uint32_t ValueNames::placeOf(const llvm::DIFile *file, uint32_t line) {
     return none;
   const auto [known, isNew] = fileIndexes_.try_emplace(file);
   if (isNew)
-    known->second = files_.internFile(absolutePath(joinPath(file->getDirectory(), file->getFilename())));
+    known->second =
+        files_.internFile(absolutePath(joinPath(file->getDirectory(), file->getFilename())));
   result_.places.push_back({known->second, line});
   return result_.places.size() - 1;
 }
@@ -188,7 +213,8 @@ bool ValueNames::wasLiveAcross(llvm::Register origin, llvm::SlotIndex when) cons
   const auto held = held_.find(origin);
   if (held == held_.end())
     return false;
-  const auto segment = std::ranges::upper_bound(held->second.segments, when, std::less(), &Segment::end);
+  const auto segment =
+      std::ranges::upper_bound(held->second.segments, when, std::less(), &Segment::end);
   return segment != held->second.segments.end() && segment->start < when;
 }
 

@@ -45,7 +45,8 @@ private:
     std::string constant;
   };
 
-  void addName(const llvm::MachineInstr &debugValue, const llvm::LiveIntervals &intervals, llvm::SlotIndex when);
+  void addName(const llvm::MachineInstr &debugValue, const llvm::LiveIntervals &intervals,
+               llvm::SlotIndex when);
   void inheritNames(const llvm::MachineInstr &copy, llvm::SlotIndex when);
   Name nameAt(const Held &held, llvm::SlotIndex when) const;
 

@@ -47,7 +47,8 @@ template <> struct MappingTraits<heatlens::Measurement> {
     io.mapRequired("llvm_triple", measurement.triple);
     io.mapRequired("measurements", measurement.values);
     io.mapOptional("error", measurement.error);
-    if (!io.error() && !is_contained({"latency", "uops", "inverse_throughput"}, StringRef(measurement.mode)))
+    if (!io.error() &&
+        !is_contained({"latency", "uops", "inverse_throughput"}, StringRef(measurement.mode)))
       io.setError("the mode is not latency, uops or inverse_throughput");
     if (!io.error() && measurement.instructions.empty())
       io.setError("a measurement has no instruction");
@@ -64,7 +65,8 @@ std::vector<Measurement> readMeasurements(const std::string &path) {
   llvm::yaml::Input input(
       content, nullptr,
       [](const llvm::SMDiagnostic &diagnostic, void *first) {
-        if (auto &error = *static_cast<std::string *>(first); error.empty() && diagnostic.getKind() == llvm::SourceMgr::DK_Error)
+        if (auto &error = *static_cast<std::string *>(first);
+            error.empty() && diagnostic.getKind() == llvm::SourceMgr::DK_Error)
           error = text("{0}: {1}", diagnostic.getLineNo(), diagnostic.getMessage());
       },
       &error);
@@ -72,7 +74,8 @@ std::vector<Measurement> readMeasurements(const std::string &path) {
   std::vector<Measurement> measurements;
   input >> measurements;
   if (input.error() || measurements.empty())
-    fail("{0}:{1}; expected the YAML that llvm-exegesis writes", path, error.empty() ? "1: no measurements" : error);
+    fail("{0}:{1}; expected the YAML that llvm-exegesis writes", path,
+         error.empty() ? "1: no measurements" : error);
   return measurements;
 }
 

@@ -1,8 +1,8 @@
 #include "indexer/profile/index_builder.h"
 
 #include "indexer/profile/limits.h"
-#include "indexer/support/parallel.h"
 #include "indexer/support/archive.h"
+#include "indexer/support/parallel.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
@@ -172,8 +172,8 @@ void IndexBuilder::finish() {
   file_.startSection(SymbolList);
   file_.append(symbolList);
   file_.startSection(Recorded);
- file_.append(info.isRecording() ? packed(recording) : "");
- guidBuckets.wait();
+  file_.append(info.isRecording() ? packed(recording) : "");
+  guidBuckets.wait();
   file_.startSection(Guids);
   file_.appendTable<char>(guidTable);
   info.identity = file_.contentHash();

@@ -4,8 +4,8 @@
 #include "indexer/profile/function_table.h"
 #include "indexer/profile/index_file.h"
 #include "indexer/profile/record_batch.h"
-#include "indexer/support/progress.h"
 #include "indexer/recording/recording.h"
+#include "indexer/support/progress.h"
 
 namespace heatlens {
 
@@ -18,7 +18,7 @@ public:
   /// Readers set the format, the traits that it declares, and the summary if it has one.
   ProfileInfo info;
   std::string symbolList;
- Recording recording;
+  Recording recording;
   const char *activity = "Indexing the profile";
 
   /// Appends the id of each function to `ids`.

@@ -18,7 +18,19 @@ constexpr llvm::StringLiteral magic = "\x89HEATIDX";
 constexpr uint64_t version = 1;
 constexpr size_t pageBytes = 4096;
 
-enum Section { Records, Nodes, Functions, Totals, Places, Names, Guids, SymbolList, Recorded, Info, Count };
+enum Section {
+  Records,
+  Nodes,
+  Functions,
+  Totals,
+  Places,
+  Names,
+  Guids,
+  SymbolList,
+  Recorded,
+  Info,
+  Count
+};
 
 struct Extent {
   uint64_t offset = 0;

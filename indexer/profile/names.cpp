@@ -115,14 +115,19 @@ std::string displayNameOf(llvm::StringRef name) {
   if (stem.size() > longestDemangled)
     return stem.substr(0, 200) + "…";
   llvm::ItaniumPartialDemangler demangler;
-  const bool isOldRust = stem.starts_with("_ZN") && stem.ends_with('E') && llvm::StringRef(stem).take_back(20).starts_with("17h");
-  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()) || !(demangler.isFunction() || isOldRust))
+  const bool isOldRust = stem.starts_with("_ZN") && stem.ends_with('E') &&
+                         llvm::StringRef(stem).take_back(20).starts_with("17h");
+  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()) ||
+      !(demangler.isFunction() || isOldRust))
     return llvm::demangle(stem);
   const std::unique_ptr<char, decltype(&std::free)> qualified(
-      isOldRust ? demangler.finishDemangle(nullptr, nullptr) : demangler.getFunctionName(nullptr, nullptr), std::free);
+      isOldRust ? demangler.finishDemangle(nullptr, nullptr)
+                : demangler.getFunctionName(nullptr, nullptr),
+      std::free);
   std::string result = withPlainScopes(withoutArguments(qualified.get()));
   // A lambda is named through its function, whose return type comes along.
-  if (const size_t space = result.substr(0, result.find("operator")).rfind(' '); space != std::string::npos)
+  if (const size_t space = result.substr(0, result.find("operator")).rfind(' ');
+      space != std::string::npos)
     result.erase(0, space + 1);
   // Rust's older mangling looks like C++, and spells punctuation with dollars.
   for (const auto &[from, to] : {std::pair("$LT$", "<"),
@@ -147,7 +152,8 @@ bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted) {
   // Demangling is slow, and a mangled name holds its last identifier as it is.
   const llvm::StringRef qualified = wanted.take_front(wanted.find_first_of("(<"));
   const llvm::StringRef identifier = qualified.substr(qualified.find_last_of(": ~") + 1);
-  if (!linkageName.contains(identifier) && !qualified.contains("operator") && identifier != "lambda")
+  if (!linkageName.contains(identifier) && !qualified.contains("operator") &&
+      identifier != "lambda")
     return false;
   std::string display = displayNameOf(linkageName);
   if (display == wanted || signatureOf(linkageName) == wanted)

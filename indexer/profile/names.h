@@ -3,10 +3,10 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
-#include <map>
 
 /// What compilers do to function names, undone.
 #include "indexer/support/error.h"
@@ -31,18 +31,21 @@ std::string signatureOf(llvm::StringRef name);
 bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted);
 
 /// The one of `candidates` that `wanted` names, or null. Throws if it names several.
-template <typename Named> const Named *bestNamed(llvm::ArrayRef<Named> candidates, llvm::StringRef wanted) {
+template <typename Named>
+const Named *bestNamed(llvm::ArrayRef<Named> candidates, llvm::StringRef wanted) {
   // A compiler splits off cold parts and clones, which only count if they are asked for.
   std::map<llvm::StringRef, const Named *> found;
   for (const Named &candidate : candidates) {
     if (candidate.name == wanted)
       return &candidate;
     if (isCalled(candidate.name, wanted))
-      if (const Named *&known = found[stemOf(candidate.name)]; !known || llvm::StringRef(known->name).contains(".cold"))
+      if (const Named *&known = found[stemOf(candidate.name)];
+          !known || llvm::StringRef(known->name).contains(".cold"))
         known = &candidate;
   }
   if (found.size() > 1)
-    fail("'{0}' is the name of {1} functions; give a linkage name:\n  {2}", wanted, found.size(), llvm::join(llvm::make_first_range(found), "\n  "));
+    fail("'{0}' is the name of {1} functions; give a linkage name:\n  {2}", wanted, found.size(),
+         llvm::join(llvm::make_first_range(found), "\n  "));
   return found.empty() ? nullptr : found.begin()->second;
 }
 

@@ -1,9 +1,9 @@
 #include "indexer/profile/open_profile.h"
 
 #include "indexer/profile/readers.h"
-#include "indexer/support/cache.h"
 #include "indexer/recording/read_recording.h"
 #include "indexer/support/archive.h"
+#include "indexer/support/cache.h"
 
 namespace heatlens {
 namespace {
@@ -22,8 +22,12 @@ std::string versionOf(const InputFile &file) {
 /// binary has been rebuilt.
 std::string entryOfRecording(const InputFile &file, const RecordingOptions &options) {
   const FileStamp &stamp = file.stamp();
-  return cache::entryPath(text("{0} {1} {2} {3}", stamp.size, stamp.inode, stamp.modifiedNanoseconds, packed(options)) + file.readUpTo(0, recordingStartBytes),
-                          text("{0} {1} {2}", index_format::version, HEATLENS_VERSION, FileStamp::of(options.binary).changedNanoseconds), ".index");
+  return cache::entryPath(
+      text("{0} {1} {2} {3}", stamp.size, stamp.inode, stamp.modifiedNanoseconds, packed(options)) +
+          file.readUpTo(0, recordingStartBytes),
+      text("{0} {1} {2}", index_format::version, HEATLENS_VERSION,
+           FileStamp::of(options.binary).changedNanoseconds),
+      ".index");
 }
 
 void copyFile(const InputFile &from, OutputFile &to, const Progress &progress) {
@@ -42,12 +46,14 @@ void build(const std::string &name, OutputFile &out, const Progress &progress,
 }
 
 IndexPointer openWritten(const OutputFile &out, const std::string &name, std::string entry = "") {
-  return std::make_shared<ProfileIndex>(InputFile(text("/proc/self/fd/{0}", out.descriptor()), name), std::move(entry));
+  return std::make_shared<ProfileIndex>(
+      InputFile(text("/proc/self/fd/{0}", out.descriptor()), name), std::move(entry));
 }
 
 } // namespace
 
-IndexPointer openProfile(const std::string &path, const Progress &progress, const RecordingOptions &options, ExportedIndex exported) {
+IndexPointer openProfile(const std::string &path, const Progress &progress,
+                         const RecordingOptions &options, ExportedIndex exported) {
   InputFile file(path);
   if (file.readUpTo(0, index_format::magic.size()) == index_format::magic) {
     if (exported == ExportedIndex::MapInPlace)
@@ -60,14 +66,18 @@ IndexPointer openProfile(const std::string &path, const Progress &progress, cons
   const bool isRecording = looksLikeRecording(file.readUpTo(0, recordingStartBytes));
   if (!isRecording && !(options.process + options.thread).empty())
     fail("{0}: this is a sample profile, which does not tell processes or threads apart", path);
-  const std::string entry = isRecording ? entryOfRecording(file, options) : cache::entryPath(canonicalPath(path), versionOf(file), ".index");
+  const std::string entry = isRecording
+                                ? entryOfRecording(file, options)
+                                : cache::entryPath(canonicalPath(path), versionOf(file), ".index");
   try {
     auto cached = std::make_shared<ProfileIndex>(InputFile(entry, path), entry);
     cache::markUsed(entry);
     return cached;
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): missing or damaged, so it is rebuilt.
   }
-  const auto fill = [&](IndexBuilder &builder) { isRecording ? readRecording(file, options, builder) : readProfile(file, builder); };
+  const auto fill = [&](IndexBuilder &builder) {
+    isRecording ? readRecording(file, options, builder) : readProfile(file, builder);
+  };
   if (!cache::isWritable())
     return buildTemporaryIndex(path, progress, fill);
   OutputFile out(entry);
@@ -75,10 +85,13 @@ IndexPointer openProfile(const std::string &path, const Progress &progress, cons
   // Opened first, so that it does not matter what other processes do to the cache.
   IndexPointer index = openWritten(out, path, entry);
   // The user may yet supply a file that a recording lacks.
-  if (llvm::any_of(index->recording().modules, [](const RecordedModule &module) { return module.hasLines; }) || !isRecording)
+  if (llvm::any_of(index->recording().modules,
+                   [](const RecordedModule &module) { return module.hasLines; }) ||
+      !isRecording)
     try {
       out.commit();
-    } catch (const Error &) { // NOLINT(bugprone-empty-catch): the cache was deleted, which is allowed.
+    } catch (
+        const Error &) { // NOLINT(bugprone-empty-catch): the cache was deleted, which is allowed.
     }
   cache::makeRoom(entry);
   return index;

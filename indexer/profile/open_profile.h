@@ -16,7 +16,8 @@ enum class ExportedIndex { MapInPlace, MapCopy };
 /// Opens the index of a profile, which is built first unless the cache has it. `path` may itself
 /// be an index.
 IndexPointer openProfile(const std::string &path, const Progress &progress,
-                         const RecordingOptions &options = {}, ExportedIndex exported = ExportedIndex::MapInPlace);
+                         const RecordingOptions &options = {},
+                         ExportedIndex exported = ExportedIndex::MapInPlace);
 
 /// Builds an index that lasts as long as the pointer does.
 IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progress,

@@ -33,7 +33,9 @@ ProfileIndex::ProfileIndex(InputFile file, std::string cacheEntry)
   info_ = ProfileInfo::read(bytes);
   if (IndexBytes recorded(file_, Recorded, 0, file_.sizeOf(Recorded)); info_.isRecording())
     unpack(recorded, recording_);
-  if (llvm::any_of(recording_.symbols, [&](const RecordedSymbol &symbol) { return symbol.module >= recording_.modules.size(); }))
+  if (llvm::any_of(recording_.symbols, [&](const RecordedSymbol &symbol) {
+        return symbol.module >= recording_.modules.size();
+      }))
     file_.failDamaged("a symbol is in no module");
 }
 

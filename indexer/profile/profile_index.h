@@ -6,8 +6,8 @@
 
 #include <llvm/ADT/SmallVector.h>
 
-#include <optional>
 #include <mutex>
+#include <optional>
 
 namespace heatlens {
 
@@ -27,9 +27,9 @@ public:
   llvm::StringRef symbolList() const;
 
   /// Empty unless the profile is one.
- const Recording &recording() const { return recording_; }
+  const Recording &recording() const { return recording_; }
 
- uint32_t functionCount() const { return functionCount_; }
+  uint32_t functionCount() const { return functionCount_; }
   std::optional<FunctionId> find(uint64_t guid) const;
   /// The functions that have samples under this linkage name, whatever their suffixes.
   llvm::SmallVector<FunctionId> findVariants(llvm::StringRef name) const;
@@ -39,10 +39,10 @@ public:
   /// As the profile has it: the GUID in decimal if there is no name.
   std::string name(FunctionId function) const;
   /// Notes a name that the profile only has the hash of.
- void learnName(llvm::StringRef name) const;
- /// The same as name(), unless that is a hash whose name has been learnt.
- std::string knownName(FunctionId function) const;
- const FunctionTotals &totals(FunctionId function) const;
+  void learnName(llvm::StringRef name) const;
+  /// The same as name(), unless that is a hash whose name has been learnt.
+  std::string knownName(FunctionId function) const;
+  const FunctionTotals &totals(FunctionId function) const;
   /// The contexts that end in the function or that have it inlined.
   llvm::ArrayRef<NodeId> places(FunctionId function) const;
 
@@ -66,11 +66,11 @@ private:
 
   IndexFile file_;
   ProfileInfo info_;
- Recording recording_;
+  Recording recording_;
   uint32_t functionCount_;
   uint32_t nodeCount_;
- mutable std::mutex learntMutex_;
- mutable std::map<FunctionId, std::string> learnt_;
+  mutable std::mutex learntMutex_;
+  mutable std::map<FunctionId, std::string> learnt_;
 };
 
 } // namespace heatlens

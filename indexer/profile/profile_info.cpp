@@ -30,8 +30,8 @@ ProfileInfo ProfileInfo::read(ByteReader &bytes) {
   info.identity = bytes.number();
   info.summary = Summary::read(bytes);
   info.event = bytes.sizedString();
- info.recordedSamples = bytes.number();
- return info;
+  info.recordedSamples = bytes.number();
+  return info;
 }
 
 void ProfileInfo::write(ByteWriter &bytes) const {
@@ -39,8 +39,8 @@ void ProfileInfo::write(ByteWriter &bytes) const {
        {uint64_t(format), uint64_t(version), uint64_t(traits), records, totalSamples, identity})
     bytes.number(field);
   summary.write(bytes);
- bytes.sizedString(event);
- bytes.number(recordedSamples);
+  bytes.sizedString(event);
+  bytes.number(recordedSamples);
 }
 
 } // namespace heatlens

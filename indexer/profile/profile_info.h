@@ -7,7 +7,14 @@
 namespace heatlens {
 
 /// The values are stored in the index.
-enum class ProfileFormat : uint32_t { Text = 1, ExtBinary = 2, RawBinary = 3, Gcc = 4, Perf = 5, Pprof = 6 };
+enum class ProfileFormat : uint32_t {
+  Text = 1,
+  ExtBinary = 2,
+  RawBinary = 3,
+  Gcc = 4,
+  Perf = 5,
+  Pprof = 6
+};
 
 /// What holds for a profile as a whole.
 struct ProfileInfo {
@@ -27,8 +34,8 @@ struct ProfileInfo {
     HasAttributes = 1 << 11,
     HasVtables = 1 << 12,
     HasFlatRecords = 1 << 13,
- /// Counts are nanoseconds.
- Time = 1 << 14,
+    /// Counts are nanoseconds.
+    Time = 1 << 14,
   };
 
   ProfileFormat format = ProfileFormat::Text;
@@ -45,7 +52,7 @@ struct ProfileInfo {
   uint64_t recordedSamples = 0;
 
   bool isRecording() const { return !event.empty(); }
- bool has(Trait trait) const { return traits & trait; }
+  bool has(Trait trait) const { return traits & trait; }
   void set(Trait trait, bool value = true) { traits |= value ? trait : 0; }
   double shareOf(uint64_t samples) const {
     return totalSamples ? std::min(1.0, double(samples) / double(totalSamples)) : 0;

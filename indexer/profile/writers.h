@@ -10,7 +10,8 @@ enum class OutputFormat { Text, ExtBinary };
 
 /// The format that is closest to the one that the profile came in.
 inline OutputFormat ownFormatOf(const ProfileInfo &info) {
-  return info.format == ProfileFormat::Text || info.isRecording() ? OutputFormat::Text : OutputFormat::ExtBinary;
+  return info.format == ProfileFormat::Text || info.isRecording() ? OutputFormat::Text
+                                                                  : OutputFormat::ExtBinary;
 }
 
 /// Writes the whole profile. Returns a sentence for each thing that the format cannot hold.

@@ -10,6 +10,7 @@ std::string findRecordedBuild(const RecordedModule &module);
 
 /// Finds the file of each module, and gives frames to the addresses in it. A file of another build
 /// is refused. `name` is the recording's, for messages.
-void resolveAddresses(const std::string &name, const RecordingOptions &options, StackSet &set, const Progress &progress);
+void resolveAddresses(const std::string &name, const RecordingOptions &options, StackSet &set,
+                      const Progress &progress);
 
 } // namespace heatlens

@@ -9,6 +9,7 @@ namespace heatlens {
 bool looksLikePerfScript(llvm::StringRef start);
 
 /// Reads what `perf script` prints, with its default fields or with those that heatlens asks for.
-void readPerfScript(const InputFile &file, const RecordingOptions &options, StackSet &set, const Progress &progress);
+void readPerfScript(const InputFile &file, const RecordingOptions &options, StackSet &set,
+                    const Progress &progress);
 
 } // namespace heatlens

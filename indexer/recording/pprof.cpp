@@ -17,18 +17,23 @@ using protozero::pbf_wire_type;
 std::string gunzip(llvm::StringRef bytes, size_t limit) {
   if (!bytes.starts_with("\x1f\x8b"))
     return bytes.str();
-  z_stream stream = {.next_in = const_cast<Bytef *>(bytes.bytes_begin()), .avail_in = uInt(bytes.size())};
+  z_stream stream = {.next_in = const_cast<Bytef *>(bytes.bytes_begin()),
+                     .avail_in = uInt(bytes.size())};
   std::string result;
   std::array<char, 1 << 14> window{};
-  for (int status = inflateInit2(&stream, 16 + MAX_WBITS); status == Z_OK && result.size() < limit;) {
+  for (int status = inflateInit2(&stream, 16 + MAX_WBITS);
+       status == Z_OK && result.size() < limit;) {
     stream.next_out = reinterpret_cast<Bytef *>(window.data());
     stream.avail_out = window.size();
     status = inflate(&stream, Z_NO_FLUSH);
     result.append(window.data(), window.size() - stream.avail_out);
   }
-  const bool isWhole = stream.avail_in == 0 && bytes.size() > 4 && llvm::support::endian::read32le(bytes.end() - 4) == result.size();
+  const bool isWhole = stream.avail_in == 0 && bytes.size() > 4 &&
+                       llvm::support::endian::read32le(bytes.end() - 4) == result.size();
   inflateEnd(&stream);
-  return isWhole || limit < limits::pprofBytes || result.size() >= limit ? result : throw Error("its gzip data is cut short or damaged");
+  return isWhole || limit < limits::pprofBytes || result.size() >= limit
+             ? result
+             : throw Error("its gzip data is cut short or damaged");
 }
 
 /// A message, by field number. All of pprof's scalars are varints.
@@ -53,13 +58,16 @@ struct Message {
     for (const Field &field : fields) {
       if (field.tag == tag && !field.bytes.data())
         values.push_back(field.value);
-      for (const char *next = field.bytes.data(), *end = next + field.bytes.size(); field.tag == tag && next != end;)
+      for (const char *next = field.bytes.data(), *end = next + field.bytes.size();
+           field.tag == tag && next != end;)
         values.push_back(protozero::decode_varint(&next, end));
     }
     return values;
   }
   auto parts(uint32_t tag) const {
-    return llvm::map_range(llvm::make_filter_range(fields, [tag](const Field &field) { return field.tag == tag; }), [](const Field &field) { return field.bytes; });
+    return llvm::map_range(
+        llvm::make_filter_range(fields, [tag](const Field &field) { return field.tag == tag; }),
+        [](const Field &field) { return field.bytes; });
   }
 
   struct Field {
@@ -71,7 +79,15 @@ struct Message {
 };
 
 // The field numbers of profile.proto.
-enum ProfileField { SampleTypes = 1, Samples, Mappings, Locations, Functions, Strings, DefaultSampleType = 14 };
+enum ProfileField {
+  SampleTypes = 1,
+  Samples,
+  Mappings,
+  Locations,
+  Functions,
+  Strings,
+  DefaultSampleType = 14
+};
 enum MappingField { MemoryStart = 2, FileOffset = 4, FileName, BuildId };
 enum LocationField { MappingId = 2, Address, Lines };
 enum FunctionField { Name = 2, SystemName, SourceFileName, StartLine };
@@ -79,7 +95,8 @@ constexpr uint32_t idField = 1;
 
 class PprofReader {
 public:
-  PprofReader(llvm::StringRef bytes, StackSet &set) : profile_({bytes.data(), bytes.size()}), set_(set) {
+  PprofReader(llvm::StringRef bytes, StackSet &set)
+      : profile_({bytes.data(), bytes.size()}), set_(set) {
     for (const protozero::data_view string : profile_.parts(Strings))
       strings_.push_back(string.to_string());
     for (auto [tag, table] : {std::pair(Mappings, &mappings_), {Functions, &functions_}})
@@ -97,12 +114,19 @@ public:
       units.push_back(stringAt(Message(part).number(2)));
     }
     const std::string &preferred = stringAt(profile_.number(DefaultSampleType));
-    set_.event = !wanted.empty() ? wanted : !preferred.empty() ? preferred : events.empty() ? "" : events.back();
+    set_.event = !wanted.empty()      ? wanted
+                 : !preferred.empty() ? preferred
+                 : events.empty()     ? ""
+                                      : events.back();
     const size_t column = llvm::find(events, set_.event) - events.begin();
     if (column == events.size() || set_.event.empty())
       fail("it has no values named '{0}', only: {1}", set_.event, llvm::join(events, ", "));
     const size_t countColumn = llvm::find(units, "count") - units.begin();
-    const uint64_t nanoseconds = llvm::StringSwitch<uint64_t>(units[column]).Case("nanoseconds", 1).Case("microseconds", 1000).Case("milliseconds", 1'000'000).Default(0);
+    const uint64_t nanoseconds = llvm::StringSwitch<uint64_t>(units[column])
+                                     .Case("nanoseconds", 1)
+                                     .Case("microseconds", 1000)
+                                     .Case("milliseconds", 1'000'000)
+                                     .Default(0);
     set_.isTime = nanoseconds != 0;
     uint64_t commonStep = 0;
     uint64_t total = 0;
@@ -110,13 +134,15 @@ public:
       const Message sample(part);
       const std::vector<uint64_t> values = sample.numbers(2);
       if (values.size() != events.size() || int64_t(values[column]) < 0)
-        throw Error("a sample has a negative value, or too few; a difference of profiles cannot be shown");
+        throw Error(
+            "a sample has a negative value, or too few; a difference of profiles cannot be shown");
       std::vector<uint32_t> stack;
       for (const uint64_t location : sample.numbers(1))
         stack.push_back(entryOf(locations_, location));
       if (values[column] == 0 || stack.empty())
         continue;
-      addCount(set_.stacks[stack], llvm::SaturatingMultiply(values[column], std::max<uint64_t>(1, nanoseconds)));
+      addCount(set_.stacks[stack],
+               llvm::SaturatingMultiply(values[column], std::max<uint64_t>(1, nanoseconds)));
       addCount(set_.samples, countColumn < values.size() ? values[countColumn] : 0);
       addCount(total, values[column]);
       commonStep = std::gcd(commonStep, values[column]);
@@ -129,7 +155,8 @@ public:
   }
 
 private:
-  template <typename Entry> static const Entry &entryOf(const std::map<uint64_t, Entry> &table, uint64_t id) {
+  template <typename Entry>
+  static const Entry &entryOf(const std::map<uint64_t, Entry> &table, uint64_t id) {
     if (!table.contains(id))
       fail("it refers to the id {0}, which it does not have", id);
     return table.at(id);
@@ -157,7 +184,8 @@ private:
       const std::string &path = stringAt(function.number(SourceFileName));
       const uint32_t file = path.empty() ? none : set_.files.internFile(path);
       const std::string &linkageName = stringAt(function.number(SystemName));
-      address.frames.push_back({linkageName.empty() ? stringAt(function.number(Name)) : linkageName, file, uint32_t(function.number(StartLine)), 0, file,
+      address.frames.push_back({linkageName.empty() ? stringAt(function.number(Name)) : linkageName,
+                                file, uint32_t(function.number(StartLine)), 0, file,
                                 uint32_t(line.number(2))});
     }
     locations_[location.number(idField)] = set_.addresses.size();
@@ -174,7 +202,8 @@ private:
 
 } // namespace
 
-// The format has no magic number, so the start must parse as fields of a Profile, with a message in it.
+// The format has no magic number, so the start must parse as fields of a Profile, with a message in
+// it.
 bool looksLikePprof(llvm::StringRef start) {
   constexpr size_t checkedBytes = 4096;
   const std::string bytes = gunzip(start, checkedBytes).substr(0, checkedBytes);
@@ -182,7 +211,9 @@ bool looksLikePprof(llvm::StringRef start) {
   try {
     for (pbf_reader reader(bytes); fields < 8 && reader.next(); ++fields) {
       const bool isMessage = reader.tag() <= Strings || reader.tag() == 11;
-      if (reader.tag() > 15 || (reader.tag() != 13 && reader.wire_type() != (isMessage ? pbf_wire_type::length_delimited : pbf_wire_type::varint)))
+      if (reader.tag() > 15 ||
+          (reader.tag() != 13 && reader.wire_type() != (isMessage ? pbf_wire_type::length_delimited
+                                                                  : pbf_wire_type::varint)))
         return false;
       reader.skip();
     }

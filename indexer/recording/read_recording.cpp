@@ -18,7 +18,8 @@ namespace {
 
 constexpr llvm::StringLiteral perfMagic = "PERFILE2";
 
-void runPerf(const InputFile &file, std::vector<std::string> arguments, OutputFile &out, const Progress &progress) {
+void runPerf(const InputFile &file, std::vector<std::string> arguments, OutputFile &out,
+             const Progress &progress) {
   try {
     arguments.insert(arguments.begin(), {"run", findPerf()});
     llvm::append_values(arguments, "--force", "-i", file.pathForWorkers());
@@ -28,52 +29,68 @@ void runPerf(const InputFile &file, std::vector<std::string> arguments, OutputFi
   }
 }
 
-std::string askPerf(const InputFile &file, const std::vector<std::string> &arguments, const Progress &progress) {
+std::string askPerf(const InputFile &file, const std::vector<std::string> &arguments,
+                    const Progress &progress) {
   OutputFile out = OutputFile::scratch();
   runPerf(file, arguments, out, progress);
   return readFile(out.temporaryPath());
 }
 
 /// As pairs of a path and its id, the program first.
-std::vector<std::pair<std::string, std::string>> buildIdsOf(const InputFile &file, const Progress &progress) {
+std::vector<std::pair<std::string, std::string>> buildIdsOf(const InputFile &file,
+                                                            const Progress &progress) {
   std::vector<std::pair<std::string, std::string>> ids;
   const std::string listed = askPerf(file, {"buildid-list"}, progress);
   for (const llvm::StringRef line : splitLines(listed))
     if (const auto [id, path] = line.split(' '); path.ltrim().starts_with("/"))
       ids.emplace_back(path.ltrim(), id);
-  std::ranges::stable_partition(ids, [](const auto &entry) { return !llvm::StringRef(entry.first).contains(".so") && !llvm::StringRef(entry.first).contains(".ko"); });
+  std::ranges::stable_partition(ids, [](const auto &entry) {
+    return !llvm::StringRef(entry.first).contains(".so") &&
+           !llvm::StringRef(entry.first).contains(".ko");
+  });
   return ids;
 }
 
-void readBranchRecords(const InputFile &file, const RecordingOptions &options, IndexBuilder &builder) {
+void readBranchRecords(const InputFile &file, const RecordingOptions &options,
+                       IndexBuilder &builder) {
   const auto ids = buildIdsOf(file, builder.progress());
-  const std::string binary = !options.binary.empty() || ids.empty() ? options.binary : ids.front().first;
+  const std::string binary =
+      !options.binary.empty() || ids.empty() ? options.binary : ids.front().first;
   OutputFile profile = cache::scratchFile();
   try {
-    runWorker({"run", "llvm-profgen-22", "--perfdata=" + absolutePath(file.name()), "--binary=" + binary, "--output=" + profile.temporaryPath(), "--format=text",
-               "--csspgo-preinliner=0", "--gen-cs-nested-profile=0", "--csprof-merge-cold-context=0"}, builder.progress());
+    runWorker({"run", "llvm-profgen-22", "--perfdata=" + absolutePath(file.name()),
+               "--binary=" + binary, "--output=" + profile.temporaryPath(), "--format=text",
+               "--csspgo-preinliner=0", "--gen-cs-nested-profile=0",
+               "--csprof-merge-cold-context=0"},
+              builder.progress());
   } catch (const Error &error) {
-    fail("{0}: it has branch records, and llvm-profgen could not count them: {1}. Name the program with --binary, or an event with --event to see samples instead",
+    fail("{0}: it has branch records, and llvm-profgen could not count them: {1}. Name the program "
+         "with --binary, or an event with --event to see samples instead",
          file.name(), error.what());
   }
   readTextProfile(InputFile(profile.temporaryPath(), file.name()), builder);
 }
 
-void readPerfData(const InputFile &file, const RecordingOptions &options, StackSet &set, const Progress &progress) {
+void readPerfData(const InputFile &file, const RecordingOptions &options, StackSet &set,
+                  const Progress &progress) {
   auto ids = std::async(std::launch::async, [&] { return buildIdsOf(file, progress); });
   progress.report("Decoding with perf", 0, 1);
   OutputFile script = cache::scratchFile();
-  runPerf(file, {"script", "--no-inline", "--show-mmap-events", "-F", "comm,pid,tid,event,period,ip,dso"}, script, progress);
+  runPerf(file,
+          {"script", "--no-inline", "--show-mmap-events", "-F", "comm,pid,tid,event,period,ip,dso"},
+          script, progress);
   readPerfScript(InputFile(script.temporaryPath(), file.name()), options, set, progress);
   for (const auto &[path, id] : ids.get())
-    if (const auto module = std::ranges::find(set.recording.modules, path, &RecordedModule::path); module != set.recording.modules.end())
+    if (const auto module = std::ranges::find(set.recording.modules, path, &RecordedModule::path);
+        module != set.recording.modules.end())
       module->buildId = id;
 }
 
 } // namespace
 
 bool looksLikeRecording(llvm::StringRef start) {
-  return start.starts_with(perfMagic) || (!looksLikeProfile(start) && (looksLikePprof(start) || looksLikePerfScript(start)));
+  return start.starts_with(perfMagic) ||
+         (!looksLikeProfile(start) && (looksLikePprof(start) || looksLikePerfScript(start)));
 }
 
 void readRecording(const InputFile &file, const RecordingOptions &options, IndexBuilder &builder) {
@@ -82,7 +99,8 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   StackSet set;
   builder.info.format = ProfileFormat::Perf;
   if (start.starts_with(perfMagic)) {
-    if (options.event.empty() && llvm::StringRef(askPerf(file, {"evlist", "-v"}, progress)).contains("BRANCH_STACK"))
+    if (options.event.empty() &&
+        llvm::StringRef(askPerf(file, {"evlist", "-v"}, progress)).contains("BRANCH_STACK"))
       return readBranchRecords(file, options, builder);
     readPerfData(file, options, set, progress);
   } else if (looksLikePprof(start)) {
@@ -99,7 +117,8 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
 std::string findPerf() {
   const auto path = llvm::sys::findProgramByName("perf");
   if (!path)
-    throw Error("perf is not installed. Install the package linux-perf on Debian, linux-tools-generic on Ubuntu, or perf elsewhere");
+    throw Error("perf is not installed. Install the package linux-perf on Debian, "
+                "linux-tools-generic on Ubuntu, or perf elsewhere");
   return *path;
 }
 

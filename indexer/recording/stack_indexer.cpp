@@ -22,7 +22,8 @@ struct Site {
     const uint32_t noLine = lineOffset(0, definition.line);
     if (file == none || line == 0 || taken.size() > 0xf000)
       return noLine;
-    const auto [known, isNew] = offsets.try_emplace({file, line}, file == definition.file ? lineOffset(line, definition.line) : 0xc000);
+    const auto [known, isNew] = offsets.try_emplace(
+        {file, line}, file == definition.file ? lineOffset(line, definition.line) : 0xc000);
     if (isNew) {
       while (known->second == noLine || !taken.insert(known->second).second)
         known->second = (known->second + 0x8001) & 0xffff;
@@ -35,20 +36,23 @@ struct Site {
 
 class StackIndexer {
 public:
-  StackIndexer(StackSet &set, IndexBuilder &builder) : set_(set), recording_(set.recording), builder_(builder) {
+  StackIndexer(StackSet &set, IndexBuilder &builder)
+      : set_(set), recording_(set.recording), builder_(builder) {
     findSites();
     for (const StackAddress &address : set.addresses) {
       std::vector<Frame> &frames = frames_.emplace_back();
       for (const SourceFrame &frame : llvm::reverse(address.frames)) {
         Site &site = siteOf(address, frame);
-        frames.push_back({functionNamed(site.uniqueName.empty() ? frame.function : site.uniqueName), {site.offsetOf(frame.file, frame.line)}});
+        frames.push_back({functionNamed(site.uniqueName.empty() ? frame.function : site.uniqueName),
+                          {site.offsetOf(frame.file, frame.line)}});
       }
     }
   }
 
   void addStacks() {
     // In order, so that the same input gives the same index.
-    std::vector<std::pair<std::vector<uint32_t>, uint64_t>> stacks(set_.stacks.begin(), set_.stacks.end());
+    std::vector<std::pair<std::vector<uint32_t>, uint64_t>> stacks(set_.stacks.begin(),
+                                                                   set_.stacks.end());
     std::ranges::sort(stacks);
     for (const auto &[stack, weight] : stacks) {
       addContexts(stack, weight);
@@ -85,8 +89,11 @@ public:
     set_.files.write(bytes);
     recording_.sites = bytes.view();
     if (rooted_ < inUserCode_ / 2)
-      recording_.problems.push_back({Problem::Severity::Warning, "Most call stacks are missing or broken, so calling contexts are incomplete. Line counts are right.",
-                                     "Build with -fno-omit-frame-pointer and record with perf's -g, or record with --call-graph dwarf."});
+      recording_.problems.push_back({Problem::Severity::Warning,
+                                     "Most call stacks are missing or broken, so calling contexts "
+                                     "are incomplete. Line counts are right.",
+                                     "Build with -fno-omit-frame-pointer and record with perf's "
+                                     "-g, or record with --call-graph dwarf."});
   }
 
 private:
@@ -97,27 +104,38 @@ private:
   };
 
   Site &siteOf(const StackAddress &address, const SourceFrame &frame) {
-    return sites_[{stemOf(frame.function).str(), frame.functionFile, frame.functionFile == none ? address.module : frame.functionLine}];
+    return sites_[{stemOf(frame.function).str(), frame.functionFile,
+                   frame.functionFile == none ? address.module : frame.functionLine}];
   }
 
   void findSites() {
     for (StackAddress &address : set_.addresses) {
       const llvm::StringRef path = recording_.modules[address.module].path;
       if (address.frames.empty())
-        address.frames.push_back({!address.hint.empty() ? address.hint : path.starts_with("(") ? path.str() : text("({0})", llvm::sys::path::filename(path).trim("[]"))});
+        address.frames.push_back({!address.hint.empty() ? address.hint
+                                  : path.starts_with("(")
+                                      ? path.str()
+                                      : text("({0})", llvm::sys::path::filename(path).trim("[]"))});
       for (SourceFrame &frame : address.frames) {
-        frame.function = frame.function.empty() ? "(unknown)" : frame.function.substr(0, limits::nameBytes);
+        frame.function =
+            frame.function.empty() ? "(unknown)" : frame.function.substr(0, limits::nameBytes);
         Site &site = siteOf(address, frame);
         // pprof may not say where a function starts.
         const uint32_t start = frame.functionLine ? frame.functionLine : frame.line;
-        if (site.definition.name.empty() || (start && (start < site.definition.line || !site.definition.line)))
-          site.definition = {.name = frame.function, .file = frame.functionFile, .line = start, .endLine = std::max(start, frame.endLine)};
+        if (site.definition.name.empty() ||
+            (start && (start < site.definition.line || !site.definition.line)))
+          site.definition = {.name = frame.function,
+                             .file = frame.functionFile,
+                             .line = start,
+                             .endLine = std::max(start, frame.endLine)};
         site.hasExtent = frame.endLine > 0;
       }
     }
     size_t serial = 0;
-    for (auto site = sites_.begin(); site != sites_.end() && std::next(site) != sites_.end(); ++site)
-      if (const std::string &stem = std::get<0>(site->first); stem == std::get<0>(std::next(site)->first))
+    for (auto site = sites_.begin(); site != sites_.end() && std::next(site) != sites_.end();
+         ++site)
+      if (const std::string &stem = std::get<0>(site->first);
+          stem == std::get<0>(std::next(site)->first))
         for (Site *namesake : {&site->second, &std::next(site)->second})
           if (namesake->uniqueName.empty())
             namesake->uniqueName = text("{0}.__uniq.{1}", stem, ++serial);
@@ -144,8 +162,10 @@ private:
     const llvm::ArrayRef kept = llvm::ArrayRef(frames).take_back(limits::contextDepth);
     // An inlined caller needs a record to say that it is inlined.
     for (size_t depth = 0; depth < kept.size(); ++depth)
-      if (const bool inlined = isInlined[frames.size() - kept.size() + depth]; inlined || depth + 1 == kept.size()) {
-        Context &context = contexts_[builder_.context(kept.take_front(depth), kept[depth].function)];
+      if (const bool inlined = isInlined[frames.size() - kept.size() + depth];
+          inlined || depth + 1 == kept.size()) {
+        Context &context =
+            contexts_[builder_.context(kept.take_front(depth), kept[depth].function)];
         context.function = kept[depth].function;
         context.isInlined |= inlined;
         if (depth + 1 == kept.size())
@@ -157,7 +177,8 @@ private:
     const StackAddress &address = set_.addresses[stack.front()];
     const std::vector<Frame> &frames = frames_[stack.front()];
     auto &[symbol, instructions] = symbols_[{frames.front().function, address.module}];
-    symbol = {*names_.at(frames.front().function), address.module, address.symbolSize, llvm::SaturatingAdd(symbol.weight, weight)};
+    symbol = {*names_.at(frames.front().function), address.module, address.symbolSize,
+              llvm::SaturatingAdd(symbol.weight, weight)};
     if (address.symbolOffset < address.symbolSize)
       addCount(instructions[address.symbolOffset], weight);
     llvm::SmallDenseSet<FunctionId, 8> counted;
@@ -171,9 +192,15 @@ private:
       return addCount(recording_.noDebugInfo, weight);
     // A whole stack ends where the C library starts a program or a thread.
     const std::string &outermost = recording_.modules[set_.addresses[stack.back()].module].path;
-    const auto isStart = [&](uint32_t at) { return llvm::is_contained({"main", "_start"}, stemOf(set_.addresses[at].frames.back().function)); };
+    const auto isStart = [&](uint32_t at) {
+      return llvm::is_contained({"main", "_start"},
+                                stemOf(set_.addresses[at].frames.back().function));
+    };
     addCount(inUserCode_, builder_.info.format == ProfileFormat::Perf ? weight : 0);
-    addCount(rooted_, stack.size() > 1 && (llvm::any_of(stack, isStart) || llvm::StringRef(outermost).contains("/libc.")) ? weight : 0);
+    addCount(rooted_, stack.size() > 1 && (llvm::any_of(stack, isStart) ||
+                                           llvm::StringRef(outermost).contains("/libc."))
+                          ? weight
+                          : 0);
   }
 
   StackSet &set_;
@@ -185,7 +212,8 @@ private:
   /// For each address, the outermost first. The last one's call site is the address's own line.
   std::vector<std::vector<Frame>> frames_;
   std::map<NodeId, Context> contexts_;
-  std::map<std::pair<FunctionId, uint32_t>, std::pair<RecordedSymbol, std::map<uint64_t, uint64_t>>> symbols_;
+  std::map<std::pair<FunctionId, uint32_t>, std::pair<RecordedSymbol, std::map<uint64_t, uint64_t>>>
+      symbols_;
   std::map<FunctionId, uint64_t> withInlined_;
   uint64_t inUserCode_ = 0;
   uint64_t rooted_ = 0;

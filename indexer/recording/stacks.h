@@ -58,7 +58,9 @@ struct StackSet {
 
   uint32_t moduleAt(llvm::StringRef path) {
     const auto known = std::ranges::find(recording.modules, path, &RecordedModule::path);
-    return known != recording.modules.end() ? known - recording.modules.begin() : (recording.modules.push_back({path.str()}), recording.modules.size() - 1);
+    return known != recording.modules.end()
+               ? known - recording.modules.begin()
+               : (recording.modules.push_back({path.str()}), recording.modules.size() - 1);
   }
 };
 

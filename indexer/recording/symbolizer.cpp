@@ -28,24 +28,31 @@ std::optional<uint64_t> addressOfOffset(const BinaryFile &binary, uint64_t offse
 std::optional<uint64_t> addressOfHint(const Symbols &symbols, const StackAddress &address) {
   constexpr uint64_t page = 4096;
   for (const auto &[start, symbol] : symbols)
-    if ((start + address.hintOffset - address.value) % page == 0 && address.hintOffset <= symbol.size &&
-        (isCalled(symbol.name, address.hint) || isCalled(symbol.name, llvm::StringRef(address.hint).split('<').first.rsplit("::").second)))
+    if ((start + address.hintOffset - address.value) % page == 0 &&
+        address.hintOffset <= symbol.size &&
+        (isCalled(symbol.name, address.hint) ||
+         isCalled(symbol.name, llvm::StringRef(address.hint).split('<').first.rsplit("::").second)))
       return start + address.hintOffset;
   return std::nullopt;
 }
 
-void addFrames(const CodeMap &code, const UnitMap &unit, uint64_t place, StackAddress &address, UnitMap &files) {
-  const auto next = std::ranges::upper_bound(code.rows, CodeMap::Address(0, place), {}, &CodeMap::Row::address);
+void addFrames(const CodeMap &code, const UnitMap &unit, uint64_t place, StackAddress &address,
+               UnitMap &files) {
+  const auto next =
+      std::ranges::upper_bound(code.rows, CodeMap::Address(0, place), {}, &CodeMap::Row::address);
   if (next == code.rows.begin())
     return;
-  const auto fileAt = [&](uint32_t file) { return files.internFile(unit.files[file].path, unit.files[file].md5); };
+  const auto fileAt = [&](uint32_t file) {
+    return files.internFile(unit.files[file].path, unit.files[file].md5);
+  };
   uint32_t file = next[-1].file;
   uint32_t line = next[-1].line;
   for (uint32_t id = next[-1].scope; id != none; id = code.scopes[id].parent) {
     const CodeMap::Scope &scope = code.scopes[id];
     if (scope.definition != none) {
       const Definition &definition = unit.definitions[scope.definition];
-      address.frames.push_back({definition.name, fileAt(definition.file), definition.line, definition.endLine, fileAt(file), line});
+      address.frames.push_back({definition.name, fileAt(definition.file), definition.line,
+                                definition.endLine, fileAt(file), line});
     }
     file = scope.callFile;
     line = scope.callLine;
@@ -60,7 +67,8 @@ void addSymbol(const Symbols &symbols, uint64_t place, StackAddress &address) {
   // Of the aliases, the one that the debug information has is best, and then the plainest.
   const auto &[start, symbol] = *std::ranges::min_element(first, last, {}, [&](const auto &entry) {
     const llvm::StringRef name = entry.second.name;
-    return std::tuple(address.frames.empty() || name != address.frames.back().function, name.find_first_not_of('_'), name.size());
+    return std::tuple(address.frames.empty() || name != address.frames.back().function,
+                      name.find_first_not_of('_'), name.size());
   });
   if (place - start >= symbol.size)
     return;
@@ -75,11 +83,16 @@ void addSymbol(const Symbols &symbols, uint64_t place, StackAddress &address) {
 Symbolized symbolize(const std::string &binaryPath, std::vector<StackAddress> addresses) {
   const DebugInfo debug(binaryPath);
   Symbols symbols;
-  debug.debugFile.forEachFunction([&](llvm::StringRef name, uint64_t start, uint64_t size) { symbols.emplace(start, Symbol{name, size}); });
+  debug.debugFile.forEachFunction([&](llvm::StringRef name, uint64_t start, uint64_t size) {
+    symbols.emplace(start, Symbol{name, size});
+  });
   std::map<uint32_t, std::vector<std::pair<uint64_t, StackAddress *>>> byUnit;
   for (StackAddress &address : addresses)
-    if (const auto place = address.kind == StackAddress::Kind::FileOffset ? addressOfOffset(debug.binary, address.value) : addressOfHint(symbols, address))
-      byUnit[debug.unitAt(*place - address.isReturn)].emplace_back(*place - address.isReturn, &address);
+    if (const auto place = address.kind == StackAddress::Kind::FileOffset
+                               ? addressOfOffset(debug.binary, address.value)
+                               : addressOfHint(symbols, address))
+      byUnit[debug.unitAt(*place - address.isReturn)].emplace_back(*place - address.isReturn,
+                                                                   &address);
   Symbolized result;
   UnitMap files;
   for (const auto &[id, members] : byUnit) {

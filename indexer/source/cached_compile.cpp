@@ -28,19 +28,24 @@ uint64_t hashOfFiles(llvm::ArrayRef<std::string> paths) {
 
 } // namespace
 
-void writeCompileResult(const std::vector<std::string> &inputs, llvm::StringRef result, ByteWriter &out) {
+void writeCompileResult(const std::vector<std::string> &inputs, llvm::StringRef result,
+                        ByteWriter &out) {
   pack(Output{inputs, result.str()}, out);
 }
 
-CompileResult runCompileJob(const std::string &entry, const std::vector<std::string> &job, const Progress &progress) {
+CompileResult runCompileJob(const std::string &entry, const std::vector<std::string> &job,
+                            const Progress &progress) {
   if (const auto cached = cache::load(entry))
     if (auto output = unpacked<Output>(*cached); hashOfFiles(output.inputs) == output.hash)
       return {std::move(output.result), output.hash};
 
-  const uint64_t start = std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const uint64_t start =
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
   auto output = unpacked<Output>(runWorker(job, progress));
   output.hash = hashOfFiles(output.inputs);
-  const auto hasChanged = [&](const std::string &path) { return FileStamp::of(path).changedNanoseconds >= start; };
+  const auto hasChanged = [&](const std::string &path) {
+    return FileStamp::of(path).changedNanoseconds >= start;
+  };
   if (!entry.empty() && !output.inputs.empty() && llvm::none_of(output.inputs, hasChanged))
     cache::store(entry, packed(output));
   return {std::move(output.result), output.hash};

@@ -12,7 +12,8 @@ namespace heatlens {
 
 /// For the worker. Without `inputs`, the result is not kept: after an error, the fix may be a file
 /// that does not exist yet.
-void writeCompileResult(const std::vector<std::string> &inputs, llvm::StringRef result, ByteWriter &out);
+void writeCompileResult(const std::vector<std::string> &inputs, llvm::StringRef result,
+                        ByteWriter &out);
 
 struct CompileResult {
   std::string bytes;
@@ -21,6 +22,7 @@ struct CompileResult {
 };
 
 /// Runs the job unless the cache entry has its result. An empty `entry` keeps nothing.
-CompileResult runCompileJob(const std::string &entry, const std::vector<std::string> &job, const Progress &progress);
+CompileResult runCompileJob(const std::string &entry, const std::vector<std::string> &job,
+                            const Progress &progress);
 
 } // namespace heatlens

@@ -1,10 +1,10 @@
 #include "indexer/source/clang_route.h"
 
 #include "indexer/profile/names.h"
+#include "indexer/source/cached_compile.h"
 #include "indexer/support/cache.h"
 #include "indexer/support/parallel.h"
 #include "indexer/support/worker.h"
-#include "indexer/source/cached_compile.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
@@ -162,8 +162,8 @@ UnitMap ClangRoute::compile(const std::string &path, const Progress &progress) c
     unit = UnitMap::read(bytes);
   } catch (const Error &error) {
     // Damage to the index ends a worker in the middle of Clang.
- index_->checkAllPages();
- unit.internFile(path);
+    index_->checkAllPages();
+    unit.internFile(path);
     unit.error = text("{0}: {1}", path, error.what());
   }
   return unit;

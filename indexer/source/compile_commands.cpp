@@ -67,8 +67,10 @@ void CompileCommands::readJson(const std::string &path) {
     const std::string spelling = joinPath(command.Directory, command.Filename);
     // A database from another checkout shows by its sources where that was.
     if (const std::string built = paths_.normalize(spelling); !llvm::sys::fs::exists(built))
-      if (const std::string local = paths_.localPathOf(built); !local.empty() && built.ends_with(local.substr(paths_.root().size())))
-        paths_.addPrefix(built.substr(0, built.size() - (local.size() - paths_.root().size())), paths_.root());
+      if (const std::string local = paths_.localPathOf(built);
+          !local.empty() && built.ends_with(local.substr(paths_.root().size())))
+        paths_.addPrefix(built.substr(0, built.size() - (local.size() - paths_.root().size())),
+                         paths_.root());
     if (const std::string source = paths_.normalize(spelling);
         spellings_.try_emplace(source, spelling).second && isCSource(source))
       sources_.push_back(source);

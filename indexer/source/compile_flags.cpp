@@ -28,20 +28,27 @@ bool mentionsAny(llvm::StringRef name, std::initializer_list<const char *> words
 bool shapesCode(const llvm::opt::Arg &argument, FlagChoice choice) {
   const llvm::StringRef name = argument.getSpelling();
   if (matchesAny(argument, {OPT_Wp_COMMA}))
-    return llvm::all_of(argument.getValues(), [](llvm::StringRef word) { return word.starts_with("-D") || word.starts_with("-U"); });
+    return llvm::all_of(argument.getValues(), [](llvm::StringRef word) {
+      return word.starts_with("-D") || word.starts_with("-U");
+    });
   if (choice == FlagChoice::OnlyPreprocessor || argument.getOption().hasFlag(Unsupported) ||
-      mentionsAny(name, {"plugin", "module", "offload", "lto", "-fsave-", "-ftime-", "-record", "-fproc-stat", "-fcrash", "-fopenmp-targets",
-                         "-fembed", "-fstack-usage", "-ftest-coverage", "integrated-", "-fthin", "-fpch", "-gsplit", "-fcodegen-data"}))
+      mentionsAny(name, {"plugin", "module", "offload", "lto", "-fsave-", "-ftime-", "-record",
+                         "-fproc-stat", "-fcrash", "-fopenmp-targets", "-fembed", "-fstack-usage",
+                         "-ftest-coverage", "integrated-", "-fthin", "-fpch", "-gsplit",
+                         "-fcodegen-data"}))
     return false;
   if (choice == FlagChoice::ForParsing && name != "-fmacro-prefix-map=" &&
-      mentionsAny(name, {"profile", "coverage", "prefix-map", "-fdebug-", "-mtune", "-mllvm", "list"}))
+      mentionsAny(name,
+                  {"profile", "coverage", "prefix-map", "-fdebug-", "-mtune", "-mllvm", "list"}))
     return false;
   // GCC's own profiles are of no use to Clang, and a missing one is an error.
   if (name.starts_with("-fprofile-use") || name.starts_with("-fauto-profile"))
     return argument.getNumValues() == 1 && llvm::sys::fs::is_regular_file(argument.getValue()) &&
            !llvm::StringRef(argument.getValue()).ends_with(".gcda");
-  return matchesAny(argument, {OPT_f_Group, OPT_f_clang_Group, OPT_m_Group, OPT_target, OPT_Xclang}) ||
-         (choice == FlagChoice::ForCode && matchesAny(argument, {OPT_DebugInfo_Group, OPT_mllvm, OPT_Wa_COMMA, OPT_pg}));
+  return matchesAny(argument,
+                    {OPT_f_Group, OPT_f_clang_Group, OPT_m_Group, OPT_target, OPT_Xclang}) ||
+         (choice == FlagChoice::ForCode &&
+          matchesAny(argument, {OPT_DebugInfo_Group, OPT_mllvm, OPT_Wa_COMMA, OPT_pg}));
 }
 
 } // namespace
@@ -49,9 +56,14 @@ bool shapesCode(const llvm::opt::Arg &argument, FlagChoice choice) {
 bool isHarmlessLlvmOption(llvm::StringRef option) {
   const auto [name, value] = option.split('=');
   return name.starts_with("-") && !name.contains('@') &&
-         llvm::all_of(value, [](char next) { return llvm::isAlnum(next) || llvm::StringRef("+-_,").contains(next); }) &&
-         !mentionsAny(name, {"plugin", "print", "dump", "view", "dot-", "file", "output", "stats", "debug", "log", "path", "dir", "time",
-                             "save", "write", "export", "emit", "remark", "summary", "exec", "channel", "model", "help", "version", "prefix", "report", "graph"}) &&
+         llvm::all_of(value,
+                      [](char next) {
+                        return llvm::isAlnum(next) || llvm::StringRef("+-_,").contains(next);
+                      }) &&
+         !mentionsAny(name, {"plugin", "print",  "dump",    "view",   "dot-",    "file", "output",
+                             "stats",  "debug",  "log",     "path",   "dir",     "time", "save",
+                             "write",  "export", "emit",    "remark", "summary", "exec", "channel",
+                             "model",  "help",   "version", "prefix", "report",  "graph"}) &&
          name.ltrim('-') != "load";
 }
 
@@ -77,8 +89,7 @@ std::vector<std::string> safeFlags(llvm::ArrayRef<std::string> command, FlagChoi
     llvm::opt::ArgStringList words;
     if (argument->getOption().matches(OPT__DASH_DASH))
       llvm::append_range(words, argument->getValues());
-    else if (shapesSource(*argument) ||
-             shapesCode(*argument, choice))
+    else if (shapesSource(*argument) || shapesCode(*argument, choice))
       argument->render(parsed, words);
     flags.insert(flags.end(), words.begin(), words.end());
   }

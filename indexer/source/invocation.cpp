@@ -8,14 +8,16 @@
 
 namespace heatlens {
 
-void FirstError::HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) {
+void FirstError::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                                  const clang::Diagnostic &diagnostic) {
   DiagnosticConsumer::HandleDiagnostic(level, diagnostic);
   if (level < clang::DiagnosticsEngine::Error || !message.empty())
     return;
   llvm::SmallString<128> cause;
   diagnostic.FormatDiagnostic(cause);
   if (diagnostic.hasSourceManager() && diagnostic.getLocation().isValid())
-    if (const auto where = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation()); where.isValid())
+    if (const auto where = diagnostic.getSourceManager().getPresumedLoc(diagnostic.getLocation());
+        where.isValid())
       message = text("{0}:{1}: ", where.getFilename(), where.getLine());
   message += cause;
 }
@@ -37,9 +39,10 @@ void disarm(clang::CompilerInvocation &invocation) {
   diagnostics.ErrorLimit = 0;
 
   clang::CodeGenOptions &code = invocation.getCodeGenOpts();
-  for (std::string *output : {&code.CoverageNotesFile, &code.DIBugsReportFilePath, &code.SplitDwarfFile, &code.SplitDwarfOutput,
-                              &code.ThinLTOIndexFile, &code.ThinLinkBitcodeFile, &code.SaveTempsFilePrefix, &code.OptRecordFile,
-                              &code.StackUsageOutput, &code.AsSecureLogFile})
+  for (std::string *output : {&code.CoverageNotesFile, &code.DIBugsReportFilePath,
+                              &code.SplitDwarfFile, &code.SplitDwarfOutput, &code.ThinLTOIndexFile,
+                              &code.ThinLinkBitcodeFile, &code.SaveTempsFilePrefix,
+                              &code.OptRecordFile, &code.StackUsageOutput, &code.AsSecureLogFile})
     output->clear();
   code.PassPlugins.clear();
   code.PrepareForLTO = code.PrepareForThinLTO = code.FatLTO = false;

@@ -27,7 +27,7 @@ public:
   /// For a line that is gone: the current line that took its place, if there is one.
   std::optional<uint32_t> replacementOf(uint32_t original);
 
-/// Where an original line is now, or else the nearest line to where it was.
+  /// Where an original line is now, or else the nearest line to where it was.
   uint32_t placeOf(uint32_t original);
   /// The same for all original lines, from the first.
   std::vector<uint32_t> places();

@@ -1,8 +1,8 @@
 #include "indexer/source/map_source.h"
 
 #include "indexer/source/compile_flags.h"
-#include "indexer/source/map_module.h"
 #include "indexer/source/invocation.h"
+#include "indexer/source/map_module.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/GlobalDecl.h>
@@ -169,12 +169,13 @@ private:
 
 void configure(clang::CompilerInvocation &invocation, const ProfileInfo &profile) {
   disarm(invocation);
-  invocation.getFrontendOpts().SkipFunctionBodies = !invocation.getLangOpts().CPlusPlus && !invocation.getLangOpts().ObjC;
+  invocation.getFrontendOpts().SkipFunctionBodies =
+      !invocation.getLangOpts().CPlusPlus && !invocation.getLangOpts().ObjC;
   clang::CodeGenOptions &code = invocation.getCodeGenOpts();
   code.setDebugInfo(llvm::codegenoptions::DebugLineTablesOnly);
   code.DebugInfoForProfiling = true;
   code.DwarfVersion = 4; // Version 5 would hash every file.
-  
+
   code.ClearASTBeforeBackend = false;
   // Profiles come from optimised builds, whose control flow differs from the start.
   if (code.OptimizationLevel == 0)

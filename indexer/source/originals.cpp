@@ -16,7 +16,9 @@ void keepOriginal(const std::string &key, llvm::StringRef content) {
     cache::store(entryOf(key), content);
 }
 
-std::optional<std::string> keptOriginal(const std::string &key) { return cache::load(entryOf(key)); }
+std::optional<std::string> keptOriginal(const std::string &key) {
+  return cache::load(entryOf(key));
+}
 
 std::optional<std::string> originalText(const std::string &path, const std::string &md5) {
   std::string content = readFile(path);

@@ -15,8 +15,10 @@ public:
       : root_(std::move(root)), prefixes_(std::move(prefixes)) {}
 
   const std::string &root() const { return root_; }
-  void addPrefix(const std::string &from, const std::string &to) { prefixes_.try_emplace(from, to); }
- /// Applies the longest of the user's prefixes, if any fits.
+  void addPrefix(const std::string &from, const std::string &to) {
+    prefixes_.try_emplace(from, to);
+  }
+  /// Applies the longest of the user's prefixes, if any fits.
   std::string remap(llvm::StringRef buildPath) const;
   /// Remapped, absolute and free of links. The file need not exist.
   std::string normalize(llvm::StringRef buildPath) const;

@@ -18,7 +18,8 @@ bool isWordPart(char next) { return llvm::isAlnum(next) || next == '_'; }
 
 bool hasWord(StringRef line, StringRef word) {
   for (size_t at = 0; (at = line.find(word, at)) != StringRef::npos; ++at)
-    if ((at == 0 || !isWordPart(line[at - 1])) && line.drop_front(at).take_while(isWordPart) == word)
+    if ((at == 0 || !isWordPart(line[at - 1])) &&
+        line.drop_front(at).take_while(isWordPart) == word)
       return true;
   return false;
 }
@@ -26,14 +27,18 @@ bool hasWord(StringRef line, StringRef word) {
 /// How well a line of today fits: each column must start a token of code.
 int fitOf(const LineClues &clues, StringRef line) {
   const StringRef code = line.ltrim();
-  if (code.empty() || code.starts_with("//") || code.starts_with("**") || code.starts_with("* ") || code.starts_with("#") ||
+  if (code.empty() || code.starts_with("//") || code.starts_with("**") || code.starts_with("* ") ||
+      code.starts_with("#") ||
       (code.starts_with("/*") && code.rtrim().ends_with("*/") && code.count("*/") == 1))
     return misfit;
   for (const uint32_t column : clues.columns)
-    if (const size_t at = column - 1; at >= line.size() || llvm::isSpace(line[at]) || (at > 0 && isWordPart(line[at]) && isWordPart(line[at - 1])) ||
-                                      (at > 0 && line[at - 1] == '-' && line[at] == '>') || line[at] == ']')
+    if (const size_t at = column - 1;
+        at >= line.size() || llvm::isSpace(line[at]) ||
+        (at > 0 && isWordPart(line[at]) && isWordPart(line[at - 1])) ||
+        (at > 0 && line[at - 1] == '-' && line[at] == '>') || line[at] == ']')
       return misfit;
-  return 1 + 2 * std::min<int>(clues.columns.size(), 4) + 4 * llvm::any_of(clues.words, [&](StringRef word) { return hasWord(line, word); });
+  return 1 + 2 * std::min<int>(clues.columns.size(), 4) +
+         4 * llvm::any_of(clues.words, [&](StringRef word) { return hasWord(line, word); });
 }
 
 struct Alignment {
@@ -45,7 +50,8 @@ struct Alignment {
 
 // Each old line gets a shift. A change of shift, which is an insertion or a deletion, has a cost.
 // A line is only placed if the best alignment is better than every one that shifts it otherwise.
-Alignment align(const FunctionClues &function, llvm::ArrayRef<StringRef> text, uint32_t oldStart, int firstShift) {
+Alignment align(const FunctionClues &function, llvm::ArrayRef<StringRef> text, uint32_t oldStart,
+                int firstShift) {
   const int reach = std::min<int>(widestShift, 20 + function.lines.size());
   const size_t width = 2 * reach + 1;
   std::vector<uint32_t> numbers;
@@ -55,7 +61,9 @@ Alignment align(const FunctionClues &function, llvm::ArrayRef<StringRef> text, u
     std::vector<int> &row = fits.emplace_back(width);
     for (size_t state = 0; state < width; ++state) {
       const int64_t line = int64_t(number) + firstShift + int(state) - reach;
-      row[state] = line >= int64_t(oldStart) + firstShift && line <= std::ssize(text) ? fitOf(clues, text[line - 1]) : 2 * misfit;
+      row[state] = line >= int64_t(oldStart) + firstShift && line <= std::ssize(text)
+                       ? fitOf(clues, text[line - 1])
+                       : 2 * misfit;
     }
   }
   // A small shift is likelier than a large one.
@@ -66,8 +74,10 @@ Alignment align(const FunctionClues &function, llvm::ArrayRef<StringRef> text, u
     std::vector<int> next(width);
     for (size_t state = 0; state < width; ++state) {
       next[state] = std::max(scores[state], anywhere);
-      for (size_t near = state - std::min<size_t>(state, 3); near < std::min(width, state + 4); ++near)
-        next[state] = std::max(next[state], scores[near] - shiftCost - std::abs(int(near) - int(state)) / 2);
+      for (size_t near = state - std::min<size_t>(state, 3); near < std::min(width, state + 4);
+           ++near)
+        next[state] =
+            std::max(next[state], scores[near] - shiftCost - std::abs(int(near) - int(state)) / 2);
     }
     return next;
   };
@@ -77,7 +87,8 @@ Alignment align(const FunctionClues &function, llvm::ArrayRef<StringRef> text, u
   for (const std::vector<int> &fit : fits)
     before.push_back(step(before.back(), &fit));
 
-  Alignment result = {std::ranges::max(before.back()), firstShift, {{oldStart, oldStart + firstShift}}};
+  Alignment result = {
+      std::ranges::max(before.back()), firstShift, {{oldStart, oldStart + firstShift}}};
   std::vector<int> after(width);
   std::map<uint32_t, std::pair<int, uint32_t>> claims;
   for (size_t at = fits.size(); at-- > 0; after = step(after, &fits[at])) {
@@ -89,7 +100,9 @@ Alignment align(const FunctionClues &function, llvm::ArrayRef<StringRef> text, u
       continue;
     // A deleted line and its neighbour may claim one line. Only a better fit decides that.
     auto &claim = claims[numbers[at] + firstShift + best - reach];
-    claim = fits[at][best] > claim.first ? std::pair(fits[at][best], numbers[at]) : std::pair(claim.first, fits[at][best] == claim.first ? 0 : claim.second);
+    claim = fits[at][best] > claim.first
+                ? std::pair(fits[at][best], numbers[at])
+                : std::pair(claim.first, fits[at][best] == claim.first ? 0 : claim.second);
   }
   for (const auto &[line, claim] : claims)
     if (claim.second > result.lines.rbegin()->first && line > result.lines.rbegin()->second)
@@ -106,9 +119,11 @@ Reanchored reanchor(const std::map<uint32_t, FunctionClues> &functions, StringRe
   for (const auto &[line, function] : functions)
     starts[function.word];
   for (uint32_t line = 1; line <= text.size(); ++line)
-    for (StringRef rest = text[line - 1].rtrim(); !rest.ends_with(";") && rest.contains('('); rest = rest.split('(').second) {
+    for (StringRef rest = text[line - 1].rtrim(); !rest.ends_with(";") && rest.contains('(');
+         rest = rest.split('(').second) {
       const StringRef before = rest.split('(').first.rtrim();
-      const StringRef word = before.take_back(llvm::find_if_not(llvm::reverse(before), isWordPart) - before.rbegin());
+      const StringRef word =
+          before.take_back(llvm::find_if_not(llvm::reverse(before), isWordPart) - before.rbegin());
       if (const auto wanted = starts.find(word); wanted != starts.end() && !word.empty())
         wanted->second.push_back(line);
     }
@@ -119,12 +134,14 @@ Reanchored reanchor(const std::map<uint32_t, FunctionClues> &functions, StringRe
     std::vector<int> shifts;
     for (const uint32_t line : starts[function.word])
       shifts.push_back(int(line) - int(oldStart));
-    if (const auto near = found.upper_bound(oldStart); shifts.empty() && function.word.empty() && near != found.begin())
+    if (const auto near = found.upper_bound(oldStart);
+        shifts.empty() && function.word.empty() && near != found.begin())
       shifts = {int(std::prev(near)->second) - int(std::prev(near)->first)};
     std::ranges::stable_sort(shifts, {}, [&](int shift) { return std::abs(shift - lastShift); });
     Alignment best;
     for (const int shift : llvm::ArrayRef(shifts).take_front(mostCandidates))
-      if (Alignment tried = align(function, text, oldStart, shift); tried.score > best.score + (best.lines.empty() ? 0 : shiftCost))
+      if (Alignment tried = align(function, text, oldStart, shift);
+          tried.score > best.score + (best.lines.empty() ? 0 : shiftCost))
         best = std::move(tried);
     if (best.score > 0) {
       found.merge(best.lines);
@@ -133,17 +150,26 @@ Reanchored reanchor(const std::map<uint32_t, FunctionClues> &functions, StringRe
   }
 
   Reanchored result;
-  const uint32_t lastLine = std::ranges::max(functions | std::views::transform([](const auto &entry) { return entry.second.lines.empty() ? entry.first : entry.second.lines.rbegin()->first; }));
+  const uint32_t lastLine = std::ranges::max(
+      functions | std::views::transform([](const auto &entry) {
+        return entry.second.lines.empty() ? entry.first : entry.second.lines.rbegin()->first;
+      }));
   std::set<uint32_t> withCode;
   for (const auto &[start, function] : functions)
-    withCode.insert(llvm::make_first_range(function.lines).begin(), llvm::make_first_range(function.lines).end());
+    withCode.insert(llvm::make_first_range(function.lines).begin(),
+                    llvm::make_first_range(function.lines).end());
   for (uint32_t line = 1; line <= lastLine; ++line) {
     const auto next = found.lower_bound(line);
-    const bool isFound = next != found.end() && (next->first == line || (next != found.begin() && !withCode.contains(line) &&
-                                                                       next->second - next->first == std::prev(next)->second - std::prev(next)->first));
+    const bool isFound =
+        next != found.end() &&
+        (next->first == line ||
+         (next != found.begin() && !withCode.contains(line) &&
+          next->second - next->first == std::prev(next)->second - std::prev(next)->first));
     const uint32_t current = isFound ? line + next->second - next->first : 0;
     result.hasMoved |= isFound && current != line;
-    result.original += current - 1 < text.size() ? text[current - 1].str() + "\n" : heatlens::text("(line {0} of the profiled text)\n", line);
+    result.original += current - 1 < text.size()
+                           ? text[current - 1].str() + "\n"
+                           : heatlens::text("(line {0} of the profiled text)\n", line);
   }
   return result;
 }

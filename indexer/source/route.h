@@ -1,10 +1,10 @@
 #pragma once
 
+#include "indexer/source/path_map.h"
 #include "indexer/source/unit_map.h"
 #include "indexer/support/error.h"
-#include "indexer/support/progress.h"
-#include "indexer/source/path_map.h"
 #include "indexer/support/files.h"
+#include "indexer/support/progress.h"
 
 namespace heatlens {
 

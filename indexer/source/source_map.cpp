@@ -11,7 +11,8 @@ SourceMap::File SourceMap::load(const std::string &localPath, const Progress &pr
   loadUnits(found.units, progress);
   File file = {.isKnown = !found.units.empty(),
                .hasChanged = found.hasChanged,
-               .md5 = found.md5, .problems = std::move(found.problems)};
+               .md5 = found.md5,
+               .problems = std::move(found.problems)};
   const std::lock_guard lock(mutex_);
   std::set<FunctionId> functions;
   for (const std::string &path : found.paths) {
@@ -146,7 +147,7 @@ void SourceMap::add(UnitId id, UnitMap &unit) {
     if (variants.empty())
       continue;
     index_->learnName(definition.name);
- const bool isInHeader = definition.file != 0;
+    const bool isInHeader = definition.file != 0;
     translate(definition.file);
     for (Spot &spot : definition.spots)
       translate(spot.file);

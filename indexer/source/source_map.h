@@ -34,7 +34,7 @@ public:
     bool isKnown = false;
     bool hasChanged = false;
     std::string md5;
- bool hasErrors = false;
+    bool hasErrors = false;
     std::vector<Problem> problems;
   };
 

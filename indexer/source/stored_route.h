@@ -5,15 +5,20 @@
 
 namespace heatlens {
 
-/// Serves one unit that was mapped earlier: a recording's own, or that of a file before it was edited.
+/// Serves one unit that was mapped earlier: a recording's own, or that of a file before it was
+/// edited.
 class StoredRoute final : public Route {
 public:
   /// `unit` is what UnitMap::write() gave.
   StoredRoute(llvm::StringRef unit, PathMap paths);
 
   FileUnits unitsFor(const std::string &localPath, const Progress &progress) override;
-  bool hasChanged(const std::string &localPath, const Progress &progress) override { return unitsFor(localPath, progress).hasChanged; }
-  std::vector<UnitId> unitsThatMayDefine(llvm::StringRef, Search, const Progress &) override { return {0}; }
+  bool hasChanged(const std::string &localPath, const Progress &progress) override {
+    return unitsFor(localPath, progress).hasChanged;
+  }
+  std::vector<UnitId> unitsThatMayDefine(llvm::StringRef, Search, const Progress &) override {
+    return {0};
+  }
   std::vector<UnitId> allUnits(const Progress &) override { return {0}; }
   std::vector<UnitMap> load(llvm::ArrayRef<UnitId>, const Progress &) override { return {unit_}; }
   std::string normalize(const std::string &path) override { return paths_.normalize(path); }

@@ -3,8 +3,8 @@
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
 
-#include <llvm/Support/Program.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
 
 #include <chrono>
 #include <csignal>
@@ -14,7 +14,6 @@
 
 namespace heatlens {
 namespace {
-
 
 constexpr rlim_t memoryLimit = rlim_t(16) << 30;
 
@@ -36,7 +35,7 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   std::vector<llvm::StringRef> arguments = {"heatlens", workerFlag};
   arguments.insert(arguments.end(), job.begin(), job.end());
   const auto deadline = std::chrono::steady_clock::now() + timeLimit();
- const OutputFile errors = OutputFile::scratch();
+  const OutputFile errors = OutputFile::scratch();
   std::string failure;
   const llvm::sys::ProcessInfo child =
       llvm::sys::ExecuteNoWait(workerExecutable, arguments, std::nullopt,
@@ -44,7 +43,6 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
     fail("cannot start a worker process: {0}", failure);
 
-  
   llvm::sys::ProcessInfo ended;
   while ((ended = llvm::sys::Wait(child, 0, &failure)).Pid == 0) {
     if (progress.cancelled() || std::chrono::steady_clock::now() > deadline) {

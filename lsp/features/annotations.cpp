@@ -8,9 +8,11 @@ namespace heatlens {
 namespace {
 
 Json fileHeatJson(const Document &document) {
-  Json json = {{"version", document.version}, {"state", document.isLoading() ? "loading" : "ready"},
-               {"lines", Json::array()},      {"staleLines", Json::array()},
-               {"functions", Json::array()}, {"changes", Json::array()},  {"problems", document.problems()}};
+  Json json = {
+      {"version", document.version},    {"state", document.isLoading() ? "loading" : "ready"},
+      {"lines", Json::array()},         {"staleLines", Json::array()},
+      {"functions", Json::array()},     {"changes", Json::array()},
+      {"problems", document.problems()}};
   const Tracked<FileHeat> &heat = document.heat();
   if (!heat)
     return json;
@@ -30,12 +32,19 @@ Json fileHeatJson(const Document &document) {
   }
   for (const auto &[number, change] : document.changes())
     if (const std::optional<uint32_t> line = heat.lines->currentOf(number))
-      json["changes"].push_back({{"line", *line - 1}, {"baseShare", change.baseShare}, {"share", change.share}, {"significant", change.isSignificant}, {"label", change.label()}});
+      json["changes"].push_back({{"line", *line - 1},
+                                 {"baseShare", change.baseShare},
+                                 {"share", change.share},
+                                 {"significant", change.isSignificant},
+                                 {"label", change.label()}});
   for (const uint32_t line : staleLines(document))
     json["staleLines"].push_back(line - 1);
   for (const FunctionHeat &function : heat->functions)
-    json["functions"].emplace_back(costJson(index, {function.names.front(), function.totals}))
-        .update({{"line", heat.lines->placeOf(function.line) - 1}, {"endLine", heat.lines->placeOf(function.endLine) - 1}, {"state", nameOf(function.state)}});
+    json["functions"]
+        .emplace_back(costJson(index, {function.names.front(), function.totals}))
+        .update({{"line", heat.lines->placeOf(function.line) - 1},
+                 {"endLine", heat.lines->placeOf(function.endLine) - 1},
+                 {"state", nameOf(function.state)}});
   return json;
 }
 
@@ -43,11 +52,13 @@ Json inlayHints(const Document &document, const Json &range, Encoding encoding) 
   const uint32_t first = lineOf(range.at("start"));
   const uint32_t last = std::min(lineOf(range.at("end")), document.text.lineCount());
   std::vector<Hint> hints;
-  if (const Tracked<FileHeat> &heat = document.heat(); heat && document.folder()->options().inlayHints) {
+  if (const Tracked<FileHeat> &heat = document.heat();
+      heat && document.folder()->options().inlayHints) {
     const std::set<uint32_t> stale = staleLines(document);
     for (uint32_t number = first; number <= last; ++number)
       if (const LineHeat *line = lineAt(document, number); line && line->count > 0)
-        hints.push_back({number, countLabel(*line->count, heat->snapshot.index->info().has(ProfileInfo::Time))});
+        hints.push_back({number, countLabel(*line->count,
+                                            heat->snapshot.index->info().has(ProfileInfo::Time))});
       else if (stale.contains(number))
         hints.push_back({number, "stale"});
   }
@@ -56,7 +67,9 @@ Json inlayHints(const Document &document, const Json &range, Encoding encoding) 
   std::ranges::stable_sort(hints, {}, &Hint::line);
   Json json = Json::array();
   for (const Hint &hint : hints) {
-    json.push_back({{"position", document.text.endOfLine(hint.line, encoding)}, {"label", hint.label}, {"paddingLeft", true}});
+    json.push_back({{"position", document.text.endOfLine(hint.line, encoding)},
+                    {"label", hint.label},
+                    {"paddingLeft", true}});
     if (!hint.tooltip.empty())
       json.back()["tooltip"] = hint.tooltip;
   }
@@ -80,8 +93,12 @@ Json codeLenses(const Document &document) {
     return json;
   if (const Tracked<FileHeat> &heat = document.heat())
     for (const FunctionHeat &function : heat->functions)
-      if (const uint32_t line = heat.lines->placeOf(function.line); function.totals.inclusive > 0 && (heat.lines->currentOf(function.line) || heat.lines->replacementOf(function.line)))
-        json.push_back({{"range", rangeJson(line)}, {"command", contextsCommand(document, captionOf(function, heat->snapshot), line)}});
+      if (const uint32_t line = heat.lines->placeOf(function.line);
+          function.totals.inclusive > 0 &&
+          (heat.lines->currentOf(function.line) || heat.lines->replacementOf(function.line)))
+        json.push_back(
+            {{"range", rangeJson(line)},
+             {"command", contextsCommand(document, captionOf(function, heat->snapshot), line)}});
   for (const Lens &lens : lensesOfCode(document))
     if (!lens.isOnlyAction)
       json.push_back({{"range", rangeJson(lens.line)}, {"command", lens.command}});
@@ -91,10 +108,14 @@ Json codeLenses(const Document &document) {
 // Some editors have no lenses and no links in hovers.
 Json codeActions(const Document &document, uint32_t number) {
   Json actions = Json::array();
-  const auto add = [&](const Json &command) { actions.push_back({{"title", command["title"]}, {"command", command}}); };
+  const auto add = [&](const Json &command) {
+    actions.push_back({{"title", command["title"]}, {"command", command}});
+  };
   const Tracked<FileHeat> &heat = document.heat();
-  if (const FunctionHeat *function = functionAt(document, number); function && function->totals.inclusive > 0)
-    add(contextsCommand(document, "Calling contexts: " + captionOf(*function, heat->snapshot), number));
+  if (const FunctionHeat *function = functionAt(document, number);
+      function && function->totals.inclusive > 0)
+    add(contextsCommand(document, "Calling contexts: " + captionOf(*function, heat->snapshot),
+                        number));
   for (Lens &lens : lensesOfCode(document))
     if (lens.line <= number && number <= lens.endLine) {
       lens.command["arguments"][0]["line"] = number - 1;
@@ -120,9 +141,11 @@ void addAnnotations(Server &server) {
   });
   server.rpc.onRequest(
       "textDocument/inlayHint",
-      server.withDocument([&server](Document &document, const Json &params, Reply reply) {
-        reply(inlayHints(document, params.at("range"), server.client.encoding()));
-      }, "/workspace/inlayHint/refreshSupport"));
+      server.withDocument(
+          [&server](Document &document, const Json &params, Reply reply) {
+            reply(inlayHints(document, params.at("range"), server.client.encoding()));
+          },
+          "/workspace/inlayHint/refreshSupport"));
   server.rpc.onRequest("textDocument/codeLens",
                        server.withDocument([](Document &document, const Json &, Reply reply) {
                          reply(codeLenses(document));

@@ -1,9 +1,9 @@
 #include "lsp/features/features.h"
+#include "lsp/features/listing.h"
 #include "lsp/protocol.h"
 #include "lsp/workspace/frames.h"
 #include "providers/wording.h"
 #include "providers/workspace/sources.h"
-#include "lsp/features/listing.h"
 
 namespace heatlens {
 namespace {
@@ -61,16 +61,20 @@ void offerContexts(Server &server, Document &document, const Json &argument, con
     throw Error("No function with samples is on this line.");
   const ProfileIndex &index = *document.heat()->snapshot.index;
   const std::vector<Context> contexts = function->contexts.hottest();
-  if (!server.client.has("/window/showMessage") && server.client.supports("/window/showDocument/support")) {
+  if (!server.client.has("/window/showMessage") &&
+      server.client.supports("/window/showDocument/support")) {
     TextPage page;
-    page.add(text("{0}: {1}", displayName(index, function->names.front()), describe(function->contexts)));
+    page.add(text("{0}: {1}", displayName(index, function->names.front()),
+                  describe(function->contexts)));
     for (const Context &context : contexts) {
       page.add();
-      page.add(text("{0}, depth {1}", percent(function->contexts.shareOf(context)), context.frames.size()));
+      page.add(text("{0}, depth {1}", percent(function->contexts.shareOf(context)),
+                    context.frames.size()));
       for (const Frame &frame : context.frames)
         page.add("  " + displayName(index, frame.function));
     }
-    server.client.showDocument(saveListing(displayName(index, function->names.front()) + ".contexts", page));
+    server.client.showDocument(
+        saveListing(displayName(index, function->names.front()) + ".contexts", page));
     return reply(nullptr);
   }
   Json actions = Json::array();

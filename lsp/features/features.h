@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lsp/server.h"
 #include "lsp/features/markup.h"
+#include "lsp/server.h"
 
 namespace heatlens {
 
@@ -35,8 +35,10 @@ struct Lens {
 // What ports and evictions add to hovers, hints and lenses.
 void writeInstructions(const Document &document, uint32_t line, Markup &out);
 void writeEvictions(const Document &document, uint32_t line, llvm::StringRef word, Markup &out);
-void addPortHints(const Document &document, uint32_t first, uint32_t last, std::vector<Hint> &hints);
-void addEvictionHints(const Document &document, uint32_t first, uint32_t last, std::vector<Hint> &hints);
+void addPortHints(const Document &document, uint32_t first, uint32_t last,
+                  std::vector<Hint> &hints);
+void addEvictionHints(const Document &document, uint32_t first, uint32_t last,
+                      std::vector<Hint> &hints);
 void addPortLenses(const Document &document, std::vector<Lens> &lenses);
 void addEvictionLenses(const Document &document, std::vector<Lens> &lenses);
 

@@ -22,9 +22,13 @@ public:
     const bool startsFunction = function && function->line == original;
     if (line && line->count)
       writeCount(*line);
-    if (const auto change = document_.changes().find(original.value_or(0)); change != document_.changes().end())
-      out_.paragraph().bold(change->second.label()).plain(text(" against the base: {0} of the profile before, {1} now{2}", percent(change->second.baseShare),
-                                                               percent(change->second.share), change->second.isSignificant ? "" : ", which is within sampling noise"));
+    if (const auto change = document_.changes().find(original.value_or(0));
+        change != document_.changes().end())
+      out_.paragraph()
+          .bold(change->second.label())
+          .plain(text(" against the base: {0} of the profile before, {1} now{2}",
+                      percent(change->second.baseShare), percent(change->second.share),
+                      change->second.isSignificant ? "" : ", which is within sampling noise"));
     if (!original && staleLines(document_).contains(line_))
       out_.paragraph().bold("Stale").plain(" · this line has changed since it was profiled");
     if (function && (startsFunction || function->state != FunctionHeat::State::Ok))
@@ -37,8 +41,8 @@ public:
       writeContexts(function->contexts);
     if (line)
       writeCalls(*line);
- writeEvictions(document_, line_, word, out_);
- writeInstructions(document_, line_, out_);
+    writeEvictions(document_, line_, word, out_);
+    writeInstructions(document_, line_, out_);
     if (!out_.empty())
       writeFootnote();
   }
@@ -49,7 +53,8 @@ private:
     temperature[0] = llvm::toUpper(temperature[0]);
     out_.paragraph().bold(temperature).plain(" · count ").bold(exactCount(*line.count));
     if (index_.info().has(ProfileInfo::Time) && *line.count > 0)
-      out_.plain(text(" ({0}, {1})", countLabel(*line.count, true), percent(index_.info().shareOf(*line.count))));
+      out_.plain(text(" ({0}, {1})", countLabel(*line.count, true),
+                      percent(index_.info().shareOf(*line.count))));
     out_.plain(line.rank ? text(" · #{0:N} of {1} in this file", line.rank,
                                 plural(heat_.sampledLines, "line"))
                          : " · compiled, but never sampled");
@@ -136,9 +141,10 @@ void addHover(Server &server) {
         const uint32_t line = lineOf(params.at("position"));
         Markup out(server.client);
         if (document.heat())
-          HeatHover(document, line, out).write(document.text.wordAt(params.at("position"), server.client.encoding()));
- else if (document.code.ports())
- writeInstructions(document, line, out);
+          HeatHover(document, line, out)
+              .write(document.text.wordAt(params.at("position"), server.client.encoding()));
+        else if (document.code.ports())
+          writeInstructions(document, line, out);
         else if (document.isLoading())
           out.plain("heatlens is still reading the profile and this file.");
         reply(out.empty() ? Json() : Json{{"contents", out.json()}});

@@ -23,9 +23,16 @@ struct Query {
   FolderUris uris;
 };
 
-Query queryOf(const Document &document, const Tracked<FilePorts> &ports, uint32_t line, const Json &params) {
-  return {ports.result, document.code.evictions().result, ports.lines->originalNear(line), valueOr<std::string>(params, "cpu", ""),
-          optionalNumber(params, "copy").value_or(0), document.uri, ports.lines->places(), document.folder()->uris()};
+Query queryOf(const Document &document, const Tracked<FilePorts> &ports, uint32_t line,
+              const Json &params) {
+  return {ports.result,
+          document.code.evictions().result,
+          ports.lines->originalNear(line),
+          valueOr<std::string>(params, "cpu", ""),
+          optionalNumber(params, "copy").value_or(0),
+          document.uri,
+          ports.lines->places(),
+          document.folder()->uris()};
 }
 
 struct Found {
@@ -36,7 +43,8 @@ struct Found {
 Found find(const Query &query, const Progress &progress) {
   Found found = {query.ports->copiesAt(query.line, progress)};
   if (query.copy >= found.copies.size())
-    fail("There is no copy {0}: {1} have this code.", query.copy, plural(found.copies.size(), "function"));
+    fail("There is no copy {0}: {1} have this code.", query.copy,
+         plural(found.copies.size(), "function"));
   const FilePorts::Copy &copy = found.copies[query.copy];
   found.table = query.ports->tableOf(copy, query.cpu, progress);
   if (query.evictions && !copy.unit->compiled) {
@@ -52,13 +60,20 @@ Found find(const Query &query, const Progress &progress) {
 /// Streams the answer, since a tree of ten thousand rows takes longer to build than they do.
 class TableWriter {
 public:
-  TableWriter(const Query &query, const Found &found, llvm::raw_ostream &out) : query_(query), table_(*found.table), json_(out) {
+  TableWriter(const Query &query, const Found &found, llvm::raw_ostream &out)
+      : query_(query), table_(*found.table), json_(out) {
     json_.object([&] {
       writeHead(found.copies);
-      json_.attributeArray("costs", [&] { llvm::for_each(table_.costs, [&](const auto &cost) { write(cost); }); });
-      json_.attributeArray("sources", [&] { llvm::for_each(table_.sources, [&](const auto &source) { write(source); }); });
-      json_.attributeArray("instructions", [&] { llvm::for_each(table_.rows, [&](const auto &row) { write(row); }); });
-      json_.attributeArray("loops", [&] { llvm::for_each(table_.loops, [&](const auto &loop) { write(loop); }); });
+      json_.attributeArray(
+          "costs", [&] { llvm::for_each(table_.costs, [&](const auto &cost) { write(cost); }); });
+      json_.attributeArray("sources", [&] {
+        llvm::for_each(table_.sources, [&](const auto &source) { write(source); });
+      });
+      json_.attributeArray("instructions", [&] {
+        llvm::for_each(table_.rows, [&](const auto &row) { write(row); });
+      });
+      json_.attributeArray(
+          "loops", [&] { llvm::for_each(table_.loops, [&](const auto &loop) { write(loop); }); });
     });
   }
 
@@ -78,7 +93,10 @@ private:
     put("origin", table_.origin);
     put("copies", names);
     put("copy", query_.copy);
-    put("cpu", {{"name", table_.cpu.name}, {"origin", table_.cpu.origin}, {"triple", table_.cpu.triple}, {"dispatchWidth", table_.cpu.dispatchWidth}});
+    put("cpu", {{"name", table_.cpu.name},
+                {"origin", table_.cpu.origin},
+                {"triple", table_.cpu.triple},
+                {"dispatchWidth", table_.cpu.dispatchWidth}});
     put("cpus", modelledCpus(table_.cpu));
     put("resources", table_.resources);
     put("unit", table_.isTime ? "ns" : "count");
@@ -92,7 +110,9 @@ private:
     std::string &uri = uris_[source->path];
     if (uri.empty())
       uri = isOwn ? query_.uri : query_.uris.of(source->path);
-    const uint32_t line = isOwn && source->line <= query_.places.size() ? query_.places[source->line - 1] : source->line;
+    const uint32_t line = isOwn && source->line <= query_.places.size()
+                              ? query_.places[source->line - 1]
+                              : source->line;
     json_.attributeObject("location", [&] {
       json_.attribute("uri", llvm::StringRef(uri));
       json_.attributeObject("range", [&] {
@@ -106,7 +126,10 @@ private:
   }
 
   void write(const InstructionCost &cost) {
-    json_.rawValue(serialize({{"uops", cost.uops}, {"latency", cost.latency}, {"rthroughput", cost.reciprocalThroughput}, {"pressure", cost.pressure}}));
+    json_.rawValue(serialize({{"uops", cost.uops},
+                              {"latency", cost.latency},
+                              {"rthroughput", cost.reciprocalThroughput},
+                              {"pressure", cost.pressure}}));
   }
 
   void write(const InstructionTable::Source &source) {
@@ -153,38 +176,49 @@ private:
 
 void answerTable(Server &server, const Json &params, const Reply &reply) {
   Document &document = server.workspace.documentIn(params);
-  document.code.withPorts(reply, [&server, &document, params, reply, line = lineOf(params.at("position"))](const Tracked<FilePorts> &ports) {
-    server.tasks.startFor(reply, "Modelling instructions", [reply, query = queryOf(document, ports, line, params)](const Progress &progress) {
-      std::string json;
-      llvm::raw_string_ostream out(json);
-      const TableWriter writer(query, find(query, progress), out);
-      return [reply, json = std::move(json)] { reply.withText(json); };
-    });
-  });
+  document.code.withPorts(
+      reply, [&server, &document, params, reply,
+              line = lineOf(params.at("position"))](const Tracked<FilePorts> &ports) {
+        server.tasks.startFor(
+            reply, "Modelling instructions",
+            [reply, query = queryOf(document, ports, line, params)](const Progress &progress) {
+              std::string json;
+              llvm::raw_string_ostream out(json);
+              const TableWriter writer(query, find(query, progress), out);
+              return [reply, json = std::move(json)] { reply.withText(json); };
+            });
+      });
 }
 
 Json writeListing(const Query &query, const Json &argument, const Progress &progress) {
   const Found found = find(query, progress);
   const InstructionTable &table = *found.table;
   const auto otherCpu = valueOr<std::string>(argument, "compareWith", "");
-  const TablePointer other = otherCpu.empty() ? nullptr : query.ports->tableOf(found.copies[query.copy], otherCpu, progress);
+  const TablePointer other =
+      otherCpu.empty() ? nullptr
+                       : query.ports->tableOf(found.copies[query.copy], otherCpu, progress);
   const TablePage page = pageOf(table, other.get());
-  size_t row = std::ranges::find(table.rows, query.line, &InstructionTable::Row::line) - table.rows.begin();
+  size_t row =
+      std::ranges::find(table.rows, query.line, &InstructionTable::Row::line) - table.rows.begin();
   if (const auto loop = optionalNumber(argument, "loop"); loop && *loop < table.loops.size())
     row = table.loops[*loop].instructions.front();
-  return saveListing(displayNameOf(table.name) + ".ports", page.page, row > 0 && row < table.rows.size() ? page.linesOfRows[row] : 1);
+  return saveListing(displayNameOf(table.name) + ".ports", page.page,
+                     row > 0 && row < table.rows.size() ? page.linesOfRows[row] : 1);
 }
 
 void showTable(Server &server, const Json &argument, const Reply &reply) {
   Document &document = server.workspace.document(argument.at("uri"));
-  document.code.withPorts(reply, [&server, &document, argument, reply, line = lineOf(argument)](const Tracked<FilePorts> &ports) {
-    server.tasks.startFor(reply, "Modelling instructions",
-                          [&server, reply, argument, query = queryOf(document, ports, line, argument)](const Progress &progress) {
-                            return [&server, reply, location = writeListing(query, argument, progress)] {
-                              server.client.showDocument(location);
-                              reply(location);
-                            };
-                          });
+  document.code.withPorts(reply, [&server, &document, argument, reply,
+                                  line = lineOf(argument)](const Tracked<FilePorts> &ports) {
+    server.tasks.startFor(
+        reply, "Modelling instructions",
+        [&server, reply, argument,
+         query = queryOf(document, ports, line, argument)](const Progress &progress) {
+          return [&server, reply, location = writeListing(query, argument, progress)] {
+            server.client.showDocument(location);
+            reply(location);
+          };
+        });
   });
 }
 

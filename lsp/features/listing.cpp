@@ -12,12 +12,14 @@ Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line) {
   for (const TextPage::Line &next : page.lines)
     content += next.text + "\n";
   std::string fileName = name.take_back(60).str();
-  std::ranges::replace_if(fileName, [](char next) { return !llvm::isAlnum(next) && next != '.'; }, '_');
+  std::ranges::replace_if(
+      fileName, [](char next) { return !llvm::isAlnum(next) && next != '.'; }, '_');
   llvm::SmallString<128> folder(cache::directory());
   if (!cache::isWritable())
     llvm::sys::path::system_temp_directory(true, folder);
   // Some editors never read an open file again, so other content gets another name.
-  const std::string path = joinPath(folder, text("{0}-{1:x-8}.txt", fileName, uint32_t(llvm::xxh3_64bits(content))));
+  const std::string path =
+      joinPath(folder, text("{0}-{1:x-8}.txt", fileName, uint32_t(llvm::xxh3_64bits(content))));
   saveFile(path, content);
   return {{"uri", uriOfPath(path)}, {"range", rangeJson(line)}};
 }

@@ -16,8 +16,8 @@ public:
   Markup &bold(llvm::StringRef text);
   Markup &code(llvm::StringRef text);
   /// Text in which code stands between backticks.
- Markup &withCode(llvm::StringRef text);
- /// Only the text, for a client that does not follow such links.
+  Markup &withCode(llvm::StringRef text);
+  /// Only the text, for a client that does not follow such links.
   Markup &link(llvm::StringRef text, const char *command, const Json &argument);
   Markup &codeBlock(llvm::ArrayRef<std::string> lines);
 

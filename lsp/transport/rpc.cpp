@@ -54,7 +54,8 @@ void Reply::operator()(Json result) const {
 
 void Reply::withText(llvm::StringRef result) const {
   if (const auto request = rpc_->pending_.extract(serial_))
-    rpc_->loop_.send(framed(R"({"jsonrpc":"2.0","id":)" + serialize(request.mapped().id) + R"(,"result":)" + result.str() + "}"));
+    rpc_->loop_.send(framed(R"({"jsonrpc":"2.0","id":)" + serialize(request.mapped().id) +
+                            R"(,"result":)" + result.str() + "}"));
 }
 
 void Reply::fail(const std::exception_ptr &error) const {

@@ -36,13 +36,13 @@ public:
 
   void operator()(Json result) const;
   /// Takes a result that is JSON text already.
- void withText(llvm::StringRef result) const;
- void fail(const std::exception_ptr &error) const;
+  void withText(llvm::StringRef result) const;
+  void fail(const std::exception_ptr &error) const;
   /// Runs `answer`, and answers with what it throws, if it does.
   void guard(llvm::function_ref<void()> answer) const;
   void onCancel(std::function<void()> stop) const;
   void onFailure(std::function<void(llvm::StringRef message)> tell) const;
- bool isPending() const;
+  bool isPending() const;
 
 private:
   Rpc *rpc_;
@@ -73,7 +73,7 @@ private:
   struct Pending {
     Json id;
     std::function<void()> stop;
- std::function<void(llvm::StringRef)> onFailure;
+    std::function<void(llvm::StringRef)> onFailure;
   };
 
   void parse(llvm::StringRef body);

@@ -22,14 +22,17 @@ public:
   using Answer = std::function<void(const Tracked<Result> &)>;
 
   /// `onEnd` gets the message if the work failed, or else "".
-  Analysis(Tasks &tasks, Text &text, std::function<void(const std::string &)> onEnd) : tasks_(tasks), text_(text), onEnd_(std::move(onEnd)) {}
+  Analysis(Tasks &tasks, Text &text, std::function<void(const std::string &)> onEnd)
+      : tasks_(tasks), text_(text), onEnd_(std::move(onEnd)) {}
   Analysis(const Analysis &) = delete;
   Analysis &operator=(const Analysis &) = delete;
   ~Analysis() { failWaiting(std::make_exception_ptr(Cancelled())); }
 
   const Tracked<Result> &current() const { return current_; }
   bool isRunning() const { return task_.isRunning(); }
-  bool isAwaited() const { return llvm::any_of(waiting_, [](const auto &entry) { return entry.first.isPending(); }); }
+  bool isAwaited() const {
+    return llvm::any_of(waiting_, [](const auto &entry) { return entry.first.isPending(); });
+  }
 
   void start(std::string title, Work work, Lane lane) {
     task_ = tasks_.start(
@@ -72,7 +75,9 @@ public:
   }
 
 private:
-  void replace(Tracked<Result> next) { tasks_.discard(std::exchange(current_, std::move(next)).result); }
+  void replace(Tracked<Result> next) {
+    tasks_.discard(std::exchange(current_, std::move(next)).result);
+  }
 
   Tasks &tasks_;
   Text &text_;

@@ -7,7 +7,8 @@ namespace heatlens {
 
 CodeAnalyses::CodeAnalyses(Document &document, Tasks &tasks, Client &client)
     : document_(document), client_(client),
-      ports_(tasks, document.text, [this](const std::string &message) { ended(portsFailure_, message); }),
+      ports_(tasks, document.text,
+             [this](const std::string &message) { ended(portsFailure_, message); }),
       evictions_(tasks, document.text, [this](const std::string &message) {
         onEvictions(document_);
         ended(evictionsFailure_, message);
@@ -26,7 +27,8 @@ void CodeAnalyses::restart() {
     startPorts();
   else
     ports_.forget();
-  if (evictions_.isAwaited() || (options.evictions && isWorthIt && (isCSource(document_.path) || isCHeader(document_.path)))) {
+  if (evictions_.isAwaited() || (options.evictions && isWorthIt &&
+                                 (isCSource(document_.path) || isCHeader(document_.path)))) {
     startEvictions();
   } else {
     evictions_.forget();
@@ -71,7 +73,9 @@ std::vector<Problem> CodeAnalyses::problems() const {
   std::vector<Problem> all = evictions() ? evictions()->problems : std::vector<Problem>();
   for (const std::string &failure : std::set{portsFailure_, evictionsFailure_})
     if (!failure.empty())
-      all.push_back({Problem::Severity::Warning, failure, "Instruction tables and eviction hints are tried again when the file is saved."});
+      all.push_back(
+          {Problem::Severity::Warning, failure,
+           "Instruction tables and eviction hints are tried again when the file is saved."});
   return all;
 }
 
@@ -86,8 +90,10 @@ void CodeAnalyses::startPorts() {
       "Modelling " + llvm::sys::path::filename(path).str(),
       [=](const Progress &progress) {
         const auto ports = std::make_shared<FilePorts>(
-            isAssembly(path) ? std::make_shared<FileCode>(Snapshot(), path, loadAssembly(path, inputs->settings(), progress))
-                             : std::make_shared<FileCode>(heat, FileCode::Origin::BinaryIfAny, progress),
+            isAssembly(path)
+                ? std::make_shared<FileCode>(Snapshot(), path,
+                                             loadAssembly(path, inputs->settings(), progress))
+                : std::make_shared<FileCode>(heat, FileCode::Origin::BinaryIfAny, progress),
             TableOptions::from(inputs->settings(), progress));
         ports->tabulateHotCode(progress);
         return ports;
@@ -99,22 +105,29 @@ void CodeAnalyses::startEvictions() {
   if (const std::shared_ptr<const FileHeat> heat = document_.heat().result)
     evictions_.start(
         "Allocating the registers of " + llvm::sys::path::filename(document_.path).str(),
-        [heat](const Progress &progress) { return std::make_shared<const FileEvictions>(heat, progress); }, Lane::Compiler);
+        [heat](const Progress &progress) {
+          return std::make_shared<const FileEvictions>(heat, progress);
+        },
+        Lane::Compiler);
 }
 
 std::exception_ptr CodeAnalyses::obstacle() const {
   const auto &folder = document_.folder();
   if (folder && !document_.path.empty() &&
-      (isAssembly(document_.path) ? folder->inputs() || folder->isLoading() : document_.heat() || document_.isLoading()))
+      (isAssembly(document_.path) ? folder->inputs() || folder->isLoading()
+                                  : document_.heat() || document_.isLoading()))
     return nullptr;
   const std::vector<Problem> problems = document_.problems();
-  return std::make_exception_ptr(Error(problems.empty() ? "The file is in no folder of the workspace." : problems.front().message + " " + problems.front().fix));
+  return std::make_exception_ptr(
+      Error(problems.empty() ? "The file is in no folder of the workspace."
+                             : problems.front().message + " " + problems.front().fix));
 }
 
 bool CodeAnalyses::hasHotLines() const {
   const Tracked<FileHeat> &heat = document_.heat();
   return heat && llvm::any_of(llvm::make_second_range(heat->lines), [&](const LineHeat &line) {
-           return line.count >= std::max<uint64_t>(1, heat->snapshot.index->info().summary.hotThreshold());
+           return line.count >=
+                  std::max<uint64_t>(1, heat->snapshot.index->info().summary.hotThreshold());
          });
 }
 

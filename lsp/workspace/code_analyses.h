@@ -23,7 +23,7 @@ public:
   const Tracked<FilePorts> &ports() const { return ports_.current(); }
   const Tracked<FileEvictions> &evictions() const { return evictions_.current(); }
   bool isFirstTableComing() const;
- /// These start the work if need be, also for cold code.
+  /// These start the work if need be, also for cold code.
   void withPorts(const Reply &reply, Analysis<FilePorts>::Answer answer);
   void withEvictions(const Reply &reply, Analysis<FileEvictions>::Answer answer);
   std::vector<Problem> problems() const;

@@ -1,14 +1,14 @@
 #include "lsp/workspace/document.h"
 
-#include "providers/workspace/sources.h"
 #include "indexer/binary/assembly.h"
+#include "providers/workspace/sources.h"
 
 namespace heatlens {
 
 Document::Document(std::string uri, std::string path, llvm::StringRef content, EventLoop &loop,
                    Tasks &tasks, Client &client)
-    : uri(std::move(uri)), path(std::move(path)), text(content), code(*this, tasks, client), loop_(loop), tasks_(tasks),
-      client_(client) {}
+    : uri(std::move(uri)), path(std::move(path)), text(content), code(*this, tasks, client),
+      loop_(loop), tasks_(tasks), client_(client) {}
 
 Document::~Document() { answerWaiting(); }
 
@@ -23,15 +23,15 @@ void Document::attach(std::shared_ptr<Folder> folder) {
     computedFrom_ = folder_->view();
     computeHeat(heat_ ? Namesakes::Search : Namesakes::KnownSoFar);
   } else if (options_ != folder_->options() && !computing_.isRunning()) {
- code.restart();
- }
- if (folder_)
- options_ = folder_->options();
+    code.restart();
+  }
+  if (folder_)
+    options_ = folder_->options();
 }
 
 void Document::forgetHeat() {
   computing_ = {};
- code.forget();
+  code.forget();
   computedFrom_.reset();
   failure_.reset();
   // The tracker has seen the edits, which is more than a new one could work out.
@@ -41,8 +41,8 @@ void Document::forgetHeat() {
 void Document::saved() {
   if (computedFrom_ && (failure_ || (heat_ && heat_->file->hasErrors)))
     computeHeat(Namesakes::Search);
- else
- code.restart();
+  else
+    code.restart();
 }
 
 void Document::computeHeat(Namesakes namesakes) {
@@ -51,11 +51,12 @@ void Document::computeHeat(Namesakes namesakes) {
     auto heat = std::make_shared<const FileHeat>(fileHeat(snapshot, path, namesakes, progress));
     const bool isSameText = tracked && tracked->content == heat->file->content;
     const bool compares = base.index && snapshot.pin.steps.empty();
- return [this, heat, namesakes, changes = compares ? compareLines(base, *heat, progress) : std::map<uint32_t, Change>(),
+    return [this, heat, namesakes,
+            changes = compares ? compareLines(base, *heat, progress) : std::map<uint32_t, Change>(),
             keys = isSameText ? std::vector<LineKey>() : keysOfLines(heat->file->content)] {
       heat_ = {heat, keys.empty() ? heat_.lines : text.track(keys)};
       changes_ = changes;
- trackedFile_ = heat->file;
+      trackedFile_ = heat->file;
       failure_.reset();
       isProvisional_ = namesakes == Namesakes::KnownSoFar;
       isProvisional_ ? computeHeat(Namesakes::Search) : heatSettled();
@@ -67,7 +68,7 @@ void Document::computeHeat(Namesakes namesakes) {
                               heat_.result = nullptr;
                               failure_ = {Problem::Severity::Error, messageOf(failure),
                                           "Save the file to try again."};
- heatSettled();
+                              heatSettled();
                               client_.refresh(uri);
                             });
 }
@@ -87,7 +88,8 @@ bool Document::isLoading() const {
 }
 
 std::vector<Problem> Document::problems() const {
-  if (std::vector<Problem> all = code.problems(); heat_ || (isAssembly(path) && folder_ && folder_->inputs())) {
+  if (std::vector<Problem> all = code.problems();
+      heat_ || (isAssembly(path) && folder_ && folder_->inputs())) {
     if (heat_)
       all.insert(all.begin(), heat_->problems.begin(), heat_->problems.end());
     return all;
@@ -99,7 +101,8 @@ std::vector<Problem> Document::problems() const {
   return folder_ ? folder_->problems() : std::vector<Problem>();
 }
 
-void Document::whenReady(const Reply &reply, std::function<void(Document &)> answer, bool isPatient) {
+void Document::whenReady(const Reply &reply, std::function<void(Document &)> answer,
+                         bool isPatient) {
   if (isAssembly(path) && code.isFirstTableComing())
     return code.withPorts(reply, [this, answer](const Tracked<FilePorts> &) { answer(*this); });
   if (!isLoading())
@@ -107,8 +110,8 @@ void Document::whenReady(const Reply &reply, std::function<void(Document &)> ans
   const std::weak_ptr held =
       waiting_.emplace_back(std::make_shared<Waiter>(reply, std::move(answer)));
   if (isPatient)
- return;
- // Editors wait for all servers, so a longer wait would hold up clangd's answer too.
+    return;
+  // Editors wait for all servers, so a longer wait would hold up clangd's answer too.
   loop_.after(std::chrono::seconds(3), [this, held] {
     if (const auto waiter = held.lock()) {
       std::erase(waiting_, waiter);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "lsp/tasks.h"
+#include "lsp/workspace/code_analyses.h"
 #include "lsp/workspace/folder.h"
 #include "lsp/workspace/text.h"
-#include "providers/hotness/file_heat.h"
-#include "lsp/workspace/code_analyses.h"
 #include "providers/hotness/comparison.h"
+#include "providers/hotness/file_heat.h"
 
 namespace heatlens {
 
@@ -24,7 +24,7 @@ public:
   Text text;
   /// Null unless the client has it open.
   Json version;
- CodeAnalyses code;
+  CodeAnalyses code;
 
   /// Null if there is none.
   const std::shared_ptr<Folder> &folder() const { return folder_; }
@@ -36,27 +36,29 @@ public:
 
   const Tracked<FileHeat> &heat() const { return heat_; }
   /// Against the folder's base, by the lines of the heat.
- const std::map<uint32_t, Change> &changes() const { return changes_; }
- bool isLoading() const;
+  const std::map<uint32_t, Change> &changes() const { return changes_; }
+  bool isLoading() const;
   std::vector<Problem> problems() const;
-  /// Runs `answer` once there is heat or a reason for none, or unless `isPatient` after a few seconds without.
-  void whenReady(const Reply &reply, std::function<void(Document &)> answer, bool isPatient = false);
+  /// Runs `answer` once there is heat or a reason for none, or unless `isPatient` after a few
+  /// seconds without.
+  void whenReady(const Reply &reply, std::function<void(Document &)> answer,
+                 bool isPatient = false);
 
 private:
   using Waiter = std::pair<Reply, std::function<void(Document &)>>;
 
   void computeHeat(Namesakes namesakes);
   void heatSettled();
- void answerWaiting();
+  void answerWaiting();
 
   EventLoop &loop_;
   Tasks &tasks_;
   Client &client_;
   std::shared_ptr<Folder> folder_;
   std::optional<Snapshot> computedFrom_;
- Options options_;
+  Options options_;
   Tracked<FileHeat> heat_;
- std::map<uint32_t, Change> changes_;
+  std::map<uint32_t, Change> changes_;
   std::shared_ptr<const MappedFile> trackedFile_;
   /// Functions of the same names may still turn up elsewhere.
   bool isProvisional_ = false;

@@ -1,8 +1,8 @@
 #include "lsp/workspace/folder.h"
 
 #include "lsp/workspace/frames.h"
-#include "providers/workspace/sources.h"
 #include "providers/hotness/comparison.h"
+#include "providers/workspace/sources.h"
 
 namespace heatlens {
 
@@ -39,7 +39,8 @@ void Folder::configure(Options options) {
 void Folder::load(bool keepsProfile) {
   loading_ = tasks_.start(
       "Loading the profile",
-      [this, root = root, settings = options_.inputs, preferred = keepsProfile ? loaded_.profile.path : ""](const Progress &progress) {
+      [this, root = root, settings = options_.inputs,
+       preferred = keepsProfile ? loaded_.profile.path : ""](const Progress &progress) {
         Loaded loaded;
         try {
           read(root, settings, preferred, loaded, progress);
@@ -65,8 +66,8 @@ void Folder::load(bool keepsProfile) {
 }
 
 // Each file's stamp is taken before the file is read, so no change can slip in between.
-void Folder::read(const std::string &root, const Settings &settings, const std::string &preferred, Loaded &loaded,
-                  const Progress &progress) {
+void Folder::read(const std::string &root, const Settings &settings, const std::string &preferred,
+                  Loaded &loaded, const Progress &progress) {
   const auto watch = [&](const std::string &path) {
     if (!path.empty())
       loaded.watched.try_emplace(path, FileStamp::of(path));
@@ -75,17 +76,18 @@ void Folder::read(const std::string &root, const Settings &settings, const std::
     watch(joinPath(folder.empty() ? root : folder, settingsFileName));
   loaded.inputs = std::make_shared<Inputs>(root, settings, "the settings");
   loaded.inputs->preferredProfile = preferred;
- loaded.problems = loaded.inputs->problems();
+  loaded.problems = loaded.inputs->problems();
   loaded.database = loaded.inputs->database(progress);
   if (!loaded.database.path.empty())
     for (const char *name : {"compile_commands.json", "compile_flags.txt"})
       watch(joinPath(loaded.database.path, name));
   watch(loaded.inputs->settings().measurements);
- loaded.profile = loaded.inputs->profile(progress);
+  loaded.profile = loaded.inputs->profile(progress);
   if (loaded.profile.path.empty())
     return loaded.problems.push_back(loaded.inputs->missingProfile());
   watch(loaded.profile.path);
-  loaded.snapshot.index = openProfile(loaded.profile.path, progress, loaded.inputs->recordingOptions(), ExportedIndex::MapCopy);
+  loaded.snapshot.index = openProfile(loaded.profile.path, progress,
+                                      loaded.inputs->recordingOptions(), ExportedIndex::MapCopy);
   if (!loaded.snapshot.index->info().isRecording())
     watch((loaded.binary = loaded.inputs->binary(*loaded.snapshot.index, progress)).path);
   loaded.snapshot.sources =
@@ -94,12 +96,14 @@ void Folder::read(const std::string &root, const Settings &settings, const std::
   watch((loaded.binary = loaded.snapshot.sources->binary()).path);
   watch(loaded.inputs->settings().base);
   try {
-    if (const Snapshot base = openBase(*loaded.inputs, progress, ExportedIndex::MapCopy); base.index) {
+    if (const Snapshot base = openBase(*loaded.inputs, progress, ExportedIndex::MapCopy);
+        base.index) {
       requireComparable(*base.index, *loaded.snapshot.index);
       loaded.base = base;
     }
   } catch (const Error &error) {
-    loaded.problems.push_back({Problem::Severity::Warning, error.what(), "Choose another base to compare with."});
+    loaded.problems.push_back(
+        {Problem::Severity::Warning, error.what(), "Choose another base to compare with."});
   }
 }
 
@@ -135,7 +139,8 @@ void Folder::findCandidates() {
       [this, root = root](const Progress &progress) {
         return [this, found = findFiles(root, progress)] {
           const bool isNews = found.profiles != candidates_.profiles;
-          const bool isFirstDatabase = found.databases != candidates_.databases && !found.databases.empty() && loaded_.database.path.empty();
+          const bool isFirstDatabase = found.databases != candidates_.databases &&
+                                       !found.databases.empty() && loaded_.database.path.empty();
           if (found == candidates_)
             return;
           candidates_ = found;
@@ -160,8 +165,9 @@ void Folder::poll() {
   // The first profile may appear in any subfolder. A search is costly, so it gets rarer.
   const FileStamp rootStamp = FileStamp::of(root);
   polls_ = std::exchange(rootStamp_, rootStamp) == rootStamp ? polls_ + 1 : 1;
-  const bool lacksInput = !hasProfile() || (loaded_.database.path.empty() && !loaded_.database.isGiven);
- if (lacksInput && !finding_.isRunning() && (llvm::isPowerOf2_32(polls_) || polls_ % 128 == 0))
+  const bool lacksInput =
+      !hasProfile() || (loaded_.database.path.empty() && !loaded_.database.isGiven);
+  if (lacksInput && !finding_.isRunning() && (llvm::isPowerOf2_32(polls_) || polls_ % 128 == 0))
     findCandidates();
 }
 
@@ -222,8 +228,8 @@ Json Folder::status() const {
   if (hasProfile())
     json["summary"] = summaryJson(*view_.index);
   if (base().index)
- json["comparison"] = {{"base", base().index->file().name()}};
- if (!view_.pin.steps.empty())
+    json["comparison"] = {{"base", base().index->file().name()}};
+  if (!view_.pin.steps.empty())
     json["pin"] = pinJson(*view_.index, view_.pin);
   if (!reaggregationLabel_.empty())
     json["reaggregation"] = {{"label", reaggregationLabel_},

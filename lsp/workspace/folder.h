@@ -1,10 +1,10 @@
 #pragma once
 
 #include "indexer/support/files.h"
+#include "lsp/protocol.h"
 #include "lsp/tasks.h"
 #include "lsp/workspace/options.h"
 #include "providers/workspace/snapshot.h"
-#include "lsp/protocol.h"
 
 namespace heatlens {
 
@@ -29,14 +29,14 @@ public:
   const std::string root;
 
   FolderUris uris() const { return {root, uri}; }
- const Options &options() const { return options_; }
+  const Options &options() const { return options_; }
   /// The first call starts loading.
   void configure(Options options);
   /// Takes the argument of heatlens.setOptions.
- void override(const Json &settings);
- bool isConfigured() const { return isConfigured_; }
+  void override(const Json &settings);
+  bool isConfigured() const { return isConfigured_; }
   /// With `keepsProfile`, a profile that was found stays the choice.
- void load(bool keepsProfile = false);
+  void load(bool keepsProfile = false);
   /// Loads again if an input has changed and has then stayed the same for one call.
   void poll();
 
@@ -47,8 +47,8 @@ public:
   /// With the pin and the re-aggregation. Throws, with the reason, if there is no profile.
   const Snapshot &view() const;
   const IndexPointer &profileOnDisk() const;
- /// Its index is null unless two profiles are compared.
- const Snapshot &base() const { return loaded_.base; }
+  /// Its index is null unless two profiles are compared.
+  const Snapshot &base() const { return loaded_.base; }
   /// Runs `answer` now, or once the first profile has loaded or failed to.
   void whenLoaded(const Reply &reply, std::function<void(Folder &)> answer);
 
@@ -68,13 +68,13 @@ private:
     Choice binary;
     Choice database;
     Snapshot snapshot;
- Snapshot base;
+    Snapshot base;
     std::vector<Problem> problems;
     bool hasFailed = false;
     Stamps watched;
   };
-  static void read(const std::string &root, const Settings &settings, const std::string &preferred, Loaded &loaded,
-                   const Progress &progress);
+  static void read(const std::string &root, const Settings &settings, const std::string &preferred,
+                   Loaded &loaded, const Progress &progress);
   void adopt(Loaded loaded);
   void findCandidates();
 
@@ -82,8 +82,8 @@ private:
   Client &client_;
   const std::function<void(Folder &, Change)> onChange_;
   Options configured_;
- Json overrides_ = Json::object();
- Options options_;
+  Json overrides_ = Json::object();
+  Options options_;
   bool isConfigured_ = false;
   Loaded loaded_;
   Snapshot view_;

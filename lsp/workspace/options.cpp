@@ -21,8 +21,8 @@ Options Options::overriddenBy(const Json &json) const {
   take("codeLens", result.codeLens);
   take("inlayHints", result.inlayHints);
   take("ports", result.ports);
- take("evictions", result.evictions);
- take("callHierarchy", result.callHierarchy);
+  take("evictions", result.evictions);
+  take("callHierarchy", result.callHierarchy);
   return result;
 }
 

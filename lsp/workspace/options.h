@@ -11,8 +11,8 @@ struct Options {
   bool codeLens = true;
   bool inlayHints = true;
   bool ports = true;
- bool evictions = true;
- bool callHierarchy = false;
+  bool evictions = true;
+  bool callHierarchy = false;
   std::vector<Problem> problems;
 
   /// Takes what `json` sets. An empty path sets nothing, and a wrong type becomes a problem.

@@ -58,21 +58,26 @@ Json Text::endOfLine(uint32_t number, Encoding encoding) const {
   return positionJson(number, measure(line(number), UINT32_MAX, encoding).second);
 }
 
-Json Text::rangeOfWord(uint32_t number, llvm::StringRef word, uint32_t column, Encoding encoding) const {
+Json Text::rangeOfWord(uint32_t number, llvm::StringRef word, uint32_t column,
+                       Encoding encoding) const {
   const llvm::StringRef content = line(number);
   size_t start = std::min(column ? column - 1 : content.find_first_not_of(" \t"), content.size());
   for (size_t at = 0; !word.empty() && (at = content.find(word, at)) != llvm::StringRef::npos; ++at)
-    if ((at == 0 || !isPartOfWord(content[at - 1])) && content.drop_front(at).take_while(isPartOfWord) == word) {
+    if ((at == 0 || !isPartOfWord(content[at - 1])) &&
+        content.drop_front(at).take_while(isPartOfWord) == word) {
       start = at;
       break;
     }
-  const size_t end = start + std::max<size_t>(1, content.drop_front(start).take_while(isPartOfWord).size());
-  const auto position = [&](size_t byte) { return positionJson(number, measure(content.take_front(byte), UINT32_MAX, encoding).second); };
+  const size_t end =
+      start + std::max<size_t>(1, content.drop_front(start).take_while(isPartOfWord).size());
+  const auto position = [&](size_t byte) {
+    return positionJson(number, measure(content.take_front(byte), UINT32_MAX, encoding).second);
+  };
   return {{"start", position(start)}, {"end", position(end)}};
 }
 
 llvm::StringRef Text::wordAt(const Json &position, Encoding encoding) const {
-  
+
   const Place place = placeOf(position, encoding);
   const llvm::StringRef content = line(place.line);
   size_t start = place.byte;

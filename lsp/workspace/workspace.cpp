@@ -12,12 +12,12 @@ Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Se
   tasks.onDamagedCache = [this] { reload(); };
   rpc.onNotification("textDocument/didOpen", [this](const Json &params) {
     const Json &item = params.at("textDocument");
-    add(item.at("uri"), pathOfUri(item.at("uri")), item.at("text").get_ref<const std::string &>(), valueOr<int64_t>(item, "version", 0));
+    add(item.at("uri"), pathOfUri(item.at("uri")), item.at("text").get_ref<const std::string &>(),
+        valueOr<int64_t>(item, "version", 0));
   });
   rpc.onNotification("textDocument/didChange",
                      [this](const Json &params) { changeDocument(params); });
-  rpc.onNotification("textDocument/didSave",
-                     [this](const Json &params) {
+  rpc.onNotification("textDocument/didSave", [this](const Json &params) {
     Document &saved = documentIn(params);
     saved.saved();
     for (const auto &[uri, other] : documents_)
@@ -159,7 +159,8 @@ Document &Workspace::document(const std::string &uri) {
   return add(uri, std::move(path), content, nullptr);
 }
 
-Document &Workspace::add(const std::string &uri, std::string path, llvm::StringRef content, Json version) {
+Document &Workspace::add(const std::string &uri, std::string path, llvm::StringRef content,
+                         Json version) {
   const auto holdsPath = [&](const auto &folder) { return isInside(path, folder->root); };
   if (hasOwnFolders_ && !path.empty() && llvm::none_of(folders_, holdsPath) &&
       (folders_.empty() || !isInside(path, "/usr"))) {
@@ -172,8 +173,8 @@ Document &Workspace::add(const std::string &uri, std::string path, llvm::StringR
   auto &document = documents_[uri] =
       std::make_unique<Document>(uri, std::move(path), content, loop_, tasks_, client_);
   document->version = std::move(version);
- document->code.onEvictions = std::ref(onEvictions);
- document->attach(folderOf(document->path));
+  document->code.onEvictions = std::ref(onEvictions);
+  document->attach(folderOf(document->path));
   return *document;
 }
 
@@ -183,7 +184,7 @@ void Workspace::changeDocument(const Json &params) {
   if (known == documents_.end())
     throw Error("the document is not open");
   known->second->code.edited();
- known->second->version = valueOr<int64_t>(item, "version", 0);
+  known->second->version = valueOr<int64_t>(item, "version", 0);
   for (const Json &change : params.at("contentChanges"))
     known->second->text.apply(change, client_.encoding());
 }
@@ -192,9 +193,11 @@ Json Workspace::locationJson(const SourceLine &place) {
   const std::string &path = place.file->path;
   for (const auto &[uri, document] : documents_)
     if (const Tracked<FileHeat> &heat = document->heat(); document->path == path)
-      return {{"uri", uri}, {"range", rangeJson(heat ? heat.lines->placeOf(place.line) : place.line)}};
+      return {{"uri", uri},
+              {"range", rangeJson(heat ? heat.lines->placeOf(place.line) : place.line)}};
   const auto folder = folderOf(path);
-  return {{"uri", folder ? folder->uris().of(path) : uriOfPath(path)}, {"range", rangeJson(place.line)}};
+  return {{"uri", folder ? folder->uris().of(path) : uriOfPath(path)},
+          {"range", rangeJson(place.line)}};
 }
 
 Json Workspace::status() const {

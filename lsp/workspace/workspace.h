@@ -25,7 +25,7 @@ public:
   Json locationJson(const SourceLine &place);
   Json status() const;
 
- std::function<void(const Document &)> onEvictions;
+  std::function<void(const Document &)> onEvictions;
 
 private:
   void addFolder(const std::string &uri, const std::string &root);

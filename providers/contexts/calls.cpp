@@ -104,8 +104,10 @@ std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Pr
       first = found.index.node(first).parent;
     callers.add({.function = caller.function,
                  .samples = isCounted ? 0 : found.inclusive(),
-                 .calls = hasFullContexts(snapshot) && chain.size() == 1 && !found.position ? callsFromParent(found) : 0,
- .isInlined = !hasFullContexts(snapshot) || wasInlined(found.index, first),
+                 .calls = hasFullContexts(snapshot) && chain.size() == 1 && !found.position
+                              ? callsFromParent(found)
+                              : 0,
+                 .isInlined = !hasFullContexts(snapshot) || wasInlined(found.index, first),
                  .offsets = {caller.callSite.offset}});
   });
   if (hasFullContexts(snapshot))

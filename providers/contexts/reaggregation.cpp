@@ -120,7 +120,8 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
       });
     });
     if (builder.info.records == 0)
-      fail("{0}: no context reaches the threshold of {1:N}, so nothing would remain", index.file().name(), plan.threshold);
+      fail("{0}: no context reaches the threshold of {1:N}, so nothing would remain",
+           index.file().name(), plan.threshold);
   });
 }
 

@@ -59,9 +59,15 @@ MergePlan SizeBudget::planFor(uint64_t mostContexts) {
   // Many contexts may be worth exactly the price. They get what is left.
   for (size_t at = 0; at < roots_.size() && spare > 0; ++at) {
     const uint32_t root = roots_[at];
-    const auto moreWith = [&](uint32_t discounted) { return solve(root, {enough, tooLow, discounted}) - counts[at]; };
+    const auto moreWith = [&](uint32_t discounted) {
+      return solve(root, {enough, tooLow, discounted}) - counts[at];
+    };
     const auto cuts = std::views::iota(root + 1, forks_[root].end + 1);
-    const uint32_t cut = moreWith(cuts.back()) <= spare ? cuts.back() : *std::ranges::partition_point(cuts, [&](uint32_t discounted) { return moreWith(discounted) <= spare; }) - 1;
+    const uint32_t cut = moreWith(cuts.back()) <= spare
+                             ? cuts.back()
+                             : *std::ranges::partition_point(cuts, [&](uint32_t discounted) {
+                                 return moreWith(discounted) <= spare;
+                               }) - 1;
     spare -= solve(root, {enough, tooLow, cut}, &plan.depths) - counts[at];
   }
   return plan;
@@ -80,7 +86,8 @@ void SizeBudget::weigh(uint32_t index, const Price &price, size_t level) {
   below.assign(level + 1, 0);
   for (uint32_t child = index + 1; child < fork.end; child = forks_[child].end)
     weigh(child, price, level + 1);
-  const double ifKept = below[level] + fork.samples * fork.depth - (index < price.discountedForks ? price.discounted : price.usual);
+  const double ifKept = below[level] + fork.samples * fork.depth -
+                        (index < price.discountedForks ? price.discounted : price.usual);
   fork.keptBelow = 0;
   for (size_t above = 0; above < level; ++above) {
     const double ifMerged = below[above] + fork.samples * path_[above];

@@ -11,7 +11,9 @@
 namespace heatlens {
 namespace {
 
-bool isHot(const FileCode &file, uint64_t count) { return count > 0 && count >= file.snapshot.index->info().summary.hotThreshold(); }
+bool isHot(const FileCode &file, uint64_t count) {
+  return count > 0 && count >= file.snapshot.index->info().summary.hotThreshold();
+}
 
 bool isHotLine(const FileCode &file, uint32_t line) {
   const LineHeat *heat = file.heatAt(line);
@@ -20,27 +22,34 @@ bool isHotLine(const FileCode &file, uint32_t line) {
 
 void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
   const auto mostLive = [](const Finding &loop) {
-    return std::ranges::max(loop.function->allocation->loops[loop.index].pressures, {}, &Pressure::live).live;
+    return std::ranges::max(loop.function->allocation->loops[loop.index].pressures, {},
+                            &Pressure::live)
+        .live;
   };
   for (const auto &[index, loop] : llvm::enumerate(function.allocation->loops)) {
     const uint32_t line = function.wording.ownLine(loop.place);
-    if (!line || function.counts.empty() || function.wording.shownPlace(loop.place) != &function.allocation->places[loop.place] ||
-        llvm::none_of(llvm::seq_inclusive(line, std::clamp(loop.endLine, line, line + 10'000)), std::bind_front(isHotLine, std::cref(*file.code))))
+    if (!line || function.counts.empty() ||
+        function.wording.shownPlace(loop.place) != &function.allocation->places[loop.place] ||
+        llvm::none_of(llvm::seq_inclusive(line, std::clamp(loop.endLine, line, line + 10'000)),
+                      std::bind_front(isHotLine, std::cref(*file.code))))
       continue;
     const Finding found = {&function, uint32_t(index)};
-    if (Finding &known = file.hotLoops.try_emplace(line, found).first->second; mostLive(found) > mostLive(known))
+    if (Finding &known = file.hotLoops.try_emplace(line, found).first->second;
+        mostLive(found) > mostLive(known))
       known = found;
   }
 }
 
 /// Compares the functions that have samples, or all if none has, with those of the binary.
 void compareWithBinary(FileEvictions &file, const Progress &progress) {
-  const std::vector<CodePointer> linked = file.code->snapshot.sources->code().inBinary(*file.code->heat->file, progress);
+  const std::vector<CodePointer> linked =
+      file.code->snapshot.sources->code().inBinary(*file.code->heat->file, progress);
   llvm::StringMap<const FunctionCode *> byName;
   for (const CodePointer &unit : linked)
     for (const FunctionCode &function : unit->code.functions)
       byName[stemOf(function.name)] = &function;
-  const bool hasSamples = llvm::any_of(file.functions, [](const FunctionEvictions &function) { return !function.counts.empty(); });
+  const bool hasSamples = llvm::any_of(
+      file.functions, [](const FunctionEvictions &function) { return !function.counts.empty(); });
   std::vector<std::string> different;
   for (FunctionEvictions &function : file.functions) {
     const FunctionCode *other = byName.lookup(stemOf(function.allocation->name));
@@ -56,36 +65,61 @@ void compareWithBinary(FileEvictions &file, const Progress &progress) {
   if (!different.empty())
     file.problems.push_back(
         {Problem::Severity::Warning,
-         text("These hints describe a different build: {0}{1} compiled to other code than {2} has, which was built by {3}.", different.front(),
-              different.size() > 1 ? text(" and {0} more", different.size() - 1) : "", llvm::sys::path::filename(linked.front()->binary),
+         text("These hints describe a different build: {0}{1} compiled to other code than {2} has, "
+              "which was built by {3}.",
+              different.front(),
+              different.size() > 1 ? text(" and {0} more", different.size() - 1) : "",
+              llvm::sys::path::filename(linked.front()->binary),
               llvm::StringRef(linked.front()->code.producer).split(" -").first),
-         "Build the current source with Clang 22, with the flags of the compile database and without LTO, and profile that."});
+         "Build the current source with Clang 22, with the flags of the compile database and "
+         "without LTO, and profile that."});
 }
 
 void explainFlags(FileEvictions &file, const LoadedCode &unit) {
-  const auto warn = [&](const std::string &message, const char *fix) { file.problems.push_back({Problem::Severity::Warning, message, fix}); };
-  const auto lto = llvm::find_if(llvm::reverse(unit.flags), [](llvm::StringRef flag) { return flag.starts_with("-flto") || flag == "-fno-lto"; });
+  const auto warn = [&](const std::string &message, const char *fix) {
+    file.problems.push_back({Problem::Severity::Warning, message, fix});
+  };
+  const auto lto = llvm::find_if(llvm::reverse(unit.flags), [](llvm::StringRef flag) {
+    return flag.starts_with("-flto") || flag == "-fno-lto";
+  });
   const llvm::StringRef compiler = llvm::sys::path::filename(unit.flags.front());
-  const bool isConfirmed = llvm::any_of(file.functions, [](const auto &function) { return function.matchesBinary == true; });
+  const bool isConfirmed = llvm::any_of(
+      file.functions, [](const auto &function) { return function.matchesBinary == true; });
   if (!unit.compiled->isOptimized)
-    warn("The file is compiled at -O0, where variables live in memory and the greedy allocator does not run, so there are no evictions.",
+    warn("The file is compiled at -O0, where variables live in memory and the greedy allocator "
+         "does not run, so there are no evictions.",
          "Use the compile database of an optimised build.");
   else if (lto != unit.flags.rend() && *lto != "-fno-lto")
-    warn("The build uses LTO, which generates its code at link time. These hints describe the file compiled alone.", "For exact hints, profile a build without -flto.");
-  else if (compiler.contains("gcc") || (compiler.contains("g++") && !compiler.contains("clang")) || compiler == "cc" || compiler == "c++")
-    warn(text("The compile command is for {0}. These hints describe a different build, by Clang 22.", compiler), "For exact hints, build with Clang 22.");
+    warn("The build uses LTO, which generates its code at link time. These hints describe the file "
+         "compiled alone.",
+         "For exact hints, profile a build without -flto.");
+  else if (compiler.contains("gcc") || (compiler.contains("g++") && !compiler.contains("clang")) ||
+           compiler == "cc" || compiler == "c++")
+    warn(
+        text("The compile command is for {0}. These hints describe a different build, by Clang 22.",
+             compiler),
+        "For exact hints, build with Clang 22.");
   else if (unit.areFlagsGuessed && !isConfirmed)
-    file.problems.push_back({Problem::Severity::Info, "The flags are guessed (-O2), so these hints may describe a different build.", "Add a compile_commands.json."});
+    file.problems.push_back(
+        {Problem::Severity::Info,
+         "The flags are guessed (-O2), so these hints may describe a different build.",
+         "Add a compile_commands.json."});
   for (const auto &[flag, option] : llvm::zip(unit.flags, llvm::drop_begin(unit.flags)))
     if (flag == "-mllvm" && option != "-Xclang" && !isHarmlessLlvmOption(option))
-      warn(text("The flag '-mllvm {0}' was left out, since it might read or write files.", option), "Ignore this if it does not change the code.");
-  if (llvm::any_of(unit.flags, [](llvm::StringRef flag) { return flag.contains("plugin") || flag == "-load" || flag.starts_with("--config"); }))
-    warn("Plugins and configuration files in the compile command were left out, so the code may differ.", "Ignore this if they do not change the code.");
+      warn(text("The flag '-mllvm {0}' was left out, since it might read or write files.", option),
+           "Ignore this if it does not change the code.");
+  if (llvm::any_of(unit.flags, [](llvm::StringRef flag) {
+        return flag.contains("plugin") || flag == "-load" || flag.starts_with("--config");
+      }))
+    warn("Plugins and configuration files in the compile command were left out, so the code may "
+         "differ.",
+         "Ignore this if they do not change the code.");
 }
 
 } // namespace
 
-FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit, const FunctionAllocation &allocation, const Progress &progress) {
+FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit,
+                        const FunctionAllocation &allocation, const Progress &progress) {
   FunctionEvictions function = {&unit, &allocation, nullptr, {file, unit, allocation}};
   const auto code = std::ranges::find(unit.code.functions, allocation.name, &FunctionCode::name);
   if (code == unit.code.functions.end() || !mayHaveSamples(file, *(function.code = &*code)))
@@ -96,21 +130,27 @@ FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit, const Func
   // One more, so that a function with samples and no spills is known to have been weighed.
   function.counts.resize(allocation.spills.size() + 1);
   for (const CodeSymbol &label : code->labels) {
-    const size_t at = std::ranges::upper_bound(counted.instructions, label.address, {}, &Instruction::address) - counted.instructions.begin() - 1;
+    const size_t at =
+        std::ranges::upper_bound(counted.instructions, label.address, {}, &Instruction::address) -
+        counted.instructions.begin() - 1;
     for (const uint32_t spill : spillsOfLabel(label))
-      addCount(function.counts[std::min<size_t>(spill, allocation.spills.size())], counted.countOf(at));
+      addCount(function.counts[std::min<size_t>(spill, allocation.spills.size())],
+               counted.countOf(at));
   }
   for (const auto &[index, spill] : llvm::enumerate(allocation.spills)) {
-    function.measuredCost += double(function.counts[index]) * (spill.isReload ? Score::loadWeight : 1);
+    function.measuredCost +=
+        double(function.counts[index]) * (spill.isReload ? Score::loadWeight : 1);
     if (isHot(file, function.counts[index]))
       function.hotSpills.push_back(index);
   }
-  std::ranges::stable_sort(function.hotSpills, std::greater(), [&](uint32_t spill) { return function.counts[spill]; });
+  std::ranges::stable_sort(function.hotSpills, std::greater(),
+                           [&](uint32_t spill) { return function.counts[spill]; });
   return function;
 }
 
 FileEvictions::FileEvictions(std::shared_ptr<const FileHeat> heat, const Progress &progress)
-    : code(std::make_shared<const FileCode>(std::move(heat), FileCode::Origin::Compiler, progress)) {
+    : code(
+          std::make_shared<const FileCode>(std::move(heat), FileCode::Origin::Compiler, progress)) {
   std::vector<FunctionEvictions> found;
   llvm::StringSet<> names;
   std::set<std::pair<uint32_t, std::string>> remarked;
@@ -118,10 +158,12 @@ FileEvictions::FileEvictions(std::shared_ptr<const FileHeat> heat, const Progres
     const std::vector<std::string> &files = unit->compiled->files;
     const auto isHere = [&](const Place &place) { return code->isOwn(files[place.file]); };
     for (const FunctionAllocation &allocation : unit->compiled->functions)
-      if ((code->isOwn(files.front()) || llvm::any_of(allocation.places, isHere)) && names.insert(allocation.name).second)
+      if ((code->isOwn(files.front()) || llvm::any_of(allocation.places, isHere)) &&
+          names.insert(allocation.name).second)
         found.push_back(weigh(*code, *unit, allocation, progress));
     for (const Remark &remark : unit->compiled->remarks)
-      if (code->isOwn(files[remark.file]) && (!hasProfile() || isHotLine(*code, remark.line)) && remarked.emplace(remark.line, remark.message).second)
+      if (code->isOwn(files[remark.file]) && (!hasProfile() || isHotLine(*code, remark.line)) &&
+          remarked.emplace(remark.line, remark.message).second)
         remarks.push_back(remark);
   }
   std::vector<const FunctionEvictions *> ranked;
@@ -144,12 +186,15 @@ FileEvictions::FileEvictions(std::shared_ptr<const FileHeat> heat, const Progres
   explainFlags(*this, *code->units.front());
 }
 
-std::optional<Finding> FileEvictions::variableAt(llvm::StringRef name, uint32_t firstLine, uint32_t lastLine) const {
+std::optional<Finding> FileEvictions::variableAt(llvm::StringRef name, uint32_t firstLine,
+                                                 uint32_t lastLine) const {
   std::optional<Finding> found;
   for (const FunctionEvictions &function : functions)
     if (!function.counts.empty() && !name.empty())
       for (const auto &[index, value] : llvm::enumerate(function.allocation->values))
-        if (const uint32_t line = value.variable == name ? function.wording.ownLine(value.declaration) : 0; line >= firstLine && line <= lastLine) {
+        if (const uint32_t line =
+                value.variable == name ? function.wording.ownLine(value.declaration) : 0;
+            line >= firstLine && line <= lastLine) {
           found = {&function, uint32_t(index)};
           firstLine = line + 1;
         }
@@ -165,7 +210,8 @@ std::vector<const FunctionEvictions *> FileEvictions::functionsAt(uint32_t line)
     uint32_t own = 0;
     for (const CodeRow &row : function.code->rows)
       forEachFrame(*function.code, row, [&](uint32_t file, uint32_t at, uint32_t scope) {
-        if (at >= line && scope != none && function.code->scopes[scope].functionLine <= line && code->isOwn(function.unit->paths[file]))
+        if (at >= line && scope != none && function.code->scopes[scope].functionLine <= line &&
+            code->isOwn(function.unit->paths[file]))
           own = std::max(own, function.code->scopes[scope].functionLine);
         return false;
       });

@@ -25,7 +25,11 @@ struct FunctionEvictions {
   /// Equal for the spills of one temporary, and of all parts of one variable.
   uint64_t variableOf(uint32_t spill) const {
     const Value &value = allocation->values[allocation->spills[spill].value];
-    return value.declaration == none ? value.origin : size_t(llvm::hash_combine(value.variable, allocation->places[value.declaration].line)) >> 1;
+    return value.declaration == none
+               ? value.origin
+               : size_t(llvm::hash_combine(value.variable,
+                                           allocation->places[value.declaration].line)) >>
+                     1;
   }
   uint64_t countOf(uint32_t spill) const { return counts.empty() ? 0 : counts[spill]; }
 };
@@ -56,11 +60,13 @@ struct FileEvictions {
   std::vector<const FunctionEvictions *> functionsAt(uint32_t line) const;
   /// A value of the variable with this name that is declared last from `firstLine` to `lastLine`,
   /// if the allocator took a register from it or for it in code with samples.
-  std::optional<Finding> variableAt(llvm::StringRef name, uint32_t firstLine, uint32_t lastLine) const;
+  std::optional<Finding> variableAt(llvm::StringRef name, uint32_t firstLine,
+                                    uint32_t lastLine) const;
   bool hasProfile() const { return code->snapshot.index->info().totalSamples > 0; }
 };
 
 /// Weighs one function of a compiled unit.
-FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit, const FunctionAllocation &allocation, const Progress &progress);
+FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit,
+                        const FunctionAllocation &allocation, const Progress &progress);
 
 } // namespace heatlens

@@ -16,7 +16,8 @@ struct Advice {
 
 /// Compiles the function again: with the profile applied, with each of its costliest evictions
 /// decided otherwise, and as if cold calls preserved all registers.
-std::vector<Advice> replay(const FileEvictions &file, const FunctionEvictions &function, const Progress &progress);
+std::vector<Advice> replay(const FileEvictions &file, const FunctionEvictions &function,
+                           const Progress &progress);
 
 void addAdvice(llvm::ArrayRef<Advice> advice, TextPage &page);
 

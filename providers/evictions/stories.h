@@ -22,12 +22,14 @@ std::string describeLoss(const FunctionEvictions &function, const Loss &loss);
 /// Why the winner won, from the features of both.
 std::string explainLoss(const FunctionEvictions &function, const Loss &loss);
 /// "`pPage` is reloaded here: …"
-std::string explainSpill(const FileEvictions &file, const FunctionEvictions &function, uint32_t spill);
+std::string explainSpill(const FileEvictions &file, const FunctionEvictions &function,
+                         uint32_t spill);
 /// "19 values are live and 15 general registers exist".
 std::string describePressure(const Pressure &pressure);
 
 /// The calls that a spill's value lives across, if all are cold and registers would otherwise do.
-std::vector<uint32_t> coldCallsBehind(const FileEvictions &file, const FunctionEvictions &function, uint32_t spill);
+std::vector<uint32_t> coldCallsBehind(const FileEvictions &file, const FunctionEvictions &function,
+                                      uint32_t spill);
 /// "the call to fail (line 12)".
 std::string describeCalls(const FunctionEvictions &function, llvm::ArrayRef<uint32_t> calls);
 
@@ -42,6 +44,7 @@ std::string captionOfLoop(const Finding &loop);
 std::vector<std::string> storyOf(const FunctionEvictions &function, uint32_t value);
 
 /// Adds a function's spills and the reasons for them. Without `showsAll`, only the hot ones.
-void addReport(const FileEvictions &file, const FunctionEvictions &function, bool showsAll, TextPage &page);
+void addReport(const FileEvictions &file, const FunctionEvictions &function, bool showsAll,
+               TextPage &page);
 
 } // namespace heatlens

@@ -14,9 +14,12 @@ ptrdiff_t skipOperand(llvm::StringRef line, ptrdiff_t at, int step) {
   const llvm::StringRef closing = step > 0 ? ")]" : "([";
   for (int depth = 0; at >= 0 && at < std::ssize(line); at += step) {
     const char next = line[at];
-    const bool isArrow = line.substr(at).starts_with("->") || line.take_front(at + 1).ends_with("->");
-    const bool isScope = line.substr(at).starts_with("::") || line.take_front(at + 1).ends_with("::");
-    if (depth == 0 && !isPartOfName(next) && next != '.' && !isArrow && !isScope && !opening.contains(next))
+    const bool isArrow =
+        line.substr(at).starts_with("->") || line.take_front(at + 1).ends_with("->");
+    const bool isScope =
+        line.substr(at).starts_with("::") || line.take_front(at + 1).ends_with("::");
+    if (depth == 0 && !isPartOfName(next) && next != '.' && !isArrow && !isScope &&
+        !opening.contains(next))
       break;
     depth += opening.contains(next) - closing.contains(next);
   }
@@ -35,9 +38,14 @@ llvm::StringRef expressionAt(llvm::StringRef line, size_t at) {
     if (right == at)
       return "";
   }
-  const llvm::StringRef found = line.slice(skipOperand(line, left - 1, -1) + 1, skipOperand(line, right, 1)).trim();
+  const llvm::StringRef found =
+      line.slice(skipOperand(line, left - 1, -1) + 1, skipOperand(line, right, 1)).trim();
   const llvm::StringRef word = found.take_while(isPartOfName);
-  return llvm::is_contained({"if", "for", "while", "switch", "return", "do", "case", "goto", "break", "continue", "else"}, word) ? "" : found;
+  return llvm::is_contained({"if", "for", "while", "switch", "return", "do", "case", "goto",
+                             "break", "continue", "else"},
+                            word)
+             ? ""
+             : found;
 }
 
 } // namespace
@@ -47,7 +55,8 @@ std::string ValueWording::expressionOf(uint32_t value) const {
   if (!place || place->column == 0)
     return "";
   constexpr size_t longest = 40;
-  const llvm::StringRef found = expressionAt(file_.textOf(pathOf(*place)).line(place->line), place->column - 1);
+  const llvm::StringRef found =
+      expressionAt(file_.textOf(pathOf(*place)).line(place->line), place->column - 1);
   return printable(found.size() > longest ? found.take_front(longest).str() + "…" : found.str());
 }
 
@@ -58,7 +67,9 @@ std::string ValueWording::shortLabel(uint32_t index) const {
   if (!value.constant.empty())
     return printable(value.constant);
   const std::string expression = expressionOf(index);
-  return !expression.empty() ? expression : value.computedAt == none ? "a temporary" : "a temporary of " + where(value.computedAt);
+  return !expression.empty()        ? expression
+         : value.computedAt == none ? "a temporary"
+                                    : "a temporary of " + where(value.computedAt);
 }
 
 std::string ValueWording::label(uint32_t index) const {
@@ -68,7 +79,9 @@ std::string ValueWording::label(uint32_t index) const {
   if (value.variable.empty())
     return shortLabel(index);
   return text("{0}`{1}`{2}", value.isDerived ? "the stand-in for " : "", shortLabel(index),
-              value.inlinedFrom.empty() ? "" : " of " + shortName(printable(displayNameOf(value.inlinedFrom)), 30));
+              value.inlinedFrom.empty()
+                  ? ""
+                  : " of " + shortName(printable(displayNameOf(value.inlinedFrom)), 30));
 }
 
 const Place *ValueWording::shownPlace(uint32_t place) const {
@@ -85,39 +98,48 @@ uint32_t ValueWording::ownLine(uint32_t place) const {
 
 std::string ValueWording::where(uint32_t place) const {
   const Place *shown = shownPlace(place);
-  return !shown           ? "an unknown line"
-         : ownLine(place) ? text("line {0}", shown->line)
-                          : text("{0}:{1}", printable(llvm::sys::path::filename(pathOf(*shown))), shown->line);
+  return !shown ? "an unknown line"
+         : ownLine(place)
+             ? text("line {0}", shown->line)
+             : text("{0}:{1}", printable(llvm::sys::path::filename(pathOf(*shown))), shown->line);
 }
 
 std::vector<uint32_t> spillsOfLabel(const CodeSymbol &label) {
   std::vector<uint32_t> spills;
-  for (const llvm::StringRef word : llvm::drop_begin(llvm::split(llvm::StringRef(label.name).drop_front(spillLabelPrefix.size()), '.')))
+  for (const llvm::StringRef word : llvm::drop_begin(
+           llvm::split(llvm::StringRef(label.name).drop_front(spillLabelPrefix.size()), '.')))
     if (uint32_t index = 0; !word.getAsInteger(10, index))
       spills.push_back(index);
   return spills;
 }
 
-void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, InstructionTable &table) {
+void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+                 InstructionTable &table) {
   if (!unit.compiled)
     return;
-  const auto allocation = std::ranges::find(unit.compiled->functions, function.name, &FunctionAllocation::name);
+  const auto allocation =
+      std::ranges::find(unit.compiled->functions, function.name, &FunctionAllocation::name);
   if (allocation == unit.compiled->functions.end())
     return;
   const ValueWording wording(file, unit, *allocation);
   for (const CodeSymbol &label : function.labels) {
-    const auto row = std::ranges::lower_bound(table.rows, table.rows.front().address + label.address - function.address, {}, &InstructionTable::Row::address);
+    const auto row = std::ranges::lower_bound(
+        table.rows, table.rows.front().address + label.address - function.address, {},
+        &InstructionTable::Row::address);
     for (const uint32_t index : spillsOfLabel(label))
       if (row != table.rows.end() && index < allocation->spills.size()) {
         const Spill &spill = allocation->spills[index];
-        row->spill += (row->spill.empty() ? spill.isReload ? "reload of " : "spill of " : ", ") + wording.shortLabel(spill.value);
+        row->spill += (row->spill.empty() ? spill.isReload ? "reload of " : "spill of " : ", ") +
+                      wording.shortLabel(spill.value);
       }
   }
 }
 
-bool labelSpillsOfSameCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &linked, InstructionTable &table) {
+bool labelSpillsOfSameCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &linked,
+                           InstructionTable &table) {
   for (const FunctionCode &function : unit.code.functions)
-    if (function.bytes.size() == linked.bytes.size() && stemOf(function.name) == stemOf(linked.name) && isSameCode(function, linked)) {
+    if (function.bytes.size() == linked.bytes.size() &&
+        stemOf(function.name) == stemOf(linked.name) && isSameCode(function, linked)) {
       labelSpills(file, unit, function, table);
       return true;
     }
@@ -131,7 +153,8 @@ bool isSameCode(const FunctionCode &compiled, const FunctionCode &linked) {
   // A linker may also rewrite the instruction around a relocation.
   for (const CodeSymbol &relocation : compiled.relocations) {
     const size_t offset = relocation.address - compiled.address;
-    for (size_t at = offset - std::min<size_t>(offset, 4); at < std::min(offset + 8, patched.size()); ++at)
+    for (size_t at = offset - std::min<size_t>(offset, 4);
+         at < std::min(offset + 8, patched.size()); ++at)
       patched[at] = linked.bytes[at];
   }
   return patched == linked.bytes;

@@ -116,7 +116,9 @@ private:
                                plural(errors.size(), "unit"), errors.front()),
                           map_.errorFix()});
     if (const uint64_t bare = index_.recording().noDebugInfo)
-      problems.push_back({Problem::Severity::Info, text("{0} of the samples are in code with no debug information.", percent(index_.info().shareOf(bare))),
+      problems.push_back({Problem::Severity::Info,
+                          text("{0} of the samples are in code with no debug information.",
+                               percent(index_.info().shareOf(bare))),
                           "Build it with -g, or install its debug package, and record again."});
     else if (index_.info().isRecording())
       unknown_ = {};

@@ -12,9 +12,9 @@ struct Accounting {
   uint64_t stale = 0;
   uint64_t ambiguous = 0;
   /// These two are only for a recording.
- uint64_t kernel = 0;
- uint64_t jit = 0;
- uint64_t total = 0;
+  uint64_t kernel = 0;
+  uint64_t jit = 0;
+  uint64_t total = 0;
   std::vector<Problem> problems;
 };
 

@@ -7,7 +7,9 @@ namespace heatlens {
 std::string meaningOfCounts(const ProfileInfo &info) {
   if (!info.isRecording())
     return "counts estimate executions, not time";
-  return text(info.has(ProfileInfo::Time) ? "counts are time in nanoseconds, sampled by {0}" : "counts are sampled {0}, not executions", printable(info.event));
+  return text(info.has(ProfileInfo::Time) ? "counts are time in nanoseconds, sampled by {0}"
+                                          : "counts are sampled {0}, not executions",
+              printable(info.event));
 }
 
 std::string sharesOf(const FunctionTotals &totals, const ProfileInfo &info) {

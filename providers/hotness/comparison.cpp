@@ -12,10 +12,12 @@ namespace {
 /// One record of branches adds to hundreds of counts, so those are far from independent samples.
 double independentSamples(const ProfileInfo &info) {
   constexpr double countsPerRecord = 256;
-  return std::max(1.0, info.isRecording() ? double(info.recordedSamples) : double(info.totalSamples) / countsPerRecord);
+  return std::max(1.0, info.isRecording() ? double(info.recordedSamples)
+                                          : double(info.totalSamples) / countsPerRecord);
 }
 
-Change changeOf(uint64_t before, uint64_t after, const ProfileInfo &base, const ProfileInfo &current) {
+Change changeOf(uint64_t before, uint64_t after, const ProfileInfo &base,
+                const ProfileInfo &current) {
   constexpr double deviations = 4;
   // Two runs also differ by caches and neighbours, however many samples they have.
   constexpr double runToRun = 0.05;
@@ -23,30 +25,38 @@ Change changeOf(uint64_t before, uint64_t after, const ProfileInfo &base, const 
   Change change = {base.shareOf(before), current.shareOf(after)};
   const double share = (change.baseShare + change.share) / 2;
   const double spread = share * (1 - share);
-  const double variance = spread * (1 / independentSamples(base) + 1 / independentSamples(current)) + std::pow(runToRun * spread, 2);
-  change.isSignificant = std::abs(change.difference()) > std::max(smallest, deviations * std::sqrt(variance));
+  const double variance =
+      spread * (1 / independentSamples(base) + 1 / independentSamples(current)) +
+      std::pow(runToRun * spread, 2);
+  change.isSignificant =
+      std::abs(change.difference()) > std::max(smallest, deviations * std::sqrt(variance));
   return change;
 }
 
-void forEachTotal(const ProfileIndex &index, llvm::function_ref<void(const std::string &, uint64_t)> visit) {
+void forEachTotal(const ProfileIndex &index,
+                  llvm::function_ref<void(const std::string &, uint64_t)> visit) {
   for (const auto &[name, weight] : index.recording().withInlined)
     visit(name, weight);
-  for (FunctionId function = 0; function < index.functionCount() && !index.info().isRecording(); ++function)
+  for (FunctionId function = 0; function < index.functionCount() && !index.info().isRecording();
+       ++function)
     if (const uint64_t total = index.totals(function).total)
       visit(index.name(function), total);
 }
 
 } // namespace
 
-std::string Change::label() const { return text("{0}{1:F1}%", difference() < 0 ? "−" : "+", std::abs(difference()) * 100); }
+std::string Change::label() const {
+  return text("{0}{1:F1}%", difference() < 0 ? "−" : "+", std::abs(difference()) * 100);
+}
 
 void requireComparable(const ProfileIndex &base, const ProfileIndex &current) {
   if (base.info().isRecording() != current.info().isRecording())
-    fail("{0}: its {1}, so it cannot be compared with {2}, whose {3}", base.file().name(), meaningOfCounts(base.info()), current.file().name(),
-         meaningOfCounts(current.info()));
+    fail("{0}: its {1}, so it cannot be compared with {2}, whose {3}", base.file().name(),
+         meaningOfCounts(base.info()), current.file().name(), meaningOfCounts(current.info()));
 }
 
-std::vector<FunctionChange> compareFunctions(const ProfileIndex &base, const ProfileIndex &current) {
+std::vector<FunctionChange> compareFunctions(const ProfileIndex &base,
+                                             const ProfileIndex &current) {
   requireComparable(base, current);
   struct Totals {
     uint64_t before = 0;
@@ -65,18 +75,21 @@ std::vector<FunctionChange> compareFunctions(const ProfileIndex &base, const Pro
   std::vector<FunctionChange> changes;
   changes.reserve(byStem.size());
   for (const auto &[guid, totals] : byStem)
-    changes.push_back({changeOf(totals.before, totals.after, base.info(), current.info()), totals.name, current.find(guidOf(totals.name)).value_or(none)});
+    changes.push_back({changeOf(totals.before, totals.after, base.info(), current.info()),
+                       totals.name, current.find(guidOf(totals.name)).value_or(none)});
   std::ranges::stable_sort(changes, std::greater(), &Change::difference);
   return changes;
 }
 
-std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &heat, const Progress &progress) {
+std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &heat,
+                                        const Progress &progress) {
   requireComparable(*base.index, *heat.snapshot.index);
   const FileHeat old = fileHeat(base, heat.file->path, Namesakes::Search, progress);
   LineTracker edits(keysOfLines(old.file->content), keysOfLines(heat.file->content));
   std::map<uint32_t, std::pair<uint64_t, uint64_t>> counts;
   for (const auto &[number, line] : old.lines)
-    if (const uint32_t now = edits.currentOf(number).value_or(edits.replacementOf(number).value_or(0)))
+    if (const uint32_t now =
+            edits.currentOf(number).value_or(edits.replacementOf(number).value_or(0)))
       addCount(counts[now].first, line.count.value_or(0));
   for (const auto &[number, line] : heat.lines)
     counts[number].second = line.count.value_or(0);
@@ -87,8 +100,10 @@ std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &he
   };
   std::map<uint32_t, Change> changes;
   for (const auto &[line, pair] : counts)
-    if ((pair.first || pair.second) && isPlaced(heat, line) && isPlaced(old, edits.originalNear(line)))
-      changes[line] = changeOf(pair.first, pair.second, base.index->info(), heat.snapshot.index->info());
+    if ((pair.first || pair.second) && isPlaced(heat, line) &&
+        isPlaced(old, edits.originalNear(line)))
+      changes[line] =
+          changeOf(pair.first, pair.second, base.index->info(), heat.snapshot.index->info());
   return changes;
 }
 

@@ -30,6 +30,7 @@ void requireComparable(const ProfileIndex &base, const ProfileIndex &current);
 std::vector<FunctionChange> compareFunctions(const ProfileIndex &base, const ProfileIndex &current);
 
 /// By the lines of `heat`. A line that took the place of others is compared with those.
-std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &heat, const Progress &progress);
+std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &heat,
+                                        const Progress &progress);
 
 } // namespace heatlens

@@ -1,10 +1,10 @@
 #include "providers/hotness/file_heat.h"
 
+#include "indexer/source/line_tracker.h"
 #include "providers/hotness/placement.h"
 #include "providers/hotness/problems.h"
-#include "indexer/source/line_tracker.h"
-#include "providers/workspace/history.h"
 #include "providers/wording.h"
+#include "providers/workspace/history.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -205,8 +205,11 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
   recountSharedRanges(heat, progress);
   rankLines(heat);
   explain(heat);
-  const auto fits = [](const FunctionHeat &function) { return function.state != FunctionHeat::State::Stale; };
-  if (const MappedFile &file = *heat.file; file.isCompiled && !file.hasErrors && !file.hasChanged && namesakes == Namesakes::Search &&
+  const auto fits = [](const FunctionHeat &function) {
+    return function.state != FunctionHeat::State::Stale;
+  };
+  if (const MappedFile &file = *heat.file;
+      file.isCompiled && !file.hasErrors && !file.hasChanged && namesakes == Namesakes::Search &&
       snapshot.pin.steps.empty() && heat.sampledLines > 0 && llvm::all_of(heat.functions, fits))
     keepMapping(file, *snapshot.sources->index());
   return heat;
@@ -230,10 +233,11 @@ FileHeat followEdits(FileHeat heat) {
   for (FunctionHeat &function : heat.functions)
     for (uint32_t *line : {&function.line, &function.endLine})
       *line = edits.placeOf(*line);
-  heat.problems.push_back({lost ? Problem::Severity::Warning : Problem::Severity::Info,
-                           text("This file has changed since it was profiled. Counts follow their lines{0}.",
-                                lost ? text(", and those of {0} are stale", plural(lost, "changed line")) : ""),
-                           "Build and profile again."});
+  heat.problems.push_back(
+      {lost ? Problem::Severity::Warning : Problem::Severity::Info,
+       text("This file has changed since it was profiled. Counts follow their lines{0}.",
+            lost ? text(", and those of {0} are stale", plural(lost, "changed line")) : ""),
+       "Build and profile again."});
   return heat;
 }
 

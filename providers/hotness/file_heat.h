@@ -43,8 +43,8 @@ struct FileHeat {
   /// Ordered by line.
   std::vector<FunctionHeat> functions;
   std::vector<Problem> problems;
- /// Only after followEdits(): the lines that took the place of sampled ones.
- std::set<uint32_t> staleLines;
+  /// Only after followEdits(): the lines that took the place of sampled ones.
+  std::set<uint32_t> staleLines;
 
   /// The innermost, or null.
   const FunctionHeat *functionAt(uint32_t line) const;

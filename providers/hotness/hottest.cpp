@@ -1,7 +1,7 @@
 #include "providers/hotness/hottest.h"
 
-#include "providers/hotness/file_heat.h"
 #include "indexer/profile/names.h"
+#include "providers/hotness/file_heat.h"
 
 namespace heatlens {
 
@@ -41,8 +41,10 @@ std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit
   std::vector<FunctionCost> costs;
   for (const RecordedSymbol &symbol : index.recording().symbols)
     if (const auto function = index.find(guidOf(symbol.name)))
-      costs.push_back({*function, {symbol.weight, symbol.weight, index.totals(*function).inclusive}});
-  std::ranges::stable_sort(costs, std::greater(), [](const FunctionCost &cost) { return cost.totals.self; });
+      costs.push_back(
+          {*function, {symbol.weight, symbol.weight, index.totals(*function).inclusive}});
+  std::ranges::stable_sort(costs, std::greater(),
+                           [](const FunctionCost &cost) { return cost.totals.self; });
   costs.resize(std::min(limit, costs.size()));
   return costs;
 }

@@ -14,7 +14,8 @@ std::vector<FunctionCost> hottestFunctions(const Snapshot &snapshot,
                                            uint64_t FunctionTotals::*measure, size_t limit,
                                            const Progress &progress);
 
-/// For a recording: by the symbol that each sample is in, inlined code included, as perf reports it.
+/// For a recording: by the symbol that each sample is in, inlined code included, as perf reports
+/// it.
 std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit);
 
 struct HotLine {

@@ -16,7 +16,8 @@ namespace {
 /// Measurements of one mode on one CPU.
 class Series {
 public:
-  Series(const std::string &path, const Measurement &first, const AuditOptions &options, Audit &audit)
+  Series(const std::string &path, const Measurement &first, const AuditOptions &options,
+         Audit &audit)
       : path_(path), first_(first), options_(options), audit_(audit), model_(modelOf(path, first)) {
     for (unsigned opcode = 0; opcode < model_.target.instructions->getNumOpcodes(); ++opcode)
       opcodes_[model_.target.instructions->getName(opcode)] = opcode;
@@ -39,20 +40,29 @@ public:
       point.values.push_back(value);
     }
     if (!points_.empty() && names != names_)
-      fail("{0}: measurements of one mode have different keys: {1}, and {2}", path_, llvm::join(names_, " "), llvm::join(names, " "));
+      fail("{0}: measurements of one mode have different keys: {1}, and {2}", path_,
+           llvm::join(names_, " "), llvm::join(names, " "));
     names_ = std::move(names);
     const unsigned opcode = instruction->getOpcode();
-    const unsigned schedulingClass = model_.resolveClass(model_.target.instructions->get(opcode).getSchedClass(), *instruction);
-    point.key = keys_.try_emplace({opcode, options_.isNaive ? schedulingClass : 0, options_.isNaive ? "" : measurement.config}, keys_.size()).first->second;
+    const unsigned schedulingClass =
+        model_.resolveClass(model_.target.instructions->get(opcode).getSchedClass(), *instruction);
+    point.key = keys_
+                    .try_emplace({opcode, options_.isNaive ? schedulingClass : 0,
+                                  options_.isNaive ? "" : measurement.config},
+                                 keys_.size())
+                    .first->second;
     points_.push_back(std::move(point));
     subjects_.emplace_back(opcode, schedulingClass);
   }
 
   void finish() {
-    options_.isNaive ? clusterByKey(points_, options_.clusteringEpsilon) : clusterByDensity(points_, options_.leastPoints, options_.clusteringEpsilon);
+    options_.isNaive ? clusterByKey(points_, options_.clusteringEpsilon)
+                     : clusterByDensity(points_, options_.leastPoints, options_.clusteringEpsilon);
     llvm::MapVector<std::pair<unsigned, uint32_t>, std::vector<const Point *>> groups;
     for (const auto &[point, subject] : llvm::zip(points_, subjects_)) {
       audit_.noise += point.cluster == none;
+      if (point.cluster == none)
+        audit_.noiseOpcodes.insert(model_.target.instructions->getName(subject.first).str());
       audit_.unstable += point.isUnstable;
       if (point.cluster != none && point.isUnstable == options_.showsUnstable)
         groups[{subject.second, point.cluster}].push_back(&point);
@@ -60,10 +70,11 @@ public:
     for (const auto &[key, members] : groups)
       audit_.clusters.push_back(compare(key.first, members));
     if (!unknown_.empty())
-      audit_.problems.push_back({Problem::Severity::Warning,
-                                 text("{0}: {1} of instructions that LLVM 22 does not know, such as '{2}', were skipped.", path_,
-                                      plural(unknown_.size(), "measurement"), unknown_.front()),
-                                 "Measure with the llvm-exegesis of LLVM 22."});
+      audit_.problems.push_back(
+          {Problem::Severity::Warning,
+           text("{0}: {1} of instructions that LLVM 22 does not know, such as '{2}', were skipped.",
+                path_, plural(unknown_.size(), "measurement"), unknown_.front()),
+           "Measure with the llvm-exegesis of LLVM 22."});
   }
 
 private:
@@ -93,12 +104,14 @@ private:
       else
         return std::nullopt;
     // Resolving a variant class reads operands without checking that they are there.
-    while (instruction.size() < model_.target.instructions->get(instruction.getOpcode()).getNumOperands())
+    while (instruction.size() <
+           model_.target.instructions->get(instruction.getOpcode()).getNumOperands())
       instruction.addOperand(llvm::MCOperand::createReg(0));
     return instruction;
   }
 
-  std::optional<double> modelled(const llvm::MCSchedClassDesc &described, llvm::StringRef name) const {
+  std::optional<double> modelled(const llvm::MCSchedClassDesc &described,
+                                 llvm::StringRef name) const {
     const llvm::MCSubtargetInfo &cpu = *model_.target.subtarget;
     if (!described.isValid() || (first_.mode != "uops" && names_.size() != 1))
       return std::nullopt;
@@ -113,22 +126,28 @@ private:
   }
 
   AuditCluster compare(unsigned schedulingClass, const std::vector<const Point *> &members) const {
-    AuditCluster cluster = {.mode = first_.mode, .cpu = first_.cpu, .schedulingClass = schedulingClass, .points = members.size()};
+    AuditCluster cluster = {.mode = first_.mode,
+                            .cpu = first_.cpu,
+                            .schedulingClass = schedulingClass,
+                            .points = members.size()};
     for (const Point *point : members)
-      if (const unsigned opcode = subjects_[point - points_.data()].first; cluster.opcodeIds.insert(opcode).second)
+      if (const unsigned opcode = subjects_[point - points_.data()].first;
+          cluster.opcodeIds.insert(opcode).second)
         cluster.opcodes.push_back(model_.target.instructions->getName(opcode).str());
     const std::vector<double> centre = centreOf(members);
     std::vector<double> expected;
     for (const auto &[name, measured] : llvm::zip(names_, centre)) {
-      cluster.dimensions.push_back({name, measured, modelled(*model_.schedule.getSchedClassDesc(schedulingClass), name)});
+      cluster.dimensions.push_back(
+          {name, measured, modelled(*model_.schedule.getSchedClassDesc(schedulingClass), name)});
       expected.push_back(cluster.dimensions.back().modelled.value_or(INFINITY));
     }
     cluster.matchesModel = areWithin(options_.inconsistencyEpsilon, centre, expected);
     // The verdict is by the distance over all dimensions. The largest gaps are marked until the
     // rest would pass.
     while (!areWithin(options_.inconsistencyEpsilon, centre, expected)) {
-      const size_t worst = *std::ranges::max_element(std::views::iota(size_t(0), centre.size()), {},
-                                                     [&](size_t at) { return std::abs(centre[at] - expected[at]); });
+      const size_t worst =
+          *std::ranges::max_element(std::views::iota(size_t(0), centre.size()), {},
+                                    [&](size_t at) { return std::abs(centre[at] - expected[at]); });
       cluster.dimensions[worst].differs = true;
       expected[worst] = centre[worst];
     }
@@ -161,10 +180,12 @@ std::string AuditCluster::differences() const {
   return llvm::join(parts, "; ");
 }
 
-std::string Audit::contradictions(const std::string &cpu, unsigned opcode, unsigned schedulingClass) const {
+std::string Audit::contradictions(const std::string &cpu, unsigned opcode,
+                                  unsigned schedulingClass) const {
   std::vector<std::string> parts;
   for (const AuditCluster &cluster : clusters)
-    if (!cluster.matchesModel && cluster.schedulingClass == schedulingClass && cluster.cpu == cpu && cluster.opcodeIds.contains(opcode))
+    if (!cluster.matchesModel && cluster.schedulingClass == schedulingClass && cluster.cpu == cpu &&
+        cluster.opcodeIds.contains(opcode))
       parts.push_back(cluster.differences());
   return llvm::join(parts, "; ");
 }
@@ -172,14 +193,17 @@ std::string Audit::contradictions(const std::string &cpu, unsigned opcode, unsig
 Audit auditModel(const std::string &path, const AuditOptions &options, const Progress &progress) {
   std::vector<Measurement> measurements;
   try {
-    measurements = unpacked<std::vector<Measurement>>(runWorker({"read-measurements", path}, progress));
+    measurements =
+        unpacked<std::vector<Measurement>>(runWorker({"read-measurements", path}, progress));
   } catch (const Error &error) {
-    fail("{0}{1}", llvm::StringRef(error.what()).starts_with(path) ? "" : path + ": ", error.what());
+    fail("{0}{1}", llvm::StringRef(error.what()).starts_with(path) ? "" : path + ": ",
+         error.what());
   }
   Audit audit = {.points = measurements.size()};
   std::map<std::pair<std::string, std::string>, Series> series;
   for (const Measurement &measurement : measurements) {
-    series.try_emplace({measurement.cpu, measurement.mode}, path, measurement, options, audit).first->second.add(measurement);
+    series.try_emplace({measurement.cpu, measurement.mode}, path, measurement, options, audit)
+        .first->second.add(measurement);
     audit.cpus.insert(measurement.cpu);
   }
   for (auto &[key, one] : series) {

@@ -48,13 +48,15 @@ struct Audit {
   size_t points = 0;
   /// Measurements that are in no reported cluster.
   size_t noise = 0;
+  std::set<std::string> noiseOpcodes;
   size_t errors = 0;
   size_t unstable = 0;
   std::vector<Problem> problems;
 
   bool hasCpu(const std::string &cpu) const { return cpus.contains(cpu); }
   /// "" unless measurements contradict the model of this instruction.
-  std::string contradictions(const std::string &cpu, unsigned opcode, unsigned schedulingClass) const;
+  std::string contradictions(const std::string &cpu, unsigned opcode,
+                             unsigned schedulingClass) const;
 };
 
 /// Compares llvm-exegesis's measurements with LLVM's model of the CPU that they were taken on.

@@ -23,7 +23,9 @@ void clusterByDensity(std::span<Point> points, size_t leastPoints, double epsilo
   std::vector<Point *> reached;
   // Only a point with enough around it passes its cluster on.
   const auto spreadFrom = [&](const Point &centre) {
-    const auto isNear = [&](const Point &other) { return areWithin(epsilon, centre.values, other.values); };
+    const auto isNear = [&](const Point &other) {
+      return areWithin(epsilon, centre.values, other.values);
+    };
     if (size_t(std::ranges::count_if(points, isNear)) < leastPoints)
       return;
     for (Point &other : points)
@@ -35,7 +37,8 @@ void clusterByDensity(std::span<Point> points, size_t leastPoints, double epsilo
       continue;
     reached.clear();
     spreadFrom(seed);
-    for (size_t next = 0; next < reached.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
+    for (size_t next = 0; next < reached.size();
+         ++next) // NOLINT(modernize-loop-convert): it grows.
       spreadFrom(*reached[next]);
     clusters += !reached.empty();
   }
@@ -54,8 +57,10 @@ void clusterByKey(std::span<Point> points, double epsilon) {
   for (Point &point : points)
     byKey[point.cluster = point.key].push_back(&point);
   for (const auto &[key, members] : byKey) {
-    const std::vector<double> centre = centreOf(std::vector<const Point *>(members.begin(), members.end()));
-    const bool isStable = llvm::all_of(members, [&](const Point *point) { return areWithin(epsilon / 2, point->values, centre); });
+    const std::vector<double> centre =
+        centreOf(std::vector<const Point *>(members.begin(), members.end()));
+    const bool isStable = llvm::all_of(
+        members, [&](const Point *point) { return areWithin(epsilon / 2, point->values, centre); });
     for (Point *point : members)
       point->isUnstable = !isStable;
   }

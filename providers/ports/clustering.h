@@ -20,7 +20,8 @@ struct Point {
 
 /// DBSCAN. Then a key whose points are in several clusters gets an unstable one of its own.
 void clusterByDensity(std::span<Point> points, size_t leastPoints, double epsilon);
-/// One cluster for each key. It is unstable if a point is further than half of `epsilon` from its centre.
+/// One cluster for each key. It is unstable if a point is further than half of `epsilon` from its
+/// centre.
 void clusterByKey(std::span<Point> points, double epsilon);
 
 bool areWithin(double epsilon, const std::vector<double> &left, const std::vector<double> &right);

@@ -1,8 +1,8 @@
 #include "providers/ports/counted_code.h"
 
 #include "indexer/profile/names.h"
-#include "providers/contexts/instances.h"
 #include "indexer/recording/modules.h"
+#include "providers/contexts/instances.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/ProfileData/SampleProf.h>
@@ -15,24 +15,31 @@ using Count = std::optional<uint64_t>;
 /// Sums the profile's instances onto the inlined copies in a function that they stand for.
 class ScopeCounts {
 public:
-  ScopeCounts(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, const Progress &progress)
+  ScopeCounts(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+              const Progress &progress)
       : index_(*file.snapshot.index), scopes_(function.scopes), counts_(scopes_.size()),
         isExact_(!unit.binary.empty() && !index_.info().has(ProfileInfo::ProbeBased)),
-        hasDiscriminators_(!index_.info().has(ProfileInfo::ProbeBased) && !index_.info().isRecording()) {
+        hasDiscriminators_(!index_.info().has(ProfileInfo::ProbeBased) &&
+                           !index_.info().isRecording()) {
     std::vector<FunctionId> functions;
     for (uint32_t id = 0; id < scopes_.size(); ++id)
       for (const FunctionId name : index_.findVariants(scopes_[id].function)) {
         const uint32_t parent = scopes_[id].parent;
-        const uint32_t offset = parent == none ? 0 : lineOffset(scopes_[id].callLine, scopes_[parent].functionLine);
+        const uint32_t offset =
+            parent == none ? 0 : lineOffset(scopes_[id].callLine, scopes_[parent].functionLine);
         callees_[{parent, offset, name}].push_back(id);
         functions.push_back(name);
       }
+    for (const CodeRow &row : function.rows)
+      if (copiesOf(row) > 1)
+        widened_.insert({row.scope, row.line});
     if (index_.info().has(ProfileInfo::ProbeBased)) {
       const auto map = file.heat ? file.heat->file->map : file.snapshot.sources->mainMap(progress);
       map->loadDefiners(functions, progress);
       probeSites_ = map->sitesOf(functions);
     }
-    forEachInstance(file.snapshot, functions, progress, [&](const InstanceInContext &found) { add(found); });
+    forEachInstance(file.snapshot, functions, progress,
+                    [&](const InstanceInContext &found) { add(found); });
   }
 
   /// In the profiled binary no instruction ran more often than the count of its line says.
@@ -43,20 +50,34 @@ public:
       return std::nullopt;
     const auto &counts = counts_[row.scope];
     const uint32_t offset = lineOffset(row.line, scopes_[row.scope].functionLine);
-    // A profile multiplies the counts of unrolled and vectorised code.
-    if (const auto found = counts.find({offset, baseOf(row.discriminator)}); found != counts.end() && (isExact_ || row.discriminator))
-      return found->second / (hasDiscriminators_ && !isFlowSensitive() ? llvm::DILocation::getDuplicationFactorFromDiscriminator(row.discriminator) : 1);
+    // The count of an unrolled or vectorised line says nothing of the loop that does the leftovers.
+    if (copiesOf(row) == 1 && widened_.contains({row.scope, row.line}))
+      return std::nullopt;
+    if (const auto found = counts.find({offset, baseOf(row.discriminator)});
+        found != counts.end() && (isExact_ || row.discriminator))
+      return found->second / copiesOf(row);
     Count largest;
-    for (auto entry = counts.lower_bound({offset, 0}); entry != counts.end() && entry->first.offset == offset; ++entry)
+    for (auto entry = counts.lower_bound({offset, 0});
+         entry != counts.end() && entry->first.offset == offset; ++entry)
       largest = std::max(largest.value_or(0), entry->second);
     // A line without a record never ran, unless this build inlined what the profiled one did not.
-    return (isExact_ && row.discriminator) || (!largest && (isExact_ || !counts.empty())) ? 0 : largest;
+    return (isExact_ && row.discriminator) || (!largest && (isExact_ || !counts.empty())) ? 0
+                                                                                          : largest;
   }
 
 private:
   bool isFlowSensitive() const { return index_.info().has(ProfileInfo::FlowSensitive); }
+  /// A profile multiplies the counts of unrolled and vectorised code by this.
+  uint32_t copiesOf(const CodeRow &row) const {
+    return hasDiscriminators_ && !isFlowSensitive()
+               ? llvm::DILocation::getDuplicationFactorFromDiscriminator(row.discriminator)
+               : 1;
+  }
   uint32_t baseOf(uint32_t discriminator) const {
-    return !hasDiscriminators_ ? 0 : isFlowSensitive() ? discriminator : llvm::DILocation::getBaseDiscriminatorFromDiscriminator(discriminator);
+    return !hasDiscriminators_ ? 0
+           : isFlowSensitive()
+               ? discriminator
+               : llvm::DILocation::getBaseDiscriminatorFromDiscriminator(discriminator);
   }
 
   llvm::SmallVector<uint32_t> lineOffsetsOf(FunctionId function, uint32_t offset) const {
@@ -64,7 +85,8 @@ private:
       return {offset & 0xffff};
     llvm::SmallVector<uint32_t> offsets;
     if (const auto sites = probeSites_.find(function); sites != probeSites_.end())
-      for (const Spot &spot : std::ranges::equal_range(sites->second.front().spots, offset, {}, &Spot::offset))
+      for (const Spot &spot :
+           std::ranges::equal_range(sites->second.front().spots, offset, {}, &Spot::offset))
         offsets.push_back(lineOffset(spot.line, sites->second.front().line));
     return offsets;
   }
@@ -77,7 +99,8 @@ private:
       instance = found.record[instance].parent;
     const ProfileInfo &info = index_.info();
     if (instance != 0)
-      return !info.has(ProfileInfo::PreInlined) || (found.record[instance].attributes & llvm::sampleprof::ContextWasInlined);
+      return !info.has(ProfileInfo::PreInlined) ||
+             (found.record[instance].attributes & llvm::sampleprof::ContextWasInlined);
     NodeId node = found.node;
     for (; up > 0; --up)
       node = index_.node(node).parent;
@@ -89,9 +112,11 @@ private:
     for (; frames.size() > 1 && scope != none; frames = frames.drop_front()) {
       const uint32_t parent = std::exchange(scope, none);
       for (const uint32_t offset : lineOffsetsOf(frames[0].function, frames[0].callSite.offset))
-        if (const auto found = callees_.find({parent, offset, frames[1].function}); found != callees_.end())
+        if (const auto found = callees_.find({parent, offset, frames[1].function});
+            found != callees_.end())
           for (const uint32_t candidate : found->second)
-            if (scope == none || baseOf(scopes_[candidate].callDiscriminator) == frames[0].callSite.discriminator)
+            if (scope == none ||
+                baseOf(scopes_[candidate].callDiscriminator) == frames[0].callSite.discriminator)
               scope = candidate;
     }
     return scope;
@@ -100,12 +125,15 @@ private:
   void add(const InstanceInContext &found) {
     for (size_t first = 0; first < found.frames.size(); ++first) {
       const auto root = callees_.find({none, 0, found.frames[first].function});
-      const uint32_t scope = root == callees_.end() ? none : descend(root->second.front(), found.frames.drop_front(first));
+      const uint32_t scope = root == callees_.end()
+                                 ? none
+                                 : descend(root->second.front(), found.frames.drop_front(first));
       if (scope == none || wasInlinedAt(found, first))
         continue;
       std::map<Location, uint64_t> own;
       for (const Sample &sample : found.instance().samples)
-        for (const uint32_t offset : lineOffsetsOf(found.instance().function, sample.location.offset)) {
+        for (const uint32_t offset :
+             lineOffsetsOf(found.instance().function, sample.location.offset)) {
           uint64_t &count = own[{offset, hasDiscriminators_ ? sample.location.discriminator : 0}];
           count = std::max(count, sample.count);
         }
@@ -122,12 +150,14 @@ private:
   const bool hasDiscriminators_;
   /// By the caller's scope, the offset of the call and the callee.
   std::map<std::tuple<uint32_t, uint32_t, FunctionId>, std::vector<uint32_t>> callees_;
+  std::set<std::pair<uint32_t, uint32_t>> widened_;
   SiteTable probeSites_;
   llvm::DenseMap<NodeId, bool> inlinedNodes_;
 };
 
 /// Code that was moved keeps its line, so one instruction's count says little of its block.
-void countBlocks(CountedCode &code, bool takesLeast, llvm::function_ref<Count(const CodeRow &)> countOf) {
+void countBlocks(CountedCode &code, bool takesLeast,
+                 llvm::function_ref<Count(const CodeRow &)> countOf) {
   std::vector<uint64_t> counts;
   for (const auto &[block, result] : llvm::zip(code.graph.blocks, code.blockCounts)) {
     counts.clear();
@@ -141,7 +171,8 @@ void countBlocks(CountedCode &code, bool takesLeast, llvm::function_ref<Count(co
   }
 }
 
-const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit, const FunctionCode &function) {
+const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit,
+                                     const FunctionCode &function) {
   const Recording &recording = file.snapshot.index->recording();
   for (const RecordedSymbol &symbol : recording.symbols)
     if (symbol.size == function.bytes.size() && stemOf(symbol.name) == stemOf(function.name) &&
@@ -152,16 +183,22 @@ const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &uni
 
 } // namespace
 
-CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, bool isIntel, const Progress &progress)
-    : instructions(disassemble(unit.code, function, *unit.symbols, isIntel)), graph(instructions), blockCounts(graph.blocks.size()) {
+CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+                         bool isIntel, const Progress &progress)
+    : instructions(disassemble(unit.code, function, *unit.symbols, isIntel)), graph(instructions),
+      blockCounts(graph.blocks.size()) {
   if (!mayHaveSamples(file, function))
     return;
   const bool isRecording = file.snapshot.index->info().isRecording();
-  const RecordedSymbol *symbol = isRecording && !file.isEdited && file.snapshot.pin.steps.empty() ? recordedSymbol(file, unit, function) : nullptr;
+  const RecordedSymbol *symbol = isRecording && !file.isEdited && file.snapshot.pin.steps.empty()
+                                     ? recordedSymbol(file, unit, function)
+                                     : nullptr;
   if (symbol) {
     samples.resize(instructions.size());
     for (const auto &[offset, weight] : symbol->instructions) {
-      const size_t at = std::ranges::upper_bound(instructions, function.address + offset, {}, &Instruction::address) - instructions.begin() - 1;
+      const size_t at = std::ranges::upper_bound(instructions, function.address + offset, {},
+                                                 &Instruction::address) -
+                        instructions.begin() - 1;
       addCount(samples[at], weight);
       addCount(blockCounts[graph.blockOf[at]], weight);
     }
@@ -174,16 +211,19 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
   } else {
     isRough = isRecording;
     const ScopeCounts counts(file, unit, function, progress);
-    countBlocks(*this, counts.isExact() && !isRecording, [&](const CodeRow &row) { return counts.of(row); });
+    countBlocks(*this, counts.isExact() && !isRecording,
+                [&](const CodeRow &row) { return counts.of(row); });
   }
 }
 
 bool mayHaveSamples(const FileCode &file, const FunctionCode &function) {
   const IndexPointer &index = file.snapshot.index;
   const auto isSampled = [&](llvm::StringRef name) {
-    return llvm::any_of(index->findVariants(name), [&](FunctionId id) { return index->totals(id).inclusive > 0; });
+    return llvm::any_of(index->findVariants(name),
+                        [&](FunctionId id) { return index->totals(id).inclusive > 0; });
   };
-  return index && (isSampled(function.name) || (!function.scopes.empty() && isSampled(function.scopes.front().function)));
+  return index && (isSampled(function.name) ||
+                   (!function.scopes.empty() && isSampled(function.scopes.front().function)));
 }
 
 } // namespace heatlens

@@ -7,7 +7,8 @@ namespace heatlens {
 
 /// A function's instructions, with what the profile says of them.
 struct CountedCode {
-  CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, bool isIntel, const Progress &progress);
+  CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+              bool isIntel, const Progress &progress);
 
   std::vector<Instruction> instructions;
   FlowGraph graph;

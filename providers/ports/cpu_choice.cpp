@@ -9,7 +9,8 @@ namespace heatlens {
 CpuChoice chooseCpu(const std::string &asked, const LoadedCode &unit) {
   const McTarget &target = CpuModel::of(unit.code.triple, "").target;
   const auto choice = [&](const std::string &name, const char *origin) -> CpuChoice {
-    return {name, origin, target.triple.str(), CpuModel::of(unit.code.triple, name).schedule.IssueWidth};
+    return {name, origin, target.triple.str(),
+            CpuModel::of(unit.code.triple, name).schedule.IssueWidth};
   };
   const std::string host = llvm::sys::getHostCPUName().str();
   if (!asked.empty())
@@ -17,21 +18,25 @@ CpuChoice chooseCpu(const std::string &asked, const LoadedCode &unit) {
   const std::vector<std::string> known = target.modelledCpus();
   // A level such as x86-64-v3 is no CPU.
   const auto isCpu = [&](llvm::StringRef name) {
-    return llvm::is_contained(known, name) && !name.starts_with("x86-64") && !name.starts_with("generic");
+    return llvm::is_contained(known, name) && !name.starts_with("x86-64") &&
+           !name.starts_with("generic");
   };
   for (const char *option : {"-mcpu=", "-march=", "-mtune="})
     for (llvm::StringRef flag : llvm::reverse(unit.flags))
       if (flag.consume_front(option) && isCpu(flag = flag.split('+').first))
         return choice(flag.str(), "from the compile flags");
-  if (llvm::Triple(llvm::sys::getProcessTriple()).getArch() == target.triple.getArch() && isCpu(host))
+  if (llvm::Triple(llvm::sys::getProcessTriple()).getArch() == target.triple.getArch() &&
+      isCpu(host))
     return choice(host, "this machine");
-  return choice(target.triple.isX86()        ? "skylake"
-                : target.triple.isAArch64()  ? "neoverse-n1"
+  return choice(target.triple.isX86()         ? "skylake"
+                : target.triple.isAArch64()   ? "neoverse-n1"
                 : target.triple.isArch64Bit() ? "sifive-u74"
                                               : "sifive-e76",
                 "a default, since none is known");
 }
 
-std::vector<std::string> modelledCpus(const CpuChoice &like) { return CpuModel::of(like.triple, "").target.modelledCpus(); }
+std::vector<std::string> modelledCpus(const CpuChoice &like) {
+  return CpuModel::of(like.triple, "").target.modelledCpus();
+}
 
 } // namespace heatlens

@@ -18,12 +18,16 @@ constexpr unsigned callLatency = 100;
 // that. An explicit instantiation may name private members.
 void silence(mca::InstrBuilder &builder);
 template <auto FirstCall, auto FirstReturn> struct Silencer {
-  friend void silence(mca::InstrBuilder &builder) { builder.*FirstCall = builder.*FirstReturn = false; }
+  friend void silence(mca::InstrBuilder &builder) {
+    builder.*FirstCall = builder.*FirstReturn = false;
+  }
 };
 template struct Silencer<&mca::InstrBuilder::FirstCallInst, &mca::InstrBuilder::FirstReturnInst>;
 
-template <typename Part> std::unique_ptr<Part> targetsOrDefault(Part *targets, const McTarget &target) {
-  return targets ? std::unique_ptr<Part>(targets) : std::make_unique<Part>(*target.subtarget, *target.instructions);
+template <typename Part>
+std::unique_ptr<Part> targetsOrDefault(Part *targets, const McTarget &target) {
+  return targets ? std::unique_ptr<Part>(targets)
+                 : std::make_unique<Part>(*target.subtarget, *target.instructions);
 }
 
 } // namespace
@@ -41,13 +45,15 @@ CpuModel::CpuModel(const std::string &triple, const std::string &cpu)
     const llvm::MCProcResourceDesc &resource = *schedule.getProcResource(kind);
     firstColumns_.push_back(resources.size());
     for (unsigned unit = 0; unit < resource.NumUnits && !resource.SubUnitsIdxBegin; ++unit)
-      resources.push_back(resource.NumUnits > 1 ? text("{0}.{1}", resource.Name, unit) : resource.Name);
+      resources.push_back(resource.NumUnits > 1 ? text("{0}.{1}", resource.Name, unit)
+                                                : resource.Name);
   }
 }
 
 unsigned CpuModel::resolveClass(unsigned schedulingClass, const llvm::MCInst &instruction) const {
   while (schedulingClass && schedule.getSchedClassDesc(schedulingClass)->isVariant())
-    schedulingClass = target.subtarget->resolveVariantSchedClass(schedulingClass, &instruction, target.instructions.get(), schedule.getProcessorID());
+    schedulingClass = target.subtarget->resolveVariantSchedClass(
+        schedulingClass, &instruction, target.instructions.get(), schedule.getProcessorID());
   return schedule.getSchedClassDesc(schedulingClass)->isValid() ? schedulingClass : 0;
 }
 
@@ -57,9 +63,14 @@ size_t CpuModel::columnOf(const mca::ResourceRef &unit) const {
 
 InstructionReader::InstructionReader(const CpuModel &model)
     : model_(model),
-      manager_(targetsOrDefault(model.target.target.createInstrumentManager(*model.target.subtarget, *model.target.instructions), model.target)),
-      finisher_(targetsOrDefault(model.target.target.createInstrPostProcess(*model.target.subtarget, *model.target.instructions), model.target)),
-      builder_(*model.target.subtarget, *model.target.instructions, *model.target.registers, model.target.analysis.get(), *manager_, callLatency) {
+      manager_(targetsOrDefault(model.target.target.createInstrumentManager(
+                                    *model.target.subtarget, *model.target.instructions),
+                                model.target)),
+      finisher_(targetsOrDefault(model.target.target.createInstrPostProcess(
+                                     *model.target.subtarget, *model.target.instructions),
+                                 model.target)),
+      builder_(*model.target.subtarget, *model.target.instructions, *model.target.registers,
+               model.target.analysis.get(), *manager_, callLatency) {
   silence(builder_);
 }
 
@@ -72,11 +83,15 @@ unsigned InstructionReader::read(const Instruction &instruction) {
   active_.clear();
   for (const auto &[kind, instrument] : instruments_)
     active_.push_back(instrument.get());
-  return lastClass_ = model_.resolveClass(manager_->getSchedClassID(*model_.target.instructions, *last_, active_), *last_);
+  return lastClass_ = model_.resolveClass(
+             manager_->getSchedClassID(*model_.target.instructions, *last_, active_), *last_);
 }
 
 std::unique_ptr<mca::Instruction> InstructionReader::lower() {
-  auto lowered = lastClass_ ? llvm::expectedToOptional(builder_.createInstruction(*last_, active_)).value_or(nullptr) : nullptr;
+  auto lowered =
+      lastClass_
+          ? llvm::expectedToOptional(builder_.createInstruction(*last_, active_)).value_or(nullptr)
+          : nullptr;
   if (lowered)
     finisher_->postProcessInstruction(*lowered, *last_);
   return lowered;
@@ -94,15 +109,17 @@ std::optional<InstructionCost> InstructionReader::cost() {
 
   const llvm::MCSubtargetInfo &cpu = *model_.target.subtarget;
   const llvm::MCSchedClassDesc &described = *model_.schedule.getSchedClassDesc(lastClass_);
-  return InstructionCost{described.NumMicroOps,
-                         llvm::MCSchedModel::computeInstrLatency(cpu, described) +
-                             llvm::MCSchedModel::getForwardingDelayCycles(cpu.getReadAdvanceEntries(described)),
-                         llvm::MCSchedModel::getReciprocalThroughput(cpu, described), std::move(listener.cycles)};
+  return InstructionCost{
+      described.NumMicroOps,
+      llvm::MCSchedModel::computeInstrLatency(cpu, described) +
+          llvm::MCSchedModel::getForwardingDelayCycles(cpu.getReadAdvanceEntries(described)),
+      llvm::MCSchedModel::getReciprocalThroughput(cpu, described), std::move(listener.cycles)};
 }
 
 void PressureListener::onEvent(const mca::HWInstructionEvent &event) {
   if (event.Type == mca::HWInstructionEvent::Issued)
-    for (const auto &[unit, taken] : static_cast<const mca::HWInstructionIssuedEvent &>(event).UsedResources)
+    for (const auto &[unit, taken] :
+         static_cast<const mca::HWInstructionIssuedEvent &>(event).UsedResources)
       cycles[model_.columnOf(unit)] += double(taken);
 }
 

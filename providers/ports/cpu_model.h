@@ -57,7 +57,8 @@ private:
 /// Adds up the cycles that issued instructions take of each resource.
 class PressureListener final : public llvm::mca::HWEventListener {
 public:
-  explicit PressureListener(const CpuModel &model) : cycles(model.resources.size()), model_(model) {}
+  explicit PressureListener(const CpuModel &model)
+      : cycles(model.resources.size()), model_(model) {}
 
   using HWEventListener::onEvent;
   void onEvent(const llvm::mca::HWInstructionEvent &event) override;

@@ -7,7 +7,8 @@
 
 namespace heatlens {
 
-FilePorts::FilePorts(std::shared_ptr<const FileCode> fileCode, TableOptions options) : code(std::move(fileCode)), options_(std::move(options)) {
+FilePorts::FilePorts(std::shared_ptr<const FileCode> fileCode, TableOptions options)
+    : code(std::move(fileCode)), options_(std::move(options)) {
   // Each unit that uses an inline function compiles it, and the linker keeps one.
   llvm::StringSet<> compiled;
   for (const CodePointer &unit : code->units)
@@ -19,7 +20,8 @@ FilePorts::FilePorts(std::shared_ptr<const FileCode> fileCode, TableOptions opti
 void FilePorts::addExtents(const Copy &copy) {
   const FunctionCode &function = *copy.function;
   if (!function.parsed.empty())
-    return extents_.push_back({extents_.empty() ? 1 : extents_.back().endLine + 1, function.rows.back().line, false, copy});
+    return extents_.push_back({extents_.empty() ? 1 : extents_.back().endLine + 1,
+                               function.rows.back().line, false, copy});
   std::vector<bool> isOwn;
   for (const std::string &path : copy.unit->paths)
     isOwn.push_back(code->isOwn(path));
@@ -41,10 +43,12 @@ void FilePorts::tabulateHotCode(const Progress &progress) {
   const FunctionCode *last = nullptr;
   for (const auto &[done, extent] : llvm::enumerate(extents_)) {
     const FunctionCode &function = *extent.copy.function;
-    if (std::exchange(last, &function) == &function || (function.parsed.empty() && !mayHaveSamples(*code, function)))
+    if (std::exchange(last, &function) == &function ||
+        (function.parsed.empty() && !mayHaveSamples(*code, function)))
       continue;
     progress.report("Modelling instructions", done, extents_.size());
-    addLines(tables_[{&function, ""}] = std::make_shared<const InstructionTable>(makeTable(*code, *extent.copy.unit, function, options_, progress)));
+    addLines(tables_[{&function, ""}] = std::make_shared<const InstructionTable>(
+                 makeTable(*code, *extent.copy.unit, function, options_, progress)));
   }
 }
 
@@ -77,7 +81,8 @@ std::vector<FilePorts::Copy> FilePorts::copiesAt(uint32_t line, const Progress &
       start = std::max(start, extent.line);
   std::vector<std::pair<std::tuple<bool, uint64_t, uint64_t, bool>, Copy>> ranked;
   for (const Extent &extent : extents_) {
-    if (extent.line != start || !start || (!ranked.empty() && ranked.back().second.function == extent.copy.function))
+    if (extent.line != start || !start ||
+        (!ranked.empty() && ranked.back().second.function == extent.copy.function))
       continue;
     uint64_t onLine = 0;
     uint64_t inFunction = 0;
@@ -93,22 +98,27 @@ std::vector<FilePorts::Copy> FilePorts::copiesAt(uint32_t line, const Progress &
     ranked.push_back({{isLensed, onLine, inFunction, !extent.isInlined}, extent.copy});
   }
   if (ranked.empty())
-    fail("{0}:{1}: no machine code comes from here ({2})", code->path, line, code->units.front()->origin);
-  std::ranges::stable_sort(ranked, [](const auto &left, const auto &right) { return left.first > right.first; });
+    fail("{0}:{1}: no machine code comes from here ({2})", code->path, line,
+         code->units.front()->origin);
+  std::ranges::stable_sort(
+      ranked, [](const auto &left, const auto &right) { return left.first > right.first; });
   std::vector<Copy> copies;
   llvm::append_range(copies, llvm::make_second_range(ranked));
   return copies;
 }
 
-TablePointer FilePorts::tableOf(const Copy &copy, const std::string &cpu, const Progress &progress) const {
+TablePointer FilePorts::tableOf(const Copy &copy, const std::string &cpu,
+                                const Progress &progress) const {
   std::unique_lock lock(mutex_);
   for (const std::string &key : {cpu, std::string()})
-    if (const auto known = tables_.find({copy.function, key}); known != tables_.end() && (key == cpu || known->second->cpu.name == cpu))
+    if (const auto known = tables_.find({copy.function, key});
+        known != tables_.end() && (key == cpu || known->second->cpu.name == cpu))
       return known->second;
   lock.unlock();
   TableOptions options = options_;
   options.cpu = cpu.empty() ? options.cpu : cpu;
-  auto table = std::make_shared<const InstructionTable>(makeTable(*code, *copy.unit, *copy.function, options, progress));
+  auto table = std::make_shared<const InstructionTable>(
+      makeTable(*code, *copy.unit, *copy.function, options, progress));
   lock.lock();
   constexpr size_t mostKept = 32;
   if (askedFor_.size() == mostKept) {
@@ -118,9 +128,12 @@ TablePointer FilePorts::tableOf(const Copy &copy, const std::string &cpu, const 
   return tables_[askedFor_.emplace_back(copy.function, cpu)] = table;
 }
 
-std::pair<std::shared_ptr<const FileCode>, const FunctionCode *> codeNamed(const Snapshot &snapshot, llvm::StringRef name, const Progress &progress) {
+std::pair<std::shared_ptr<const FileCode>, const FunctionCode *>
+codeNamed(const Snapshot &snapshot, llvm::StringRef name, const Progress &progress) {
   CodeLibrary &library = snapshot.sources->code();
-  const auto find = [&](const CodePointer &unit) { return unit ? bestNamed<FunctionCode>(unit->code.functions, name) : nullptr; };
+  const auto find = [&](const CodePointer &unit) {
+    return unit ? bestNamed<FunctionCode>(unit->code.functions, name) : nullptr;
+  };
   CodePointer unit = library.inBinary(name, progress);
   if (!library.hasBinary())
     for (const std::string &source : library.sourcesThatMayDefine(name, progress))
@@ -128,8 +141,10 @@ std::pair<std::shared_ptr<const FileCode>, const FunctionCode *> codeNamed(const
         break;
   if (const FunctionCode *function = find(unit))
     return {std::make_shared<const FileCode>(snapshot, "", unit), function};
-  fail("{0}: no function '{1}' has machine code of its own. If it is inlined everywhere, give FILE:LINE",
-       library.hasBinary() ? snapshot.sources->binary().path : snapshot.sources->inputs().root(), name);
+  fail("{0}: no function '{1}' has machine code of its own. If it is inlined everywhere, give "
+       "FILE:LINE",
+       library.hasBinary() ? snapshot.sources->binary().path : snapshot.sources->inputs().root(),
+       name);
 }
 
 } // namespace heatlens

@@ -8,14 +8,17 @@ namespace heatlens {
 using Flow = Instruction::Flow;
 
 FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
-  const auto isPadding = [](const Instruction &instruction) { return llvm::StringRef(instruction.text).contains("nop"); };
+  const auto isPadding = [](const Instruction &instruction) {
+    return llvm::StringRef(instruction.text).contains("nop");
+  };
   std::vector<bool> starts(instructions.size() + 1);
   starts[0] = true;
   for (size_t at = 0; at < instructions.size(); ++at) {
     const Instruction &instruction = instructions[at];
     if (instruction.flow != Flow::Next && instruction.flow != Flow::Call)
       starts[at + 1] = true;
-    if (instruction.target != none && instruction.flow != Flow::Next && instruction.flow != Flow::Call)
+    if (instruction.target != none && instruction.flow != Flow::Next &&
+        instruction.flow != Flow::Call)
       starts[instruction.target] = true;
   }
   for (uint32_t at = 0; at < instructions.size(); ++at) {
@@ -27,7 +30,8 @@ FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
   std::vector<uint32_t> indirect;
   for (uint32_t block = 0; block < blocks.size(); ++block) {
     const Instruction &last = instructions[blocks[block].end - 1];
-    if (llvm::is_contained({Flow::Next, Flow::Call, Flow::Branch}, last.flow) && block + 1 < blocks.size())
+    if (llvm::is_contained({Flow::Next, Flow::Call, Flow::Branch}, last.flow) &&
+        block + 1 < blocks.size())
       connect(block, block + 1);
     if ((last.flow == Flow::Branch || last.flow == Flow::Jump) && last.target != none)
       connect(block, blockOf[last.target]);
@@ -38,7 +42,9 @@ FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
   // taken to be one of the nearest switch before it.
   for (uint32_t block = 1; block < blocks.size() && !indirect.empty(); ++block)
     if (blocks[block].predecessors.empty() &&
-        !llvm::all_of(instructions.slice(blocks[block].begin, blocks[block].end - blocks[block].begin), isPadding)) {
+        !llvm::all_of(
+            instructions.slice(blocks[block].begin, blocks[block].end - blocks[block].begin),
+            isPadding)) {
       const auto next = std::ranges::lower_bound(indirect, block);
       connect(next == indirect.begin() ? *next : next[-1], block);
     }
@@ -84,7 +90,8 @@ std::vector<FlowGraph::Loop> FlowGraph::loops() const {
   };
   for (uint32_t header = 0; header < blocks.size(); ++header) {
     std::vector<uint32_t> pending;
-    std::ranges::copy_if(blocks[header].predecessors, std::back_inserter(pending), std::bind_front(dominates, header));
+    std::ranges::copy_if(blocks[header].predecessors, std::back_inserter(pending),
+                         std::bind_front(dominates, header));
     if (pending.empty())
       continue;
     Loop &loop = found.emplace_back(Loop{header, {header}});
@@ -106,7 +113,9 @@ std::vector<uint32_t> FlowGraph::hotPath(const Loop &loop, llvm::ArrayRef<double
     const std::vector<uint32_t> &successors = blocks[path.back()].successors;
     // A block that both ways reach has the weight of both.
     const auto weightOf = [&](uint32_t block) {
-      const auto isOnlyFromHere = [&](uint32_t other) { return other != block && blocks[other].predecessors.size() == 1; };
+      const auto isOnlyFromHere = [&](uint32_t other) {
+        return other != block && blocks[other].predecessors.size() == 1;
+      };
       const auto other = llvm::find_if(successors, isOnlyFromHere);
       return blocks[block].predecessors.size() > 1 && other != successors.end()
                  ? std::min(weights[block], std::max(0.0, weights[path.back()] - weights[*other]))
@@ -114,7 +123,8 @@ std::vector<uint32_t> FlowGraph::hotPath(const Loop &loop, llvm::ArrayRef<double
     };
     uint32_t best = none;
     for (const uint32_t next : successors)
-      if (loop.blocks.contains(next) && !visited.contains(next) && (best == none || weightOf(next) > weightOf(best)))
+      if (loop.blocks.contains(next) && !visited.contains(next) &&
+          (best == none || weightOf(next) > weightOf(best)))
         best = next;
     if (best == loop.header)
       break;

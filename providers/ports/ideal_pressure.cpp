@@ -12,12 +12,16 @@ llvm::ArrayRef<unsigned> unitsOf(const llvm::MCProcResourceDesc &resource) {
 }
 
 /// The model charges a group with the cycles of its members too. This gives each resource's own.
-std::map<unsigned, float> ownCycles(const llvm::MCSubtargetInfo &cpu, const llvm::MCSchedClassDesc &schedulingClass) {
+std::map<unsigned, float> ownCycles(const llvm::MCSubtargetInfo &cpu,
+                                    const llvm::MCSchedClassDesc &schedulingClass) {
   const llvm::MCSchedModel &model = cpu.getSchedModel();
   llvm::SmallVector<uint64_t> masks(model.getNumProcResourceKinds());
   llvm::mca::computeProcResourceMasks(model, masks);
-  std::vector uses(cpu.getWriteProcResBegin(&schedulingClass), cpu.getWriteProcResEnd(&schedulingClass));
-  std::ranges::sort(uses, {}, [&](const auto &use) { return std::pair(std::popcount(masks[use.ProcResourceIdx]), masks[use.ProcResourceIdx]); });
+  std::vector uses(cpu.getWriteProcResBegin(&schedulingClass),
+                   cpu.getWriteProcResEnd(&schedulingClass));
+  std::ranges::sort(uses, {}, [&](const auto &use) {
+    return std::pair(std::popcount(masks[use.ProcResourceIdx]), masks[use.ProcResourceIdx]);
+  });
 
   std::map<unsigned, float> own;
   std::vector<float> charged(masks.size());
@@ -39,8 +43,10 @@ std::map<unsigned, float> ownCycles(const llvm::MCSubtargetInfo &cpu, const llvm
 void fillIdlest(std::vector<float> &pressure, std::vector<unsigned> units, float cycles) {
   std::ranges::sort(units, {}, [&](unsigned unit) { return pressure[unit]; });
   while (cycles > 0) {
-    const auto idlest = llvm::ArrayRef(units).take_while([&](unsigned unit) { return pressure[unit] == pressure[units[0]]; });
-    const float nextLevel = idlest.size() < units.size() ? pressure[units[idlest.size()]] : INFINITY;
+    const auto idlest = llvm::ArrayRef(units).take_while(
+        [&](unsigned unit) { return pressure[unit] == pressure[units[0]]; });
+    const float nextLevel =
+        idlest.size() < units.size() ? pressure[units[idlest.size()]] : INFINITY;
     const bool fits = cycles <= idlest.size() * (nextLevel - pressure[units[0]]);
     for (const unsigned unit : idlest)
       pressure[unit] = fits ? pressure[unit] + cycles / idlest.size() : nextLevel;
@@ -51,7 +57,8 @@ void fillIdlest(std::vector<float> &pressure, std::vector<unsigned> units, float
 
 } // namespace
 
-std::vector<float> idealPressure(const llvm::MCSubtargetInfo &cpu, const llvm::MCSchedClassDesc &schedulingClass) {
+std::vector<float> idealPressure(const llvm::MCSubtargetInfo &cpu,
+                                 const llvm::MCSchedClassDesc &schedulingClass) {
   std::vector<float> pressure(cpu.getSchedModel().getNumProcResourceKinds());
   for (const auto &[resource, cycles] : ownCycles(cpu, schedulingClass))
     if (const auto units = unitsOf(*cpu.getSchedModel().getProcResource(resource)); units.empty())

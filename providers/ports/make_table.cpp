@@ -17,9 +17,11 @@ constexpr size_t longestPath = 2000;
 
 class TableMaker {
 public:
-  TableMaker(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, const TableOptions &options, const Progress &progress)
+  TableMaker(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+             const TableOptions &options, const Progress &progress)
       : file_(file), unit_(unit), function_(function), progress_(progress),
-        table_{function.name, unit.origin, chooseCpu(options.cpu, unit)}, model_(CpuModel::of(unit.code.triple, table_.cpu.name)),
+        table_{function.name, unit.origin, chooseCpu(options.cpu, unit)},
+        model_(CpuModel::of(unit.code.triple, table_.cpu.name)),
         code_(file, unit, function, options.isIntel, progress), audit_(options.audit.get()) {
     table_.resources = model_.resources;
     table_.hasCounts = llvm::any_of(code_.blockCounts, std::identity());
@@ -48,7 +50,8 @@ private:
         cost->second = table_.costs.size();
         table_.costs.push_back(std::move(*found));
       }
-      InstructionTable::Row row = {std::move(instruction.text), std::move(instruction.callee), instruction.address, cost->second};
+      InstructionTable::Row row = {std::move(instruction.text), std::move(instruction.callee),
+                                   instruction.address, cost->second};
       if (instruction.row) {
         const bool isSame = std::exchange(last, instruction.row) == instruction.row;
         row.source = isSame ? table_.rows.back().source : sourceOf(*last);
@@ -56,7 +59,8 @@ private:
       }
       row.count = code_.samples.empty() ? code_.countOf(at) : code_.samples[at];
       if (audit_ && (code_.countOf(at) > 0 || !table_.hasCounts))
-        row.measured = audit_->contradictions(table_.cpu.name, instruction.code.getOpcode(), schedulingClass);
+        row.measured =
+            audit_->contradictions(table_.cpu.name, instruction.code.getOpcode(), schedulingClass);
       table_.rows.push_back(std::move(row));
     }
   }
@@ -79,10 +83,13 @@ private:
       return none;
     const auto [known, isNew] = sources_.try_emplace({file, line}, table_.sources.size());
     if (isNew) {
-      const FileCode::SourceText &source = file_.textOf(unit_.paths[file], unit_.code.files[file].md5);
+      const FileCode::SourceText &source =
+          file_.textOf(unit_.paths[file], unit_.code.files[file].md5);
       const bool isInlined = scope != none && function_.scopes[scope].parent != none;
-      table_.sources.push_back({source.path, line, printable(source.line(line).trim().take_front(200)),
-                                isInlined ? shortName(printable(displayNameOf(function_.scopes[scope].function)), 40) : ""});
+      table_.sources.push_back(
+          {source.path, line, printable(source.line(line).trim().take_front(200)),
+           isInlined ? shortName(printable(displayNameOf(function_.scopes[scope].function)), 40)
+                     : ""});
     }
     return known->second;
   }
@@ -91,44 +98,58 @@ private:
     const FlowGraph &graph = code_.graph;
     const bool isRecording = table_.hasCounts && file_.snapshot.index->info().isRecording();
     std::vector<double> weights;
-    for (const auto &[block, count] : llvm::zip(graph.blocks, code_.blockCounts))
-      {
+    for (const auto &[block, count] : llvm::zip(graph.blocks, code_.blockCounts)) {
       // Where counts cannot tell two ways apart, the one with a call is mostly the slow path.
-      const bool hasCall = llvm::any_of(llvm::seq(block.begin, block.end), [&](uint32_t at) { return code_.instructions[at].flow == Instruction::Flow::Call; });
-      weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) * (hasCall ? 0.99 : 1));
+      const bool hasCall = llvm::any_of(llvm::seq(block.begin, block.end), [&](uint32_t at) {
+        return code_.instructions[at].flow == Instruction::Flow::Call;
+      });
+      weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) *
+                        (hasCall ? 0.99 : 1));
     }
     const std::vector<FlowGraph::Loop> loops = graph.loops();
     for (const FlowGraph::Loop &loop : loops) {
       LoopModel model = {.count = isRecording ? 0 : code_.blockCounts[loop.header]};
       const std::vector<uint32_t> path = graph.hotPath(loop, weights);
       for (const uint32_t block : path)
-        llvm::append_range(model.instructions, llvm::seq(graph.blocks[block].begin, graph.blocks[block].end));
+        llvm::append_range(model.instructions,
+                           llvm::seq(graph.blocks[block].begin, graph.blocks[block].end));
       for (const uint32_t block : loop.blocks)
         addCount(model.count, isRecording ? code_.blockCounts[block] : 0);
-      model.weight = isRecording ? model.count : llvm::SaturatingMultiply<uint64_t>(model.count, model.instructions.size());
-      if ((table_.hasCounts && model.count == 0) || path.empty() || model.instructions.size() > longestPath)
+      model.weight =
+          isRecording ? model.count
+                      : llvm::SaturatingMultiply<uint64_t>(model.count, model.instructions.size());
+      if ((table_.hasCounts && model.count == 0) || path.empty() ||
+          model.instructions.size() > longestPath)
         continue;
       locate(loop, model);
-      model.hasCall = llvm::any_of(model.instructions, [&](uint32_t at) { return code_.instructions[at].flow == Instruction::Flow::Call; });
+      model.hasCall = llvm::any_of(model.instructions, [&](uint32_t at) {
+        return code_.instructions[at].flow == Instruction::Flow::Call;
+      });
       if (model.hasCall)
-        model.caveats.emplace_back("It makes a call, which the model takes as 100 cycles whatever it does, so the figure is unreliable.");
-      if (llvm::any_of(loops, [&](const FlowGraph::Loop &inner) { return &inner != &loop && llvm::is_contained(path, inner.header); }))
+        model.caveats.emplace_back("It makes a call, which the model takes as 100 cycles whatever "
+                                   "it does, so the figure is unreliable.");
+      if (llvm::any_of(loops, [&](const FlowGraph::Loop &inner) {
+            return &inner != &loop && llvm::is_contained(path, inner.header);
+          }))
         model.caveats.emplace_back("Its inner loops are counted as running once.");
       if (path.size() < loop.blocks.size())
-        model.caveats.push_back(text("It has branches. The {0} path is simulated: {1} of its {2} blocks.", table_.hasCounts ? "hottest" : "fall-through",
-                                     path.size(), loop.blocks.size()));
+        model.caveats.push_back(
+            text("It has branches. The {0} path is simulated: {1} of its {2} blocks.",
+                 table_.hasCounts ? "hottest" : "fall-through", path.size(), loop.blocks.size()));
       table_.loops.push_back(std::move(model));
     }
     std::ranges::stable_sort(table_.loops, std::greater(), &LoopModel::weight);
     if (table_.loops.size() > mostLoops) {
-      table_.notes.push_back(text("Only {0} of its {1} loops were simulated.", mostLoops, table_.loops.size()));
+      table_.notes.push_back(
+          text("Only {0} of its {1} loops were simulated.", mostLoops, table_.loops.size()));
       table_.loops.resize(mostLoops);
     }
     forEachInParallel(table_.loops.size(), [&](size_t which, unsigned) {
       progress_.stopIfCancelled();
       LoopModel &loop = table_.loops[which];
       if (const size_t missing = simulate(model_, code_.instructions, loop))
-        loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.", plural(missing, "instruction")));
+        loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.",
+                                    plural(missing, "instruction")));
     });
   }
 
@@ -143,9 +164,14 @@ private:
     std::map<uint32_t, Position> byScope;
     for (const uint32_t id : loop.blocks) {
       const FlowGraph::Block &block = code_.graph.blocks[id];
-      const CodeRow *row = code_.instructions[function_.parsed.empty() ? block.end - 1 : block.begin].row;
-      const auto staysInside = [&](uint32_t next) { return next != loop.header && loop.blocks.contains(next); };
-      if (row && row->line && (function_.parsed.empty() ? !llvm::all_of(block.successors, staysInside) : id == loop.header))
+      const CodeRow *row =
+          code_.instructions[function_.parsed.empty() ? block.end - 1 : block.begin].row;
+      const auto staysInside = [&](uint32_t next) {
+        return next != loop.header && loop.blocks.contains(next);
+      };
+      if (row && row->line &&
+          (function_.parsed.empty() ? !llvm::all_of(block.successors, staysInside)
+                                    : id == loop.header))
         forEachFrame(function_, *row, [&](uint32_t file, uint32_t line, uint32_t scope) {
           Position &first = byScope[scope];
           first = line && line < first.line ? Position{file, line, first.branches} : first;
@@ -153,7 +179,9 @@ private:
           return false;
         });
     }
-    const auto best = std::ranges::max_element(byScope, {}, [](const auto &entry) { return std::pair(entry.second.branches, entry.first); });
+    const auto best = std::ranges::max_element(byScope, {}, [](const auto &entry) {
+      return std::pair(entry.second.branches, entry.first);
+    });
     if (best == byScope.end() || best->second.line == UINT32_MAX)
       return;
     model.source = sourceAt(best->second.file, best->second.line, best->first);
@@ -162,22 +190,28 @@ private:
 
   void addNotes() {
     std::vector<std::string> &notes = table_.notes;
-    notes.push_back(text("Cycles and ports come from LLVM's model of {0} ({1}), not from a measurement. It assumes that all loads hit the cache "
-                         "and that all branches are predicted.", table_.cpu.name, table_.cpu.origin));
+    notes.push_back(text("Cycles and ports come from LLVM's model of {0} ({1}), not from a "
+                         "measurement. It assumes that all loads hit the cache "
+                         "and that all branches are predicted.",
+                         table_.cpu.name, table_.cpu.origin));
     if (const size_t missing = std::ranges::count(table_.rows, none, &InstructionTable::Row::cost))
       notes.push_back(text("The model lacks {0}.", plural(missing, "instruction")));
     if (!code_.samples.empty())
-      notes.push_back(text("For each instruction, {0}. A sample often lands just after the instruction that took the time.",
+      notes.push_back(text("For each instruction, {0}. A sample often lands just after the "
+                           "instruction that took the time.",
                            meaningOfCounts(file_.snapshot.index->info())));
     else if (table_.hasCounts)
-      notes.push_back(text("For each block, {0}. They are worked out from its lines{1}.", meaningOfCounts(file_.snapshot.index->info()),
+      notes.push_back(text("For each block, {0}. They are worked out from its lines{1}.",
+                           meaningOfCounts(file_.snapshot.index->info()),
                            code_.isRough ? ", and only roughly" : ""));
     else if (function_.parsed.empty())
       notes.emplace_back("The profile has no samples in this code.");
     if (unit_.compiled)
-      notes.push_back(text("This code was {0}, and may differ from the code that was profiled.", unit_.origin));
+      notes.push_back(text("This code was {0}{1}, and may differ from the code that was profiled.",
+                           unit_.origin, unit_.compiled->isOptimized ? "" : " at -O0"));
     if (audit_ && !audit_->hasCpu(table_.cpu.name))
-      notes.push_back(text("The measurements are not of {0}, so they are not used.", table_.cpu.name));
+      notes.push_back(
+          text("The measurements are not of {0}, so they are not used.", table_.cpu.name));
   }
 
   const FileCode &file_;
@@ -197,17 +231,21 @@ TableOptions TableOptions::from(const Settings &settings, const Progress &progre
   TableOptions options = {settings.cpu, settings.syntax == "intel"};
   // One measurement of an opcode is enough to doubt its model.
   if (!settings.measurements.empty())
-    options.audit = std::make_shared<const Audit>(auditModel(settings.measurements, {.isNaive = true}, progress));
+    options.audit = std::make_shared<const Audit>(
+        auditModel(settings.measurements, {.isNaive = true}, progress));
   return options;
 }
 
-InstructionTable makeTable(const FileCode &file, const LoadedCode &unit, const FunctionCode &function, const TableOptions &options,
+InstructionTable makeTable(const FileCode &file, const LoadedCode &unit,
+                           const FunctionCode &function, const TableOptions &options,
                            const Progress &progress) {
   return TableMaker(file, unit, function, options, progress).make();
 }
 
 std::string InstructionTable::Row::displayText() const {
-  return printable(callee.empty() ? text : text.substr(0, text.size() - callee.size()) + shortName(displayNameOf(callee), 40));
+  return printable(callee.empty() ? text
+                                  : text.substr(0, text.size() - callee.size()) +
+                                        shortName(displayNameOf(callee), 40));
 }
 
 } // namespace heatlens

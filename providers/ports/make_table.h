@@ -15,7 +15,8 @@ struct TableOptions {
   static TableOptions from(const Settings &settings, const Progress &progress);
 };
 
-InstructionTable makeTable(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
-                           const TableOptions &options, const Progress &progress);
+InstructionTable makeTable(const FileCode &file, const LoadedCode &unit,
+                           const FunctionCode &function, const TableOptions &options,
+                           const Progress &progress);
 
 } // namespace heatlens

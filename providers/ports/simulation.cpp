@@ -45,8 +45,10 @@ Chain longestChain(const CpuModel &model, Body body) {
         continue;
       for (const llvm::MCRegUnit unit : registers.regunits(read.getRegisterID())) {
         const Write write = writes.lookup(unsigned(unit));
-        const double ready = write.ready - model.target.subtarget->getReadAdvanceCycles(
-                                               model.schedule.getSchedClassDesc(read.getSchedClass()), read.getDescriptor().UseIndex, write.kind);
+        const double ready =
+            write.ready - model.target.subtarget->getReadAdvanceCycles(
+                              model.schedule.getSchedClassDesc(read.getSchedClass()),
+                              read.getDescriptor().UseIndex, write.kind);
         if (write.step != SIZE_MAX && ready > start) {
           start = ready;
           step = {0, write.step, read.getRegisterID()};
@@ -62,8 +64,9 @@ Chain longestChain(const CpuModel &model, Body body) {
     steps.push_back(step);
   }
   const size_t half = rounds / 2 * body.size();
-  const size_t last = *std::ranges::max_element(std::views::iota(steps.size() - body.size(), steps.size()), {},
-                                                [&](size_t at) { return steps[at].end - steps[at - half].end; });
+  const size_t last =
+      *std::ranges::max_element(std::views::iota(steps.size() - body.size(), steps.size()), {},
+                                [&](size_t at) { return steps[at].end - steps[at - half].end; });
   Chain chain = {(steps[last].end - steps[last - half].end) / (rounds / 2.0)};
   for (size_t at = last; at != SIZE_MAX && at >= half; at = steps[at].waitsFor) {
     // Near the end, the way back may not have joined the cycle yet.
@@ -71,7 +74,8 @@ Chain longestChain(const CpuModel &model, Body body) {
       continue;
     chain.steps.insert(at % body.size());
     if (const std::string name = registers.getName(steps[at].through);
-        steps[at].waitsFor / body.size() < at / body.size() && !llvm::is_contained(chain.registers, name))
+        steps[at].waitsFor / body.size() < at / body.size() &&
+        !llvm::is_contained(chain.registers, name))
       chain.registers.push_back(name);
   }
   return chain;
@@ -82,7 +86,8 @@ std::string busiestPorts(const CpuModel &model, llvm::ArrayRef<double> cycles) {
   for (const auto &[name, taken] : llvm::zip(model.resources, cycles))
     if (taken >= 0.95 * *llvm::max_element(cycles))
       names.push_back(name);
-  return llvm::join(llvm::ArrayRef(names).take_front(3), ", ") + (names.size() > 3 ? text(" and {0} more", names.size() - 3) : "");
+  return llvm::join(llvm::ArrayRef(names).take_front(3), ", ") +
+         (names.size() > 3 ? text(" and {0} more", names.size() - 3) : "");
 }
 
 } // namespace
@@ -108,12 +113,15 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
 
   const McTarget &target = model.target;
   mca::CircularSourceMgr source(body, iterations);
-  std::unique_ptr<mca::CustomBehaviour> behaviour(target.target.createCustomBehaviour(*target.subtarget, source, *target.instructions));
+  std::unique_ptr<mca::CustomBehaviour> behaviour(
+      target.target.createCustomBehaviour(*target.subtarget, source, *target.instructions));
   if (!behaviour)
-    behaviour = std::make_unique<mca::CustomBehaviour>(*target.subtarget, source, *target.instructions);
+    behaviour =
+        std::make_unique<mca::CustomBehaviour>(*target.subtarget, source, *target.instructions);
   mca::Context hardware(*target.registers, *target.subtarget);
   PressureListener pressure(model);
-  const auto pipeline = hardware.createDefaultPipeline({0, 0, 0, 0, 0, 0, /*NoAlias=*/true}, source, *behaviour);
+  const auto pipeline =
+      hardware.createDefaultPipeline({0, 0, 0, 0, 0, 0, /*NoAlias=*/true}, source, *behaviour);
   pipeline->addEventListener(&pressure);
   loop.cyclesPerIteration = double(orFail(pipeline->run(), "the simulation")) / iterations;
 
@@ -129,12 +137,15 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
   else if (largest == loop.dispatchCycles)
     loop.limit = {"dispatch", text("the dispatch width of {0}", model.schedule.IssueWidth)};
   else
-    loop.limit = {"dependency", "the dependency chain through " + llvm::join(chain.registers, ", ")};
+    loop.limit = {"dependency",
+                  "the dependency chain through " + llvm::join(chain.registers, ", ")};
   // Filling the pipeline takes a few cycles, which the first iteration pays.
   if (largest < 0.7 * (loop.cyclesPerIteration - 0.3))
-    loop.limit = llvm::any_of(loop.instructions, [&](uint32_t at) { return instructions[at].flow == Instruction::Flow::Call; })
-                     ? LoopModel::Limit{"call", "its calls"}
-                     : LoopModel::Limit{"mixed", "latencies and buffers, then " + loop.limit.name};
+    loop.limit =
+        llvm::any_of(loop.instructions,
+                     [&](uint32_t at) { return instructions[at].flow == Instruction::Flow::Call; })
+            ? LoopModel::Limit{"call", "its calls"}
+            : LoopModel::Limit{"mixed", "latencies and buffers, then " + loop.limit.name};
   return loop.instructions.size() - body.size();
 }
 

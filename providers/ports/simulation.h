@@ -4,8 +4,8 @@
 
 namespace heatlens {
 
-/// Runs `path` as the body of a loop, 100 times as llvm-mca does. Fills in the cycles and the limit.
-/// Returns how many instructions it had to leave out.
+/// Runs `path` as the body of a loop, 100 times as llvm-mca does. Fills in the cycles and the
+/// limit. Returns how many instructions it had to leave out.
 size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, LoopModel &loop);
 
 } // namespace heatlens

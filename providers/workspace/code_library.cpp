@@ -10,14 +10,16 @@ namespace heatlens {
 
 using llvm::sys::path::filename;
 
-CodeLibrary::CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index, llvm::ArrayRef<std::string> binaries)
+CodeLibrary::CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index,
+                         llvm::ArrayRef<std::string> binaries)
     : inputs_(std::move(inputs)), index_(std::move(index)) {
   for (const std::string &path : binaries)
     binaries_.emplace_back(new Binary{path, DwarfRoute(path, false, inputs_->paths())});
 }
 
 bool CodeLibrary::isOlderThan(const std::string &source) const {
-  return hasBinary() && FileStamp::of(binaries_.front()->path).modifiedNanoseconds < FileStamp::of(source).modifiedNanoseconds;
+  return hasBinary() && FileStamp::of(binaries_.front()->path).modifiedNanoseconds <
+                            FileStamp::of(source).modifiedNanoseconds;
 }
 
 std::vector<CodePointer> CodeLibrary::inBinary(const MappedFile &file, const Progress &progress) {
@@ -47,13 +49,16 @@ CodePointer CodeLibrary::inBinary(llvm::StringRef name, const Progress &progress
     const auto symbols = symbolsOf(*binary, progress);
     const FunctionSymbol *found = bestNamed<FunctionSymbol>(*symbols, name);
     if (found)
-      return load(*binary, found->unit == none ? binary->route.codeAt(found->address, progress)
-                                               : binary->route.codeOf(found->unit, progress), progress);
+      return load(*binary,
+                  found->unit == none ? binary->route.codeAt(found->address, progress)
+                                      : binary->route.codeOf(found->unit, progress),
+                  progress);
   }
   return nullptr;
 }
 
-std::vector<std::string> CodeLibrary::sourcesFor(const std::string &path, const Progress &progress) {
+std::vector<std::string> CodeLibrary::sourcesFor(const std::string &path,
+                                                 const Progress &progress) {
   const FileUnits found = clang(progress).unitsFor(path, progress);
   if (found.units.empty())
     fail("{0}: only C and C++ files can be compiled", path);
@@ -63,22 +68,26 @@ std::vector<std::string> CodeLibrary::sourcesFor(const std::string &path, const 
   return sources;
 }
 
-std::vector<std::string> CodeLibrary::sourcesThatMayDefine(llvm::StringRef name, const Progress &progress) {
+std::vector<std::string> CodeLibrary::sourcesThatMayDefine(llvm::StringRef name,
+                                                           const Progress &progress) {
   std::vector<std::string> sources;
   for (const UnitId unit : clang(progress).unitsThatMayDefine(name, Search::AnyOne, progress))
     sources.push_back(clang_->sourceOf(unit));
   return sources;
 }
 
-CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress, const Replay &replay) {
+CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress,
+                                 const Replay &replay) {
   const auto commands = inputs_->commands(progress);
   CompileCommand command = commands->commandFor(source);
   // It tells the blocks of one line apart, and builds for profiling have it.
- if (commands->isGuessed())
- command.arguments.emplace_back("-fdebug-info-for-profiling");
- std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
+  if (commands->isGuessed())
+    command.arguments.emplace_back("-fdebug-info-for-profiling");
+  std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
   llvm::append_range(job, command.arguments);
-  const std::string entry = replay.function.empty() ? cache::entryPath(llvm::join(job, "\n"), HEATLENS_VERSION, ".code") : "";
+  const std::string entry = replay.function.empty()
+                                ? cache::entryPath(llvm::join(job, "\n"), HEATLENS_VERSION, ".code")
+                                : "";
 
   std::unique_lock turn((std::lock_guard(mutex_), compiling_[source]), std::defer_lock);
   while (!turn.try_lock_for(std::chrono::milliseconds(20)))
@@ -92,7 +101,8 @@ CodePointer CodeLibrary::compile(const std::string &source, const Progress &prog
   }
   loaded->code = std::move(loaded->compiled->code);
   loaded->areFlagsGuessed = commands->isGuessed();
-  loaded->origin = text("compiled from {0}{1}", filename(source), commands->isGuessed() ? " with guessed flags" : "");
+  loaded->origin = text("compiled from {0}{1}", filename(source),
+                        commands->isGuessed() ? " with guessed flags" : "");
   loaded->flags = std::move(command.arguments);
   for (const SourceFile &file : loaded->code.files)
     loaded->paths.push_back(canonicalPath(file.path));
@@ -101,15 +111,18 @@ CodePointer CodeLibrary::compile(const std::string &source, const Progress &prog
   return loaded;
 }
 
-std::shared_ptr<const std::vector<FunctionSymbol>> CodeLibrary::symbolsOf(Binary &binary, const Progress &progress) {
+std::shared_ptr<const std::vector<FunctionSymbol>>
+CodeLibrary::symbolsOf(Binary &binary, const Progress &progress) {
   const std::lock_guard lock(mutex_);
   if (!binary.symbols)
-    binary.symbols = std::make_shared<const std::vector<FunctionSymbol>>(binary.route.symbols(progress));
+    binary.symbols =
+        std::make_shared<const std::vector<FunctionSymbol>>(binary.route.symbols(progress));
   return binary.symbols;
 }
 
 CodePointer CodeLibrary::load(Binary &binary, UnitCode code, const Progress &progress) {
-  LoadedCode loaded = {std::move(code), "from the binary " + filename(binary.path).str(), binary.path, symbolsOf(binary, progress)};
+  LoadedCode loaded = {std::move(code), "from the binary " + filename(binary.path).str(),
+                       binary.path, symbolsOf(binary, progress)};
   for (const SourceFile &file : loaded.code.files)
     loaded.paths.push_back(binary.route.normalize(file.path));
   for (const llvm::StringRef word : llvm::split(loaded.code.producer, ' '))
@@ -123,9 +136,11 @@ ClangRoute &CodeLibrary::clang(const Progress &progress) {
   return clang_ ? *clang_ : clang_.emplace(std::move(commands), index_, inputs_->root());
 }
 
-CodePointer loadAssembly(const std::string &path, const Settings &settings, const Progress &progress) {
+CodePointer loadAssembly(const std::string &path, const Settings &settings,
+                         const Progress &progress) {
   return std::make_shared<const LoadedCode>(LoadedCode{
-      .code = unpacked<UnitCode>(runWorker({"parse-assembly", path, settings.triple, settings.cpu, settings.syntax}, progress)),
+      .code = unpacked<UnitCode>(runWorker(
+          {"parse-assembly", path, settings.triple, settings.cpu, settings.syntax}, progress)),
       .origin = "from " + filename(path).str(),
       .paths = {path}});
 }

@@ -15,7 +15,8 @@ struct LoadedCode {
   std::string origin;
   /// Empty unless it comes from one.
   std::string binary;
-  std::shared_ptr<const std::vector<FunctionSymbol>> symbols = std::make_shared<std::vector<FunctionSymbol>>();
+  std::shared_ptr<const std::vector<FunctionSymbol>> symbols =
+      std::make_shared<std::vector<FunctionSymbol>>();
   /// Those of `code.files`, normalized.
   std::vector<std::string> paths;
   /// The compile command, as far as it is known.
@@ -33,11 +34,12 @@ public:
   static constexpr size_t mostBinaryUnits = 16;
   static constexpr size_t mostCompiledUnits = 3;
 
-  CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index, llvm::ArrayRef<std::string> binaries);
+  CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index,
+              llvm::ArrayRef<std::string> binaries);
 
   bool hasBinary() const { return !binaries_.empty(); }
   bool isOlderThan(const std::string &source) const;
- /// The units of the first binary that has code of the file.
+  /// The units of the first binary that has code of the file.
   std::vector<CodePointer> inBinary(const MappedFile &file, const Progress &progress);
   /// The unit with the function that has this linkage name or plain name, or null.
   CodePointer inBinary(llvm::StringRef name, const Progress &progress);
@@ -45,7 +47,8 @@ public:
   /// The files to compile for the code of `path`, which may be a header.
   std::vector<std::string> sourcesFor(const std::string &path, const Progress &progress);
   std::vector<std::string> sourcesThatMayDefine(llvm::StringRef name, const Progress &progress);
-  CodePointer compile(const std::string &source, const Progress &progress, const Replay &replay = {});
+  CodePointer compile(const std::string &source, const Progress &progress,
+                      const Replay &replay = {});
 
 private:
   struct Binary {
@@ -54,7 +57,8 @@ private:
     std::shared_ptr<const std::vector<FunctionSymbol>> symbols;
   };
 
-  std::shared_ptr<const std::vector<FunctionSymbol>> symbolsOf(Binary &binary, const Progress &progress);
+  std::shared_ptr<const std::vector<FunctionSymbol>> symbolsOf(Binary &binary,
+                                                               const Progress &progress);
   CodePointer load(Binary &binary, UnitCode code, const Progress &progress);
   ClangRoute &clang(const Progress &progress);
 
@@ -67,6 +71,7 @@ private:
   std::map<std::string, std::timed_mutex> compiling_;
 };
 
-CodePointer loadAssembly(const std::string &path, const Settings &settings, const Progress &progress);
+CodePointer loadAssembly(const std::string &path, const Settings &settings,
+                         const Progress &progress);
 
 } // namespace heatlens

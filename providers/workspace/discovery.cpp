@@ -3,8 +3,8 @@
 #include "indexer/binary/binary_file.h"
 #include "indexer/profile/names.h"
 #include "indexer/profile/readers.h"
-#include "indexer/source/compile_commands.h"
 #include "indexer/recording/read_recording.h"
+#include "indexer/source/compile_commands.h"
 
 #include <llvm/Support/Path.h>
 
@@ -42,7 +42,8 @@ void classify(const std::string &path, FoundFiles &found) {
     found.cFiles.push_back(canonicalPath(path));
   else if (name == "compile_commands.json" || name == "compile_flags.txt")
     found.databases.push_back(llvm::sys::path::parent_path(path).str());
-  else if (isNamedLikeProfile(name) && (startsLike(path, profileStart, looksLikeProfile) || startsLike(path, profileStart, looksLikeRecording)))
+  else if (isNamedLikeProfile(name) && (startsLike(path, profileStart, looksLikeProfile) ||
+                                        startsLike(path, profileStart, looksLikeRecording)))
     found.profiles.push_back(path);
   else if (found.programs.size() < mostPrograms &&
            (name.contains(".so") || llvm::sys::fs::can_execute(path)) &&

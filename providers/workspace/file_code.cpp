@@ -5,8 +5,10 @@
 
 namespace heatlens {
 
-FileCode::FileCode(std::shared_ptr<const FileHeat> fileHeat, Origin origin, const Progress &progress)
-    : snapshot(fileHeat->snapshot), path(fileHeat->file->path), heat(std::move(fileHeat)), ownPaths_{path} {
+FileCode::FileCode(std::shared_ptr<const FileHeat> fileHeat, Origin origin,
+                   const Progress &progress)
+    : snapshot(fileHeat->snapshot), path(fileHeat->file->path), heat(std::move(fileHeat)),
+      ownPaths_{path} {
   const MappedFile &file = *heat->file;
   CodeLibrary &library = snapshot.sources->code();
   if (origin == Origin::BinaryIfAny && !file.hasChanged)
@@ -30,8 +32,8 @@ FileCode::FileCode(std::shared_ptr<const FileHeat> fileHeat, Origin origin, cons
 }
 
 FileCode::FileCode(Snapshot snapshot, std::string path, CodePointer unit)
-    : snapshot(std::move(snapshot)), path(std::move(path)), content(this->path.empty() ? "" : readFile(this->path)),
-      units{std::move(unit)} {
+    : snapshot(std::move(snapshot)), path(std::move(path)),
+      content(this->path.empty() ? "" : readFile(this->path)), units{std::move(unit)} {
   if (!this->path.empty())
     ownPaths_.insert(this->path);
 }
@@ -41,7 +43,8 @@ const LineHeat *FileCode::heatAt(uint32_t line) const {
   return found == lines_.end() ? nullptr : found->second;
 }
 
-uint32_t FileCode::ownLine(const LoadedCode &unit, const FunctionCode &function, const CodeRow &row) const {
+uint32_t FileCode::ownLine(const LoadedCode &unit, const FunctionCode &function,
+                           const CodeRow &row) const {
   uint32_t found = 0;
   forEachFrame(function, row, [&](uint32_t file, uint32_t line, uint32_t) {
     const bool isHere = isOwn(unit.paths[file]);
@@ -51,7 +54,8 @@ uint32_t FileCode::ownLine(const LoadedCode &unit, const FunctionCode &function,
   return found;
 }
 
-const FileCode::SourceText &FileCode::textOf(const std::string &unitPath, const std::string &md5) const {
+const FileCode::SourceText &FileCode::textOf(const std::string &unitPath,
+                                             const std::string &md5) const {
   const std::lock_guard lock(mutex_);
   const auto [entry, isNew] = texts_.try_emplace(unitPath);
   SourceText &source = entry->second;

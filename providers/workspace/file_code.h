@@ -36,7 +36,9 @@ public:
     std::string content;
     std::vector<llvm::StringRef> lines;
 
-    llvm::StringRef line(uint32_t number) const { return number - 1 < lines.size() ? lines[number - 1] : ""; }
+    llvm::StringRef line(uint32_t number) const {
+      return number - 1 < lines.size() ? lines[number - 1] : "";
+    }
   };
   /// Without lines if the file no longer has this checksum. `md5` may be empty.
   const SourceText &textOf(const std::string &unitPath, const std::string &md5 = "") const;
@@ -50,9 +52,11 @@ private:
 
 /// Calls `visit` with the file and line of a row and of each call that it is inlined through, and
 /// the scope that these are in, until it returns true.
-template <typename Visit> void forEachFrame(const FunctionCode &function, const CodeRow &row, const Visit &visit) {
+template <typename Visit>
+void forEachFrame(const FunctionCode &function, const CodeRow &row, const Visit &visit) {
   uint32_t scope = row.scope;
-  for (bool isDone = visit(row.file, row.line, scope); !isDone && scope != none && function.scopes[scope].parent != none;) {
+  for (bool isDone = visit(row.file, row.line, scope);
+       !isDone && scope != none && function.scopes[scope].parent != none;) {
     const CodeScope &callee = function.scopes[scope];
     isDone = visit(callee.callFile, callee.callLine, scope = callee.parent);
   }

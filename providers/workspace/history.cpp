@@ -16,12 +16,17 @@ struct KeptMapping {
   std::string unit;
 };
 
-std::string keyOf(const char *kind, const ProfileIndex &index, const std::string &path) { return text("{0} {1} {2}", kind, index.info().identity, path); }
+std::string keyOf(const char *kind, const ProfileIndex &index, const std::string &path) {
+  return text("{0} {1} {2}", kind, index.info().identity, path);
+}
 
-std::optional<std::string> committedText(const std::string &path, const std::string &md5, const Progress &progress) {
+std::optional<std::string> committedText(const std::string &path, const std::string &md5,
+                                         const Progress &progress) {
   try {
-    std::string content = runWorker({"run", "git", "-C", llvm::sys::path::parent_path(path).str(), "-c", "protocol.allow=never", "cat-file", "blob",
-                                     "HEAD:./" + llvm::sys::path::filename(path).str()}, progress);
+    std::string content = runWorker({"run", "git", "-C", llvm::sys::path::parent_path(path).str(),
+                                     "-c", "protocol.allow=never", "cat-file", "blob",
+                                     "HEAD:./" + llvm::sys::path::filename(path).str()},
+                                    progress);
     return hasMd5(content, md5) ? std::optional(std::move(content)) : std::nullopt;
   } catch (const Error &) {
     return std::nullopt;
@@ -30,21 +35,27 @@ std::optional<std::string> committedText(const std::string &path, const std::str
 
 std::string wordOf(llvm::StringRef function) {
   const std::string shown = displayNameOf(function);
-  return shown.ends_with("lambda") || llvm::StringRef(shown).contains("operator") || definingWordsOf(function).empty() ? "" : definingWordsOf(function).back();
+  return shown.ends_with("lambda") || llvm::StringRef(shown).contains("operator") ||
+                 definingWordsOf(function).empty()
+             ? ""
+             : definingWordsOf(function).back();
 }
 
-std::map<uint32_t, FunctionClues> cluesOf(const MappedFile &file, const ProfileIndex &index, llvm::ArrayRef<CodePointer> units) {
+std::map<uint32_t, FunctionClues> cluesOf(const MappedFile &file, const ProfileIndex &index,
+                                          llvm::ArrayRef<CodePointer> units) {
   std::map<uint32_t, FunctionClues> functions;
   for (const CodePointer &unit : units) {
     std::vector<bool> isOwn;
     for (const std::string &path : unit->paths)
-      isOwn.push_back(llvm::any_of(file.ids, [&](uint32_t id) { return file.map->buildPath(id) == path; }));
+      isOwn.push_back(
+          llvm::any_of(file.ids, [&](uint32_t id) { return file.map->buildPath(id) == path; }));
     for (const FunctionCode &function : unit->code.functions) {
       std::vector<bool> isSampled;
       for (const CodeScope &scope : function.scopes)
         isSampled.push_back(!index.findVariants(scope.function).empty());
       const auto cluesAt = [&](uint32_t scope, uint32_t fileIndex, uint32_t line) -> LineClues * {
-        if (scope == none || !isOwn[fileIndex] || !isSampled[scope] || line < function.scopes[scope].functionLine)
+        if (scope == none || !isOwn[fileIndex] || !isSampled[scope] ||
+            line < function.scopes[scope].functionLine)
           return nullptr;
         const auto [entry, isNew] = functions.try_emplace(function.scopes[scope].functionLine);
         if (isNew)
@@ -55,7 +66,8 @@ std::map<uint32_t, FunctionClues> cluesOf(const MappedFile &file, const ProfileI
         if (LineClues *clues = cluesAt(row.scope, row.file, row.line); clues && row.column)
           clues->columns.insert(row.column);
       for (const CodeScope &scope : function.scopes)
-        if (LineClues *clues = cluesAt(scope.parent, scope.callFile, scope.callLine); clues && !wordOf(scope.function).empty())
+        if (LineClues *clues = cluesAt(scope.parent, scope.callFile, scope.callLine);
+            clues && !wordOf(scope.function).empty())
           clues->words.insert(wordOf(scope.function));
     }
   }
@@ -64,18 +76,23 @@ std::map<uint32_t, FunctionClues> cluesOf(const MappedFile &file, const ProfileI
 
 } // namespace
 
-bool restoreProfiledText(MappedFile &file, const ProfileIndex &index, CodeLibrary &code, const Progress &progress) {
+bool restoreProfiledText(MappedFile &file, const ProfileIndex &index, CodeLibrary &code,
+                         const Progress &progress) {
   // GCC gives no checksums. Then a file is suspect if it is newer than the binary.
   const std::string key = file.md5.empty() ? keyOf("text", index, file.path) : file.md5;
-  std::optional<std::string> original = file.hasChanged || file.md5.empty() ? keptOriginal(key) : std::nullopt;
+  std::optional<std::string> original =
+      file.hasChanged || file.md5.empty() ? keptOriginal(key) : std::nullopt;
   if (!original && file.hasChanged)
     original = committedText(file.path, file.md5, progress);
   if (!original && (file.hasChanged || (file.md5.empty() && code.isOlderThan(file.path)))) {
     const auto clues = cluesOf(file, index, code.inBinary(file, progress));
-    if (Reanchored guess = clues.empty() ? Reanchored() : reanchor(clues, file.content); guess.hasMoved || (file.hasChanged && !clues.empty())) {
+    if (Reanchored guess = clues.empty() ? Reanchored() : reanchor(clues, file.content);
+        guess.hasMoved || (file.hasChanged && !clues.empty())) {
       file.problems.push_back({Problem::Severity::Warning,
-                               "This file has changed since it was profiled, and its old text is not at hand. Counts were re-anchored by the columns "
-                               "in the debug information; a line that changed without moving its tokens keeps its count.",
+                               "This file has changed since it was profiled, and its old text is "
+                               "not at hand. Counts were re-anchored by the columns "
+                               "in the debug information; a line that changed without moving its "
+                               "tokens keeps its count.",
                                "Build and profile again."});
       file.content = std::move(guess.original);
       file.hasChanged = false;
@@ -95,7 +112,8 @@ void keepMapping(const MappedFile &file, const ProfileIndex &index) {
   UnitMap unit;
   unit.internFile(file.path);
   for (const auto &[function, sites] : file.map->sitesOf(file.functions))
-    for (Definition definition : sites) { // NOLINT(performance-for-range-copy): it gets other files.
+    for (Definition definition :
+         sites) { // NOLINT(performance-for-range-copy): it gets other files.
       definition.name = index.name(function);
       definition.file = unit.internFile(file.map->buildPath(definition.file));
       for (Spot &spot : definition.spots)
@@ -104,15 +122,19 @@ void keepMapping(const MappedFile &file, const ProfileIndex &index) {
     }
   ByteWriter bytes;
   unit.write(bytes);
-  keepOriginal(keyOf("mapping", index, file.path), packed(KeptMapping{file.content, bytes.view().str()}));
+  keepOriginal(keyOf("mapping", index, file.path),
+               packed(KeptMapping{file.content, bytes.view().str()}));
 }
 
-std::optional<MappedFile> keptMapping(const std::string &path, llvm::StringRef content, const IndexPointer &index, const PathMap &paths, const Progress &progress) {
+std::optional<MappedFile> keptMapping(const std::string &path, llvm::StringRef content,
+                                      const IndexPointer &index, const PathMap &paths,
+                                      const Progress &progress) {
   const std::optional<std::string> stored = keptOriginal(keyOf("mapping", *index, path));
   auto kept = stored ? unpacked<KeptMapping>(*stored) : KeptMapping();
   if (!stored || kept.content == content)
     return std::nullopt;
-  const auto map = std::make_shared<SourceMap>(index, std::make_shared<StoredRoute>(kept.unit, paths));
+  const auto map =
+      std::make_shared<SourceMap>(index, std::make_shared<StoredRoute>(kept.unit, paths));
   return MappedFile{map->load(path, progress), path, std::move(kept.content), map};
 }
 

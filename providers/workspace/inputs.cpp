@@ -35,7 +35,9 @@ Inputs::Inputs(std::string root, const Settings &given, const std::string &origi
   for (const SettingKey &key : settingKeys)
     settings_.*key.member = choose(key.member).path;
   if (!llvm::is_contained({"", "att", "intel"}, llvm::StringRef(settings_.syntax)))
-    problems_.push_back({Problem::Severity::Warning, text("The syntax '{0}' is unknown.", settings_.syntax), "Set it to att or intel."});
+    problems_.push_back({Problem::Severity::Warning,
+                         text("The syntax '{0}' is unknown.", settings_.syntax),
+                         "Set it to att or intel."});
   for (const auto &[from, to] : given.pathMap)
     stored.pathMap[from] = to;
   paths_ = PathMap(std::move(root), std::move(stored.pathMap));
@@ -87,7 +89,8 @@ const FoundFiles &Inputs::found(const Progress &progress) {
 
 Problem Inputs::missingProfile() const {
   return {Problem::Severity::Error, text("No sample profile was found in {0}.", root()),
-          "Make one with 'heatlens record -- PROGRAM', or name one with --profile or with 'profile:' in .heatlens.yaml."};
+          "Make one with 'heatlens record -- PROGRAM', or name one with --profile or with "
+          "'profile:' in .heatlens.yaml."};
 }
 
 } // namespace heatlens

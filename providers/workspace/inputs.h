@@ -1,9 +1,9 @@
 #pragma once
 
+#include "indexer/recording/recording.h"
 #include "indexer/source/compile_commands.h"
 #include "providers/workspace/discovery.h"
 #include "providers/workspace/settings.h"
-#include "indexer/recording/recording.h"
 
 #include <mutex>
 
@@ -28,8 +28,8 @@ public:
   /// Empty if there is none.
   const std::string &settingsFile() const { return settingsFile_; }
   /// What was given, over what is stored.
- const Settings &settings() const { return settings_; }
- const std::vector<Problem> &problems() const { return problems_; }
+  const Settings &settings() const { return settings_; }
+  const std::vector<Problem> &problems() const { return problems_; }
 
   Choice profile(const Progress &progress);
   Choice binary(const ProfileIndex &index, const Progress &progress);
@@ -38,14 +38,17 @@ public:
   const FoundFiles &found(const Progress &progress);
 
   Problem missingProfile() const;
- RecordingOptions recordingOptions() const { return {settings_.event, settings_.process, settings_.thread, binary_.path}; }
+  RecordingOptions recordingOptions() const {
+    return {settings_.event, settings_.process, settings_.thread, binary_.path};
+  }
 
- /// The profile to take while it exists, if none is given. A file that is being written looks like none.
- std::string preferredProfile;
+  /// The profile to take while it exists, if none is given. A file that is being written looks like
+  /// none.
+  std::string preferredProfile;
 
 private:
   std::string settingsFile_;
- Settings settings_;
+  Settings settings_;
   std::vector<Problem> problems_;
   PathMap paths_;
   Choice profile_;

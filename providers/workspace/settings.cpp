@@ -32,7 +32,8 @@ public:
   Settings parse() {
     Settings settings;
     forEachEntry(stream_.begin()->getRoot(), [&](const std::string &key, yaml::Node *value) {
-      if (const auto *known = std::ranges::find(settingKeys, key, &SettingKey::name); known != settingKeys.end())
+      if (const auto *known = std::ranges::find(settingKeys, key, &SettingKey::name);
+          known != settingKeys.end())
         settings.*known->member = scalar(value);
       else if (key == "pathMap")
         forEachEntry(value, [&](const std::string &from, yaml::Node *to) {
@@ -68,7 +69,12 @@ private:
   }
 
   void skipUnknown(const std::string &key, yaml::Node *value) {
-    const std::string keys = text("The keys are {0} and pathMap.", llvm::join(llvm::map_range(settingKeys, [](const SettingKey &known) { return llvm::StringRef(known.name); }), ", "));
+    const std::string keys = text("The keys are {0} and pathMap.",
+                                  llvm::join(llvm::map_range(settingKeys,
+                                                             [](const SettingKey &known) {
+                                                               return llvm::StringRef(known.name);
+                                                             }),
+                                             ", "));
     if (!llvm::isa_and_nonnull<yaml::ScalarNode, yaml::NullNode>(value))
       reject(value, text("unknown key '{0}'. {1}", key, keys));
     problems_.push_back(

@@ -40,10 +40,19 @@ struct SettingKey {
   std::string Settings::*member;
   bool isPath = false;
 };
-constexpr std::array<SettingKey, 12> settingKeys = {{{"profile", &Settings::profile, true}, {"binary", &Settings::binary, true},
-  {"compileCommandsDir", &Settings::compileCommandsDir, true}, {"cpu", &Settings::cpu}, {"triple", &Settings::triple}, {"syntax", &Settings::syntax},
-  {"measurements", &Settings::measurements, true}, {"event", &Settings::event}, {"process", &Settings::process}, {"thread", &Settings::thread},
-  {"base", &Settings::base, true}, {"baseBinary", &Settings::baseBinary, true}}};
+constexpr std::array<SettingKey, 12> settingKeys = {
+    {{"profile", &Settings::profile, true},
+     {"binary", &Settings::binary, true},
+     {"compileCommandsDir", &Settings::compileCommandsDir, true},
+     {"cpu", &Settings::cpu},
+     {"triple", &Settings::triple},
+     {"syntax", &Settings::syntax},
+     {"measurements", &Settings::measurements, true},
+     {"event", &Settings::event},
+     {"process", &Settings::process},
+     {"thread", &Settings::thread},
+     {"base", &Settings::base, true},
+     {"baseBinary", &Settings::baseBinary, true}}};
 
 /// Reads a .heatlens.yaml, with its paths resolved. An unknown key becomes a problem.
 Settings readSettingsFile(const std::string &path, std::vector<Problem> &problems);

@@ -17,6 +17,7 @@ struct Snapshot {
 };
 
 /// The profile of the setting `base`. Its index is null if there is none.
-Snapshot openBase(const Inputs &inputs, const Progress &progress, ExportedIndex exported = ExportedIndex::MapInPlace);
+Snapshot openBase(const Inputs &inputs, const Progress &progress,
+                  ExportedIndex exported = ExportedIndex::MapInPlace);
 
 } // namespace heatlens

@@ -2,12 +2,12 @@
 
 #include "indexer/binary/binary_file.h"
 #include "indexer/binary/dwarf_route.h"
-#include "indexer/source/clang_route.h"
-#include "providers/workspace/code_library.h"
-#include "indexer/source/stored_route.h"
-#include "providers/workspace/history.h"
 #include "indexer/profile/names.h"
 #include "indexer/recording/modules.h"
+#include "indexer/source/clang_route.h"
+#include "indexer/source/stored_route.h"
+#include "providers/workspace/code_library.h"
+#include "providers/workspace/history.h"
 
 namespace heatlens {
 
@@ -18,7 +18,9 @@ Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progr
     return;
   }
   binary_ = inputs_->binary(*index_, progress);
-  code_ = std::make_shared<CodeLibrary>(inputs_, index_, binary_.path.empty() ? std::vector<std::string>() : std::vector{binary_.path});
+  code_ = std::make_shared<CodeLibrary>(inputs_, index_,
+                                        binary_.path.empty() ? std::vector<std::string>()
+                                                             : std::vector{binary_.path});
   if (!binary_.path.empty())
     useBinary();
 }
@@ -35,20 +37,26 @@ void Sources::useRecording(const Progress &progress) {
     if (!path.empty())
       binaries.push_back(path);
     if (module.hasLines && path != module.path)
-      problems_.push_back({Problem::Severity::Info, text("{0} no longer has the recorded build id, and is refused. Counts are of the recorded build.", module.path),
+      problems_.push_back({Problem::Severity::Info,
+                           text("{0} no longer has the recorded build id, and is refused. Counts "
+                                "are of the recorded build.",
+                                module.path),
                            "Record again to see the new build."});
   }
   binary_ = {binaries.empty() ? "" : binaries.front(), "named in the recording", true};
   code_ = std::make_shared<CodeLibrary>(inputs_, index_, binaries);
-  debugMap_ = std::make_shared<SourceMap>(index_, std::make_shared<StoredRoute>(recording.sites, inputs_->paths()));
+  debugMap_ = std::make_shared<SourceMap>(
+      index_, std::make_shared<StoredRoute>(recording.sites, inputs_->paths()));
   debugMap_->loadAll(progress);
 }
 
 void Sources::useBinary() {
   const BinaryFile binary(binary_.path);
   const bool probes = index_->info().has(ProfileInfo::ProbeBased);
-  if (index_->info().has(ProfileInfo::Md5Names) || !index_->functionCount() || index_->storedName(0).empty())
-    binary.forEachFunction([&](llvm::StringRef name, uint64_t, uint64_t) { index_->learnName(name); });
+  if (index_->info().has(ProfileInfo::Md5Names) || !index_->functionCount() ||
+      index_->storedName(0).empty())
+    binary.forEachFunction(
+        [&](llvm::StringRef name, uint64_t, uint64_t) { index_->learnName(name); });
   if (!binary.hasDebugInfo())
     problems_.push_back(
         {Problem::Severity::Warning,
@@ -84,9 +92,11 @@ MappedFile Sources::map(const std::string &path, const Progress &progress) {
     return MappedFile{map->load(path, progress), path, std::move(content), map};
   };
   if (index_->functionCount() == 0)
-    return debugMap_ ? through(debugMap_) : MappedFile{{}, path, std::move(content), clangMap(path, progress)};
+    return debugMap_ ? through(debugMap_)
+                     : MappedFile{{}, path, std::move(content), clangMap(path, progress)};
   const auto compiled = [&] {
-    if (std::optional<MappedFile> kept = keptMapping(path, content, index_, inputs_->paths(), progress))
+    if (std::optional<MappedFile> kept =
+            keptMapping(path, content, index_, inputs_->paths(), progress))
       return std::move(*kept);
     MappedFile file = through(clangMap(path, progress));
     file.isCompiled = true;
@@ -132,7 +142,8 @@ std::shared_ptr<SourceMap> Sources::clangMap(const std::string &path, const Prog
   auto commands = inputs_->commands(progress);
   // A source that the build lacks, such as a copy, would make namesakes of all its functions.
   if (isCSource(path) && !llvm::is_contained(commands->sources(), path))
-    return std::make_shared<SourceMap>(index_, std::make_shared<ClangRoute>(std::move(commands), index_, inputs_->root()));
+    return std::make_shared<SourceMap>(
+        index_, std::make_shared<ClangRoute>(std::move(commands), index_, inputs_->root()));
   const std::chrono::nanoseconds changed(FileStamp::of(path).changedNanoseconds);
   const std::lock_guard lock(mutex_);
   if (!clangMap_ || changed >= clangMapStart_) {

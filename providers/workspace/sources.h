@@ -10,13 +10,14 @@ class CodeLibrary;
 /// A source file with the functions of the profile that have code in it.
 struct MappedFile : SourceMap::File {
   std::string path;
-  /// As it was when it was profiled, if that is known, or else when it was mapped. Line numbers refer to this.
+  /// As it was when it was profiled, if that is known, or else when it was mapped. Line numbers
+  /// refer to this.
   std::string content;
   std::shared_ptr<SourceMap> map;
   /// It differs from what the binary was built from, and could not be mapped anew.
   bool isOutdated = false;
- /// It was mapped by compiling it, and so may be kept.
- bool isCompiled = false;
+  /// It was mapped by compiling it, and so may be kept.
+  bool isCompiled = false;
 };
 
 struct SourceLine {
@@ -31,10 +32,10 @@ public:
   Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress);
 
   /// As it is on disk.
- const IndexPointer &index() const { return index_; }
- Inputs &inputs() const { return *inputs_; }
- CodeLibrary &code() const { return *code_; }
- const Choice &binary() const { return binary_; }
+  const IndexPointer &index() const { return index_; }
+  Inputs &inputs() const { return *inputs_; }
+  CodeLibrary &code() const { return *code_; }
+  const Choice &binary() const { return binary_; }
   const std::vector<Problem> &problems() const { return problems_; }
 
   /// `path` is canonical. The answer is kept, so that counts can follow later edits.
@@ -47,8 +48,8 @@ public:
 
 private:
   void useRecording(const Progress &progress);
- void useBinary();
- /// Starts afresh if `path` changed after the units were first read.
+  void useBinary();
+  /// Starts afresh if `path` changed after the units were first read.
   std::shared_ptr<SourceMap> clangMap(const std::string &path, const Progress &progress);
   MappedFile map(const std::string &path, const Progress &progress);
 
@@ -57,7 +58,7 @@ private:
   Choice binary_;
   std::vector<Problem> problems_;
   std::shared_ptr<SourceMap> debugMap_;
- std::shared_ptr<CodeLibrary> code_;
+  std::shared_ptr<CodeLibrary> code_;
 
   std::mutex mutex_;
   std::shared_ptr<SourceMap> clangMap_;

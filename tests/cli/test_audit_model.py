@@ -36,7 +36,7 @@ class AuditModel(Case):
         ).stdout
         theirs = [
             sorted({html.unescape(item).split()[0].rstrip(";") for item in re.findall(r'<li><span class="mono" title="[^"]*">(.*?)</span>', row, re.S)})
-            for row in re.findall(r'<tr class="bad-cluster">(.*?)</tr>', page, re.S)
+            for row in re.findall(r'<tr class="bad-cluster"><td>\d(.*?)</tr>', page, re.S)
         ]
         flags = "--min-points", points, "--epsilon", epsilon, "--clustering", clustering, *["--unstable"] * unstable
         clusters = self.json("audit-model", path, *flags)["clusters"]

@@ -22,7 +22,7 @@ COLD_CALL = """void report(void);
 double scale(const double *in, long n, double gain) {
   double sum = 0;
   for (long i = 0; i < n; ++i) {
-    if (__builtin_expect(in[i] < 0, 0))
+    if (in[i] == 0)
       report();
     sum += in[i] * gain;
   }
@@ -39,7 +39,7 @@ class Evictions(Case):
         self.write("compile_commands.json", json.dumps([entry]))
 
     def test_the_idle_variable_is_the_one_that_is_spilled(self):
-        for triple, count, registers in ("x86_64", 14, 15), ("aarch64", 29, 30), ("riscv64", 28, 28):
+        for triple, count, registers in ("x86_64", 14, 15), ("aarch64", 29, 31), ("riscv64", 28, 28):
             with self.subTest(triple=triple):
                 self.project(crowded(count), f"--target={triple}-linux-gnu -O2 -g -fno-slp-vectorize")
                 report = self.json("evictions", "a.c", "--emit-object", "ours.o")
@@ -53,6 +53,7 @@ class Evictions(Case):
 
     def test_a_cold_call_is_pointed_out_and_tried(self):
         self.project(COLD_CALL)
+        self.write("a.prof", "scale:3000:1\n 0: 1\n 2: 1000\n 3: 1000\n 4: 0\n 5: 1000\n 7: 1\n")
         report = self.json("evictions", "a.c", "--replay")
         calls = {(call["callee"], call["line"]) for spill in report["spills"] if spill["variable"] == "gain" for call in spill["coldCalls"]}
         self.assertEqual(calls, {("report", 6)})

@@ -1,0 +1,16 @@
+#include "indexer/profile/readers.h"
+#include "indexer/profile/writers.h"
+#include "tests/fuzz/fuzzing.h"
+
+using namespace heatlens;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  return allowingErrors([&] {
+    const Progress progress;
+    const IndexPointer index = buildTemporaryIndex("input", progress, [&](IndexBuilder &builder) {
+      readExtBinaryProfile(FuzzedFile(data, size).open(), builder);
+    });
+    OutputFile out = OutputFile::scratch();
+    writeProfile(*index, OutputFormat::Text, out, progress);
+  });
+}
