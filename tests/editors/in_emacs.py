@@ -1,6 +1,6 @@
 """The add-on server in real Emacs with lsp-mode, beside clangd. scripts/test-editors runs this."""
 
-from .terminal import EDITORS, EditorCase
+from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
 
 CONFIGURATION = f"""
 (add-to-list 'load-path "{EDITORS}/emacs")
@@ -8,7 +8,6 @@ CONFIGURATION = f"""
 (setq lsp-lens-enable t lsp-enable-snippet nil)
 (add-hook 'c++-mode-hook (lambda () (setq flymake-diagnostic-functions nil) (lsp)))
 """
-DOT = r"dot\(toCenter, ray.direction\);"
 
 
 class Emacs(EditorCase):
@@ -29,7 +28,7 @@ class Emacs(EditorCase):
         self.press("M-x", name, "Enter")
 
     def act(self, title: str) -> None:
-        """Chooses the code action whose title starts with these words."""
+        """Chooses the code action whose title starts with these words; * is a wildcard."""
         self.command("lsp-execute-code-action")
         self.see("Select code action")
         self.choose(title)
@@ -44,6 +43,7 @@ class Emacs(EditorCase):
         self.see(r"ElDoc.*\n(?=[\s\S]*function dot)(?=[\s\S]*count 87)", again=("C-f", "C-b"))
         self.command("lsp-describe-thing-at-point")
         self.see(r"\*lsp-help\*")
+        self.press("C-x", "0")
         self.see(r"inline float dot\(Vec3 a")
         self.see(self.hover_count("scene.cpp", 21) + r"[\s\S]*\*lsp-help\*")
 
@@ -67,7 +67,23 @@ class Emacs(EditorCase):
         self.press("C-u", "1000000")
         self.command("lsp-heatlens-reaggregate")
         self.press("1", "Enter")
-        self.see(r"Vec3 sky\(.*self$")
+        self.see(r"Vec3 sky\(.*self(?!.*contexts)")
         self.command("lsp-heatlens-reaggregate")
         self.press("0", "Enter")
         self.see(r"Vec3 sky\(.*depth 7")
+
+    def test_code_actions_open_listings(self) -> None:
+        self.open("image.cpp", "31:9")
+        self.see(r"sum \+= kernel.*751k.*kernel")
+        self.act("*nstruction table")
+        self.see(r"convolve\.ports")
+        self.press("M-<")
+        self.see(TABLE)
+        self.press("C-x", "0")
+        self.act("*reloads,")
+        self.see(EVICTIONS)
+
+    def test_changes(self) -> None:
+        self.write(".heatlens.yaml", f"base: {self.write_base()}\n")
+        self.open_scene()
+        self.see(rf"{DOT} +87\.0k +\+[\d.]+%")

@@ -2,11 +2,10 @@
 
 import re
 
-from .terminal import EDITORS, EditorCase
+from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
 
-DOT = r"dot\(toCenter, ray.direction\);"
 REVERSED = r"\x1b\[(?:0;)?7m(?:\x1b\[[\d;]*m)* "
-TITLE = r"([A-Z][^\x1b\n]{8,})"
+TITLE = r"([A-Za-z\d][^\x1b\n]{8,})"
 SELECTED = REVERSED + TITLE
 
 
@@ -44,3 +43,16 @@ class Helix(EditorCase):
         self.open_scene()
         self.act("Pin .*render::lambda.*inShadow")
         self.see_hint(rf"{DOT} 12\.3k")
+
+    def test_code_actions_open_listings(self) -> None:
+        self.open("image.cpp:31:9")
+        self.see(r"^● +31 ")
+        self.see_hint(r"sum \+= kernel.*751k.*kernel")
+        self.act("[Ii]nstruction table")
+        self.see(r"NOR .*convolve\.ports")
+        self.press("g", "g")
+        self.see(TABLE)
+        self.press(":buffer-close", "Enter")
+        self.see(r"NOR +image\.cpp")
+        self.act("hot reloads,")
+        self.see(EVICTIONS)

@@ -1,6 +1,8 @@
 """The plugin in real Neovim, beside clangd. scripts/test-editors runs this."""
 
-from .terminal import EDITORS, EditorCase
+import re
+
+from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
 
 CONFIGURATION = f"""
 vim.opt.runtimepath:append("{EDITORS}/neovim")
@@ -9,7 +11,6 @@ vim.lsp.enable({{ "clangd", "heatlens" }})
 vim.o.statusline = "%f:%l %{{v:lua.require'heatlens.status'.line()}}"
 vim.o.cmdheight = 3
 """
-DOT = r"dot\(toCenter, ray.direction\);"
 
 
 class Neovim(EditorCase):
@@ -64,6 +65,29 @@ class Neovim(EditorCase):
         self.see_no("re-aggregated")
         self.command("Heatlens reaggregate two")
         self.see("usage: :Heatlens reaggregate N")
+
+    def test_listings(self) -> None:
+        self.open("image.cpp")
+        self.see(r"loop: .*cycles/iteration.*\n.* for \(float &value")
+        self.see(r"sum \+= kernel.*751k.*kernel")
+        self.command("11 | Heatlens ports skylake")
+        self.see(TABLE + r"[\s\S]*toneMap\.ports")
+        self.command("wincmd p | 31 | Heatlens evictions")
+        report = self.see(EVICTIONS)[0]
+        self.see_no(TABLE)
+        self.command("wincmd p | Heatlens replay")
+        self.see_no(re.escape(report))
+
+    def test_changes_are_red_and_blue(self) -> None:
+        self.open_scene()
+        self.command(f"Heatlens set base {self.write_base()}")
+        self.see(rf"^▲ .*{DOT}.* \+[\d.]+%")
+        self.see("38;5;196m▲", colours=True)
+        self.see(r"against base\.prof")
+        self.command("edit image.cpp")
+        self.see("38;5;33m▼", colours=True)
+        self.command("Heatlens set base")
+        self.see_no("▼")
 
     def test_quickfix_list(self) -> None:
         self.open_scene()

@@ -10,6 +10,11 @@ from support.harness import HEATLENS, Case
 EDITORS = Path(__file__).resolve().parents[2] / "editors"
 PATIENCE_SECONDS = 60
 
+# What the tests look for, in scene.cpp and in the listings about image.cpp.
+DOT = r"dot\(toCenter, ray.direction\);"
+TABLE = r"uops +lat +rthr"
+EVICTIONS = r"convolve\.evictions\S*\.txt"
+
 
 class EditorCase(Case):
     """Each test has a copy of the example, an empty home, and heatlens and clangd 22 on PATH."""
@@ -17,7 +22,7 @@ class EditorCase(Case):
     def setUp(self) -> None:
         super().setUp()
         self.expected = self.copy_example()
-        self.write("compile_flags.txt", "-std=c++20\n-xc++\n")
+        self.write("compile_flags.txt", "-std=c++20\n-xc++\n-O2\n")
         self.home = self.root.parent / "home"
         programs = self.home / "bin"
         programs.mkdir(parents=True)
@@ -66,6 +71,15 @@ class EditorCase(Case):
 
     def see_no(self, pattern: str) -> None:
         self.see(rf"\A(?![\s\S]*(?:{pattern}))")
+
+    def write_base(self) -> str:
+        """Makes a profile in which `convolve` has ten times the counts, and so all else a smaller share."""
+        lines, factor = [], 1
+        for line in (self.root / "raytracer.prof").read_text().splitlines():
+            if line.startswith("["):
+                factor = 10 if "convolve" in line else 1
+            lines.append(re.sub(r"(?:(?<=\]:)|(?<=\d: ))\d+", lambda count: str(int(count[0]) * factor), line))
+        return str(self.write("../base.prof", "\n".join(lines) + "\n"))
 
     def hover_count(self, file: str, line: int) -> str:
         return rf"count \**{self.expected[file][line]:,}\b"
