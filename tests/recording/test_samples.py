@@ -49,10 +49,8 @@ class Stacks(RecordingCase):
         share = functions["descend"]["inclusiveShare"]
         print(f"a function that recurses 20 deep has {share:.1%}")
         self.assertGreater(share, 0.5)
-        client = self.server(profile="perf.data")
-        client.open(self.root / "main.c")
-        lines = client.heat(self.root / "main.c")["lines"]
-        self.assertLessEqual(max(line.get("callShare", 0) for line in lines), 1)
+        listing = self.heatlens("annotate", "main.c", *PROFILE).stdout
+        self.assertLessEqual(max(map(float, re.findall(r"([\d.]+)%", listing))), 100)
 
     def test_reaggregation_keeps_the_line_counts(self):
         self.spinner(main=RECURSIVE)
@@ -206,6 +204,13 @@ class SavedText(RecordingCase):
         self.save()
         self.spinner("-O0", main=RECURSIVE)
         self.assertIn("app is refused", self.error("top", "--profile", "saved.txt"))
+
+    def test_a_sample_in_a_symbol_without_a_size_is_no_sign_of_another_build(self):
+        self.spinner("-fPIE", "-pie", "-fuse-ld=bfd")
+        address = re.search(r"(\w+) [Tt] _init", self.tool("llvm-nm-22", "app").stdout)[1]
+        frame = f"{address} _init+0x0 ({self.root}/app)"
+        self.write("saved.txt", f"app 7 1.0: 9 cpu-clock:\n\t{frame}\n")
+        self.assertIn("_init", self.top(profile="saved.txt"))
 
     def test_a_bad_line_is_named(self):
         self.write("saved.txt", "app 7 1.0: 300 cpu-clock:\n\t12 f+0x1 (/gone)\n\nnonsense\n")

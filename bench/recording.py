@@ -1,0 +1,73 @@
+"""Heat for sqlite3.c from a recording, against a bare perf script; and false alarms of diff."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from measure import HEATLENS, PROJECT, SCRATCH, SQLITE, WORKLOADS
+from measure import empty_cache, median, report, report_limit, run
+
+SAMPLES = 170_000
+PAIRS = 10
+
+
+def output_of(*command: str | Path) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def record_sqlite(output: Path, rounds: int) -> int:
+    """Returns the number of samples."""
+    options = ["--quiet", "--no-bpf-event", "-N", "-e", "cpu-clock", "-F", "20000", "-g"]
+    run(["perf", "record", *options, "-o", output, "--", SQLITE / "lines", str(rounds)])
+    return count_samples(output)
+
+
+def count_samples(recording: Path) -> int:
+    return output_of("perf", "script", "-i", recording, "-G", "-F", "period").count("\n")
+
+
+def large_recording() -> Path:
+    path = WORKLOADS / "large/sqlite.data"
+    if not path.exists() or path.stat().st_mtime < (SQLITE / "lines").stat().st_mtime:
+        path.parent.mkdir(exist_ok=True)
+        trial = SCRATCH / "trial.data"
+        per_round = record_sqlite(trial, 5) / 5
+        partial = path.with_suffix(".partial")
+        record_sqlite(partial, round(SAMPLES / per_round))
+        partial.replace(path)
+    return path
+
+
+def time_heat() -> None:
+    path = large_recording()
+    peer = median(["perf", "script", "-i", path, "-F", "ip,period"], runs=5)
+    ours = median([HEATLENS, "annotate", "sqlite3.c", "--json", "--profile", path], 5, empty_cache)
+    what = f"all of sqlite3.c from {count_samples(path):,} samples"
+    report(what, ours.seconds, peer.seconds, "s", 2.5)
+
+
+def count_false_alarms() -> None:
+    sources = sorted((PROJECT / "examples/raytracer").glob("*.cpp"))
+    program, recording = SCRATCH / "raytracer", SCRATCH / "perf.data"
+    flags = ["-std=gnu++20", "-O2", "-g", "-fno-omit-frame-pointer"]
+    run(["clang++-22", *flags, *sources, "-o", program])
+    alarms = 0
+    for _ in range(PAIRS):
+        for _ in range(2):
+            run([HEATLENS, "record", "-o", recording, "--", program, "60"], cwd=SCRATCH)
+        both = ["--base", f"{recording}.old", "--profile", str(recording)]
+        result = json.loads(output_of(HEATLENS, "diff", "--json", *both))
+        alarms += any(change["significant"] for change in result["functions"] + result["lines"])
+    print(f"  nothing significant in {PAIRS - alarms} of {PAIRS} pairs of recordings of one build")
+    report_limit("pairs with a false alarm", alarms, "  ", 2)
+
+
+def main() -> None:
+    trial = ["perf", "record", "-N", "-e", "cpu-clock", "-o", SCRATCH / "trial.data", "true"]
+    try:
+        output_of(*trial)
+    except (OSError, subprocess.CalledProcessError):
+        print("  skipped: perf cannot record here")
+        return
+    time_heat()
+    count_false_alarms()
