@@ -7,7 +7,12 @@ import { inform, reportError, warn } from "./notify";
 import { withoutIcons, withoutLinks } from "./text";
 import type { Visibility } from "./visibility";
 
-const hoverCommands = ["heatlens.openFrame", "heatlens.pinContext", "heatlens.showContexts"];
+const hoverCommands = [
+  "heatlens.openFrame",
+  "heatlens.pinContext",
+  "heatlens.showContexts",
+  "heatlens.showInstructionTable",
+];
 
 /** The server's commands that VS Code can show better than as buttons or a text file. */
 const replacements = new Map([

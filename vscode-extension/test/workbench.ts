@@ -170,14 +170,20 @@ export class Workbench {
     return (await this.readLine(line)).text;
   }
 
-  /** The lenses right above a visible line. */
+  /** The lens right above a visible line. */
   async lensAbove(line: number, text: RegExp): Promise<Locator> {
     return eventually(async () => {
       const { y } = await this.readLine(line);
-      for (const lens of await this.lenses.filter({ hasText: text }).all()) {
-        const box = await lens.boundingBox({ timeout: 1000 });
-        if (box && box.y < y && y - box.y < 36) return lens;
-      }
+      const titles = await this.lenses.evaluateAll(
+        (lenses, y) =>
+          lenses
+            .filter((lens) => Math.abs(lens.getBoundingClientRect().top + 27 - y) < 12)
+            .map((lens) => lens.textContent),
+        y,
+      );
+      const title = titles.find((title) => text.test(title));
+      // By its title, since lenses that arrive later change its index.
+      if (title) return this.lenses.filter({ hasText: title }).first();
       throw new Error(`Line ${line} has no lens that matches ${text.source}`);
     });
   }

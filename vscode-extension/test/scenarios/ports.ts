@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { lineOf } from "../example";
-import { code, folder, scenario, screenshot } from "../session";
+import { code, folder, hotLine, intersectLine, scenario, screenshot } from "../session";
 import { eventually, eventuallyShows, textOf } from "../workbench";
 
 const loopLine = lineOf("image.cpp", "for (std::ptrdiff_t x");
@@ -67,20 +67,21 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
   await screenshot("ports-compared");
   await table.locator("#compare").selectOption("none");
 
-  const lens = await code.lensAbove(loopLine, /cycles/);
   await table.locator("#cpu").selectOption("znver4");
   await eventuallyShows(table.locator(".names"), /^(?![^]*SKL)[^]*Zn4/);
-  await eventuallyShows(lens, /znver4/);
+  await code.lensAbove(loopLine, /znver4/);
   assert.match(fs.readFileSync(path.join(folder, ".vscode/settings.json"), "utf8"), /znver4/);
   await table.locator("#cpu").selectOption("skylake");
   await expectFigure(add, "SKLPort0", "0.50");
 });
 
-scenario("the table offers each copy of inlined code", async () => {
-  await code.goTo("vec3.h", lineOf("vec3.h", "float dot("));
-  await code.run("heatlens: Show Instruction Table");
+scenario("a hover opens the table, which offers each copy of inlined code", async () => {
+  await code.goTo("scene.cpp", hotLine);
+  await code.lensAbove(intersectLine, /hot reloads/);
+  await code.hoverOver(hotLine, /µops/);
+  await code.hover.locator("a", { hasText: /^table$/ }).click();
   const table = await code.webview("tr.instruction");
-  await eventuallyShows(table.locator("tr.source.marked"), /float dot/);
+  await eventuallyShows(table.locator("tr.source.marked"), /const float along/);
   const other = await table.locator("#copy option:not(:checked)").first().textContent();
   await table.locator("#copy").selectOption({ label: other ?? "" });
   await eventually(async () => assert.equal(await table.locator("h1").textContent(), other));
