@@ -50,7 +50,7 @@ class Workloads(RecordingCase):
 
     def check(self, workload):
         binary = WORKLOADS / workload / "lines"
-        self.record(binary, event="cpu-clock")
+        self.record(binary, event="cpu-clock", hertz=20000)
         for check in self.check_shares, self.check_lines:
             with self.subTest(check.__name__):
                 check(workload, binary)
