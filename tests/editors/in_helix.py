@@ -1,8 +1,9 @@
 """The set-up in real Helix, beside clangd. scripts/test-editors runs this."""
 
 import re
+import time
 
-from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
+from .terminal import DOT, EDITORS, EVICTIONS, PATIENCE_SECONDS, TABLE, EditorCase
 
 REVERSED = r"\x1b\[(?:0;)?7m(?:\x1b\[[\d;]*m)* "
 TITLE = r"([A-Za-z\d][^\x1b\n]{8,})"
@@ -26,8 +27,17 @@ class Helix(EditorCase):
 
     def act(self, title: str) -> None:
         """Chooses the code action whose title holds this pattern."""
-        self.press("Space", "a")
-        self.see(title)
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        # Some actions come only when the server has compiled the file.
+        while True:
+            self.press("Space", "a")
+            self.see("Calling contexts:")
+            if re.search(title, self.screen()):
+                break
+            self.assertLess(time.monotonic(), deadline, f"no action is {title!r}:\n{self.screen()}")
+            self.press("C-c")
+            self.see_no("Calling contexts:")
+            time.sleep(0.5)
         while not re.search(title, selected := self.see(SELECTED, colours=True)[1]):
             self.press("Down")
             self.see(f"{REVERSED}(?!{re.escape(selected)}){TITLE}", colours=True)
@@ -47,7 +57,6 @@ class Helix(EditorCase):
     def test_code_actions_open_listings(self) -> None:
         self.open("image.cpp:31:9")
         self.see(r"^● +31 ")
-        self.see_hint(r"sum \+= kernel.*751k.*kernel")
         self.act("[Ii]nstruction table")
         self.see(r"NOR .*convolve\.ports")
         self.press("g", "g")
@@ -56,3 +65,6 @@ class Helix(EditorCase):
         self.see(r"NOR +image\.cpp")
         self.act("hot reloads,")
         self.see(EVICTIONS)
+        self.press(":buffer-close", "Enter")
+        self.see(r"NOR +image\.cpp")
+        self.see_hint(r"sum \+= kernel.*751k.*kernel")
