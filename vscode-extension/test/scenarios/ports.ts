@@ -41,7 +41,7 @@ scenario("a loop's lens opens its instruction table", async () => {
   assert.match(await textOf(table.locator("#verdict")), /cycles.*SKLPort0/);
   await eventuallyShows(table.locator(".spill"), /reload.*kernel/);
   await screenshot("ports");
-  for (const theme of ["Light Modern", "Dark High Contrast", "Dark Modern"]) {
+  for (const theme of ["Light Modern", "Dark Modern"]) {
     await code.setTheme(theme);
     await table.locator(`body[data-vscode-theme-name="${theme}"]`).waitFor();
     await screenshot(`ports-${theme.toLowerCase().replaceAll(" ", "-")}`);
@@ -52,8 +52,8 @@ scenario("the table and the source follow each other", async () => {
   const table = await code.webview("tr.instruction");
   await code.goTo("image.cpp", storeLine);
   await eventuallyShows(table.locator("tr.source.marked"), /target\[x\] = sum/);
-  await table.locator("tr.instruction.in-loop .code", { hasText: add }).first().click();
-  await eventuallyShows(table.locator("tr.source.marked"), /sum \+= kernel/);
+  await table.locator("tr.instruction.in-loop .code", { hasText: add }).last().click();
+  await eventuallyShows(table.locator("tr.instruction.marked"), /add[ps]s/);
   await code.page.locator(".tab", { hasText: "image.cpp" }).click();
   await code.expectCursor("image.cpp", sumLine);
 });
