@@ -53,6 +53,9 @@ def can_record():
 
 
 class RecordingCase(ProgramCase):
+    # Copying binaries to ~/.debug takes longer than most of these recordings.
+    PERF_FLAGS = ("--no-buildid-cache",)
+
     def setUp(self):
         super().setUp()
         # perf keeps copies of binaries in ~/.debug.
@@ -73,7 +76,7 @@ class RecordingCase(ProgramCase):
 
     def record(self, *command, flags=("-g",), event="cpu-clock:u", hertz=5000, output="perf.data"):
         self.need_perf()
-        options = ["-e", event, "-F", hertz, *flags, "-o", output]
+        options = ["-e", event, "-F", hertz, *self.PERF_FLAGS, *flags, "-o", output]
         self.tool(*RECORD, *options, "--", *(command or ["./app"]))
 
     def mock(self, name, script):

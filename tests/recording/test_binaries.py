@@ -155,6 +155,8 @@ class DebugInformation(RecordingCase):
 
 
 class Rebuilt(RecordingCase):
+    PERF_FLAGS = ()
+
     def rebuild(self):
         self.spinner("-Wl,--build-id")
         self.record()
