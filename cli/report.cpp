@@ -73,7 +73,7 @@ private:
     const auto [known, isNew] = files_.try_emplace(path);
     if (isNew) {
       known->second = followEdits(*session_.heatOf(path));
-      for (Problem problem : known->second.problems)
+      for (const Problem &problem : known->second.problems)
         if (problem.severity != Problem::Severity::Info)
           problems_.push_back(
               {problem.severity, llvm::sys::path::filename(path).str() + ": " + problem.message});
@@ -110,7 +110,8 @@ private:
                            llvm::any_of(llvm::seq(line - std::min(line, 2U), line + 3), countAt);
       if (!isShown && !isInGap)
         html += "<tr><td></td><td class=\"quiet\">⋮</td><td></td></tr>\n";
-      if ((isInGap = !isShown))
+      isInGap = !isShown;
+      if (isInGap)
         continue;
       const uint64_t count = countAt(line);
       const std::string code = escapeHtml(source[line - 1].take_front(300));

@@ -12,6 +12,9 @@ void Client::setCapabilities(Json capabilities) {
 }
 
 bool Client::supports(const char *pointer) const {
+  // Helix can show documents, and does not say so.
+  if (name == "helix" && llvm::StringRef(pointer).starts_with("/window/showDocument/"))
+    return true;
   const Json::json_pointer path(pointer);
   return capabilities_.contains(path) && capabilities_[path] == true;
 }

@@ -27,7 +27,7 @@ std::string BinaryFile::buildId() const {
 }
 
 std::optional<std::string> BinaryFile::debugFilePath() const {
-  const std::string path = object().getFileName().str();
+  std::string path = object().getFileName().str();
   if (!section(".debug_info").empty() || !section(".zdebug_info").empty() ||
       !section("__debug_info").empty())
     return path;

@@ -16,32 +16,6 @@ namespace {
 
 using Blocks = llvm::SmallVector<const llvm::MachineBasicBlock *>;
 
-/// Spill code has no line of its own. A reload is for the code after it, a spill for that before.
-const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool isReload) {
-  const auto lineOf = [](const llvm::MachineInstr &other) -> const llvm::DILocation * {
-    const llvm::DILocation *location = other.getDebugLoc();
-    return !other.isDebugOrPseudoInstr() && location && location->getLine() ? location : nullptr;
-  };
-  const llvm::MachineBasicBlock *block = instruction.getParent();
-  if (const llvm::MachineOperand &loaded = instruction.getOperand(0);
-      isReload && !lineOf(instruction) && loaded.isReg())
-    for (const llvm::MachineInstr &user :
-         llvm::make_range(instruction.getIterator(), block->instr_end()))
-      if (user.readsRegister(loaded.getReg(), nullptr) && lineOf(user))
-        return lineOf(user);
-  for (const bool goesForward : {isReload, !isReload})
-    for (const llvm::MachineInstr *other = &instruction; other;
-         other = goesForward ? other->getNextNode() : other->getPrevNode())
-      if (lineOf(*other))
-        return lineOf(*other);
-  constexpr int mostBlocks = 8;
-  for (int step = 0; step < mostBlocks && !block->pred_empty(); ++step)
-    for (const llvm::MachineInstr &other : llvm::reverse(*(block = *block->pred_begin())))
-      if (lineOf(other))
-        return lineOf(other);
-  return nullptr;
-}
-
 } // namespace
 
 AllocationRecorder::AllocationRecorder(llvm::MachineFunction &function,

@@ -68,6 +68,30 @@ std::string constantIn(const llvm::MachineInstr &definition) {
 
 } // namespace
 
+const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool looksAhead) {
+  const auto lineOf = [](const llvm::MachineInstr &other) -> const llvm::DILocation * {
+    const llvm::DILocation *location = other.getDebugLoc();
+    return !other.isDebugOrPseudoInstr() && location && location->getLine() ? location : nullptr;
+  };
+  const llvm::MachineBasicBlock *block = instruction.getParent();
+  if (looksAhead && !lineOf(instruction) && instruction.getOperand(0).isReg())
+    for (const llvm::MachineInstr &user :
+         llvm::make_range(instruction.getIterator(), block->instr_end()))
+      if (user.readsRegister(instruction.getOperand(0).getReg(), nullptr) && lineOf(user))
+        return lineOf(user);
+  for (const bool goesForward : {looksAhead, !looksAhead})
+    for (const llvm::MachineInstr *other = &instruction; other;
+         other = goesForward ? other->getNextNode() : other->getPrevNode())
+      if (lineOf(*other))
+        return lineOf(*other);
+  constexpr int mostBlocks = 8;
+  for (int step = 0; step < mostBlocks && !block->pred_empty(); ++step)
+    for (const llvm::MachineInstr &other : llvm::reverse(*(block = *block->pred_begin())))
+      if (lineOf(other))
+        return lineOf(other);
+  return nullptr;
+}
+
 // A caller's variable says more than the parameter that it is passed as.
 bool ValueNames::Name::isBetterThan(const Name &other) const {
   return variable && (!other.variable || std::tie(isDerived, inlineDepth) <
@@ -91,6 +115,8 @@ ValueNames::ValueNames(const llvm::MachineFunction &function, const llvm::LiveIn
     for (const llvm::MachineInstr &user : registers.reg_nodbg_instructions(origin))
       if (!held.computedAt && hasLine(user.getDebugLoc()))
         held.computedAt = user.getDebugLoc();
+    if (!held.computedAt)
+      held.near = locationNear(*registers.reg_instr_nodbg_begin(origin), false);
   }
   std::vector<std::pair<const llvm::MachineInstr *, llvm::SlotIndex>> copies;
   for (const llvm::MachineBasicBlock &block : function) {
@@ -170,6 +196,8 @@ uint32_t ValueNames::valueOf(llvm::Register origin, llvm::SlotIndex when) {
                  .isDerived = name.isDerived,
                  .constant = held.constant,
                  .computedAt = placeOf(held.computedAt)};
+  if (held.near)
+    value.computedAt = placeOf(held.near->getFile(), held.near->getLine());
   if (name.variable) {
     value.variable = name.variable->getName();
     value.declaration = placeOf(name.variable->getFile(), name.variable->getLine());

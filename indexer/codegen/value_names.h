@@ -8,6 +8,9 @@
 
 namespace heatlens {
 
+/// For an instruction that may have no line: that of the code after it, or else before it.
+const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool looksAhead);
+
 /// Knows what each virtual register held before allocation, and fills in a function's places and
 /// values. It must be made while the DBG_VALUEs are still in the code.
 class ValueNames {
@@ -42,6 +45,8 @@ private:
     /// By the number of the definition.
     std::map<unsigned, Name> names;
     const llvm::DILocation *computedAt = nullptr;
+    /// For a value whose instructions all lack a line.
+    const llvm::DILocation *near = nullptr;
     std::string constant;
   };
 

@@ -100,7 +100,11 @@ private:
 void checkHints(const std::string &name, const std::string &path,
                 llvm::ArrayRef<StackAddress> addresses) {
   const size_t hinted = llvm::count_if(addresses, [](const StackAddress &address) {
-    return !address.hint.empty() && !address.hint.ends_with("@plt");
+    // Start-up code has symbols without a size, and perf names stubs after them.
+    return !address.hint.empty() && !address.hint.ends_with("@plt") &&
+           !llvm::is_contained({"_init", "_fini", "frame_dummy", "register_tm_clones",
+                                "deregister_tm_clones", "__do_global_dtors_aux"},
+                               llvm::StringRef(address.hint));
   });
   const size_t fitting = llvm::count_if(addresses, [](const StackAddress &address) {
     return !address.hint.empty() && address.symbolSize &&

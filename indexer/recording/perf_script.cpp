@@ -63,8 +63,8 @@ public:
 
   void readLine(StringRef line) {
     ++lineNumber_;
-    if (line.starts_with("\t") && !line.trim().empty())
-      return addFrame(line.trim(), true);
+    if (line.starts_with("\t") && (line.ends_with(")") || !line.trim().empty()))
+      return addFrame(line.ends_with(")") ? line : line.rtrim(), true);
     if (line.trim().empty() || line.starts_with("#"))
       return;
     const std::optional<Header> header = parseHeader(line);
@@ -233,11 +233,19 @@ bool looksLikePerfScript(StringRef start) {
   return false;
 }
 
-void readPerfScript(const InputFile &file, const RecordingOptions &options, StackSet &set,
-                    const Progress &progress) {
-  constexpr size_t chunkBytes = 4 << 20;
-  ScriptReader reader(file, options, set);
-  for (uint64_t done = 0; done < file.size();) {
+void readPerfScript(const InputFile &growing, const RecordingOptions &options, StackSet &set,
+                    const Progress &progress, llvm::function_ref<bool()> waitForMore) {
+  constexpr size_t chunkBytes = 1 << 20;
+  ScriptReader reader(growing, options, set);
+  bool isComplete = !waitForMore;
+  for (uint64_t done = 0;;) {
+    const InputFile file(growing.pathForWorkers(), growing.name());
+    if (!isComplete && file.size() - done <= chunkBytes) {
+      isComplete = !waitForMore();
+      continue;
+    }
+    if (done >= file.size())
+      break;
     progress.report("Reading samples", done, file.size());
     const std::string chunk = file.readUpTo(done, chunkBytes);
     const StringRef whole = done + chunk.size() == file.size()

@@ -76,10 +76,19 @@ void readPerfData(const InputFile &file, const RecordingOptions &options, StackS
   auto ids = std::async(std::launch::async, [&] { return buildIdsOf(file, progress); });
   progress.report("Decoding with perf", 0, 1);
   OutputFile script = cache::scratchFile();
-  runPerf(file,
-          {"script", "--no-inline", "--show-mmap-events", "-F", "comm,pid,tid,event,period,ip,dso"},
-          script, progress);
-  readPerfScript(InputFile(script.temporaryPath(), file.name()), options, set, progress);
+  auto decoding = std::async(std::launch::async, [&] {
+    runPerf(
+        file,
+        {"script", "--no-inline", "--show-mmap-events", "-F", "comm,pid,tid,event,period,ip,dso"},
+        script, progress);
+  });
+  readPerfScript(InputFile(script.temporaryPath(), file.name()), options, set, progress, [&] {
+    const bool isRunning =
+        decoding.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready;
+    if (!isRunning)
+      decoding.get();
+    return isRunning;
+  });
   for (const auto &[path, id] : ids.get())
     if (const auto module = std::ranges::find(set.recording.modules, path, &RecordedModule::path);
         module != set.recording.modules.end())
@@ -99,10 +108,16 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   StackSet set;
   builder.info.format = ProfileFormat::Perf;
   if (start.starts_with(perfMagic)) {
-    if (options.event.empty() &&
-        llvm::StringRef(askPerf(file, {"evlist", "-v"}, progress)).contains("BRANCH_STACK"))
+    const std::string events =
+        options.event.empty() ? askPerf(file, {"evlist", "-v"}, progress) : "";
+    if (llvm::StringRef(events).contains("BRANCH_STACK"))
       return readBranchRecords(file, options, builder);
-    readPerfData(file, options, set, progress);
+    RecordingOptions chosen = options;
+    // Hybrid CPUs list one event for each kind of core, and a thread may have run on only one.
+    if (llvm::StringRef(events).count('\n') > 1 && !events.starts_with("dummy") &&
+        !events.starts_with("cpu_"))
+      chosen.event = llvm::StringRef(events).split(": ").first;
+    readPerfData(file, chosen, set, progress);
   } else if (looksLikePprof(start)) {
     builder.info.format = ProfileFormat::Pprof;
     readPprof(file, options, set);

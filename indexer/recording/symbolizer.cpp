@@ -2,9 +2,11 @@
 
 #include "indexer/binary/code_map.h"
 #include "indexer/binary/debug_info.h"
+#include "indexer/binary/mc_target.h"
 #include "indexer/profile/names.h"
 
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/StringSaver.h>
 
 namespace heatlens {
 namespace {
@@ -67,7 +69,8 @@ void addSymbol(const Symbols &symbols, uint64_t place, StackAddress &address) {
   // Of the aliases, the one that the debug information has is best, and then the plainest.
   const auto &[start, symbol] = *std::ranges::min_element(first, last, {}, [&](const auto &entry) {
     const llvm::StringRef name = entry.second.name;
-    return std::tuple(address.frames.empty() || name != address.frames.back().function,
+    return std::tuple(address.frames.empty() || name != address.frames.back().function ||
+                          name.starts_with("__GI_"),
                       name.find_first_not_of('_'), name.size());
   });
   if (place - start >= symbol.size)
@@ -86,6 +89,18 @@ Symbolized symbolize(const std::string &binaryPath, std::vector<StackAddress> ad
   debug.debugFile.forEachFunction([&](llvm::StringRef name, uint64_t start, uint64_t size) {
     symbols.emplace(start, Symbol{name, size});
   });
+  llvm::BumpPtrAllocator memory;
+  if (const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&debug.binary.object());
+      elf && (elf->makeTriple().isX86() || elf->makeTriple().isAArch64()))
+    for (const llvm::object::ELFPltEntry &stub :
+         elf->getPltEntries(*McTarget(elf->makeTriple().str()).subtarget))
+      if (stub.Symbol)
+        symbols.emplace(
+            stub.Address,
+            Symbol{llvm::StringSaver(memory).save(
+                       orFail(llvm::object::SymbolRef(*stub.Symbol, elf).getName(), binaryPath) +
+                       "@plt"),
+                   16});
   std::map<uint32_t, std::vector<std::pair<uint64_t, StackAddress *>>> byUnit;
   for (StackAddress &address : addresses)
     if (const auto place = address.kind == StackAddress::Kind::FileOffset

@@ -24,12 +24,27 @@ bool hasWord(StringRef line, StringRef word) {
   return false;
 }
 
+bool mayHaveInstructions(StringRef code) {
+  const bool isBareDeclaration =
+      code.ends_with(";") && code.contains(' ') && isWordPart(code.front()) &&
+      llvm::all_of(code.drop_back(),
+                   [](char next) { return isWordPart(next) || StringRef(" *,").contains(next); }) &&
+      !llvm::is_contained({"return", "goto", "else", "delete", "throw"},
+                          code.take_while(isWordPart));
+  const bool isLabel =
+      (code.starts_with("case ") || code.starts_with("default")) && code.rtrim(" {").ends_with(":");
+  return !code.empty() && !isBareDeclaration && !isLabel &&
+         !(code.starts_with("/*") && !code.drop_back().contains("*/")) &&
+         llvm::none_of(std::array{"//", "**", "* ", "*/", "#", "static const"},
+                       [&](StringRef start) { return code.starts_with(start); });
+}
+
 /// How well a line of today fits: each column must start a token of code.
 int fitOf(const LineClues &clues, StringRef line) {
-  const StringRef code = line.ltrim();
-  if (code.empty() || code.starts_with("//") || code.starts_with("**") || code.starts_with("* ") ||
-      code.starts_with("#") ||
-      (code.starts_with("/*") && code.rtrim().ends_with("*/") && code.count("*/") == 1))
+  if (line.rtrim().ends_with("*/") && line.count("*/") == 1)
+    line = line.split(" /*").first;
+  line = line.split(" //").first.rtrim();
+  if (!mayHaveInstructions(line.ltrim()))
     return misfit;
   for (const uint32_t column : clues.columns)
     if (const size_t at = column - 1;
@@ -37,6 +52,15 @@ int fitOf(const LineClues &clues, StringRef line) {
         (at > 0 && isWordPart(line[at]) && isWordPart(line[at - 1])) ||
         (at > 0 && line[at - 1] == '-' && line[at] == '>') || line[at] == ']')
       return misfit;
+  // Compilers seldom point at these, so such a fit is no evidence.
+  const auto isOdd = [&](uint32_t column) {
+    const char first = line[column - 1];
+    return StringRef(",;)").contains(first) || llvm::isDigit(first) ||
+           (column > 1 && StringRef("=+|&<>").contains(first) &&
+            StringRef("=!<>+-|&").contains(line[column - 2]));
+  };
+  if (line.ltrim().starts_with("assert") || llvm::any_of(clues.columns, isOdd))
+    return 0;
   return 1 + 2 * std::min<int>(clues.columns.size(), 4) +
          4 * llvm::any_of(clues.words, [&](StringRef word) { return hasWord(line, word); });
 }

@@ -19,14 +19,15 @@ Json fileHeatJson(const Document &document) {
   const ProfileIndex &index = *heat->snapshot.index;
   for (const auto &[number, line] : heat->lines) {
     const std::optional<uint32_t> current = heat.lines->currentOf(number);
-    if (!current || !line.count)
+    if (!current || (!line.count && !index.info().isRecording()))
       continue;
+    const uint64_t count = line.count.value_or(0);
     Json &entry = json["lines"].emplace_back();
     entry["line"] = *current - 1;
-    entry["count"] = *line.count;
-    entry["label"] = countLabel(*line.count, index.info().has(ProfileInfo::Time));
-    entry["temperature"] = temperatureOf(*line.count, index.info().summary);
-    entry["level"] = levelOf(*line.count, index.info().summary);
+    entry["count"] = count;
+    entry["label"] = countLabel(count, index.info().has(ProfileInfo::Time));
+    entry["temperature"] = temperatureOf(count, index.info().summary);
+    entry["level"] = levelOf(count, index.info().summary);
     if (line.callSamples)
       entry["callShare"] = index.info().shareOf(line.callSamples);
   }
@@ -67,9 +68,11 @@ Json inlayHints(const Document &document, const Json &range, Encoding encoding) 
   std::ranges::stable_sort(hints, {}, &Hint::line);
   Json json = Json::array();
   for (const Hint &hint : hints) {
+    // Some editors put the padding of both hints before the first.
+    const bool followsAnother = &hint != hints.data() && (&hint)[-1].line == hint.line;
     json.push_back({{"position", document.text.endOfLine(hint.line, encoding)},
-                    {"label", hint.label},
-                    {"paddingLeft", true}});
+                    {"label", followsAnother ? " " + hint.label : hint.label},
+                    {"paddingLeft", !followsAnother}});
     if (!hint.tooltip.empty())
       json.back()["tooltip"] = hint.tooltip;
   }

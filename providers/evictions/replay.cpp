@@ -20,10 +20,14 @@ std::vector<uint32_t> spillsToRemove(const FunctionEvictions &function) {
     const double weight = allocation.spills[spill].isReload ? Score::loadWeight : 1;
     return std::pair(weight * function.countOf(spill), weight * allocation.spills[spill].frequency);
   });
+  const auto nameOf = [&](uint32_t value) {
+    return allocation.values[value].variable.empty() ? function.wording.label(value)
+                                                     : allocation.values[value].variable;
+  };
   std::vector<uint32_t> chosen;
-  std::set<uint64_t> variables;
+  std::set<std::string> labels;
   for (const uint32_t spill : spills)
-    if (chosen.size() < mostValues && variables.insert(function.variableOf(spill)).second)
+    if (chosen.size() < mostValues && labels.insert(nameOf(allocation.spills[spill].value)).second)
       chosen.push_back(spill);
   return chosen;
 }

@@ -79,10 +79,10 @@ std::string explainLoss(const FunctionEvictions &function, const Loss &loss) {
           ? "The winner is copied to or from that register, so having it saves a move."
       : std::isinf(winner.weight)
           ? "The winner is too short-lived to be spilled, so it must have a register."
-          : text("By the compiler's estimate the winner is used {0}, and `{1}` {2}: a weight of "
+          : text("By the compiler's estimate the winner is used {0}, and {1} {2}: a weight of "
                  "{3:F3} against {4:F3}.",
-                 useOf(winner), function.wording.shortLabel(victim.value), useOf(victim),
-                 winner.weight, victim.weight);
+                 useOf(winner), function.wording.label(victim.value), useOf(victim), winner.weight,
+                 victim.weight);
   if (winner.features.inductionUpdates > 0)
     reason += " The winner is updated on each turn of a loop, which counts extra.";
   if (victim.features.isRematerializable)
@@ -280,9 +280,9 @@ void addReport(const FileEvictions &file, const FunctionEvictions &function, boo
       page.add(text("{0,10}  {1}", "", explainLoss(function, loss)), Tone::Quiet);
     std::vector<std::string> others;
     for (const uint32_t spill : llvm::ArrayRef(entry.second).drop_front().take_front(3))
-      others.push_back(text("{0} of `{1}` at {2} ({3})",
+      others.push_back(text("{0} of {1} at {2} ({3})",
                             allocation.spills[spill].isReload ? "reload" : "spill",
-                            function.wording.shortLabel(allocation.spills[spill].value),
+                            function.wording.label(allocation.spills[spill].value),
                             function.wording.where(allocation.spills[spill].place),
                             countLabelOf(function, file, spill)));
     if (!others.empty())

@@ -48,8 +48,10 @@ void clusterByDensity(std::span<Point> points, size_t leastPoints, double epsilo
     if (point.cluster != none)
       clustersOfKey[point.key].insert(point.cluster);
   for (Point &point : points)
-    if ((point.isUnstable = point.cluster != none && clustersOfKey[point.key].size() > 1))
+    if (point.cluster != none && clustersOfKey[point.key].size() > 1) {
+      point.isUnstable = true;
       point.cluster = clusters + point.key;
+    }
 }
 
 void clusterByKey(std::span<Point> points, double epsilon) {

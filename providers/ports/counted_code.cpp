@@ -155,10 +155,42 @@ private:
   llvm::DenseMap<NodeId, bool> inlinedNodes_;
 };
 
+/// Blocks that share a line get the same count, which the control flow may show to be impossible.
+void fitToFlow(CountedCode &code, const std::vector<bool> &isKnown) {
+  const std::vector<FlowGraph::Block> &blocks = code.graph.blocks;
+  std::vector<uint64_t> &counts = code.blockCounts;
+  const auto has = [&](uint32_t begin, uint32_t end, Instruction::Flow flow) {
+    return llvm::any_of(llvm::seq(begin, end),
+                        [&](uint32_t at) { return code.instructions[at].flow == flow; });
+  };
+  const auto hasCall = [&](uint32_t id) {
+    return has(blocks[id].begin, blocks[id].end, Instruction::Flow::Call);
+  };
+  const bool hasAllEdges = !has(0, code.instructions.size(), Instruction::Flow::IndirectJump);
+  for (uint32_t id = 0; id < blocks.size(); ++id) {
+    // Of two ways that cannot both be hot, the one with a call is mostly the slow path.
+    if (const auto &ways = blocks[id].successors;
+        ways.size() == 2 && hasCall(ways[0]) != hasCall(ways[1]) &&
+        llvm::all_of(ways,
+                     [&](uint32_t way) {
+                       return blocks[way].predecessors.size() == 1 &&
+                              counts[way] >= counts[id] - counts[id] / 10;
+                     }) &&
+        counts[ways[0]] == counts[ways[1]])
+      counts[ways[hasCall(ways[1])]] = 0;
+    uint64_t entering = 0;
+    for (const uint32_t before : blocks[id].predecessors)
+      addCount(entering, isKnown[before] ? counts[before] : UINT64_MAX);
+    if (hasAllEdges && id > 0 && entering > 0 && counts[id] / 8 > entering && !code.isRough)
+      counts[id] = entering;
+  }
+}
+
 /// Code that was moved keeps its line, so one instruction's count says little of its block.
 void countBlocks(CountedCode &code, bool takesLeast,
                  llvm::function_ref<Count(const CodeRow &)> countOf) {
   std::vector<uint64_t> counts;
+  std::vector<bool> isKnown;
   for (const auto &[block, result] : llvm::zip(code.graph.blocks, code.blockCounts)) {
     counts.clear();
     const CodeRow *last = nullptr;
@@ -168,7 +200,9 @@ void countBlocks(CountedCode &code, bool takesLeast,
           counts.push_back(*count);
     std::ranges::sort(counts);
     result = counts.empty() ? 0 : counts[takesLeast ? 0 : (counts.size() - 1) / 2];
+    isKnown.push_back(!counts.empty());
   }
+  fitToFlow(code, isKnown);
 }
 
 const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit,

@@ -83,6 +83,9 @@ CodePointer CodeLibrary::compile(const std::string &source, const Progress &prog
   // It tells the blocks of one line apart, and builds for profiling have it.
   if (commands->isGuessed())
     command.arguments.emplace_back("-fdebug-info-for-profiling");
+  // Call stacks need frame pointers.
+  if (commands->isGuessed() && index_->info().has(ProfileInfo::ContextSensitive))
+    command.arguments.emplace_back("-fno-omit-frame-pointer");
   std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
   llvm::append_range(job, command.arguments);
   const std::string entry = replay.function.empty()

@@ -137,7 +137,7 @@ class Evictions(Case):
         client = self.server()
         client.open(path)
         client.until(lambda: client.sent("textDocument/publishDiagnostics"))
-        self.assertTrue(any(hint["label"].startswith("reload kernel") and hint["position"]["line"] == 30 for hint in client.hints(path)))
+        self.assertTrue(any("reload kernel" in hint["label"] and hint["position"]["line"] == 30 for hint in client.hints(path)))
         self.assertIn("`kernel` and the register allocator", client.hover(path, 31, 17))
         diagnostics = client.sent("textDocument/publishDiagnostics")[0]["diagnostics"]
         self.assertEqual({diagnostic["severity"] for diagnostic in diagnostics}, {4})
