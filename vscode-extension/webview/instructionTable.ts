@@ -98,8 +98,8 @@ function showTable({ table, other, problem, reveal }: Extract<ToTable, { type: "
     );
     if (around >= 0) controls.loop.selectedIndex = around;
     else controls.onlyLoop.checked = false;
-    draw();
-    list.scrollTo(0);
+    // A line whose code was all inlined from elsewhere has no rows. Then the hottest loop shows.
+    showLoop();
     mark(reveal.sources, true);
   }
 }
