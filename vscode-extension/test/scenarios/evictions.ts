@@ -10,7 +10,7 @@ scenario("a hot reload has an eviction hint", async () => {
   await code.goTo("image.cpp", sumLine);
   await eventually(async () => assert.match(await code.lineText(sumLine), /reload.*kernel/));
   // Lenses that arrive move the lines, which closes a hover.
-  await code.lensAbove(lineOf("image.cpp", "Image convolve("), /hot reloads/);
+  await code.lensAbove(lineOf("image.cpp", "for (std::ptrdiff_t x"), /cycles/);
   await code.hoverOver(sumLine, /reload/);
   await screenshot("evictions");
   await code.dismissHover();

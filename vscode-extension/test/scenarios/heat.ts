@@ -36,7 +36,7 @@ scenario("a hot line shows its count, with no set-up", async () => {
   await eventuallyShows(code.rows("Callers and Callees"), /Callers/);
   await eventuallyShows(code.rows("Hottest Lines"), /kernel/);
   // Lenses that arrive move the lines, which closes a hover.
-  await code.lensAbove(intersectLine, /hot reloads/);
+  await code.lensAbove(lineOf("scene.cpp", "for (const Sphere"), /cycles/);
   await code.progress.waitFor({ state: "hidden" });
   await code.hoverOver(hotLine, exactly(hotCount));
   await screenshot("hover");

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { lineOf } from "../example";
-import { code, folder, hotLine, intersectLine, scenario, screenshot } from "../session";
+import { code, folder, hotLine, scenario, screenshot } from "../session";
 import { eventually, eventuallyShows, textOf } from "../workbench";
 
 const loopLine = lineOf("image.cpp", "for (std::ptrdiff_t x");
@@ -77,7 +77,7 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
 
 scenario("a hover opens the table, which offers each copy of inlined code", async () => {
   await code.goTo("scene.cpp", hotLine);
-  await code.lensAbove(intersectLine, /hot reloads/);
+  await code.lensAbove(lineOf("scene.cpp", "for (const Sphere"), /cycles/);
   await code.hoverOver(hotLine, /µops/);
   await code.hover.locator("a", { hasText: /^table$/ }).click();
   const table = await code.webview("tr.instruction");
