@@ -93,7 +93,7 @@ scenario("a folder without a profile says so", async () => {
   fs.rmSync(path.join(folder, "raytracer.prof"));
   await code.run("heatlens: Look for Profiles Again");
   await eventuallyShows(code.status, /No profile/);
-  await eventuallyShows(code.view("Hottest Functions"), /No sample profile was found/);
+  await eventuallyShows(code.view("Hottest Functions"), /No profile was found/);
   await expectNoCaption(hotLine);
   await screenshot("no-profile");
 });
