@@ -23,7 +23,8 @@ uint64_t wholeNumber(const Json &value, llvm::StringRef what);
 /// The same for a member that may be missing or null.
 std::optional<uint64_t> optionalNumber(const Json &object, const char *key);
 
-template <typename Value> Value valueOr(const Json &object, const char *key, Value fallback) {
+template <typename Value>
+Value valueOr(const Json &object, const char *key, const Value &fallback) {
   return object.contains(key) && !object[key].is_null() ? object[key].get<Value>() : fallback;
 }
 

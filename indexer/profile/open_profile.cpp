@@ -90,8 +90,7 @@ IndexPointer openProfile(const std::string &path, const Progress &progress,
       !isRecording)
     try {
       out.commit();
-    } catch (
-        const Error &) { // NOLINT(bugprone-empty-catch): the cache was deleted, which is allowed.
+    } catch (const Error &) { // NOLINT(bugprone-empty-catch): the cache may be deleted.
     }
   cache::makeRoom(entry);
   return index;

@@ -74,6 +74,7 @@ bool looksLikeTextProfile(llvm::StringRef start) {
       continue;
     if (line.front() == ' ')
       return hasHeader;
+    // NOLINTNEXTLINE(misc-redundant-expression): each call takes one count.
     if (!takeTrailingCount(line, count) || !takeTrailingCount(line, count))
       return false;
     hasHeader = true;
@@ -255,6 +256,7 @@ void TextParser::expected(const char *form) const {
               line_.size() > shown ? "..." : ""));
 }
 
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is a position, not a string.
 void TextParser::reject(const std::string &cause) const { throw SyntaxError(cause, line_.data()); }
 
 } // namespace heatlens

@@ -77,7 +77,7 @@ void enterWorker() {
   const rlimit noCore = {0, 0};
   ::setrlimit(RLIMIT_CORE, &noCore);
   // The address sanitizer reserves terabytes.
-  if (!LLVM_ADDRESS_SANITIZER_BUILD && !LLVM_THREAD_SANITIZER_BUILD) {
+  if (LLVM_ADDRESS_SANITIZER_BUILD + LLVM_THREAD_SANITIZER_BUILD == 0) {
     const rlimit memory = {memoryLimit, memoryLimit};
     ::setrlimit(RLIMIT_DATA, &memory);
   }

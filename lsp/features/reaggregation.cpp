@@ -33,7 +33,7 @@ std::string outputIn(const Json &argument, const Folder &folder) {
 }
 
 void answerPreview(Server &server, Folder &folder, const Json &params, const Reply &reply) {
-  const IndexPointer index = folder.profileOnDisk();
+  const IndexPointer &index = folder.profileOnDisk();
   const ReaggregationRequest request = requestIn(params, index->info());
   server.tasks.answer(reply, "Comparing depths", [=](const Progress &progress) {
     const MergePlan plan = planReaggregation(*index, request, progress);
@@ -43,7 +43,7 @@ void answerPreview(Server &server, Folder &folder, const Json &params, const Rep
 }
 
 void apply(Server &server, Folder &folder, const Json &argument, const Reply &reply) {
-  const IndexPointer index = folder.profileOnDisk();
+  const IndexPointer &index = folder.profileOnDisk();
   const ReaggregationRequest request = requestIn(argument, index->info());
   const std::string output = outputIn(argument, folder);
   const Json where = {{"folder", folder.uri}};

@@ -5,7 +5,7 @@ namespace heatlens {
 Options Options::overriddenBy(const Json &json) const {
   Options result = *this;
   const auto take = [&]<typename Value>(const char *key, Value &value) {
-    if (!json.contains(key) || json[key].empty() || json[key] == "")
+    if (!json.contains(key) || json[key].empty() || json[key] == Json(Json::value_t::string))
       return;
     try {
       value = json[key].get<Value>();

@@ -59,8 +59,10 @@ MergePlan SizeBudget::planFor(uint64_t mostContexts) {
   // Many contexts may be worth exactly the price. They get what is left.
   for (size_t at = 0; at < roots_.size() && spare > 0; ++at) {
     const uint32_t root = roots_[at];
+    // Some contexts only pay together, so a part of them needs a lower price.
+    const double low = solve(root, {tooLow}) - counts[at] <= spare ? tooLow : tooLow / 2;
     const auto moreWith = [&](uint32_t discounted) {
-      return solve(root, {enough, tooLow, discounted}) - counts[at];
+      return solve(root, {enough, low, discounted}) - counts[at];
     };
     const auto cuts = std::views::iota(root + 1, forks_[root].end + 1);
     const uint32_t cut = moreWith(cuts.back()) <= spare
@@ -68,7 +70,7 @@ MergePlan SizeBudget::planFor(uint64_t mostContexts) {
                              : *std::ranges::partition_point(cuts, [&](uint32_t discounted) {
                                  return moreWith(discounted) <= spare;
                                }) - 1;
-    spare -= solve(root, {enough, tooLow, cut}, &plan.depths) - counts[at];
+    spare -= solve(root, {enough, low, cut}, &plan.depths) - counts[at];
   }
   return plan;
 }

@@ -29,7 +29,9 @@ public:
     const std::optional<llvm::MCInst> instruction = parse(measurement.instructions.front());
     if (!instruction)
       unknown_.push_back(measurement.instructions.front());
-    if (!instruction || !measurement.error.empty() || measurement.values.empty()) {
+    // llvm-exegesis leaves a failed measurement out of DBSCAN only.
+    if (!instruction || (!measurement.error.empty() && !options_.isNaive) ||
+        measurement.values.empty()) {
       ++audit_.errors;
       return;
     }

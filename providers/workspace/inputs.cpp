@@ -89,7 +89,8 @@ const FoundFiles &Inputs::found(const Progress &progress) {
 
 Problem Inputs::missingProfile() const {
   return {Problem::Severity::Error, text("No sample profile was found in {0}.", root()),
-          "Make one with 'heatlens record -- PROGRAM', or name one with --profile or with "
+          "Make one with 'heatlens record -- PROGRAM' or llvm-profgen, or name one with --profile "
+          "or with "
           "'profile:' in .heatlens.yaml."};
 }
 

@@ -141,11 +141,17 @@ class SlowWork(ServerCase):
         self.assertTrue(has_ended(worker))
 
     def test_many_slow_requests_do_not_hold_up_a_quick_one(self):
-        client = self.stalled()
+        self.stall_compiling()
+        other = self.write("b.c", "void other(void) {}\n")
+        # Without a command of its own, it would borrow the one that stalls.
+        self.database(
+            {"a.c": ["cc", "-include", "stall.h", "-c", "a.c"], "b.c": ["cc", "-c", "b.c"]}
+        )
+        client = self.server()
+        client.open(self.file)
         self.workers(client)
         for _ in range(20):
             client.start("heatlens/hottest", {})
-        other = self.write("b.c", "void other(void) {}\n")
         client.open(other)
         self.assertEqual(client.heat(other)["lines"], [])
 
