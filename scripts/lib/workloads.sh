@@ -7,7 +7,7 @@ if [[ -z ${HEATLENS_SHARED_DIR+set} && -x ../shared/workloads/prepare ]]; then
 fi
 export HEATLENS_SHARED_DIR=${HEATLENS_SHARED_DIR:-}
 
-# prepare_workloads [large]
+# prepare_workloads small|large
 prepare_workloads() {
   require_packages xz-utils python3
   echo "Preparing the workloads in $HEATLENS_WORKLOADS; npm fetches SQLite's source once" >&2
