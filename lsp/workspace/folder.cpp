@@ -199,9 +199,9 @@ void Folder::pin(const Json &argument) {
 }
 
 void Folder::showReaggregated(IndexPointer index, std::string label) {
+  if (!index)
+    index = profileOnDisk();
   view_.index = std::move(index);
-  if (!view_.index)
-    view_.index = profileOnDisk();
   reaggregationLabel_ = std::move(label);
   onChange_(*this, Change::View);
 }

@@ -38,6 +38,14 @@ FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
     if (last.flow == Flow::IndirectJump)
       indirect.push_back(block);
   }
+  // Padding that nothing reaches is no way into the block that it aligns.
+  for (uint32_t block = 1; block + 1 < blocks.size(); ++block)
+    if (Block &padding = blocks[block];
+        padding.predecessors.empty() &&
+        llvm::all_of(instructions.slice(padding.begin, padding.end - padding.begin), isPadding)) {
+      padding.successors.clear();
+      std::erase(blocks[block + 1].predecessors, block);
+    }
   // Jump tables are not read. Code that nothing else reaches must be a case of a switch, and is
   // taken to be one of the nearest switch before it.
   for (uint32_t block = 1; block < blocks.size() && !indirect.empty(); ++block)
