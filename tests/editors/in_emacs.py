@@ -80,7 +80,7 @@ class Emacs(EditorCase):
         self.press("M-<")
         self.see(TABLE)
         self.press("C-x", "0")
-        self.act("*reloads,")
+        self.act("*reloads")
         self.see(EVICTIONS)
 
     def test_changes(self) -> None:

@@ -63,7 +63,7 @@ class Helix(EditorCase):
         self.see(TABLE)
         self.press(":buffer-close", "Enter")
         self.see(r"NOR +image\.cpp")
-        self.act("hot reloads,")
+        self.act("hot reloads")
         self.see(EVICTIONS)
         self.press(":buffer-close", "Enter")
         self.see(r"NOR +image\.cpp")
