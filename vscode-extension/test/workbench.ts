@@ -79,7 +79,7 @@ export class Workbench {
 
   /** Clicks the first row of the open quick pick that has this text. */
   async pick(text: string | RegExp): Promise<void> {
-    await this.quickPick.locator(".monaco-list-row", { hasText: text }).first().click();
+    await this.row(text).click();
   }
 
   async type(text: string): Promise<void> {
@@ -92,7 +92,12 @@ export class Workbench {
   }
 
   async goTo(file: string, line: number): Promise<void> {
-    await this.quickOpen(`${file}:${line}`);
+    // The list may come from before the file was written, and only opening it again renews it.
+    await eventually(async () => {
+      if (await this.quickPick.isVisible()) await this.page.keyboard.press("Escape");
+      await this.quickOpen(`${file}:${line}`);
+      await this.row(file).waitFor({ timeout: 3000 });
+    });
     await this.pick(file);
     await this.expectCursor(file, line);
   }
@@ -220,6 +225,10 @@ export class Workbench {
       }
       throw new Error(`No webview shows ${selector}`);
     });
+  }
+
+  private row(text: string | RegExp): Locator {
+    return this.quickPick.locator(".monaco-list-row", { hasText: text }).first();
   }
 
   private async quickOpen(text: string): Promise<void> {

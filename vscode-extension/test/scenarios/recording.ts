@@ -70,6 +70,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
   );
   assert.equal(await code.captionColor(rootLine), "rgb(255, 107, 102)");
   await code.run("View: Toggle Panel Visibility");
+  await code.lensAbove(lineOf("image.cpp", "void toneMap"), /\b[1-9]\d\.\d% with calls/);
   await screenshot("compare");
 });
 
