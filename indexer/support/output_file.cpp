@@ -41,6 +41,10 @@ OutputFile::OutputFile(const std::string &path) : path_(path) {
     failToWrite(llvm::toString(created.takeError()));
   temporary_.emplace(std::move(*created));
   ::flock(descriptor(), LOCK_EX);
+  temporaryPath_ = temporary_->TmpName;
+  // Nothing cleans the temporary folder, so a killed process must leave no name there.
+  if (isStream_ && ::unlink(temporaryPath_.c_str()) == 0)
+    temporaryPath_ = text("/proc/{0}/fd/{1}", ::getpid(), descriptor());
 }
 
 OutputFile::~OutputFile() {
@@ -92,7 +96,7 @@ void OutputFile::prepareProcess() {
 }
 
 void OutputFile::failToWrite(const std::string &cause) const {
-  fail("{0}: cannot write: {1}", isStream_ && temporary_ ? temporaryPath() : path_, cause);
+  fail("{0}: cannot write: {1}", isStream_ && temporary_ ? temporary_->TmpName : path_, cause);
 }
 
 void saveFile(const std::string &path, llvm::StringRef content) {

@@ -24,7 +24,8 @@ public:
   void overwrite(uint64_t offset, llvm::StringRef bytes);
   uint64_t size() const { return size_; }
   int descriptor() const { return temporary_->FD; }
-  const std::string &temporaryPath() const { return temporary_->TmpName; }
+  /// Other processes can open it too.
+  const std::string &temporaryPath() const { return temporaryPath_; }
 
   /// Makes sure that a crash of the machine after commit() cannot lose the content.
   void sync();
@@ -46,6 +47,7 @@ private:
   bool isStream_;
   int folder_ = -1;
   std::optional<llvm::sys::fs::TempFile> temporary_;
+  std::string temporaryPath_;
   uint64_t size_ = 0;
 };
 

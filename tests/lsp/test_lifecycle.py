@@ -171,8 +171,11 @@ class SlowWork(ServerCase):
         client.notify("textDocument/didClose", {"textDocument": {"uri": self.file.as_uri()}})
         self.assertTrue(poll(lambda: has_ended(worker)))
 
-    def test_no_worker_outlives_the_server(self):
+    def test_no_worker_or_temporary_file_outlives_the_server(self):
         self.stall_compiling()
+        temporary = self.root / "temporary"
+        temporary.mkdir()
+        self.env["TMPDIR"] = str(temporary)
         for name, end in {
             "exit": lambda client: client.notify("exit"),
             "end of input": lambda client: client.process.stdin.close(),
@@ -186,3 +189,4 @@ class SlowWork(ServerCase):
                 end(client)
                 client.process.wait(120)
                 self.assertTrue(poll(lambda workers=workers: all(map(has_ended, workers))))
+                self.assertEqual(list(temporary.iterdir()), [])
