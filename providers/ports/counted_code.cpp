@@ -2,208 +2,72 @@
 
 #include "indexer/profile/names.h"
 #include "indexer/recording/modules.h"
-#include "providers/contexts/instances.h"
-
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/ProfileData/SampleProf.h>
+#include "providers/ports/flow_fitting.h"
+#include "providers/ports/row_counts.h"
 
 namespace heatlens {
 namespace {
 
-using Count = std::optional<uint64_t>;
-
-/// Sums the profile's instances onto the inlined copies in a function that they stand for.
-class ScopeCounts {
+/// Works out how often blocks ran from the counts of their lines.
+class BlockCounter {
 public:
-  ScopeCounts(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
-              const Progress &progress)
-      : index_(*file.snapshot.index), scopes_(function.scopes), counts_(scopes_.size()),
-        isExact_(!unit.binary.empty() && !index_.info().has(ProfileInfo::ProbeBased)),
-        hasDiscriminators_(!index_.info().has(ProfileInfo::ProbeBased) &&
-                           !index_.info().isRecording()) {
-    std::vector<FunctionId> functions;
-    for (uint32_t id = 0; id < scopes_.size(); ++id)
-      for (const FunctionId name : index_.findVariants(scopes_[id].function)) {
-        const uint32_t parent = scopes_[id].parent;
-        const uint32_t offset =
-            parent == none ? 0 : lineOffset(scopes_[id].callLine, scopes_[parent].functionLine);
-        callees_[{parent, offset, name}].push_back(id);
-        functions.push_back(name);
-      }
-    for (const CodeRow &row : function.rows)
-      if (copiesOf(row) > 1)
-        widened_.insert({row.scope, row.line});
-    if (index_.info().has(ProfileInfo::ProbeBased)) {
-      const auto map = file.heat ? file.heat->file->map : file.snapshot.sources->mainMap(progress);
-      map->loadDefiners(functions, progress);
-      probeSites_ = map->sitesOf(functions);
+  using CountOf = llvm::function_ref<Count(const CodeRow &)>;
+
+  BlockCounter(CountedCode &code, bool takesLeast, CountOf countOf)
+      : code_(code), takesLeast_(takesLeast), countOf_(countOf) {}
+
+  void count() {
+    std::vector<Evidence> evidence;
+    for (uint32_t id = 0; id < code_.graph.blocks.size(); ++id) {
+      const Count count = ofBlock(id);
+      code_.blockCounts[id] = count.value_or(0);
+      evidence.push_back(count ? Evidence::Shared : Evidence::None);
     }
-    forEachInstance(file.snapshot, functions, progress,
-                    [&](const InstanceInContext &found) { add(found); });
-  }
-
-  /// In the profiled binary no instruction ran more often than the count of its line says.
-  bool isExact() const { return isExact_; }
-
-  Count of(const CodeRow &row) const {
-    if (row.scope == none || row.line == 0)
-      return std::nullopt;
-    const auto &counts = counts_[row.scope];
-    const uint32_t offset = lineOffset(row.line, scopes_[row.scope].functionLine);
-    // The count of an unrolled or vectorised line says nothing of the loop that does the leftovers.
-    if (copiesOf(row) == 1 && widened_.contains({row.scope, row.line}))
-      return std::nullopt;
-    if (const auto found = counts.find({offset, baseOf(row.discriminator)});
-        found != counts.end() && (isExact_ || row.discriminator))
-      return found->second / copiesOf(row);
-    Count largest;
-    for (auto entry = counts.lower_bound({offset, 0});
-         entry != counts.end() && entry->first.offset == offset; ++entry)
-      largest = std::max(largest.value_or(0), entry->second);
-    // A line without a record never ran, unless this build inlined what the profiled one did not.
-    return (isExact_ && row.discriminator) || (!largest && (isExact_ || !counts.empty())) ? 0
-                                                                                          : largest;
+    for (const auto &[place, owner] : owners_)
+      if (owner != none)
+        evidence[owner] = Evidence::Own;
+    preferWaysWithoutCalls(code_.graph, code_.blockCounts);
+    if (!code_.isRough)
+      capByFlow(code_.graph, evidence, code_.blockCounts);
   }
 
 private:
-  bool isFlowSensitive() const { return index_.info().has(ProfileInfo::FlowSensitive); }
-  /// A profile multiplies the counts of unrolled and vectorised code by this.
-  uint32_t copiesOf(const CodeRow &row) const {
-    return hasDiscriminators_ && !isFlowSensitive()
-               ? llvm::DILocation::getDuplicationFactorFromDiscriminator(row.discriminator)
-               : 1;
-  }
-  uint32_t baseOf(uint32_t discriminator) const {
-    return !hasDiscriminators_ ? 0
-           : isFlowSensitive()
-               ? discriminator
-               : llvm::DILocation::getBaseDiscriminatorFromDiscriminator(discriminator);
-  }
-
-  llvm::SmallVector<uint32_t> lineOffsetsOf(FunctionId function, uint32_t offset) const {
-    if (!index_.info().has(ProfileInfo::ProbeBased))
-      return {offset & 0xffff};
-    llvm::SmallVector<uint32_t> offsets;
-    if (const auto sites = probeSites_.find(function); sites != probeSites_.end())
-      for (const Spot &spot :
-           std::ranges::equal_range(sites->second.front().spots, offset, {}, &Spot::offset))
-        offsets.push_back(lineOffset(spot.line, sites->second.front().line));
-    return offsets;
-  }
-
-  /// Whether the frame at `position` was a copy inside another function, and so not this code.
-  bool wasInlinedAt(const InstanceInContext &found, size_t position) {
-    size_t up = found.frames.size() - 1 - position;
-    uint32_t instance = found.position;
-    for (; up > 0 && instance != 0; --up)
-      instance = found.record[instance].parent;
-    const ProfileInfo &info = index_.info();
-    if (instance != 0)
-      return !info.has(ProfileInfo::PreInlined) ||
-             (found.record[instance].attributes & llvm::sampleprof::ContextWasInlined);
-    NodeId node = found.node;
-    for (; up > 0; --up)
-      node = index_.node(node).parent;
-    const auto [known, isNew] = inlinedNodes_.try_emplace(node);
-    return isNew ? known->second = position > 0 && wasInlined(index_, node) : known->second;
-  }
-
-  uint32_t descend(uint32_t scope, llvm::ArrayRef<Frame> frames) const {
-    for (; frames.size() > 1 && scope != none; frames = frames.drop_front()) {
-      const uint32_t parent = std::exchange(scope, none);
-      for (const uint32_t offset : lineOffsetsOf(frames[0].function, frames[0].callSite.offset))
-        if (const auto found = callees_.find({parent, offset, frames[1].function});
-            found != callees_.end())
-          for (const uint32_t candidate : found->second)
-            if (scope == none ||
-                baseOf(scopes_[candidate].callDiscriminator) == frames[0].callSite.discriminator)
-              scope = candidate;
-    }
-    return scope;
-  }
-
-  void add(const InstanceInContext &found) {
-    for (size_t first = 0; first < found.frames.size(); ++first) {
-      const auto root = callees_.find({none, 0, found.frames[first].function});
-      const uint32_t scope = root == callees_.end()
-                                 ? none
-                                 : descend(root->second.front(), found.frames.drop_front(first));
-      if (scope == none || wasInlinedAt(found, first))
-        continue;
-      std::map<Location, uint64_t> own;
-      for (const Sample &sample : found.instance().samples)
-        for (const uint32_t offset :
-             lineOffsetsOf(found.instance().function, sample.location.offset)) {
-          uint64_t &count = own[{offset, hasDiscriminators_ ? sample.location.discriminator : 0}];
-          count = std::max(count, sample.count);
+  /// Branch records end at calls, so the stretches between them are separate estimates.
+  Count ofBlock(uint32_t id) {
+    const FlowGraph::Block &block = code_.graph.blocks[id];
+    uint64_t sum = 0;
+    uint32_t stretches = 0;
+    for (uint32_t begin = block.begin, at = begin; at < block.end; ++at)
+      if (at + 1 == block.end || code_.instructions[at].flow == Instruction::Flow::Call)
+        if (const Count count = ofStretch(id, std::exchange(begin, at + 1), at + 1)) {
+          addCount(sum, *count);
+          ++stretches;
         }
-      for (const auto &[location, count] : own)
-        addCount(counts_[scope][location], count);
-      return;
-    }
+    return stretches ? Count(sum / stretches) : std::nullopt;
   }
 
-  const ProfileIndex &index_;
-  const std::vector<CodeScope> &scopes_;
-  std::vector<std::map<Location, uint64_t>> counts_;
-  const bool isExact_;
-  const bool hasDiscriminators_;
-  /// By the caller's scope, the offset of the call and the callee.
-  std::map<std::tuple<uint32_t, uint32_t, FunctionId>, std::vector<uint32_t>> callees_;
-  std::set<std::pair<uint32_t, uint32_t>> widened_;
-  SiteTable probeSites_;
-  llvm::DenseMap<NodeId, bool> inlinedNodes_;
-};
-
-/// Blocks that share a line get the same count, which the control flow may show to be impossible.
-void fitToFlow(CountedCode &code, const std::vector<bool> &isKnown) {
-  const std::vector<FlowGraph::Block> &blocks = code.graph.blocks;
-  std::vector<uint64_t> &counts = code.blockCounts;
-  const auto has = [&](uint32_t begin, uint32_t end, Instruction::Flow flow) {
-    return llvm::any_of(llvm::seq(begin, end),
-                        [&](uint32_t at) { return code.instructions[at].flow == flow; });
-  };
-  const auto hasCall = [&](uint32_t id) {
-    return has(blocks[id].begin, blocks[id].end, Instruction::Flow::Call);
-  };
-  const bool hasAllEdges = !has(0, code.instructions.size(), Instruction::Flow::IndirectJump);
-  for (uint32_t id = 0; id < blocks.size(); ++id) {
-    // Of two ways that cannot both be hot, the one with a call is mostly the slow path.
-    if (const auto &ways = blocks[id].successors;
-        ways.size() == 2 && hasCall(ways[0]) != hasCall(ways[1]) &&
-        llvm::all_of(ways,
-                     [&](uint32_t way) {
-                       return blocks[way].predecessors.size() == 1 &&
-                              counts[way] >= counts[id] - counts[id] / 10;
-                     }) &&
-        counts[ways[0]] == counts[ways[1]])
-      counts[ways[hasCall(ways[1])]] = 0;
-    uint64_t entering = 0;
-    for (const uint32_t before : blocks[id].predecessors)
-      addCount(entering, isKnown[before] ? counts[before] : UINT64_MAX);
-    if (hasAllEdges && id > 0 && entering > 0 && counts[id] / 8 > entering && !code.isRough)
-      counts[id] = entering;
-  }
-}
-
-/// Code that was moved keeps its line, so one instruction's count says little of its block.
-void countBlocks(CountedCode &code, bool takesLeast,
-                 llvm::function_ref<Count(const CodeRow &)> countOf) {
-  std::vector<uint64_t> counts;
-  std::vector<bool> isKnown;
-  for (const auto &[block, result] : llvm::zip(code.graph.blocks, code.blockCounts)) {
-    counts.clear();
+  /// Code that was moved keeps its line, so one instruction's count says little.
+  Count ofStretch(uint32_t block, uint32_t begin, uint32_t end) {
+    llvm::SmallVector<uint64_t> counts;
     const CodeRow *last = nullptr;
-    for (uint32_t at = block.begin; at < block.end; ++at)
-      if (const CodeRow *row = code.instructions[at].row; row && row != std::exchange(last, row))
-        if (const Count count = countOf(*row))
+    for (uint32_t at = begin; at < end; ++at)
+      if (const CodeRow *row = code_.instructions[at].row; row && row != std::exchange(last, row))
+        if (const Count count = countOf_(*row)) {
           counts.push_back(*count);
+          uint32_t &owner =
+              owners_.try_emplace({row->scope, row->line, row->discriminator}, block).first->second;
+          owner = owner == block ? owner : none;
+        }
     std::ranges::sort(counts);
-    result = counts.empty() ? 0 : counts[takesLeast ? 0 : (counts.size() - 1) / 2];
-    isKnown.push_back(!counts.empty());
+    return counts.empty() ? std::nullopt : Count(counts[takesLeast_ ? 0 : (counts.size() - 1) / 2]);
   }
-  fitToFlow(code, isKnown);
-}
+
+  CountedCode &code_;
+  const bool takesLeast_;
+  const CountOf countOf_;
+  /// For each scope, line and discriminator, the one block that has it, or none if several have.
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> owners_;
+};
 
 const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit,
                                      const FunctionCode &function) {
@@ -238,15 +102,14 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
     }
   } else if (file.isEdited) {
     isRough = true;
-    countBlocks(*this, false, [&](const CodeRow &row) {
+    BlockCounter(*this, false, [&](const CodeRow &row) {
       const LineHeat *line = file.heatAt(file.ownLine(unit, function, row));
       return line ? line->count : std::nullopt;
-    });
+    }).count();
   } else {
     isRough = isRecording;
-    const ScopeCounts counts(file, unit, function, progress);
-    countBlocks(*this, counts.isExact() && !isRecording,
-                [&](const CodeRow &row) { return counts.of(row); });
+    const RowCounts counts = countRows(file, unit, function, progress);
+    BlockCounter(*this, counts.areUpperBounds && !isRecording, counts.of).count();
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/dominator_tree.hpp>
+#include <deque>
 
 namespace heatlens {
 
@@ -25,6 +26,7 @@ FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
     if (starts[at])
       blocks.push_back({at});
     blocks.back().end = at + 1;
+    blocks.back().hasCall |= instructions[at].flow == Flow::Call;
     blockOf.push_back(blocks.size() - 1);
   }
   std::vector<uint32_t> indirect;
@@ -35,9 +37,11 @@ FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
       connect(block, block + 1);
     if ((last.flow == Flow::Branch || last.flow == Flow::Jump) && last.target != none)
       connect(block, blockOf[last.target]);
-    if (last.flow == Flow::IndirectJump)
+    blocks[block].jumpsIndirectly = last.flow == Flow::IndirectJump;
+    if (blocks[block].jumpsIndirectly)
       indirect.push_back(block);
   }
+
   // Padding that nothing reaches is no way into the block that it aligns.
   for (uint32_t block = 1; block + 1 < blocks.size(); ++block)
     if (Block &padding = blocks[block];
@@ -84,6 +88,20 @@ std::vector<uint32_t> FlowGraph::immediateDominators() const {
   for (size_t vertex = 1; vertex < reached.size(); ++vertex)
     dominators[reached[vertex]] = reached[parents[vertex]];
   return dominators;
+}
+
+bool FlowGraph::repeatsWithout(uint32_t block, uint32_t other) const {
+  std::vector<bool> isSeen(blocks.size());
+  isSeen[other] = true;
+  for (std::deque<uint32_t> pending = {block}; !pending.empty(); pending.pop_front())
+    for (const uint32_t next : blocks[pending.front()].successors) {
+      if (next == block)
+        return true;
+      if (!isSeen[next])
+        pending.push_back(next);
+      isSeen[next] = true;
+    }
+  return false;
 }
 
 std::vector<FlowGraph::Loop> FlowGraph::loops() const {

@@ -12,6 +12,9 @@ public:
     uint32_t end = 0;
     std::vector<uint32_t> successors;
     std::vector<uint32_t> predecessors;
+    bool hasCall = false;
+    /// Then its successors are guessed.
+    bool jumpsIndirectly = false;
   };
   struct Loop {
     uint32_t header = 0;
@@ -22,6 +25,10 @@ public:
 
   /// Natural loops, one for each header, in the order of the code.
   std::vector<Loop> loops() const;
+  /// None for the entry, and for blocks that it does not reach.
+  std::vector<uint32_t> immediateDominators() const;
+  /// Whether `block` can run again without `other` running in between.
+  bool repeatsWithout(uint32_t block, uint32_t other) const;
   /// One way from the header back to it, which takes the heaviest block at each branch.
   std::vector<uint32_t> hotPath(const Loop &loop, llvm::ArrayRef<double> weights) const;
 
@@ -30,8 +37,6 @@ public:
 
 private:
   void connect(uint32_t from, uint32_t to);
-  /// None for the entry, and for blocks that it does not reach.
-  std::vector<uint32_t> immediateDominators() const;
 };
 
 } // namespace heatlens

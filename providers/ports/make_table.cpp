@@ -100,11 +100,8 @@ private:
     std::vector<double> weights;
     for (const auto &[block, count] : llvm::zip(graph.blocks, code_.blockCounts)) {
       // Where counts cannot tell two ways apart, the one with a call is mostly the slow path.
-      const bool hasCall = llvm::any_of(llvm::seq(block.begin, block.end), [&](uint32_t at) {
-        return code_.instructions[at].flow == Instruction::Flow::Call;
-      });
       weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) *
-                        (hasCall ? 0.99 : 1));
+                        (block.hasCall ? 0.99 : 1));
     }
     const std::vector<FlowGraph::Loop> loops = graph.loops();
     for (const FlowGraph::Loop &loop : loops) {
@@ -122,9 +119,8 @@ private:
           model.instructions.size() > longestPath)
         continue;
       locate(loop, model);
-      model.hasCall = llvm::any_of(model.instructions, [&](uint32_t at) {
-        return code_.instructions[at].flow == Instruction::Flow::Call;
-      });
+      model.hasCall =
+          llvm::any_of(path, [&](uint32_t block) { return graph.blocks[block].hasCall; });
       if (model.hasCall)
         model.caveats.emplace_back("It makes a call, which the model takes as 100 cycles whatever "
                                    "it does, so the figure is unreliable.");

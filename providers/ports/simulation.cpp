@@ -141,11 +141,9 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
                   "the dependency chain through " + llvm::join(chain.registers, ", ")};
   // Filling the pipeline takes a few cycles, which the first iteration pays.
   if (largest < 0.7 * (loop.cyclesPerIteration - 0.3))
-    loop.limit =
-        llvm::any_of(loop.instructions,
-                     [&](uint32_t at) { return instructions[at].flow == Instruction::Flow::Call; })
-            ? LoopModel::Limit{"call", "its calls"}
-            : LoopModel::Limit{"mixed", "latencies and buffers, then " + loop.limit.name};
+    loop.limit = loop.hasCall
+                     ? LoopModel::Limit{"call", "its calls"}
+                     : LoopModel::Limit{"mixed", "latencies and buffers, then " + loop.limit.name};
   return loop.instructions.size() - body.size();
 }
 

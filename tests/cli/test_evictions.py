@@ -7,6 +7,7 @@ from pathlib import Path
 from support.harness import Case
 from support.regalloc import check_against_clang
 
+
 # Everything but `idle` is used on each turn, so it is the one to lose its register.
 def crowded(count):
     names = [f"v{n}" for n in range(count)]
@@ -39,14 +40,26 @@ class Evictions(Case):
         self.write("compile_commands.json", json.dumps([entry]))
 
     def test_the_idle_variable_is_the_one_that_is_spilled(self):
-        for triple, count, registers in ("x86_64", 14, 15), ("aarch64", 29, 31), ("riscv64", 28, 28):
+        for triple, count, registers in (
+            ("x86_64", 14, 15),
+            ("aarch64", 29, 31),
+            ("riscv64", 28, 28),
+        ):
             with self.subTest(triple=triple):
-                self.project(crowded(count), f"--target={triple}-linux-gnu -O2 -g -fno-slp-vectorize")
+                self.project(
+                    crowded(count), f"--target={triple}-linux-gnu -O2 -g -fno-slp-vectorize"
+                )
                 report = self.json("evictions", "a.c", "--emit-object", "ours.o")
                 check_against_clang(self, report, self.command, self.root / "ours.o", self.root)
-                reloaded = {spill["variable"] for spill in report["spills"] if spill["kind"] == "reload"}
-                self.assertEqual(reloaded, {"idle"}) if triple != "riscv64" else self.assertIn("idle", reloaded)
-                self.assertIn("idle", {eviction["victim"]["variable"] for eviction in report["evictions"]})
+                reloaded = {
+                    spill["variable"] for spill in report["spills"] if spill["kind"] == "reload"
+                }
+                self.assertEqual(reloaded, {"idle"}) if triple != "riscv64" else self.assertIn(
+                    "idle", reloaded
+                )
+                self.assertIn(
+                    "idle", {eviction["victim"]["variable"] for eviction in report["evictions"]}
+                )
                 pressure = report["functions"][0]["loops"][0]["pressure"][0]
                 self.assertEqual(pressure["registers"], registers)
                 self.assertGreater(pressure["live"], registers)
@@ -55,7 +68,12 @@ class Evictions(Case):
         self.project(COLD_CALL)
         self.write("a.prof", "scale:3000:1\n 0: 1\n 2: 1000\n 3: 1000\n 4: 0\n 5: 1000\n 7: 1\n")
         report = self.json("evictions", "a.c", "--replay")
-        calls = {(call["callee"], call["line"]) for spill in report["spills"] if spill["variable"] == "gain" for call in spill["coldCalls"]}
+        calls = {
+            (call["callee"], call["line"])
+            for spill in report["spills"]
+            if spill["variable"] == "gain"
+            for call in spill["coldCalls"]
+        }
         self.assertEqual(calls, {("report", 6)})
         tried = next(advice for advice in report["advice"] if advice["kind"] == "call")
         self.assertLess(tried["score"], report["functions"][0]["score"])
@@ -65,26 +83,43 @@ class Evictions(Case):
         report = self.json("evictions", "image.cpp", "--replay")
         self.assertEqual(report["functions"][0]["displayName"], "convolve")
         hottest = max(report["spills"], key=lambda spill: spill["count"])
-        self.assertEqual((hottest["variable"], hottest["kind"], hottest["line"]), ("kernel", "reload", 31))
+        self.assertEqual(
+            (hottest["variable"], hottest["kind"], hottest["line"]), ("kernel", "reload", 31)
+        )
+        # Only the vectorised loop is hot: not the block after it, nor the loop for its leftovers.
+        hot = [(spill["line"], spill["count"]) for spill in report["spills"] if spill["hot"]]
+        self.assertEqual(hot, [(31, 30036 // 4)] * 11)
         self.assertEqual(report["advice"][0]["kind"], "profile")
         self.assertIn("16 floating-point or vector registers exist", report["advice"][1]["text"])
-        self.assertIn(("loop-vectorize", 10), {(remark["pass"], remark["line"]) for remark in report["remarks"]})
+        self.assertIn(
+            ("loop-vectorize", 10),
+            {(remark["pass"], remark["line"]) for remark in report["remarks"]},
+        )
         labels = [row.get("spill") for row in self.json("ports", "convolve")["instructions"]]
         self.assertIn("reload of kernel[0]", labels)
 
     def test_a_header_is_compiled_through_its_includer(self):
         self.write("a.h", crowded(14))
         self.project('#include "a.h"\n')
-        self.assertIn("idle", {spill["variable"] for spill in self.json("evictions", "a.h")["spills"]})
+        self.assertIn(
+            "idle", {spill["variable"] for spill in self.json("evictions", "a.h")["spills"]}
+        )
 
     def test_other_builds_are_named(self):
-        for flags, compiler, word in ("-O0", "clang-22", "-O0"), ("-O2 -flto", "clang-22", "LTO"), ("-O2", "gcc", "gcc"):
+        for flags, compiler, word in (
+            ("-O0", "clang-22", "-O0"),
+            ("-O2 -flto", "clang-22", "LTO"),
+            ("-O2", "gcc", "gcc"),
+        ):
             self.project(crowded(14), flags, compiler)
             self.assertIn(word, self.heatlens("evictions", "a.c").stderr)
         self.project(crowded(14) + "int main(void) { return 0; }\n")
         for level, matches in ("-O2", True), ("-O1 -fno-omit-frame-pointer", False):
             self.tool("clang-22", *level.split(), "-g", "a.c", "-o", "app")
-            self.assertEqual(self.json("evictions", "a.c", "--binary", "app")["functions"][0]["matchesBinary"], matches)
+            self.assertEqual(
+                self.json("evictions", "a.c", "--binary", "app")["functions"][0]["matchesBinary"],
+                matches,
+            )
 
     def test_a_changed_header_is_compiled_again(self):
         self.project('#include "a.h"\n')
@@ -93,7 +128,11 @@ class Evictions(Case):
             self.assertEqual(bool(self.json("evictions", "a.c")["spills"]), spills)
 
     def test_nothing_is_loaded_run_or_written(self):
-        self.write("plugin.c", '#include <stdio.h>\n__attribute__((constructor)) void f(void) { fopen("%s/loaded", "w"); }\n' % self.root)
+        self.write(
+            "plugin.c",
+            '#include <stdio.h>\n__attribute__((constructor)) void f(void) { fopen("%s/loaded", "w"); }\n'
+            % self.root,
+        )
         self.tool("clang-22", "-shared", "-fPIC", "plugin.c", "-o", "plugin.so")
         self.write("cc-wrapper", "#!/bin/sh\ntouch ran\n").chmod(0o755)
         plugins = "-fplugin=./plugin.so -fpass-plugin=./plugin.so -Xclang -load -Xclang ./plugin.so -Xclang -fpass-plugin=./plugin.so -mllvm -load=./plugin.so"
@@ -114,14 +153,22 @@ class Evictions(Case):
     def test_a_compile_error_a_crash_and_a_hang(self):
         os.mkfifo(self.root / "never.h")
         self.env["HEATLENS_WORKER_SECONDS"] = "3"
-        for source, cause in ("int f( {\n", "a.c:1"), ("#pragma clang __debug crash\n", "crashed"), ('#include "never.h"\n', "limit of 3 s"):
+        for source, cause in (
+            ("int f( {\n", "a.c:1"),
+            ("#pragma clang __debug crash\n", "crashed"),
+            ('#include "never.h"\n', "limit of 3 s"),
+        ):
             self.project(source)
             (message,) = self.error("evictions", "a.c").splitlines()
             self.assertIn(cause, message)
 
     def test_the_server_goes_on_after_a_failed_compile(self):
         self.project(crowded(14) + "int main(void) { return 0; }\n", "-O2 -g -DBROKEN")
-        self.write("a.c", (self.root / "a.c").read_text() + "#ifdef BROKEN\n#pragma clang __debug crash\n#endif\n")
+        self.write(
+            "a.c",
+            (self.root / "a.c").read_text()
+            + "#ifdef BROKEN\n#pragma clang __debug crash\n#endif\n",
+        )
         self.tool("clang-22", "-O2", "-g", "a.c", "-o", "app")
         self.write("app.prof", "crowded:900:1\n 1: 900\n")
         client = self.server(binary="app")
@@ -137,7 +184,12 @@ class Evictions(Case):
         client = self.server()
         client.open(path)
         client.until(lambda: client.sent("textDocument/publishDiagnostics"))
-        self.assertTrue(any("reload kernel" in hint["label"] and hint["position"]["line"] == 30 for hint in client.hints(path)))
+        self.assertTrue(
+            any(
+                "reload kernel" in hint["label"] and hint["position"]["line"] == 30
+                for hint in client.hints(path)
+            )
+        )
         self.assertIn("`kernel` and the register allocator", client.hover(path, 31, 17))
         diagnostics = client.sent("textDocument/publishDiagnostics")[0]["diagnostics"]
         self.assertEqual({diagnostic["severity"] for diagnostic in diagnostics}, {4})

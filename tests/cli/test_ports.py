@@ -27,25 +27,37 @@ CHAIN = "f:\n.Lloop:\n  imulq %rax, %rax\n  decq %rcx\n  jne .Lloop\n  retq\n"
 class Ports(Case):
     def compile_with(self, flags):
         self.write("a.c", KERNELS)
-        entry = {"directory": str(self.root), "file": "a.c", "command": f"clang-22 -O2 {flags} -c a.c"}
+        entry = {
+            "directory": str(self.root),
+            "file": "a.c",
+            "command": f"clang-22 -O2 {flags} -c a.c",
+        }
         self.write("compile_commands.json", json.dumps([entry]))
 
     def assembly(self, text, *flags):
         return self.json("ports", "--asm", self.write("a.s", text), *flags)
 
     def test_cross_compiled_code_equals_llvm_mca(self):
-        for triple, cpu in ("aarch64", "neoverse-v2"), ("riscv64", "sifive-u74"), ("riscv64", "sifive-p670"):
+        for triple, cpu in (
+            ("aarch64", "neoverse-v2"),
+            ("riscv64", "sifive-u74"),
+            ("riscv64", "sifive-p670"),
+        ):
             self.compile_with(f"--target={triple}-linux-gnu -mcpu={cpu}")
             for function in "dot", "mix":
                 with self.subTest(cpu=cpu, function=function):
                     table = self.json("ports", function)
-                    self.assertEqual((table["cpu"], table["cpuOrigin"]), (cpu, "from the compile flags"))
+                    self.assertEqual(
+                        (table["cpu"], table["cpuOrigin"]), (cpu, "from the compile flags")
+                    )
                     self.assertTrue(all(row["modelled"] for row in table["instructions"]))
                     self.assertEqual(mca.differences(table)[:3], [])
                     self.assertTrue(table["loops"])
                     if cpu != "sifive-p670":  # Alone, its loops would lack their vsetvli.
                         for loop in table["loops"]:
-                            self.assertAlmostEqual(loop["cyclesPerIteration"], mca.cycles(table, loop))
+                            self.assertAlmostEqual(
+                                loop["cyclesPerIteration"], mca.cycles(table, loop)
+                            )
 
     def test_a_line_finds_its_function_and_its_loop(self):
         self.compile_with("-march=skylake -fno-unroll-loops")
@@ -62,7 +74,9 @@ class Ports(Case):
             (shuffles, "port", "SKLPort5"),
             ("  xorl %eax, %eax\n" * 22, "dispatch", "6"),
         ):
-            (loop,) = self.assembly(f"1:\n{body}  decq %rcx\n  jne 1b\n", "--cpu", "skylake")["loops"]
+            (loop,) = self.assembly(f"1:\n{body}  decq %rcx\n  jne 1b\n", "--cpu", "skylake")[
+                "loops"
+            ]
             self.assertEqual(loop["limit"]["kind"], kind)
             self.assertIn(name, loop["limit"]["name"])
 
@@ -75,11 +89,30 @@ class Ports(Case):
         loop = self.json("ports", "toneMap", "--cpu", "skylake")["loops"][0]
         self.assertEqual((loop["line"], loop["limit"]["name"]), (10, "SKLFPDivider"))
 
+    def test_a_vectorised_loop_does_not_lend_its_count_to_the_code_around_it(self):
+        self.copy_example()
+        table = self.json("ports", "convolve", "--cpu", "skylake")
+        rows = table["instructions"]
+        hot = [at for at, row in enumerate(rows) if row["count"] > 1000]
+        self.assertEqual(hot, table["loops"][0]["instructions"])
+        self.assertIn("mulps", " ".join(rows[at]["text"] for at in hot))
+        # llvm-profgen's total for the function is the number of instructions that ran.
+        self.assertAlmostEqual(sum(row["count"] for row in rows) / 633293, 1, delta=0.02)
+
     def test_syntaxes_and_line_endings_agree(self):
         intel = "f:\n.Lloop:\n  imul rax, rax\n  dec rcx\n  jne .Lloop\n  ret\n"
         costs = [
-            [(row["latency"], row["pressure"]) for row in self.assembly(text, "--cpu", "znver4")["instructions"]]
-            for text in (CHAIN, CHAIN.replace("\n", "\r\n"), "\ufeff" + CHAIN, intel, ".intel_syntax noprefix\n" + intel)
+            [
+                (row["latency"], row["pressure"])
+                for row in self.assembly(text, "--cpu", "znver4")["instructions"]
+            ]
+            for text in (
+                CHAIN,
+                CHAIN.replace("\n", "\r\n"),
+                "\ufeff" + CHAIN,
+                intel,
+                ".intel_syntax noprefix\n" + intel,
+            )
         ]
         self.assertEqual(costs[0][0][0], 3)
         self.assertEqual(costs, [costs[0]] * 5)
@@ -93,15 +126,21 @@ class Ports(Case):
         self.assertEqual([row["modelled"] for row in table["instructions"]], [False, True])
 
     def test_the_cpu_tells_the_architecture(self):
-        self.assertIn("aarch64", self.assembly("add x0, x1, x2\n", "--cpu", "neoverse-v2")["triple"])
+        self.assertIn(
+            "aarch64", self.assembly("add x0, x1, x2\n", "--cpu", "neoverse-v2")["triple"]
+        )
 
     def test_two_cpus(self):
         table = self.assembly(CHAIN, "--cpu", "skylake", "--compare", "btver2")
-        self.assertEqual([t["instructions"][0]["latency"] for t in (table, table["comparison"])], [3, 6])
+        self.assertEqual(
+            [t["instructions"][0]["latency"] for t in (table, table["comparison"])], [3, 6]
+        )
 
     def test_bad_input(self):
         self.assertIn("a.s:2", self.error("ports", "--asm", self.write("a.s", "nop\nbogus %eax\n")))
-        self.assertIn("pentium9", self.error("ports", "--asm", self.write("a.s", CHAIN), "--cpu", "pentium9"))
+        self.assertIn(
+            "pentium9", self.error("ports", "--asm", self.write("a.s", CHAIN), "--cpu", "pentium9")
+        )
         self.compile_with("")
         self.assertIn("'absent'", self.error("ports", "absent"))
         self.heatlens("ports", status=2)
