@@ -44,9 +44,9 @@ void Terminal::page(const TextPage &page) {
     line(next.text, styles[size_t(next.tone)]);
 }
 
-void Terminal::json(const Json &value) {
+void Terminal::jsonText(llvm::StringRef json) {
   clearProgress();
-  llvm::outs() << serialize(value) << '\n';
+  llvm::outs() << json << '\n';
 }
 
 void Terminal::problem(const Problem &problem) {

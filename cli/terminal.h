@@ -21,7 +21,8 @@ public:
   Terminal &put(llvm::StringRef text, Style style = Style::Plain);
   void line(llvm::StringRef text = "", Style style = Style::Plain);
   void page(const TextPage &page);
-  void json(const Json &value);
+  void json(const Json &value) { jsonText(serialize(value)); }
+  void jsonText(llvm::StringRef json);
   /// On standard output, as a result.
   void problem(const Problem &problem);
 

@@ -2,10 +2,9 @@
 #include "lsp/features/features.h"
 #include "lsp/features/listing.h"
 #include "providers/evictions/values.h"
+#include "providers/json_stream.h"
 #include "providers/ports/cpu_choice.h"
 #include "providers/ports/table_text.h"
-
-#include <llvm/Support/JSON.h>
 
 namespace heatlens {
 namespace {
@@ -57,53 +56,58 @@ Found find(const Query &query, const Progress &progress) {
   return found;
 }
 
-/// Streams the answer, since a tree of ten thousand rows takes longer to build than they do.
 class TableWriter {
 public:
-  TableWriter(const Query &query, const Found &found, llvm::raw_ostream &out)
-      : query_(query), table_(*found.table), json_(out) {
-    json_.object([&] {
-      writeHead(found.copies);
-      json_.attributeArray(
-          "costs", [&] { llvm::for_each(table_.costs, [&](const auto &cost) { write(cost); }); });
-      json_.attributeArray("sources", [&] {
-        llvm::for_each(table_.sources, [&](const auto &source) { write(source); });
-      });
-      json_.attributeArray("instructions", [&] {
-        llvm::for_each(table_.rows, [&](const auto &row) { write(row); });
-      });
-      json_.attributeArray(
-          "loops", [&] { llvm::for_each(table_.loops, [&](const auto &loop) { write(loop); }); });
+  TableWriter(const Query &query, const Found &found, JsonStream &json)
+      : query_(query), found_(found), table_(*found.table), json_(json) {}
+
+  void write() {
+    putHead();
+    json_.putObjects("costs", table_.costs, [&](const InstructionCost &cost) {
+      json_.put("uops", cost.uops);
+      json_.put("latency", cost.latency);
+      json_.put("rthroughput", cost.reciprocalThroughput);
+      json_.put("pressure", cost.pressure);
+    });
+    json_.putObjects("sources", table_.sources, [&](const InstructionTable::Source &source) {
+      putLocation(&source);
+      json_.put("text", source.text);
+      json_.put("inlinedFrom", source.inlinedFrom);
+    });
+    json_.putObjects("instructions", table_.rows, [&](const auto &row) { putRow(row); });
+    json_.putObjects("loops", table_.loops, [&](const LoopModel &loop) {
+      putLocation(loop.source == none ? nullptr : &table_.sources[loop.source]);
+      json_.put("instructions", loop.instructions);
+      json_.put("count", loop.count);
+      json_.put("cyclesPerIteration", loop.cyclesPerIteration);
+      json_.put("caption", captionOf(loop, table_));
+      json_.put("caveats", loop.caveats);
     });
   }
 
 private:
-  void put(llvm::StringRef key, const Json &value) {
-    json_.attributeBegin(key);
-    json_.rawValue(serialize(value));
-    json_.attributeEnd();
-  }
-
-  void writeHead(llvm::ArrayRef<FilePorts::Copy> copies) {
-    Json names = Json::array();
-    for (const FilePorts::Copy &copy : copies)
+  void putHead() {
+    std::vector<std::string> names;
+    for (const FilePorts::Copy &copy : found_.copies)
       names.push_back(displayNameOf(copy.function->name));
-    put("name", table_.name);
-    put("displayName", displayNameOf(table_.name));
-    put("origin", table_.origin);
-    put("copies", names);
-    put("copy", query_.copy);
-    put("cpu", {{"name", table_.cpu.name},
-                {"origin", table_.cpu.origin},
-                {"triple", table_.cpu.triple},
-                {"dispatchWidth", table_.cpu.dispatchWidth}});
-    put("cpus", modelledCpus(table_.cpu));
-    put("resources", table_.resources);
-    put("unit", table_.isTime ? "ns" : "count");
-    put("notes", table_.notes);
+    json_.put("name", table_.name);
+    json_.put("displayName", displayNameOf(table_.name));
+    json_.put("origin", table_.origin);
+    json_.put("copies", names);
+    json_.put("copy", query_.copy);
+    json_.attributeObject("cpu", [&] {
+      json_.put("name", table_.cpu.name);
+      json_.put("origin", table_.cpu.origin);
+      json_.put("triple", table_.cpu.triple);
+      json_.put("dispatchWidth", table_.cpu.dispatchWidth);
+    });
+    json_.put("cpus", modelledCpus(table_.cpu));
+    json_.put("resources", table_.resources);
+    json_.put("unit", table_.isTime ? "ns" : "count");
+    json_.put("notes", table_.notes);
   }
 
-  void writeLocation(const InstructionTable::Source *source) {
+  void putLocation(const InstructionTable::Source *source) {
     if (!source || source->path.empty())
       return json_.attribute("location", nullptr);
     const bool isOwn = source->path == query_.ports->code->path;
@@ -114,63 +118,36 @@ private:
                               ? query_.places[source->line - 1]
                               : source->line;
     json_.attributeObject("location", [&] {
-      json_.attribute("uri", llvm::StringRef(uri));
+      json_.put("uri", uri);
       json_.attributeObject("range", [&] {
         for (const char *end : {"start", "end"})
           json_.attributeObject(end, [&] {
-            json_.attribute("line", line - 1);
-            json_.attribute("character", 0);
+            json_.put("line", line - 1);
+            json_.put("character", 0);
           });
       });
     });
   }
 
-  void write(const InstructionCost &cost) {
-    json_.rawValue(serialize({{"uops", cost.uops},
-                              {"latency", cost.latency},
-                              {"rthroughput", cost.reciprocalThroughput},
-                              {"pressure", cost.pressure}}));
-  }
-
-  void write(const InstructionTable::Source &source) {
-    json_.object([&] {
-      writeLocation(&source);
-      json_.attribute("text", llvm::StringRef(source.text));
-      json_.attribute("inlinedFrom", llvm::StringRef(source.inlinedFrom));
-    });
-  }
-
-  void write(const InstructionTable::Row &row) {
-    json_.object([&] {
-      json_.attribute("text", row.displayText());
-      json_.attribute("address", row.address);
-      if (row.cost != none)
-        json_.attribute("cost", row.cost);
-      if (row.source != none)
-        json_.attribute("source", row.source);
-      if (row.count)
-        json_.attribute("count", row.count);
-      if (!row.spill.empty())
-        put("spill", row.spill);
-      if (!row.measured.empty())
-        put("measured", row.measured);
-    });
-  }
-
-  void write(const LoopModel &loop) {
-    json_.object([&] {
-      writeLocation(loop.source == none ? nullptr : &table_.sources[loop.source]);
-      put("instructions", loop.instructions);
-      put("count", loop.count);
-      put("cyclesPerIteration", loop.cyclesPerIteration);
-      put("caption", captionOf(loop, table_));
-      put("caveats", loop.caveats);
-    });
+  void putRow(const InstructionTable::Row &row) {
+    json_.put("text", row.displayText());
+    json_.put("address", row.address);
+    if (row.cost != none)
+      json_.put("cost", row.cost);
+    if (row.source != none)
+      json_.put("source", row.source);
+    if (row.count)
+      json_.put("count", row.count);
+    if (!row.spill.empty())
+      json_.put("spill", row.spill);
+    if (!row.measured.empty())
+      json_.put("measured", row.measured);
   }
 
   const Query &query_;
+  const Found &found_;
   const InstructionTable &table_;
-  llvm::json::OStream json_;
+  JsonStream &json_;
   llvm::StringMap<std::string> uris_;
 };
 
@@ -182,9 +159,9 @@ void answerTable(Server &server, const Json &params, const Reply &reply) {
         server.tasks.startFor(
             reply, "Modelling instructions",
             [reply, query = queryOf(document, ports, line, params)](const Progress &progress) {
-              std::string json;
-              llvm::raw_string_ostream out(json);
-              const TableWriter writer(query, find(query, progress), out);
+              const Found found = find(query, progress);
+              std::string json = JsonStream::objectText(
+                  [&](JsonStream &out) { TableWriter(query, found, out).write(); });
               return [reply, json = std::move(json)] { reply.withText(json); };
             });
       });
