@@ -16,6 +16,11 @@ DwarfRoute::DwarfRoute(std::string binaryPath, bool probes, PathMap paths)
     : binaryPath_(std::move(binaryPath)), stamp_(FileStamp::of(binaryPath_)), probes_(probes),
       paths_(std::move(paths)) {}
 
+void DwarfRoute::prepare(const Progress &progress) {
+  files(progress);
+  functions(progress);
+}
+
 FileUnits DwarfRoute::unitsFor(const std::string &localPath, const Progress &progress) {
   FileUnits result;
   const auto &byName = files(progress).byName;
@@ -32,20 +37,10 @@ FileUnits DwarfRoute::unitsFor(const std::string &localPath, const Progress &pro
 
 std::vector<UnitId> DwarfRoute::unitsThatMayDefine(llvm::StringRef name, Search search,
                                                    const Progress &progress) {
-  const std::lock_guard lock(functionsMutex_);
-  if (!functions_) {
-    const std::string listed = runCachedJob({"list-functions"}, progress);
-    ByteReader bytes(listed);
-    functions_.emplace();
-    for (UnitId unit = 0; !bytes.atEnd(); ++unit)
-      for (uint64_t left = bytes.number(); left > 0; --left)
-        functions_->emplace_back(bytes.littleEndian(sizeof(uint64_t)), unit);
-    std::ranges::sort(*functions_);
-  }
   std::vector<UnitId> units;
   for (const llvm::StringRef spelling : {name, stemOf(name)})
-    for (const auto &[guid, unit] : std::ranges::equal_range(*functions_, guidOf(spelling), {},
-                                                             &std::pair<uint64_t, UnitId>::first)) {
+    for (const auto &[guid, unit] : std::ranges::equal_range(
+             functions(progress), guidOf(spelling), {}, &std::pair<uint64_t, UnitId>::first)) {
       units.push_back(unit);
       if (search == Search::AnyOne)
         return units;
@@ -111,6 +106,20 @@ const DwarfRoute::Files &DwarfRoute::files(const Progress &progress) {
     }
   }
   return files_.emplace(std::move(files));
+}
+
+const DwarfRoute::Functions &DwarfRoute::functions(const Progress &progress) {
+  const std::lock_guard lock(functionsMutex_);
+  if (functions_)
+    return *functions_;
+  const std::string listed = runCachedJob({"list-functions"}, progress);
+  Functions functions;
+  ByteReader bytes(listed);
+  for (UnitId unit = 0; !bytes.atEnd(); ++unit)
+    for (uint64_t left = bytes.number(); left > 0; --left)
+      functions.emplace_back(bytes.littleEndian(sizeof(uint64_t)), unit);
+  std::ranges::sort(functions);
+  return functions_.emplace(std::move(functions));
 }
 
 std::string DwarfRoute::cacheEntry(const std::string &part) const {

@@ -16,6 +16,7 @@ class DwarfRoute final : public Route {
 public:
   DwarfRoute(std::string binaryPath, bool probes, PathMap paths);
 
+  void prepare(const Progress &progress) override;
   FileUnits unitsFor(const std::string &localPath, const Progress &progress) override;
   bool hasChanged(const std::string &localPath, const Progress &progress) override {
     return unitsFor(localPath, progress).hasChanged;
@@ -47,7 +48,11 @@ private:
     UnitId unitCount = 0;
   };
 
+  /// GUIDs with the units that define them, sorted.
+  using Functions = std::vector<std::pair<uint64_t, UnitId>>;
+
   const Files &files(const Progress &progress);
+  const Functions &functions(const Progress &progress);
   std::string cacheEntry(const std::string &part) const;
   std::string runJob(std::vector<std::string> job, const Progress &progress) const;
   std::string runCachedJob(const std::vector<std::string> &job, const Progress &progress) const;
@@ -60,8 +65,7 @@ private:
   std::mutex filesMutex_;
   std::optional<Files> files_;
   std::mutex functionsMutex_;
-  /// GUIDs with the units that define them, sorted.
-  std::optional<std::vector<std::pair<uint64_t, UnitId>>> functions_;
+  std::optional<Functions> functions_;
 };
 
 } // namespace heatlens

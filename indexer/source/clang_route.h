@@ -18,6 +18,7 @@ public:
 
   ClangRoute(std::shared_ptr<const CompileCommands> commands, IndexPointer index, std::string root);
 
+  void prepare(const Progress &progress) override { outline(progress); }
   FileUnits unitsFor(const std::string &localPath, const Progress &progress) override;
   bool hasChanged(const std::string &, const Progress &) override { return false; }
   std::vector<UnitId> unitsThatMayDefine(llvm::StringRef name, Search search,

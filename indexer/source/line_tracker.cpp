@@ -31,9 +31,14 @@ std::vector<Pair> longestRising(llvm::ArrayRef<Pair> pairs) {
 } // namespace
 
 LineKey keyOfLine(llvm::StringRef line) {
+  // StringRef::trim() builds a table for each call.
+  while (!line.empty() && llvm::isSpace(line.front()))
+    line = line.drop_front();
+  while (!line.empty() && llvm::isSpace(line.back()))
+    line = line.drop_back();
   if (llvm::isASCII(line))
-    return llvm::xxh3_64bits(line.trim());
-  std::string ascii = line.trim().str();
+    return llvm::xxh3_64bits(line);
+  std::string ascii = line.str();
   std::erase_if(ascii, [](char byte) { return !llvm::isASCII(byte); });
   return llvm::xxh3_64bits(ascii);
 }

@@ -14,6 +14,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/TargetSelect.h>
 
 // Names and lines come from the code that Clang generates, since only that numbers lambdas and
@@ -106,7 +107,8 @@ public:
     fileIndex(sources.getFileEntryRefForID(sources.getMainFileID())->getName());
     for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file)
       fileIndex(file->first.getName());
-    if (llvm::Module *module = generator_.GetModule())
+    // Never freed: the worker is about to exit.
+    if (llvm::Module *module = generator_.ReleaseModule().release())
       mapModule(*module, index_, unit_);
     else if (!index_.info().has(ProfileInfo::ProbeBased))
       for (const auto &[function, name] : sampled_.found)
@@ -163,7 +165,7 @@ public:
 private:
   const ProfileIndex &index_;
   UnitMap &unit_;
-  /// Never freed: the worker is about to exit.
+  /// Never freed, like its module.
   llvm::LLVMContext *context_ = new llvm::LLVMContext;
 };
 
@@ -177,6 +179,9 @@ void configure(clang::CompilerInvocation &invocation, const ProfileInfo &profile
   code.DwarfVersion = 4; // Version 5 would hash every file.
 
   code.ClearASTBeforeBackend = false;
+  // These take time, and change no line and no block. Alias information must stay, since writing
+  // it decides how lambdas are numbered.
+  code.DebugColumnInfo = code.DebugKeyInstructions = false;
   // Profiles come from optimised builds, whose control flow differs from the start.
   if (code.OptimizationLevel == 0)
     code.OptimizationLevel = 2;

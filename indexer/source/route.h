@@ -39,6 +39,8 @@ class Route {
 public:
   virtual ~Route() = default;
 
+  /// Does ahead of time what the first file would have to wait for, whichever that is.
+  virtual void prepare(const Progress &) {}
   virtual FileUnits unitsFor(const std::string &localPath, const Progress &progress) = 0;
   virtual bool hasChanged(const std::string &localPath, const Progress &progress) = 0;
   /// Errs on the side of too many. `name` may be an MD5.

@@ -38,6 +38,7 @@ public:
     std::vector<Problem> problems;
   };
 
+  void prepare(const Progress &progress) { route_->prepare(progress); }
   /// Loads the units that have code of the file.
   File load(const std::string &localPath, const Progress &progress);
   /// Loads the units that may define other functions of the same names.

@@ -94,14 +94,17 @@ std::string readFile(const std::string &path) {
 std::vector<llvm::StringRef> splitLines(llvm::StringRef content) {
   content.consume_front("\xef\xbb\xbf");
   std::vector<llvm::StringRef> lines;
-  const char *start = content.begin();
-  for (const char *next = start; next != content.end(); ++next)
-    if (*next == '\n' || *next == '\r') {
-      lines.emplace_back(start, next - start);
-      next += *next == '\r' && next + 1 != content.end() && next[1] == '\n';
-      start = next + 1;
-    }
-  lines.emplace_back(start, content.end() - start);
+  size_t start = 0;
+  size_t feed = content.find('\n');
+  size_t carriage = content.find('\r');
+  while (std::min(feed, carriage) != llvm::StringRef::npos) {
+    const size_t end = std::min(feed, carriage);
+    lines.push_back(content.slice(start, end));
+    start = end + (feed == end + 1 ? 2 : 1);
+    feed = feed < start ? content.find('\n', start) : feed;
+    carriage = carriage < start ? content.find('\r', start) : carriage;
+  }
+  lines.push_back(content.drop_front(start));
   return lines;
 }
 

@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <thread>
+#include <unistd.h>
 
 namespace heatlens {
 namespace {
@@ -36,9 +37,15 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   arguments.insert(arguments.end(), job.begin(), job.end());
   const auto deadline = std::chrono::steady_clock::now() + timeLimit();
   const OutputFile errors = OutputFile::scratch();
+  // Huge pages spare a compile most of its page faults. The user's own tunables come first.
+  std::vector<llvm::StringRef> environment;
+  for (char **variable = environ; *variable; ++variable)
+    environment.emplace_back(*variable);
+  if (!llvm::sys::Process::GetEnv("GLIBC_TUNABLES"))
+    environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
   std::string failure;
   const llvm::sys::ProcessInfo child =
-      llvm::sys::ExecuteNoWait(workerExecutable, arguments, std::nullopt,
+      llvm::sys::ExecuteNoWait(workerExecutable, arguments, environment,
                                {"", out.temporaryPath(), errors.temporaryPath()}, 0, &failure);
   if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
     fail("cannot start a worker process: {0}", failure);

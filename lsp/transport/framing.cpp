@@ -13,6 +13,9 @@ void MessageSplitter::feed(llvm::StringRef bytes, Receiver onMessage, Receiver o
   }
   if (rest.size() < buffer_.size())
     std::string(rest).swap(buffer_);
+  // A whole file may come in one message, and growing to its size would copy it twice over.
+  if (bodyBytes_ > buffer_.capacity())
+    buffer_.reserve(*bodyBytes_);
 }
 
 std::optional<size_t> MessageSplitter::readHeader(llvm::StringRef &rest, Receiver onError) {

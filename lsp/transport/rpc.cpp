@@ -1,26 +1,11 @@
 #include "lsp/transport/rpc.h"
 
 #include "indexer/support/progress.h"
+#include "lsp/transport/parse_message.h"
 #include "providers/wording.h"
-
-#include <llvm/Support/JSON.h>
 
 namespace heatlens {
 namespace {
-
-/// Checked before parsing, since a parsed value is copied and printed by recursion.
-bool nestsTooDeeply(llvm::StringRef json) {
-  int depth = 0;
-  bool isInString = false;
-  for (size_t at = 0; at < json.size() && depth <= mostMessageNesting; ++at) {
-    const char next = json[at];
-    at += next == '\\';
-    isInString ^= next == '"';
-    if (!isInString)
-      depth += (next == '[' || next == '{') - (next == ']' || next == '}');
-  }
-  return depth > mostMessageNesting;
-}
 
 RpcError describe(const std::exception_ptr &thrown) {
   try {
@@ -122,18 +107,12 @@ void Rpc::cancelPending() {
 }
 
 void Rpc::parse(llvm::StringRef body) {
-  if (nestsTooDeeply(body))
-    return sendError(nullptr, ErrorCode::Parse,
-                     text("the message nests deeper than the limit of {0}", mostMessageNesting));
-  // Dropping an edit for one bad byte would leave the document out of step.
-  const std::string valid = llvm::json::isUTF8(body) ? body.str() : llvm::json::fixUTF8(body);
-  Json message = Json::parse(valid, nullptr, false);
-  // JavaScript sends half a surrogate pair as it is. LLVM's parser replaces it.
-  if (message.is_discarded())
-    if (const auto lenient = llvm::expectedToOptional(llvm::json::parse(valid)))
-      message = Json::parse(text("{0}", *lenient), nullptr, false);
-  if (message.is_discarded())
-    return sendError(nullptr, ErrorCode::Parse, "the message is not valid JSON");
+  Json message;
+  try {
+    message = parseMessage(body);
+  } catch (const Error &error) {
+    return sendError(nullptr, ErrorCode::Parse, error.what());
+  }
   try {
     dispatch(message);
   } catch (const std::exception &) {

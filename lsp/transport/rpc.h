@@ -8,8 +8,6 @@
 
 namespace heatlens {
 
-constexpr int mostMessageNesting = 128;
-
 enum class ErrorCode {
   Parse = -32700,
   InvalidRequest = -32600,

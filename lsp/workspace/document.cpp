@@ -5,10 +5,9 @@
 
 namespace heatlens {
 
-Document::Document(std::string uri, std::string path, llvm::StringRef content, EventLoop &loop,
-                   Tasks &tasks, Client &client)
-    : uri(std::move(uri)), path(std::move(path)), text(content), code(*this, tasks, client),
-      loop_(loop), tasks_(tasks), client_(client) {}
+Document::Document(std::string uri, std::string path, EventLoop &loop, Tasks &tasks, Client &client)
+    : uri(std::move(uri)), path(std::move(path)), code(*this, tasks, client), loop_(loop),
+      tasks_(tasks), client_(client) {}
 
 Document::~Document() { answerWaiting(); }
 

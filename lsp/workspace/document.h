@@ -12,8 +12,7 @@ namespace heatlens {
 /// A source file that the client has open or asks about. Only for the main thread.
 class Document {
 public:
-  Document(std::string uri, std::string path, llvm::StringRef content, EventLoop &loop,
-           Tasks &tasks, Client &client);
+  Document(std::string uri, std::string path, EventLoop &loop, Tasks &tasks, Client &client);
   Document(const Document &) = delete;
   Document &operator=(const Document &) = delete;
   ~Document();

@@ -128,9 +128,22 @@ void Folder::adopt(Loaded loaded) {
   }
   loaded_ = std::move(loaded);
   onChange_(*this, Change::Inputs);
+  prepareMapping();
   findCandidates();
   for (const auto &[reply, answer] : std::exchange(waiting_, {}))
     reply.guard([&] { answer(*this); });
+}
+
+// What goes wrong here goes wrong again for the first file, and is reported there.
+void Folder::prepareMapping() {
+  preparing_ = tasks_.start(
+      "",
+      [sources = loaded_.snapshot.sources](const Progress &progress) {
+        if (sources)
+          sources->mainMap(progress)->prepare(progress);
+        return [] {};
+      },
+      [](const std::exception_ptr &) {});
 }
 
 void Folder::findCandidates() {

@@ -76,6 +76,7 @@ private:
   static void read(const std::string &root, const Settings &settings, const std::string &preferred,
                    Loaded &loaded, const Progress &progress);
   void adopt(Loaded loaded);
+  void prepareMapping();
   void findCandidates();
 
   Tasks &tasks_;
@@ -95,6 +96,7 @@ private:
   unsigned polls_ = 0;
   std::vector<std::pair<Reply, std::function<void(Folder &)>>> waiting_;
   Task loading_;
+  Task preparing_;
   Task finding_;
 };
 

@@ -33,12 +33,12 @@ void splice(std::vector<Entry> &entries, size_t first, size_t removed, const Ran
 
 } // namespace
 
-Text::Text(llvm::StringRef content) { replaceLines(1, 0, splitLines(content)); }
+void Text::assign(llvm::StringRef content) { replaceLines(1, lineCount(), splitLines(content)); }
 
 void Text::apply(const Json &change, Encoding encoding) {
   const auto &inserted = change.at("text").get_ref<const std::string &>();
   if (!change.contains("range") || change["range"].is_null())
-    return replaceLines(1, lineCount(), splitLines(inserted));
+    return assign(inserted);
   const Place start = placeOf(change["range"].at("start"), encoding);
   const Place end = std::max(start, placeOf(change["range"].at("end"), encoding));
   const std::string joined = line(start.line).take_front(start.byte).str() + inserted +

@@ -8,7 +8,7 @@ namespace heatlens {
 /// The text of a document as the editor has it. Lines start at 1.
 class Text {
 public:
-  explicit Text(llvm::StringRef content);
+  void assign(llvm::StringRef content);
 
   /// Applies one of the changes of a didChange notification.
   void apply(const Json &change, Encoding encoding);

@@ -171,10 +171,12 @@ Document &Workspace::add(const std::string &uri, std::string path, llvm::StringR
     }
   }
   auto &document = documents_[uri] =
-      std::make_unique<Document>(uri, std::move(path), content, loop_, tasks_, client_);
+      std::make_unique<Document>(uri, std::move(path), loop_, tasks_, client_);
   document->version = std::move(version);
   document->code.onEvictions = std::ref(onEvictions);
+  // First, so that the file is being mapped while its text is split.
   document->attach(folderOf(document->path));
+  document->text.assign(content);
   return *document;
 }
 

@@ -8,16 +8,23 @@
 #include "indexer/support/worker.h"
 #include "providers/workspace/code_library.h"
 
+#include <llvm/Support/xxhash.h>
+
 namespace heatlens {
 namespace {
 
 struct KeptMapping {
-  std::string content;
+  /// The key of the kept text.
+  std::string text;
   std::string unit;
 };
 
 std::string keyOf(const char *kind, const ProfileIndex &index, const std::string &path) {
   return text("{0} {1} {2}", kind, index.info().identity, path);
+}
+
+std::string keyOfText(llvm::StringRef content) {
+  return text("content {0}", llvm::xxh3_64bits(content));
 }
 
 std::optional<std::string> committedText(const std::string &path, const std::string &md5,
@@ -122,20 +129,23 @@ void keepMapping(const MappedFile &file, const ProfileIndex &index) {
     }
   ByteWriter bytes;
   unit.write(bytes);
-  keepOriginal(keyOf("mapping", index, file.path),
-               packed(KeptMapping{file.content, bytes.view().str()}));
+  const KeptMapping kept = {keyOfText(file.content), bytes.view().str()};
+  keepOriginal(kept.text, file.content);
+  keepOriginal(keyOf("mapping", index, file.path), packed(kept));
 }
 
 std::optional<MappedFile> keptMapping(const std::string &path, llvm::StringRef content,
                                       const IndexPointer &index, const PathMap &paths,
                                       const Progress &progress) {
   const std::optional<std::string> stored = keptOriginal(keyOf("mapping", *index, path));
-  auto kept = stored ? unpacked<KeptMapping>(*stored) : KeptMapping();
-  if (!stored || kept.content == content)
+  const auto kept = stored ? unpacked<KeptMapping>(*stored) : KeptMapping();
+  std::optional<std::string> original =
+      stored && kept.text != keyOfText(content) ? keptOriginal(kept.text) : std::nullopt;
+  if (!original)
     return std::nullopt;
   const auto map =
       std::make_shared<SourceMap>(index, std::make_shared<StoredRoute>(kept.unit, paths));
-  return MappedFile{map->load(path, progress), path, std::move(kept.content), map};
+  return MappedFile{map->load(path, progress), path, std::move(*original), map};
 }
 
 } // namespace heatlens

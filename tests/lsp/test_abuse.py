@@ -25,9 +25,18 @@ class Messages(ServerCase):
     def test_bodies_that_are_no_message(self):
         client = self.opened()
         for code, bodies in {
-            served.PARSE_ERROR: [b"", b"{", b"\xff\xfe", b"\0", b"{} {}", b"[" * 200_000, b"1e999"],
+            served.PARSE_ERROR: [b"", b"{", b"\xff\xfe", b"\0", b"{} {}", b"[" * 200_000, b"1e"],
             served.INVALID_REQUEST: [
-                *(b"{}", b"[]", b"null", b"7", b'"text"', b'{"method":7}', b"[" + STATUS + b"]"),
+                *(
+                    b"{}",
+                    b"[]",
+                    b"null",
+                    b"7",
+                    b"1e999",
+                    b'"text"',
+                    b'{"method":7}',
+                    b"[" + STATUS + b"]",
+                ),
                 b'{"id":[],"method":"shutdown"}',
             ],
         }.items():
