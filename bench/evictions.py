@@ -4,19 +4,42 @@ import json
 import random
 import time
 
-from measure import HEATLENS, SCRATCH, SQLITE, empty_cache, median, milliseconds, percentile99, report, report_limit, run, start_server
+from measure import (
+    HEATLENS,
+    SCRATCH,
+    SQLITE,
+    empty_cache,
+    median,
+    milliseconds,
+    percentile99,
+    report,
+    report_limit,
+    run,
+    start_server,
+)
 
 
 def main() -> None:
     source = SQLITE / "sqlite3.c"
     command = json.loads((SQLITE / "lines.db/compile_commands.json").read_text())[0]["command"]
     peer = run([*command.split(), "-o", SCRATCH / "peer.o"])
-    ours = [HEATLENS, "evictions", "sqlite3.c", "-p", "lines.db", "--profile", "lines-cs.prof", "--json"]
+    ours = [
+        HEATLENS,
+        "evictions",
+        "sqlite3.c",
+        "-p",
+        "lines.db",
+        "--profile",
+        "lines-cs.prof",
+        "--json",
+    ]
     report("first analysis", run(ours).seconds, peer.seconds, "s", 1.2)
     report("repeat", median(ours).seconds, peer.seconds, "s", 1 / 50)
 
     empty_cache()
-    client = start_server(SQLITE, profile="lines-cs.prof", binary="lines", compileCommandsDir="lines.db")
+    client = start_server(
+        SQLITE, profile="lines-cs.prof", binary="lines", compileCommandsDir="lines.db"
+    )
     client.open(source)
     lines = list(client.counts(source))
     chance = random.Random(0)
@@ -25,6 +48,8 @@ def main() -> None:
         hovers.append(milliseconds(lambda: client.hover(source, chance.choice(lines), 8)))
         time.sleep(0.005)
     report_limit("hovers meanwhile, 99th percentile", percentile99(hovers), "ms", 5)
-    hovers = [milliseconds(lambda: client.hover(source, chance.choice(lines), 8)) for _ in range(3000)]
+    hovers = [
+        milliseconds(lambda: client.hover(source, chance.choice(lines), 8)) for _ in range(3000)
+    ]
     report_limit("hovers afterwards, 99th percentile", percentile99(hovers), "ms", 5)
     client.close()

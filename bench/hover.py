@@ -4,7 +4,16 @@ import random
 import statistics
 import time
 
-from measure import SQLITE, empty_cache, median, milliseconds, percentile99, report, report_limit, start_server
+from measure import (
+    SQLITE,
+    empty_cache,
+    median,
+    milliseconds,
+    percentile99,
+    report,
+    report_limit,
+    start_server,
+)
 
 
 def main() -> None:

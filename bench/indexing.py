@@ -4,7 +4,17 @@ import json
 import subprocess
 from pathlib import Path
 
-from measure import HEATLENS, SQLITE, WORKLOADS, Command, empty_cache, median, report, report_limit, run
+from measure import (
+    HEATLENS,
+    SQLITE,
+    WORKLOADS,
+    Command,
+    empty_cache,
+    median,
+    report,
+    report_limit,
+    run,
+)
 
 LARGE = WORKLOADS / "large"
 FUNCTION = "sqlite3VdbeExec"
@@ -15,7 +25,16 @@ def query(profile: Path) -> Command:
 
 
 def line_counts(profile: Path) -> list[tuple[int, int]]:
-    command = [HEATLENS, "annotate", "sqlite3.c", "--json", "--binary", "lines", "--profile", profile]
+    command = [
+        HEATLENS,
+        "annotate",
+        "sqlite3.c",
+        "--json",
+        "--binary",
+        "lines",
+        "--profile",
+        profile,
+    ]
     lines = json.loads(subprocess.check_output(command, cwd=SQLITE))["lines"]
     return [(line["line"], line["count"]) for line in lines]
 
@@ -33,7 +52,16 @@ def main() -> None:
         report_limit(f"{name}, indexed, memory", warm.megabytes, "MB", 100)
         print("  the same counts as the small one:", line_counts(large) == line_counts(small))
     for tenth, whole in ("flat-400.prof", "flat-4000.prof"), ("cs-50.afdo", "cs-500.afdo"):
-        costs = [median([HEATLENS, "index", "--profile", LARGE / name], before=empty_cache) for name in (whole, tenth)]
+        costs = [
+            median([HEATLENS, "index", "--profile", LARGE / name], before=empty_cache)
+            for name in (whole, tenth)
+        ]
         growth = round((LARGE / whole).stat().st_size / (LARGE / tenth).stat().st_size, 1)
-        report(f"indexing {whole} against {tenth}, time", costs[0].seconds, costs[1].seconds, "s", growth)
+        report(
+            f"indexing {whole} against {tenth}, time",
+            costs[0].seconds,
+            costs[1].seconds,
+            "s",
+            growth,
+        )
         report("the same, memory", costs[0].megabytes, costs[1].megabytes, "MB", growth)

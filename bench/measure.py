@@ -78,7 +78,10 @@ def report(what: str, ours: float, peer: float, unit: str, most: float) -> None:
     shown = f"1/{1 / ratio:.1f}" if ratio < 0.5 else f"{ratio:.2f}"
     target = f"1/{1 / most:.0f}" if most < 0.5 else f"{most:g}"
     verdict = "" if ratio <= most else "  MISSED"
-    print(f"  {what:<50}{ours:9.3f} vs {peer:9.3f} {unit:<2} = {shown:>7} (at most {target}){verdict}", flush=True)
+    print(
+        f"  {what:<50}{ours:9.3f} vs {peer:9.3f} {unit:<2} = {shown:>7} (at most {target}){verdict}",
+        flush=True,
+    )
 
 
 def report_limit(what: str, value: float, unit: str, most: float) -> None:

@@ -64,7 +64,9 @@ def rows_of(lines: list[str]) -> list[tuple[str, str]]:
             entries.append([line])
     rows = []
     for first, *more in entries:
-        is_split = first[COLUMN - 2 : COLUMN] == "  " or (not more and first[COLUMN - 1 : COLUMN] == " ")
+        is_split = first[COLUMN - 2 : COLUMN] == "  " or (
+            not more and first[COLUMN - 1 : COLUMN] == " "
+        )
         name, start = (first[:COLUMN], first[COLUMN:]) if is_split else (first, "")
         rows.append((name.strip(), " ".join([start, *more]).strip()))
     return rows
@@ -96,15 +98,21 @@ def argument_of(name: str, description: str) -> Argument:
 
 
 def output_of(program: Path, *words: str) -> str:
-    return subprocess.run([program, *words], check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    return subprocess.run(
+        [program, *words], check=True, stdout=subprocess.PIPE, encoding="utf-8"
+    ).stdout
 
 
 def read_command(program: Path, *subcommand: str) -> Command:
     head, *blocks = re.split(r"\n\n+", output_of(program, *subcommand, "--help").strip())
     parts = re.fullmatch(r"(.*)\nUsage: [^\n]*? (\[OPTIONS\].*)", head, re.DOTALL)
     if not parts:
-        raise ValueError(f"the help of {program} {' '.join(subcommand)} starts in an unknown way: {head!r}")
-    command = Command(subcommand[-1] if subcommand else program.name, " ".join(parts[1].split()), parts[2])
+        raise ValueError(
+            f"the help of {program} {' '.join(subcommand)} starts in an unknown way: {head!r}"
+        )
+    command = Command(
+        subcommand[-1] if subcommand else program.name, " ".join(parts[1].split()), parts[2]
+    )
     for block in blocks:
         title, *lines = block.split("\n")
         if title == "Subcommands:":

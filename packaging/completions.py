@@ -33,7 +33,7 @@ _{program.name}() {{
   for word in "${{COMP_WORDS[@]:1:COMP_CWORD-1}}"; do
     case $word in
       --) compopt -o default; return ;;
-      {' | '.join(each.name for each in program.subcommands)}) command=${{command:-$word}} ;;
+      {" | ".join(each.name for each in program.subcommands)}) command=${{command:-$word}} ;;
     esac
   done
   case $command:$previous in"""
@@ -70,7 +70,9 @@ def zsh(program: Command) -> Iterator[str]:
     yield "local -a commands=("
     yield from (f"  {quote(f'{each.name}:{each.description}')}" for each in program.subcommands)
     yield ")"
-    yield arguments("-C", [*zsh_options(program), "1: :->command", "*:: :->arguments"]) + " && return"
+    yield (
+        arguments("-C", [*zsh_options(program), "1: :->command", "*:: :->arguments"]) + " && return"
+    )
     yield "case $state:$line[1] in"
     yield "  command:*) _describe subcommand commands ;;"
     for command in program.subcommands:
@@ -89,9 +91,13 @@ def fish_option(option: Argument) -> str:
         Completion.FILE: "-r -F",
         Completion.FOLDER: "-x -a '(__fish_complete_directories)'",
     }
-    words = [f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}" for name in option.names]
+    words = [
+        f"-l {name[2:]}" if name.startswith("--") else f"-s {name[1:]}" for name in option.names
+    ]
     if option.value:
-        words.append(actions.get(option.completion, f"-x -a {fish_quote(' '.join(option.choices))}"))
+        words.append(
+            actions.get(option.completion, f"-x -a {fish_quote(' '.join(option.choices))}")
+        )
     return " ".join([*words, "-d", fish_quote(option.description)])
 
 

@@ -19,7 +19,9 @@ def encoded(lines: Iterable[str]) -> bytes:
 def main(heatlens: Path, folder: Path) -> None:
     program = read_command(heatlens)
     version = output_of(heatlens, "--version").strip()
-    date = time.strftime("%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH", time.time()))))
+    date = time.strftime(
+        "%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH", time.time())))
+    )
     files = {
         "heatlens.1.gz": gzip.compress(encoded(man_page.lines(program, version, date)), mtime=0),
         "heatlens.bash": encoded(completions.bash(program)),

@@ -38,7 +38,10 @@ under the prefix that holds
 
 
 def escaped(text: str) -> str:
-    text = "".join(ESCAPES.get(letter, letter) if letter.isascii() else rf"\[u{ord(letter):04X}]" for letter in text)
+    text = "".join(
+        ESCAPES.get(letter, letter) if letter.isascii() else rf"\[u{ord(letter):04X}]"
+        for letter in text
+    )
     return "\n".join(rf"\&{line}" if line.startswith(".") else line for line in text.split("\n"))
 
 
@@ -67,7 +70,11 @@ def prose(command: Command) -> Iterator[str]:
 
 
 def lines(program: Command, version: str, date: str) -> Iterator[str]:
-    common = [option for option in program.options if all(option in each.options for each in program.subcommands)]
+    common = [
+        option
+        for option in program.options
+        if all(option in each.options for each in program.subcommands)
+    ]
     yield f'.TH {program.name.upper()} 1 {date} "{version}" "User Commands"'
     yield ".SH NAME"
     yield rf"{program.name} \- show a profile on the lines of C and C++ source"

@@ -77,7 +77,9 @@ class Manual(Case):
 
     def test_server_requests(self):
         documented = re.findall(r"(?m)^### `(.*)`", sections_of("protocol.md")["Requests"])
-        self.assertCountEqual(documented, in_code(r'onRequest\(\s*"(heatlens/\w+)"', "lsp/**/*.cpp"))
+        self.assertCountEqual(
+            documented, in_code(r'onRequest\(\s*"(heatlens/\w+)"', "lsp/**/*.cpp")
+        )
 
     def test_links(self):
         broken = []

@@ -13,7 +13,10 @@ CONFIGURATION = f"""
 class Emacs(EditorCase):
     def open(self, file: str, place: str) -> None:
         # Compiling lsp-mode to native code would keep the processors busy for minutes.
-        self.configure("emacs/early-init.el", "(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil)")
+        self.configure(
+            "emacs/early-init.el",
+            "(setq native-comp-deferred-compilation nil native-comp-jit-compilation nil)",
+        )
         self.configure("emacs/init.el", CONFIGURATION)
         self.start("emacs", "-nw", f"+{place}", file)
         self.see("Import project root")

@@ -28,7 +28,10 @@ class Neovim(EditorCase):
 
     def test_hover_has_the_count_beside_clangd(self) -> None:
         self.open_scene()
-        self.see(r"inline float dot\(Vec3 a[\s\S]*# heatlens|# heatlens[\s\S]*inline float dot", again=("21G0fdK",))
+        self.see(
+            r"inline float dot\(Vec3 a[\s\S]*# heatlens|# heatlens[\s\S]*inline float dot",
+            again=("21G0fdK",),
+        )
         self.see(self.hover_count("scene.cpp", 21))
 
     def test_marks_follow_edits_and_toggle(self) -> None:
@@ -103,7 +106,10 @@ class Neovim(EditorCase):
         self.see_no("ERROR|WARNING")
 
     def test_health_says_why_there_is_no_heat(self) -> None:
-        self.open("scene.cpp", 'vim.lsp.config("heatlens", { settings = { heatlens = { profile = "gone.prof" } } })')
+        self.open(
+            "scene.cpp",
+            'vim.lsp.config("heatlens", { settings = { heatlens = { profile = "gone.prof" } } })',
+        )
         self.see("heatlens: error")
         self.command("checkhealth heatlens")
         self.see(r"ERROR .*gone\.prof")

@@ -43,10 +43,14 @@ class EditorCase(Case):
 
     def tmux(self, *arguments: str, status: int | None = 0) -> str:
         socket = self.home / "tmux"
-        return self.tool("tmux", "-u", "-f", "/dev/null", "-S", socket, *arguments, status=status).stdout
+        return self.tool(
+            "tmux", "-u", "-f", "/dev/null", "-S", socket, *arguments, status=status
+        ).stdout
 
     def start(self, *command: str) -> None:
-        self.tmux("new-session", "-d", "-x", "150", "-y", "70", "env", "TERM=tmux-256color", *command)
+        self.tmux(
+            "new-session", "-d", "-x", "150", "-y", "70", "env", "TERM=tmux-256color", *command
+        )
         self.addCleanup(self.tmux, "kill-server", status=None)
 
     def press(self, *keys: str) -> None:
@@ -56,7 +60,9 @@ class EditorCase(Case):
     def screen(self, colours: bool = False) -> str:
         return self.tmux("capture-pane", "-p", *["-e"] * colours)
 
-    def see(self, pattern: str, colours: bool = False, again: tuple[str, ...] = ()) -> re.Match[str]:
+    def see(
+        self, pattern: str, colours: bool = False, again: tuple[str, ...] = ()
+    ) -> re.Match[str]:
         """Waits for the pattern. The keys `again` repeat a question that may have come too early."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         ask_at, pause = 0.0, 1.0
@@ -78,7 +84,11 @@ class EditorCase(Case):
         for line in (self.root / "raytracer.prof").read_text().splitlines():
             if line.startswith("["):
                 factor = 10 if "convolve" in line else 1
-            lines.append(re.sub(r"(?:(?<=\]:)|(?<=\d: ))\d+", lambda count: str(int(count[0]) * factor), line))
+            lines.append(
+                re.sub(
+                    r"(?:(?<=\]:)|(?<=\d: ))\d+", lambda count: str(int(count[0]) * factor), line
+                )
+            )
         return str(self.write("../base.prof", "\n".join(lines) + "\n"))
 
     def hover_count(self, file: str, line: int) -> str:

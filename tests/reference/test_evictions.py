@@ -11,7 +11,9 @@ class Evictions(Case):
     def check(self, workload, file):
         folder = WORKLOADS / workload
         inputs = "-p", "lines.db", "--binary", "lines", "--profile", "lines-cs.prof"
-        report = self.json("evictions", file, *inputs, "--emit-object", self.root / "ours.o", cwd=folder)
+        report = self.json(
+            "evictions", file, *inputs, "--emit-object", self.root / "ours.o", cwd=folder
+        )
         command = json.loads((folder / "lines.db/compile_commands.json").read_text())[0]["command"]
         count = check_against_clang(self, report, command, self.root / "ours.o", folder)
         print(f"{workload}: the same code, and the same {count} spills and reloads")
@@ -22,8 +24,12 @@ class Evictions(Case):
     def test_sqlite(self):
         victims = self.check("sqlite", "sqlite3.c")
         named = sum(bool(victim["variable"]) for victim in victims) / len(victims)
-        placed = sum(bool(victim["variable"] or victim["position"]) for victim in victims) / len(victims)
-        print(f"of {len(victims)} victims, {named:.1%} have a name and {placed:.1%} a name or a position")
+        placed = sum(bool(victim["variable"] or victim["position"]) for victim in victims) / len(
+            victims
+        )
+        print(
+            f"of {len(victims)} victims, {named:.1%} have a name and {placed:.1%} a name or a position"
+        )
         self.assertGreaterEqual(named, 0.78)
         self.assertGreaterEqual(placed, 0.99)
 

@@ -15,8 +15,12 @@ class LineCounts(Case):
         folder = WORKLOADS / workload
         error = total = 0
         for name, expected in read_counts(folder / f"lines-{kind}.expected.tsv").items():
-            found = self.counts(source_of(folder, name), "--profile", f"lines-{kind}.prof", *route, cwd=folder)
-            error += sum(abs(found.get(line, 0) - expected.get(line, 0)) for line in {*found, *expected})
+            found = self.counts(
+                source_of(folder, name), "--profile", f"lines-{kind}.prof", *route, cwd=folder
+            )
+            error += sum(
+                abs(found.get(line, 0) - expected.get(line, 0)) for line in {*found, *expected}
+            )
             total += sum(expected.values())
         print(f"{workload} {kind} {route[0]}: off by {error} of {total}")
         return error / total
@@ -25,13 +29,17 @@ class LineCounts(Case):
         for workload in "sqlite", "json":
             for kind in "flat", "cs":
                 with self.subTest(workload=workload, kind=kind):
-                    self.assertLessEqual(self.relative_error(workload, kind, "--binary", "lines"), 0.001)
+                    self.assertLessEqual(
+                        self.relative_error(workload, kind, "--binary", "lines"), 0.001
+                    )
 
     def test_with_a_compile_database(self):
         for workload in "sqlite", "json":
             for kind in "flat", "cs":
                 with self.subTest(workload=workload, kind=kind):
-                    self.assertLessEqual(self.relative_error(workload, kind, "-p", "lines.db"), 0.01)
+                    self.assertLessEqual(
+                        self.relative_error(workload, kind, "-p", "lines.db"), 0.01
+                    )
 
     def test_probes_find_the_hottest_lines(self):
         folder = WORKLOADS / "sqlite"
@@ -49,9 +57,17 @@ class LineCounts(Case):
             for build in "lines", "probes":
                 for route in ("--binary", build), ("-p", f"{build}.db"):
                     with self.subTest(workload=workload, route=route):
-                        report = self.json("doctor", "--profile", f"{build}-default.afdo", *route, cwd=WORKLOADS / workload)
+                        report = self.json(
+                            "doctor",
+                            "--profile",
+                            f"{build}-default.afdo",
+                            *route,
+                            cwd=WORKLOADS / workload,
+                        )
                         counts = report["counts"]
                         total = counts.pop("total")
                         self.assertEqual(sum(counts.values()), total)
-                        self.assertLess(counts["stale"], total / 1000, json.dumps(report["problems"]))
+                        self.assertLess(
+                            counts["stale"], total / 1000, json.dumps(report["problems"])
+                        )
                         self.assertGreater(counts["placed"], 0.6 * total, counts)

@@ -22,7 +22,9 @@ class Reaggregation(Case):
             ours = [*ours, "--threshold", threshold]
             theirs = [*theirs, f"--profile-summary-cold-count={threshold}"]
         self.heatlens("reaggregate", "--profile", profile, "--depth", depth, *ours, "-o", output)
-        expected = self.llvm_text(profile, *theirs, f"--sample-frame-depth-for-cold-context={depth}")
+        expected = self.llvm_text(
+            profile, *theirs, f"--sample-frame-depth-for-cold-context={depth}"
+        )
         found = output.read_bytes().decode()
         differs = found != expected and self.llvm_text(output) != expected
         output.unlink()
@@ -37,20 +39,55 @@ class Reaggregation(Case):
 
     def test_clang_accepts_the_output(self):
         folder = WORKLOADS / "sqlite"
-        for build, flag in ("lines", "-fdebug-info-for-profiling"), ("probes", "-fpseudo-probe-for-profiling"):
+        for build, flag in (
+            ("lines", "-fdebug-info-for-profiling"),
+            ("probes", "-fpseudo-probe-for-profiling"),
+        ):
             for form in "text", "extbinary":
-                self.heatlens("reaggregate", "--profile", folder / f"{build}-cs.prof", "--depth", 2, "--threshold", 200, "--format", form, "-o", "out")
-                done = self.tool("clang-22", "-O2", "-g", flag, "-fprofile-sample-use=out", "-S", "-emit-llvm", "-o", "-", folder / "driver.c")
+                self.heatlens(
+                    "reaggregate",
+                    "--profile",
+                    folder / f"{build}-cs.prof",
+                    "--depth",
+                    2,
+                    "--threshold",
+                    200,
+                    "--format",
+                    form,
+                    "-o",
+                    "out",
+                )
+                done = self.tool(
+                    "clang-22",
+                    "-O2",
+                    "-g",
+                    flag,
+                    "-fprofile-sample-use=out",
+                    "-S",
+                    "-emit-llvm",
+                    "-o",
+                    "-",
+                    folder / "driver.c",
+                )
                 self.assertEqual(done.stderr, "")
                 self.assertIn("ProfileSummary", done.stdout)
 
     def test_a_budget_keeps_more_depth_than_any_fixed_depth(self):
         for profile in sorted(WORKLOADS.glob("[js]*/*-cs.prof")):
             for threshold in 200, 10**12:
-                preview = self.json("reaggregate", "--profile", profile, "--dry-run", "--threshold", threshold)
+                preview = self.json(
+                    "reaggregate", "--profile", profile, "--dry-run", "--threshold", threshold
+                )
                 for fixed in preview["depths"][1:5]:
                     with self.subTest(profile=profile, threshold=threshold, depth=fixed["depth"]):
-                        budget = self.json("reaggregate", "--profile", profile, "--dry-run", "--max-contexts", fixed["contexts"])["after"]
+                        budget = self.json(
+                            "reaggregate",
+                            "--profile",
+                            profile,
+                            "--dry-run",
+                            "--max-contexts",
+                            fixed["contexts"],
+                        )["after"]
                         self.assertLessEqual(budget["contexts"], fixed["contexts"])
                         self.assertGreater(budget["weightedDepth"], fixed["weightedDepth"])
 
@@ -60,6 +97,8 @@ class Reaggregation(Case):
                 common = ["--profile", profile, "--threshold", 200, "--format", form]
                 for foretold in self.json("reaggregate", *common, "--dry-run")["depths"][:3]:
                     with self.subTest(profile=profile, form=form, depth=foretold["depth"]):
-                        after = self.json("reaggregate", *common, "--depth", foretold["depth"], "-o", "out")["after"]
+                        after = self.json(
+                            "reaggregate", *common, "--depth", foretold["depth"], "-o", "out"
+                        )["after"]
                         self.assertEqual(foretold["contexts"], after["contexts"])
                         self.assertAlmostEqual(foretold["bytes"] / after["bytes"], 1, delta=0.1)

@@ -3,11 +3,19 @@
 import re
 from collections import Counter
 
-KINDS = {"NumSpills": ("spill", False), "NumFoldedSpills": ("spill", True), "NumReloads": ("reload", False), "NumFoldedReloads": ("reload", True)}
+KINDS = {
+    "NumSpills": ("spill", False),
+    "NumFoldedSpills": ("spill", True),
+    "NumReloads": ("reload", False),
+    "NumFoldedReloads": ("reload", True),
+}
 
 
 def code_of(case, path):
-    return re.findall(r"Contents of section (\.text.*):\n((?: .*\n)*)", case.tool("llvm-objdump-22", "-s", path).stdout)
+    return re.findall(
+        r"Contents of section (\.text.*):\n((?: .*\n)*)",
+        case.tool("llvm-objdump-22", "-s", path).stdout,
+    )
 
 
 def check_against_clang(case, report, command, ours, cwd):
@@ -24,6 +32,8 @@ def check_against_clang(case, report, command, ours, cwd):
             for key, count in re.findall(r"- (\w+): +'(\d+)'", remark):
                 if key in KINDS:
                     expected[function, *KINDS[key]] += int(count)
-    found = Counter((spill["function"], spill["kind"], spill["folded"]) for spill in report["spills"])
+    found = Counter(
+        (spill["function"], spill["kind"], spill["folded"]) for spill in report["spills"]
+    )
     case.assertEqual(found, expected)
     return found.total()
