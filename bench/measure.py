@@ -56,6 +56,17 @@ def median(command: Command, runs: int = 3, before: Callable[[], None] = lambda:
     return Cost(statistics.median(c.seconds for c in costs), max(c.megabytes for c in costs))
 
 
+def in_turn(*measures: Callable[[], float], runs: int) -> list[float]:
+    """The median of each. Taking turns lets a machine whose speed drifts treat all alike."""
+    rounds = [[measure() for measure in measures] for _ in range(runs)]
+    return [statistics.median(values) for values in zip(*rounds, strict=True)]
+
+
+def cold_seconds(command: Command) -> float:
+    empty_cache()
+    return run(command).seconds
+
+
 def start_server(root: Path, **options: str) -> Client:
     client = Client([HEATLENS])
     client.initialize(root, **options)

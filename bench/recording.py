@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from measure import HEATLENS, PROJECT, SCRATCH, SQLITE, WORKLOADS
-from measure import empty_cache, median, report, report_limit, run
+from measure import cold_seconds, in_turn, report, report_limit, run
 
 SAMPLES = 170_000
 PAIRS = 10
@@ -40,10 +40,11 @@ def large_recording() -> Path:
 
 def time_heat() -> None:
     path = large_recording()
-    peer = median(["perf", "script", "-i", path, "-F", "ip,period"], runs=5)
-    ours = median([HEATLENS, "annotate", "sqlite3.c", "--json", "--profile", path], 5, empty_cache)
+    annotate = [HEATLENS, "annotate", "sqlite3.c", "--json", "--profile", path]
+    script = ["perf", "script", "-i", path, "-F", "ip,period"]
+    ours, peer = in_turn(lambda: cold_seconds(annotate), lambda: run(script).seconds, runs=9)
     what = f"all of sqlite3.c from {count_samples(path):,} samples"
-    report(what, ours.seconds, peer.seconds, "s", 2.5)
+    report(what, ours, peer, "s", 2.5)
 
 
 def count_false_alarms() -> None:

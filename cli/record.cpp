@@ -27,9 +27,9 @@ std::string chooseEvent(const std::string &perf, const std::string &wanted,
   const std::string event = wanted.empty() ? "cpu-clock" : wanted;
   for (const std::string &candidate : {event, event + ":u"})
     try {
-      runWorker({"run", perf, "record", "--no-buildid", "--no-bpf-event", "-e", candidate, "-o",
-                 "/dev/null", "--", perf, "--version"},
-                progress);
+      runProgram({perf, "record", "--no-buildid", "--no-bpf-event", "-e", candidate, "-o",
+                  "/dev/null", "--", perf, "--version"},
+                 progress);
       return candidate;
     } catch (const Error &error) {
       refusal = refusal.empty() ? error.what() : refusal;

@@ -6,7 +6,7 @@
 #include "indexer/codegen/compiled_unit.h"
 #include "indexer/measurements/exegesis.h"
 #include "indexer/profile/llvm_reader.h"
-#include "indexer/recording/symbolizer.h"
+#include "indexer/recording/symbolizer_process.h"
 #include "indexer/source/cached_compile.h"
 #include "indexer/source/map_source.h"
 #include "indexer/support/archive.h"
@@ -16,18 +16,6 @@
 
 namespace heatlens {
 namespace {
-
-/// Another program in place of the worker, under its limits.
-[[noreturn]] void runProgram(std::vector<std::string> words) {
-  std::vector<char *> arguments;
-  for (std::string &word : words)
-    arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  // perf would download debug information.
-  ::unsetenv("DEBUGINFOD_URLS");
-  ::execvp(arguments.front(), arguments.data());
-  fail("cannot run {0}: {1}", words.front(), std::strerror(errno));
-}
 
 void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
   if (job.size() < 2)
@@ -64,10 +52,8 @@ void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
     pack(listCode(path, std::stoul(job[2]), std::stoull(job[3])), out);
   } else if (kind == "parse-assembly" && job.size() == 5) {
     pack(parseAssembly(path, job[2], job[3], job[4] == "intel"), out);
-  } else if (kind == "symbolize" && job.size() == 3) {
-    pack(symbolize(path, unpacked<std::vector<StackAddress>>(readFile(job[2]))), out);
-  } else if (kind == "run") {
-    runProgram(job.drop_front());
+  } else if (kind == "symbolize" && job.size() == 4) {
+    pack(serveSymbolizer(path, job[2], job[3]), out);
   } else if (kind == "read-measurements") {
     pack(readMeasurements(path), out);
   } else {
@@ -78,7 +64,6 @@ void run(llvm::ArrayRef<std::string> job, ByteWriter &out) {
 } // namespace
 
 void runWorkerJob(llvm::ArrayRef<std::string> job) {
-  enterWorker();
   try {
     ByteWriter out;
     run(job, out);

@@ -1,12 +1,9 @@
 #include "indexer/recording/modules.h"
 
 #include "indexer/binary/binary_file.h"
-#include "indexer/recording/symbolizer.h"
-#include "indexer/support/archive.h"
 #include "indexer/support/files.h"
 #include "indexer/support/output_file.h"
 #include "indexer/support/parallel.h"
-#include "indexer/support/worker.h"
 
 namespace heatlens {
 namespace {
@@ -129,8 +126,22 @@ std::string findRecordedBuild(const RecordedModule &module) {
   return isSameId(module.buildId, buildIdOf(kept.str().str()).value_or("")) ? kept.str().str() : "";
 }
 
+void startSymbolizers(const StackSet &set, SymbolizerProcesses &started) {
+  constexpr size_t mostStarted = 6;
+  for (const auto &[id, module] : llvm::enumerate(set.recording.modules)) {
+    if (started.size() == mostStarted || started.contains(module.path) ||
+        !module.path.starts_with("/"))
+      continue;
+    std::vector<StackAddress> likely;
+    for (const StackAddress &address : set.addresses)
+      if (address.module == id)
+        likely.push_back(address);
+    started.try_emplace(module.path, module.path, likely);
+  }
+}
+
 void resolveAddresses(const std::string &name, const RecordingOptions &options, StackSet &set,
-                      const Progress &progress) {
+                      SymbolizerProcesses &started, const Progress &progress) {
   std::vector<RecordedModule> &modules = set.recording.modules;
   ModuleFinder finder(name, set);
   if (!options.binary.empty())
@@ -140,8 +151,10 @@ void resolveAddresses(const std::string &name, const RecordingOptions &options, 
     if (address.frames.empty())
       wanted[address.module].push_back(&address);
   std::vector<std::string> paths;
+  std::vector<SymbolizerProcesses::node_type> early;
   for (const auto &[module, addresses] : llvm::zip(modules, wanted))
-    paths.push_back(addresses.empty() ? "" : finder.find(module));
+    early.push_back(
+        started.extract(paths.emplace_back(addresses.empty() ? "" : finder.find(module))));
 
   std::vector<Symbolized> results(modules.size());
   forEachInParallel(modules.size(), [&](size_t module, unsigned) {
@@ -150,11 +163,10 @@ void resolveAddresses(const std::string &name, const RecordingOptions &options, 
     progress.report("Symbolising", module, modules.size());
     std::vector<StackAddress> addresses;
     llvm::append_range(addresses, llvm::make_pointee_range(wanted[module]));
-    OutputFile request = OutputFile::scratch();
-    request.append(packed(addresses));
     try {
-      results[module] = unpacked<Symbolized>(
-          runWorker({"symbolize", paths[module], request.temporaryPath()}, progress));
+      results[module] = early[module]
+                            ? early[module].mapped().symbolize(addresses, progress)
+                            : SymbolizerProcess(paths[module], {}).symbolize(addresses, progress);
     } catch (const Error &error) {
       fail("{0}: cannot read the debug information: {1}", paths[module], error.what());
     }

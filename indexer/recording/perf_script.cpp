@@ -65,9 +65,14 @@ public:
     ++lineNumber_;
     if (line.starts_with("\t") && (line.ends_with(")") || !line.trim().empty()))
       return addFrame(line.ends_with(")") ? line : line.rtrim(), true);
-    if (line.trim().empty() || line.starts_with("#"))
+    if (line.empty() || line.starts_with("#"))
       return;
-    const std::optional<Header> header = parseHeader(line);
+    // Without times, most samples have the header of the one before.
+    if (line != headerLine_)
+      header_ = parseHeader(headerLine_ = line);
+    const std::optional<Header> &header = header_;
+    if (!header && line.trim().empty())
+      return;
     // An editor may have turned the tab into spaces. Source lines, from -F +srcline, are skipped.
     if (!header && line.starts_with(" ") && set_.samples + skipped_ > 0)
       return line.rtrim().ends_with(")") ? addFrame(line.trim(), true) : void();
@@ -208,6 +213,8 @@ private:
   const RecordingOptions &options_;
   StackSet &set_;
   uint64_t lineNumber_ = 0;
+  std::string headerLine_;
+  std::optional<Header> header_;
   uint64_t skipped_ = 0;
   std::set<std::string> someThreads_;
   llvm::StringMap<std::string> processNames_;

@@ -21,9 +21,9 @@ constexpr llvm::StringLiteral perfMagic = "PERFILE2";
 void runPerf(const InputFile &file, std::vector<std::string> arguments, OutputFile &out,
              const Progress &progress) {
   try {
-    arguments.insert(arguments.begin(), {"run", findPerf()});
+    arguments.insert(arguments.begin(), findPerf());
     llvm::append_values(arguments, "--force", "-i", file.pathForWorkers());
-    runWorker(arguments, out, progress);
+    runProgram(arguments, out, progress);
   } catch (const Error &error) {
     fail("{0}: cannot decode this perf recording: {1}", file.name(), error.what());
   }
@@ -58,11 +58,10 @@ void readBranchRecords(const InputFile &file, const RecordingOptions &options,
       !options.binary.empty() || ids.empty() ? options.binary : ids.front().first;
   OutputFile profile = cache::scratchFile();
   try {
-    runWorker({"run", "llvm-profgen-22", "--perfdata=" + absolutePath(file.name()),
-               "--binary=" + binary, "--output=" + profile.temporaryPath(), "--format=text",
-               "--csspgo-preinliner=0", "--gen-cs-nested-profile=0",
-               "--csprof-merge-cold-context=0"},
-              builder.progress());
+    runProgram({"llvm-profgen-22", "--perfdata=" + absolutePath(file.name()), "--binary=" + binary,
+                "--output=" + profile.temporaryPath(), "--format=text", "--csspgo-preinliner=0",
+                "--gen-cs-nested-profile=0", "--csprof-merge-cold-context=0"},
+               builder.progress());
   } catch (const Error &error) {
     fail("{0}: it has branch records, and llvm-profgen could not count them: {1}. Name the program "
          "with --binary, or an event with --event to see samples instead",
@@ -71,28 +70,72 @@ void readBranchRecords(const InputFile &file, const RecordingOptions &options,
   readTextProfile(InputFile(profile.temporaryPath(), file.name()), builder);
 }
 
-void readPerfData(const InputFile &file, const RecordingOptions &options, StackSet &set,
-                  const Progress &progress) {
-  auto ids = std::async(std::launch::async, [&] { return buildIdsOf(file, progress); });
+/// Runs `perf script`, whose output can be read while it grows.
+class Decoding {
+public:
+  Decoding(const InputFile &file, bool unwindsWithDwarf) {
+    std::vector<std::string> arguments = {"script", "--no-inline", "--show-mmap-events", "-F",
+                                          "comm,pid,tid,event,period,ip,dso"};
+    // perf reads symbol tables even if it prints no symbol. Only unwinding needs the files.
+    llvm::append_values(arguments, "--kallsyms", "/dev/null");
+    if (!unwindsWithDwarf)
+      llvm::append_values(arguments, "--symfs", "/dev/null");
+    result_ = std::async(std::launch::async, [this, &file, arguments] {
+      runPerf(file, arguments, script_, ownProgress_);
+    });
+  }
+  ~Decoding() { ownProgress_.cancel(); }
+
+  const std::string &path() const { return script_.temporaryPath(); }
+
+  /// Returns false once perf has ended, and throws if it failed.
+  bool waitForMore() {
+    if (result_.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready)
+      return true;
+    result_.get();
+    return false;
+  }
+
+private:
+  OutputFile script_ = cache::scratchFile();
+  Progress ownProgress_;
+  std::future<void> result_;
+};
+
+void indexResolved(const InputFile &file, const RecordingOptions &options, StackSet &set,
+                   IndexBuilder &builder, SymbolizerProcesses started = {}) {
+  file.failIfChanged();
+  resolveAddresses(file.name(), options, set, started, builder.progress());
+  indexStacks(set, builder);
+}
+
+void readPerfData(const InputFile &file, RecordingOptions options, IndexBuilder &builder) {
+  const Progress &progress = builder.progress();
   progress.report("Decoding with perf", 0, 1);
-  OutputFile script = cache::scratchFile();
-  auto decoding = std::async(std::launch::async, [&] {
-    runPerf(
-        file,
-        {"script", "--no-inline", "--show-mmap-events", "-F", "comm,pid,tid,event,period,ip,dso"},
-        script, progress);
+  const std::string events = askPerf(file, {"evlist", "-v"}, progress);
+  if (options.event.empty() && llvm::StringRef(events).contains("BRANCH_STACK"))
+    return readBranchRecords(file, options, builder);
+  auto decoding = std::make_unique<Decoding>(file, llvm::StringRef(events).contains("STACK_USER"));
+  // Hybrid CPUs list one event for each kind of core, and a thread may have run on only one.
+  if (options.event.empty() && llvm::StringRef(events).count('\n') > 1 &&
+      !events.starts_with("dummy") && !events.starts_with("cpu_"))
+    options.event = llvm::StringRef(events).split(": ").first;
+  auto ids = std::async(std::launch::async, [&] { return buildIdsOf(file, progress); });
+
+  StackSet set;
+  SymbolizerProcesses started;
+  readPerfScript(InputFile(decoding->path(), file.name()), options, set, progress, [&] {
+    progress.stopIfCancelled();
+    startSymbolizers(set, started);
+    return decoding->waitForMore();
   });
-  readPerfScript(InputFile(script.temporaryPath(), file.name()), options, set, progress, [&] {
-    const bool isRunning =
-        decoding.wait_for(std::chrono::milliseconds(5)) != std::future_status::ready;
-    if (!isRunning)
-      decoding.get();
-    return isRunning;
-  });
+  // Deleting a hundred megabytes takes a while.
+  const auto deleted = std::async(std::launch::async, [&] { decoding.reset(); });
   for (const auto &[path, id] : ids.get())
     if (const auto module = std::ranges::find(set.recording.modules, path, &RecordedModule::path);
         module != set.recording.modules.end())
       module->buildId = id;
+  indexResolved(file, options, set, builder, std::move(started));
 }
 
 } // namespace
@@ -104,29 +147,17 @@ bool looksLikeRecording(llvm::StringRef start) {
 
 void readRecording(const InputFile &file, const RecordingOptions &options, IndexBuilder &builder) {
   const std::string start = file.readUpTo(0, recordingStartBytes);
-  const Progress &progress = builder.progress();
-  StackSet set;
   builder.info.format = ProfileFormat::Perf;
-  if (start.starts_with(perfMagic)) {
-    const std::string events =
-        options.event.empty() ? askPerf(file, {"evlist", "-v"}, progress) : "";
-    if (llvm::StringRef(events).contains("BRANCH_STACK"))
-      return readBranchRecords(file, options, builder);
-    RecordingOptions chosen = options;
-    // Hybrid CPUs list one event for each kind of core, and a thread may have run on only one.
-    if (llvm::StringRef(events).count('\n') > 1 && !events.starts_with("dummy") &&
-        !events.starts_with("cpu_"))
-      chosen.event = llvm::StringRef(events).split(": ").first;
-    readPerfData(file, chosen, set, progress);
-  } else if (looksLikePprof(start)) {
+  if (start.starts_with(perfMagic))
+    return readPerfData(file, options, builder);
+  StackSet set;
+  if (looksLikePprof(start)) {
     builder.info.format = ProfileFormat::Pprof;
     readPprof(file, options, set);
   } else {
-    readPerfScript(file, options, set, progress);
+    readPerfScript(file, options, set, builder.progress());
   }
-  file.failIfChanged();
-  resolveAddresses(file.name(), options, set, progress);
-  indexStacks(set, builder);
+  indexResolved(file, options, set, builder);
 }
 
 std::string findPerf() {

@@ -61,6 +61,14 @@ void addFrames(const CodeMap &code, const UnitMap &unit, uint64_t place, StackAd
   }
 }
 
+struct UnitLines {
+  UnitLines(const DebugInfo &debug, uint32_t id) : code(*debug.units[id], debug.symbols, unit) {
+    code.addLineSpots();
+  }
+  UnitMap unit;
+  CodeMap code;
+};
+
 void addSymbol(const Symbols &symbols, uint64_t place, StackAddress &address) {
   const auto next = symbols.upper_bound(place);
   if (next == symbols.begin())
@@ -83,7 +91,8 @@ void addSymbol(const Symbols &symbols, uint64_t place, StackAddress &address) {
 
 } // namespace
 
-Symbolized symbolize(const std::string &binaryPath, std::vector<StackAddress> addresses) {
+Symbolized symbolize(const std::string &binaryPath, const std::vector<StackAddress> &likely,
+                     llvm::function_ref<std::vector<StackAddress>()> awaitAddresses) {
   const DebugInfo debug(binaryPath);
   Symbols symbols;
   debug.debugFile.forEachFunction([&](llvm::StringRef name, uint64_t start, uint64_t size) {
@@ -101,27 +110,37 @@ Symbolized symbolize(const std::string &binaryPath, std::vector<StackAddress> ad
                        orFail(llvm::object::SymbolRef(*stub.Symbol, elf).getName(), binaryPath) +
                        "@plt"),
                    16});
+  const auto placeOf = [&](const StackAddress &address) {
+    const auto place = address.kind == StackAddress::Kind::FileOffset
+                           ? addressOfOffset(debug.binary, address.value)
+                           : addressOfHint(symbols, address);
+    return place ? std::optional(*place - address.isReturn) : std::nullopt;
+  };
+  constexpr size_t mostUnitsAhead = 16;
+  std::map<uint32_t, UnitLines> units;
+  for (const StackAddress &address : likely)
+    if (const auto place = placeOf(address); place && units.size() < mostUnitsAhead)
+      if (const uint32_t id = debug.unitAt(*place); id != none)
+        units.try_emplace(id, debug, id);
+
+  std::vector<StackAddress> addresses = awaitAddresses();
   std::map<uint32_t, std::vector<std::pair<uint64_t, StackAddress *>>> byUnit;
   for (StackAddress &address : addresses)
-    if (const auto place = address.kind == StackAddress::Kind::FileOffset
-                               ? addressOfOffset(debug.binary, address.value)
-                               : addressOfHint(symbols, address))
-      byUnit[debug.unitAt(*place - address.isReturn)].emplace_back(*place - address.isReturn,
-                                                                   &address);
+    if (const auto place = placeOf(address))
+      byUnit[debug.unitAt(*place)].emplace_back(*place, &address);
+
   Symbolized result;
   UnitMap files;
   for (const auto &[id, members] : byUnit) {
-    UnitMap unit;
-    std::optional<CodeMap> code;
-    if (id != none)
-      code.emplace(*debug.units[id], debug.symbols, unit).addLineSpots();
+    const UnitLines *lines = id == none ? nullptr : &units.try_emplace(id, debug, id).first->second;
     for (const auto &[place, address] : members) {
-      if (code)
-        addFrames(*code, unit, place, *address, files);
+      if (lines)
+        addFrames(lines->code, lines->unit, place, *address, files);
       addSymbol(symbols, place, *address);
     }
-    if (!unit.error.empty())
-      result.error = unit.error;
+    if (lines && !lines->unit.error.empty())
+      result.error = lines->unit.error;
+    units.erase(id);
   }
   result.hasLines = !files.files.empty();
   result.files = std::move(files.files);

@@ -13,6 +13,8 @@ struct Symbolized {
 };
 
 /// Only for a worker. Gives the addresses their frames, whose files are those of the result.
-Symbolized symbolize(const std::string &binaryPath, std::vector<StackAddress> addresses);
+/// It reads the units of the `likely` ones before it asks for them.
+Symbolized symbolize(const std::string &binaryPath, const std::vector<StackAddress> &likely,
+                     llvm::function_ref<std::vector<StackAddress>()> awaitAddresses);
 
 } // namespace heatlens

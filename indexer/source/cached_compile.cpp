@@ -2,10 +2,10 @@
 
 #include "indexer/support/archive.h"
 #include "indexer/support/cache.h"
+#include "indexer/support/error.h"
 #include "indexer/support/files.h"
 #include "indexer/support/worker.h"
 
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
 namespace heatlens {
@@ -19,10 +19,20 @@ struct Output {
 
 uint64_t hashOfFiles(llvm::ArrayRef<std::string> paths) {
   ByteWriter hashes;
-  for (const std::string &path : paths) {
-    const auto content = llvm::MemoryBuffer::getFile(path, false, false, /*IsVolatile=*/true);
-    hashes.number(content ? llvm::xxh3_64bits((*content)->getBuffer()) : 0);
-  }
+  // One small buffer, since fresh pages for a large file cost more than hashing it.
+  std::string piece(256 << 10, '\0');
+  for (const std::string &path : paths)
+    try {
+      const InputFile file(path);
+      hashes.number(file.size());
+      for (uint64_t done = 0; done < file.size(); done += piece.size()) {
+        const size_t size = std::min(piece.size(), file.size() - done);
+        file.read(done, size, piece.data());
+        hashes.number(llvm::xxh3_64bits(llvm::StringRef(piece).take_front(size)));
+      }
+    } catch (const Error &error) {
+      hashes.sizedString(error.what());
+    }
   return llvm::xxh3_64bits(hashes.view());
 }
 

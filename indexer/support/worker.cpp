@@ -3,11 +3,13 @@
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
 
+#include <llvm/Support/Errno.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
 #include <chrono>
 #include <csignal>
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <thread>
@@ -29,27 +31,52 @@ std::chrono::seconds timeLimit() {
   return std::chrono::seconds(seconds);
 }
 
-} // namespace
+std::vector<std::string> workerEnvironment() {
+  std::vector<std::string> variables;
+  for (char **variable = environ; *variable; ++variable)
+    // perf would download debug information.
+    if (!llvm::StringRef(*variable).starts_with("DEBUGINFOD_URLS="))
+      variables.emplace_back(*variable);
+  return variables;
+}
 
-void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progress &progress) {
+std::vector<char *> terminatedPointers(std::vector<std::string> &words) {
+  std::vector<char *> pointers;
+  for (std::string &word : words)
+    pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+/// posix_spawn cannot set limits, nor tie the child's life to ours before it runs.
+pid_t spawn(const std::string &program, std::vector<std::string> words, int output, int errors) {
+  std::vector<std::string> variables = workerEnvironment();
+  const std::vector<char *> arguments = terminatedPointers(words);
+  const std::vector<char *> environment = terminatedPointers(variables);
+  const pid_t parent = ::getpid();
+  const pid_t child = ::vfork();
+  if (child < 0)
+    fail("cannot start a worker process: {0}", llvm::sys::StrError());
+  if (child > 0)
+    return child;
+  enterWorker();
+  if (::getppid() == parent && ::dup2(output, STDOUT_FILENO) >= 0 &&
+      ::dup2(errors, STDERR_FILENO) >= 0 &&
+      ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0)
+    ::execve(program.c_str(), arguments.data(), environment.data());
+  constexpr int cannotExecute = 126;
+  ::_exit(cannotExecute);
+}
+
+void run(const std::string &program, std::vector<std::string> words, OutputFile &out,
+         const Progress &progress) {
   progress.stopIfCancelled();
-  std::vector<llvm::StringRef> arguments = {"heatlens", workerFlag};
-  arguments.insert(arguments.end(), job.begin(), job.end());
   const auto deadline = std::chrono::steady_clock::now() + timeLimit();
   const OutputFile errors = OutputFile::scratch();
-  // Huge pages spare a compile most of its page faults. The user's own tunables come first.
-  std::vector<llvm::StringRef> environment;
-  for (char **variable = environ; *variable; ++variable)
-    environment.emplace_back(*variable);
-  if (!llvm::sys::Process::GetEnv("GLIBC_TUNABLES"))
-    environment.emplace_back("GLIBC_TUNABLES=glibc.malloc.hugetlb=1");
+  llvm::sys::ProcessInfo child;
+  child.Pid = child.Process =
+      spawn(program, std::move(words), out.descriptor(), errors.descriptor());
   std::string failure;
-  const llvm::sys::ProcessInfo child =
-      llvm::sys::ExecuteNoWait(workerExecutable, arguments, environment,
-                               {"", out.temporaryPath(), errors.temporaryPath()}, 0, &failure);
-  if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
-    fail("cannot start a worker process: {0}", failure);
-
   llvm::sys::ProcessInfo ended;
   while ((ended = llvm::sys::Wait(child, 0, &failure)).Pid == 0) {
     if (progress.cancelled() || std::chrono::steady_clock::now() > deadline) {
@@ -69,6 +96,28 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
   if (ended.ReturnCode < 0)
     fail("the worker process crashed: {0}", firstLine.empty() ? failure : firstLine.str());
   throw Error(firstLine.str());
+}
+
+} // namespace
+
+void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progress &progress) {
+  std::vector<std::string> words = {"heatlens", workerFlag.str()};
+  llvm::append_range(words, job);
+  run(workerExecutable, std::move(words), out, progress);
+}
+
+void runProgram(const std::vector<std::string> &command, OutputFile &out,
+                const Progress &progress) {
+  const auto program = llvm::sys::findProgramByName(command.front());
+  if (!program)
+    fail("cannot run {0}: {1}", command.front(), program.getError().message());
+  run(*program, command, out, progress);
+}
+
+std::string runProgram(const std::vector<std::string> &command, const Progress &progress) {
+  OutputFile out = OutputFile::scratch();
+  runProgram(command, out, progress);
+  return readFile(out.temporaryPath());
 }
 
 std::string runWorker(const std::vector<std::string> &job, const Progress &progress) {

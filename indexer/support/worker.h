@@ -19,10 +19,14 @@ void runWorker(const std::vector<std::string> &job, OutputFile &out, const Progr
 /// The same, for output that fits in memory.
 std::string runWorker(const std::vector<std::string> &job, const Progress &progress);
 
+/// The same for another program, which is looked for on the PATH.
+void runProgram(const std::vector<std::string> &command, OutputFile &out, const Progress &progress);
+std::string runProgram(const std::vector<std::string> &command, const Progress &progress);
+
 /// For programs other than heatlens that use this library, such as the tests.
 void setWorkerExecutable(std::string path);
 
-/// Called by the worker: it ends when its parent does, and leaves no core dump.
+/// Called in a new child process: it ends when its parent does, and leaves no core dump.
 void enterWorker();
 
 } // namespace heatlens

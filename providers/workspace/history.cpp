@@ -30,10 +30,10 @@ std::string keyOfText(llvm::StringRef content) {
 std::optional<std::string> committedText(const std::string &path, const std::string &md5,
                                          const Progress &progress) {
   try {
-    std::string content = runWorker({"run", "git", "-C", llvm::sys::path::parent_path(path).str(),
-                                     "-c", "protocol.allow=never", "cat-file", "blob",
-                                     "HEAD:./" + llvm::sys::path::filename(path).str()},
-                                    progress);
+    std::string content = runProgram({"git", "-C", llvm::sys::path::parent_path(path).str(), "-c",
+                                      "protocol.allow=never", "cat-file", "blob",
+                                      "HEAD:./" + llvm::sys::path::filename(path).str()},
+                                     progress);
     return hasMd5(content, md5) ? std::optional(std::move(content)) : std::nullopt;
   } catch (const Error &) {
     return std::nullopt;
