@@ -16,17 +16,23 @@ double independentSamples(const ProfileInfo &info) {
                                           : double(info.totalSamples) / countsPerRecord);
 }
 
-Change changeOf(uint64_t before, uint64_t after, const ProfileInfo &base,
+/// A line, or a function that is always inlined, is only a part of a function of machine code.
+enum class Extent { Whole, Part };
+
+Change changeOf(uint64_t before, uint64_t after, Extent extent, const ProfileInfo &base,
                 const ProfileInfo &current) {
   constexpr double deviations = 4;
   // Two runs also differ by caches and neighbours, however many samples they have.
   constexpr double runToRun = 0.05;
+  // Which instruction an interrupt lands on depends on how busy the core is, so time moves between
+  // the parts of a function from run to run.
+  const double skid = extent == Extent::Part && current.isRecording() ? 1.0 / 500 : 0;
   constexpr double smallest = 0.005;
   Change change = {base.shareOf(before), current.shareOf(after)};
   const double share = (change.baseShare + change.share) / 2;
   const double spread = share * (1 - share);
   const double variance =
-      spread * (1 / independentSamples(base) + 1 / independentSamples(current)) +
+      spread * (1 / independentSamples(base) + 1 / independentSamples(current) + skid) +
       std::pow(runToRun * spread, 2);
   change.isSignificant =
       std::abs(change.difference()) > std::max(smallest, deviations * std::sqrt(variance));
@@ -72,10 +78,16 @@ std::vector<FunctionChange> compareFunctions(const ProfileIndex &base,
         totals.name = name;
       addCount(totals.*side, total);
     });
+  std::set<uint64_t> symbols;
+  for (const ProfileIndex *index : {&base, &current})
+    for (const RecordedSymbol &symbol : index->recording().symbols)
+      symbols.insert(guidOf(stemOf(symbol.name)));
   std::vector<FunctionChange> changes;
   changes.reserve(byStem.size());
   for (const auto &[guid, totals] : byStem)
-    changes.push_back({changeOf(totals.before, totals.after, base.info(), current.info()),
+    changes.push_back({changeOf(totals.before, totals.after,
+                                symbols.contains(guid) ? Extent::Whole : Extent::Part, base.info(),
+                                current.info()),
                        totals.name, current.find(guidOf(totals.name)).value_or(none)});
   std::ranges::stable_sort(changes, std::greater(), &Change::difference);
   return changes;
@@ -102,8 +114,8 @@ std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &he
   for (const auto &[line, pair] : counts)
     if ((pair.first || pair.second) && isPlaced(heat, line) &&
         isPlaced(old, edits.originalNear(line)))
-      changes[line] =
-          changeOf(pair.first, pair.second, base.index->info(), heat.snapshot.index->info());
+      changes[line] = changeOf(pair.first, pair.second, Extent::Part, base.index->info(),
+                               heat.snapshot.index->info());
   return changes;
 }
 

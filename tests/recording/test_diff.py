@@ -1,6 +1,7 @@
 """heatlens diff."""
 
 from recording.recorded import FLAGS, RecordingCase
+from recording.test_pprof import Encoder
 
 PLANTED = "    for (volatile int wait = 0; wait < 40; wait = wait + 1) {}\n"
 
@@ -59,6 +60,25 @@ class Significance(RecordingCase):
         self.saved("before", f=1000)
         self.saved("after", f=1000, g=200)
         self.assertEqual(self.significant(), {"f", "g"})
+
+    def test_time_that_only_moves_within_a_function_needs_more_evidence(self):
+        def record(name, first_line):
+            profile = Encoder()
+            hot, rest = profile.function("hot", "a.c", 1), profile.function("rest", "a.c", 4)
+            for function, line, count in (hot, 2, first_line), (hot, 3, 1000), (rest, 5, 9000):
+                profile.sample([profile.lines((function, line))], count)
+            self.write(name, profile.bytes())
+
+        def lines():
+            result = self.json("diff", "--base", "before", "--profile", "after")
+            return {line["line"] for line in result["lines"] if line["significant"]}
+
+        self.write("a.c", "void hot() {\n  a();\n  b(); }\nvoid rest() {\n  c(); }\n")
+        record("before", 150)
+        record("after", 400)
+        self.assertEqual(lines(), set())
+        record("after", 700)
+        self.assertEqual(lines(), {2})
 
     def test_time_is_not_compared_with_execution_counts(self):
         self.saved("before", f=10)
