@@ -1,6 +1,7 @@
 #include "providers/ports/simulation.h"
 
 #include "indexer/support/error.h"
+#include "providers/ports/repeated_body.h"
 
 #include <llvm/MCA/Context.h>
 #include <llvm/MCA/Pipeline.h>
@@ -112,7 +113,7 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
     return loop.instructions.size();
 
   const McTarget &target = model.target;
-  mca::CircularSourceMgr source(body, iterations);
+  RepeatedBody source(body, iterations);
   std::unique_ptr<mca::CustomBehaviour> behaviour(
       target.target.createCustomBehaviour(*target.subtarget, source, *target.instructions));
   if (!behaviour)
@@ -123,10 +124,12 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
   const auto pipeline =
       hardware.createDefaultPipeline({0, 0, 0, 0, 0, 0, /*NoAlias=*/true}, source, *behaviour);
   pipeline->addEventListener(&pressure);
-  loop.cyclesPerIteration = double(orFail(pipeline->run(), "the simulation")) / iterations;
+  pipeline->addEventListener(&source);
+  const unsigned cycles = orFail(pipeline->run(), "the simulation");
+  loop.cyclesPerIteration = double(cycles + source.skippedCycles()) / iterations;
 
   const Chain chain = longestChain(model, body);
-  loop.portCycles = *llvm::max_element(pressure.cycles) / iterations;
+  loop.portCycles = *llvm::max_element(pressure.cycles) / source.iterationsRun();
   loop.dispatchCycles = double(uops) / model.schedule.IssueWidth;
   loop.chainCycles = chain.cycles;
   for (const size_t step : chain.steps)
