@@ -60,6 +60,7 @@ void LineTracker::replace(uint32_t first, uint32_t removed, llvm::ArrayRef<LineK
   const auto originals = originals_.begin() + first - 1;
   originals_.insert(originals_.erase(originals, originals + removed), inserted.size(), 0);
   isResolved_ = false;
+  places_ = nullptr;
 }
 
 std::optional<uint32_t> LineTracker::currentOf(uint32_t original) {
@@ -88,12 +89,14 @@ uint32_t LineTracker::placeOf(uint32_t original) {
   return 1;
 }
 
-std::vector<uint32_t> LineTracker::places() {
+std::shared_ptr<const std::vector<uint32_t>> LineTracker::places() {
+  if (places_)
+    return places_;
   resolve();
   std::vector<uint32_t> lines(currents_.size());
   for (uint32_t at = 0, last = 1; at < lines.size(); ++at)
     lines[at] = last = std::max({last, currents_[at], replacements_[at]});
-  return lines;
+  return places_ = std::make_shared<const std::vector<uint32_t>>(std::move(lines));
 }
 
 uint32_t LineTracker::originalNear(uint32_t current) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -29,8 +30,8 @@ public:
 
   /// Where an original line is now, or else the nearest line to where it was.
   uint32_t placeOf(uint32_t original);
-  /// The same for all original lines, from the first.
-  std::vector<uint32_t> places();
+  /// The same for all original lines, from the first. Later edits leave the result as it is.
+  std::shared_ptr<const std::vector<uint32_t>> places();
   /// The original of this line, or of the last line before it that has one.
   uint32_t originalNear(uint32_t current);
 
@@ -49,6 +50,7 @@ private:
   std::vector<uint32_t> originals_;
   std::vector<uint32_t> currents_;
   std::vector<uint32_t> replacements_;
+  std::shared_ptr<const std::vector<uint32_t>> places_;
   bool isResolved_ = false;
 };
 

@@ -18,7 +18,7 @@ struct Query {
   size_t copy = 0;
   std::string uri;
   /// For each line of the code's text, where it is now.
-  std::vector<uint32_t> places;
+  std::shared_ptr<const std::vector<uint32_t>> places;
   FolderUris uris;
 };
 
@@ -69,14 +69,12 @@ public:
       json_.put("rthroughput", cost.reciprocalThroughput);
       json_.put("pressure", cost.pressure);
     });
-    json_.putObjects("sources", table_.sources, [&](const InstructionTable::Source &source) {
-      putLocation(&source);
-      json_.put("text", source.text);
-      json_.put("inlinedFrom", source.inlinedFrom);
-    });
+    json_.putObjects("sources", table_.sources, [&](const auto &source) { putSource(source); });
+    putFiles();
     json_.putObjects("instructions", table_.rows, [&](const auto &row) { putRow(row); });
     json_.putObjects("loops", table_.loops, [&](const LoopModel &loop) {
-      putLocation(loop.source == none ? nullptr : &table_.sources[loop.source]);
+      if (loop.source != none)
+        json_.put("source", loop.source);
       json_.put("instructions", loop.instructions);
       json_.put("count", loop.count);
       json_.put("cyclesPerIteration", loop.cyclesPerIteration);
@@ -107,26 +105,23 @@ private:
     json_.put("notes", table_.notes);
   }
 
-  void putLocation(const InstructionTable::Source *source) {
-    if (!source || source->path.empty())
-      return json_.attribute("location", nullptr);
-    const bool isOwn = source->path == query_.ports->code->path;
-    std::string &uri = uris_[source->path];
-    if (uri.empty())
-      uri = isOwn ? query_.uri : query_.uris.of(source->path);
-    const uint32_t line = isOwn && source->line <= query_.places.size()
-                              ? query_.places[source->line - 1]
-                              : source->line;
-    json_.attributeObject("location", [&] {
-      json_.put("uri", uri);
-      json_.attributeObject("range", [&] {
-        for (const char *end : {"start", "end"})
-          json_.attributeObject(end, [&] {
-            json_.put("line", line - 1);
-            json_.put("character", 0);
-          });
-      });
-    });
+  void putSource(const InstructionTable::Source &source) {
+    const bool isOwn = source.path == query_.ports->code->path;
+    const std::vector<uint32_t> &places = *query_.places;
+    if (!source.path.empty())
+      json_.put("file", files_.try_emplace(source.path, files_.size()).first->second);
+    json_.put("line",
+              (isOwn && source.line <= places.size() ? places[source.line - 1] : source.line) - 1);
+    json_.put("text", source.text);
+    if (!source.inlinedFrom.empty())
+      json_.put("inlinedFrom", source.inlinedFrom);
+  }
+
+  void putFiles() {
+    std::vector<std::string> uris(files_.size());
+    for (const auto &[path, index] : files_)
+      uris[index] = path == query_.ports->code->path ? query_.uri : query_.uris.of(path);
+    json_.put("files", uris);
   }
 
   void putRow(const InstructionTable::Row &row) {
@@ -148,7 +143,7 @@ private:
   const Found &found_;
   const InstructionTable &table_;
   JsonStream &json_;
-  llvm::StringMap<std::string> uris_;
+  std::map<std::string, size_t> files_;
 };
 
 void answerTable(Server &server, const Json &params, const Reply &reply) {
@@ -162,7 +157,7 @@ void answerTable(Server &server, const Json &params, const Reply &reply) {
               const Found found = find(query, progress);
               std::string json = JsonStream::objectText(
                   [&](JsonStream &out) { TableWriter(query, found, out).write(); });
-              return [reply, json = std::move(json)] { reply.withText(json); };
+              return [reply, json = std::move(json)]() mutable { reply.withText(std::move(json)); };
             });
       });
 }

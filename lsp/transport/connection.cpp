@@ -48,7 +48,7 @@ public:
   void send(std::string bytes) override {
     if (queued_.size() > mostMessageBytes)
       return main_.stop();
-    queued_ += bytes;
+    queued_.empty() ? queued_ = std::move(bytes) : queued_ += bytes;
     writeQueued();
   }
 

@@ -49,8 +49,8 @@ std::optional<size_t> MessageSplitter::readHeader(llvm::StringRef &rest, Receive
   return std::nullopt;
 }
 
-std::string framed(llvm::StringRef body) {
-  return text("Content-Length: {0}\r\n\r\n{1}", body.size(), body);
-}
+std::string headerFor(size_t bodyBytes) { return text("Content-Length: {0}\r\n\r\n", bodyBytes); }
+
+std::string framed(llvm::StringRef body) { return headerFor(body.size()).append(body); }
 
 } // namespace heatlens

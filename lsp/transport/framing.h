@@ -24,6 +24,7 @@ private:
   bool isLost_ = false;
 };
 
+std::string headerFor(size_t bodyBytes);
 std::string framed(llvm::StringRef body);
 
 } // namespace heatlens

@@ -37,10 +37,15 @@ void Reply::operator()(Json result) const {
     rpc_->send({{"id", request.mapped().id}, {"result", std::move(result)}});
 }
 
-void Reply::withText(llvm::StringRef result) const {
-  if (const auto request = rpc_->pending_.extract(serial_))
-    rpc_->loop_.send(framed(R"({"jsonrpc":"2.0","id":)" + serialize(request.mapped().id) +
-                            R"(,"result":)" + result.str() + "}"));
+void Reply::withText(std::string result) const {
+  const auto request = rpc_->pending_.extract(serial_);
+  if (!request)
+    return;
+  // In pieces, since the result may be megabytes.
+  const std::string start =
+      R"({"jsonrpc":"2.0","id":)" + serialize(request.mapped().id) + R"(,"result":)";
+  rpc_->loop_.send(headerFor(start.size() + result.size() + 1) + start);
+  rpc_->loop_.send(std::move(result += '}'));
 }
 
 void Reply::fail(const std::exception_ptr &error) const {

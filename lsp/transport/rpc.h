@@ -34,7 +34,7 @@ public:
 
   void operator()(Json result) const;
   /// Takes a result that is JSON text already.
-  void withText(llvm::StringRef result) const;
+  void withText(std::string result) const;
   void fail(const std::exception_ptr &error) const;
   /// Runs `answer`, and answers with what it throws, if it does.
   void guard(llvm::function_ref<void()> answer) const;

@@ -161,7 +161,7 @@ export interface Reaggregation extends ColdContexts {
 
 export interface Loop {
   instructions: number[];
-  location: Location | null;
+  source?: number;
   count: number;
   cyclesPerIteration: number;
   caption: string;
@@ -177,7 +177,8 @@ export interface Table extends Named {
   cpus: string[];
   resources: string[];
   costs: { uops: number; latency: number; rthroughput: number; pressure: number[] }[];
-  sources: { location: Location | null; text: string; inlinedFrom: string }[];
+  files: string[];
+  sources: { file?: number; line: number; text: string; inlinedFrom?: string }[];
   instructions: {
     text: string;
     address: number;

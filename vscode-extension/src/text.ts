@@ -1,6 +1,5 @@
 // Makes numbers and names fit to show. It does not use the VS Code API: the webviews share it.
-import type { Location } from "vscode-languageclient";
-import type { Unit } from "./protocol";
+import type { Table, Unit } from "./protocol";
 
 const zeroWidthSpace = "\u200b";
 
@@ -49,13 +48,20 @@ export function amount(count: number, unit: Unit | undefined): string {
   return unit === "ns" ? compact(count, unit) : plural(count, "sample");
 }
 
-export function fileAndLine({ uri, range }: Location): string {
+export function fileAndLine(uri: string, line: number): string {
   const name = uri.slice(uri.lastIndexOf("/") + 1);
   try {
-    return `${decodeURIComponent(name)}:${range.start.line + 1}`;
+    return `${decodeURIComponent(name)}:${line + 1}`;
   } catch {
-    return `${name}:${range.start.line + 1}`; // The name is not UTF-8.
+    return `${name}:${line + 1}`; // The name is not UTF-8.
   }
+}
+
+/** Where an entry of a table's `sources` is, if its file is here. */
+export function placeOfSource(table: Table, index = -1): string | undefined {
+  const { file = -1, line = 0 } = table.sources[index] ?? {};
+  const uri = table.files[file];
+  return uri && fileAndLine(uri, line);
 }
 
 export function plural(count: number, noun: string): string {

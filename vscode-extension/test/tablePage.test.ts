@@ -9,7 +9,6 @@ import { repository } from "./example";
 import { eventually, eventuallyShows, launchBrowser, textOf } from "./workbench";
 
 const markup = "<img src=x>";
-const start = (line: number) => ({ line, character: 0 });
 const table: Table = {
   name: "f",
   displayName: markup,
@@ -20,10 +19,11 @@ const table: Table = {
   cpus: ["one", "two"],
   resources: ["P0", "Idle", "P2"],
   costs: [{ uops: 2, latency: 5, rthroughput: 0.5, pressure: [0.25, 0, 1.5] }],
+  files: ["file:///a%20b.c"],
   sources: Array.from({ length: 2500 }, (_, line) => ({
-    location: { uri: "file:///a%20b.c", range: { start: start(line), end: start(line) } },
+    file: 0,
+    line,
     text: `statement ${markup}`,
-    inlinedFrom: "",
   })),
   instructions: Array.from({ length: 10_000 }, (_, index) => ({
     text: `add $${index}, %rax`,
@@ -36,7 +36,6 @@ const table: Table = {
   loops: [
     {
       instructions: [9000, 9001, 9002, 9500],
-      location: null,
       count: 1,
       cyclesPerIteration: 4.5,
       caption: `4.5 cycles ${markup}`,

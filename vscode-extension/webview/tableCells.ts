@@ -1,7 +1,7 @@
 // The columns and rows of the instruction table, for one CPU or two.
 import { costOf, type Row, type Totals, totalsOf } from "../src/listing";
 import type { Loop, Table } from "../src/protocol";
-import { compact, exact, fileAndLine, shortName } from "../src/text";
+import { compact, exact, placeOfSource, shortName } from "../src/text";
 import { element } from "./dom";
 
 interface Cpu {
@@ -80,9 +80,9 @@ export class TableCells {
   body({ kind, index }: Row): HTMLTableRowElement {
     if (kind === "instruction") return this.instruction(index);
     if (kind === "loop") return this.wide("loop", [this.table.loops[index]?.caption ?? ""]);
-    const { location, text = "", inlinedFrom } = this.table.sources[index] ?? {};
+    const { text = "", inlinedFrom } = this.table.sources[index] ?? {};
     const where = [
-      location ? fileAndLine(location) : "no source",
+      placeOfSource(this.table, index) ?? "no source",
       inlinedFrom && `from ${shortName(inlinedFrom, 40)}`,
     ];
     const row = this.wide("source", [

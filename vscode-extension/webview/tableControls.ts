@@ -2,7 +2,7 @@
 import { sameLoopIn } from "../src/listing";
 import type { FromTable } from "../src/messages";
 import type { Loop, Table } from "../src/protocol";
-import { fileAndLine, plural, shortName } from "../src/text";
+import { placeOfSource, plural, shortName } from "../src/text";
 import { element } from "./dom";
 
 export class TableControls {
@@ -58,7 +58,7 @@ export class TableControls {
     this.copy.replaceChildren(...table.copies.map((name) => new Option(shortName(name, 60))));
     this.copy.selectedIndex = table.copy;
     this.copyField.hidden = table.copies.length < 2;
-    this.loop.replaceChildren(...table.loops.map((loop) => new Option(loopName(loop))));
+    this.loop.replaceChildren(...table.loops.map((loop) => new Option(loopName(table, loop))));
     for (const field of this.loopFields) field.hidden = table.loops.length === 0;
   }
 
@@ -81,7 +81,8 @@ function field(label: string, control: HTMLElement, ...after: HTMLElement[]): HT
   return element("span", { className: "field" }, name, control, ...after);
 }
 
-function loopName({ location, instructions }: Loop): string {
+function loopName(table: Table, { source, instructions }: Loop): string {
   const size = plural(instructions.length, "instruction");
-  return location ? `${fileAndLine(location)}, ${size}` : size;
+  const place = placeOfSource(table, source);
+  return place ? `${place}, ${size}` : size;
 }

@@ -61,7 +61,7 @@ function hotLineRow(line: Hottest["lines"][number]): Row {
 }
 
 function place(location: Location): string {
-  return withoutIcons(fileAndLine(location));
+  return withoutIcons(fileAndLine(location.uri, location.range.start.line));
 }
 
 function open({ uri, range: { start } }: Location): vscode.Command {

@@ -139,14 +139,14 @@ class Page implements vscode.Disposable {
   }
 
   private async open(source: number): Promise<void> {
-    const location = this.table?.sources[source]?.location;
-    if (!location) return;
-    const { line, character } = location.range.start;
-    await vscode.window.showTextDocument(vscode.Uri.parse(location.uri), {
+    const { file = -1, line = 0 } = this.table?.sources[source] ?? {};
+    const uri = this.table?.files[file];
+    if (!uri) return;
+    await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
       // The source must not hide the table.
       viewColumn:
         this.sourceColumn === this.panel.viewColumn ? vscode.ViewColumn.Beside : this.sourceColumn,
-      selection: new vscode.Range(line, character, line, character),
+      selection: new vscode.Range(line, 0, line, 0),
       preserveFocus: true,
     });
   }
@@ -157,9 +157,14 @@ class Page implements vscode.Disposable {
   }
 
   private sourcesAt(uri: vscode.Uri, line: number): number[] {
-    return (this.table?.sources ?? []).flatMap(({ location }, index) =>
-      location?.range.start.line === line && sameUri(location.uri, uri) ? [index] : [],
+    const file = this.fileIndexOf(uri);
+    return (this.table?.sources ?? []).flatMap((source, index) =>
+      source.file === file && source.line === line ? [index] : [],
     );
+  }
+
+  private fileIndexOf(uri: vscode.Uri): number {
+    return this.table?.files.findIndex((file) => sameUri(file, uri)) ?? -1;
   }
 
   /** Keeps the table's function and its links while lines are added or removed above them. */
@@ -172,10 +177,9 @@ class Page implements vscode.Disposable {
       if (sameUri(this.query.uri, document.uri)) {
         this.query = { ...this.query, line: moved(this.query.line) };
       }
-      for (const { location } of this.table?.sources ?? []) {
-        if (location && sameUri(location.uri, document.uri)) {
-          location.range.start.line = moved(location.range.start.line);
-        }
+      const file = this.fileIndexOf(document.uri);
+      for (const source of this.table?.sources ?? []) {
+        if (source.file === file) source.line = moved(source.line);
       }
     }
   }
