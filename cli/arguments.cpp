@@ -265,7 +265,8 @@ private:
 
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
     Settings &settings = arguments_.common.settings;
-    comparing.add_option("--base", settings.base, "The earlier profile")->type_name("FILE");
+    comparing.add_option("--base", settings.base, "The earlier profile (the one that record kept)")
+        ->type_name("FILE");
     comparing.add_option("--base-binary", settings.baseBinary, "The program that it is of")
         ->type_name("FILE");
     comparing

@@ -65,6 +65,11 @@ void print(llvm::ArrayRef<Entry> changes, const char *what, const Describe &desc
 } // namespace
 
 bool diff(Session &session, const DiffOptions &options) {
+  if (const std::string earlier = session.profile().path + ".old";
+      session.inputs().settings().base.empty() && llvm::sys::fs::is_regular_file(earlier)) {
+    session.out.note("", text("comparing with {0}", shortPath(earlier, session.currentFolder())));
+    session.inputs().useBase(earlier);
+  }
   const Snapshot base = openBase(session.inputs(), session.progress);
   if (!base.index)
     throw Error("there is nothing to compare with; give --base");

@@ -91,18 +91,21 @@ void print(const Diagnosis &found, Session &session) {
     out.line();
     out.line(text("{0}; {1}", info.description(), meaningOfCounts(info)));
     out.line(
-        text("{0} in {1}. A count is hot from {2:N}, and cold up to {3:N}.",
+        text("{0} in {1}. A count is hot from {2}, and cold up to {3}.",
              plural(info.isRecording() ? info.recordedSamples : info.totalSamples, "sample"),
              plural(info.records, info.has(ProfileInfo::ContextSensitive) ? "context" : "function"),
-             info.summary.hotThreshold(), info.summary.coldThreshold()));
+             fullLabel(info.summary.hotThreshold(), info),
+             fullLabel(info.summary.coldThreshold(), info)));
   }
   if (found.counts) {
     out.line();
-    out.line(text("{0,15}         counts in all", exactCount(found.counts->total)), Style::Bold);
+    out.line(
+        text("{0,15}         counts in all", fullLabel(found.counts->total, found.index->info())),
+        Style::Bold);
     for (const Bucket &bucket : buckets) {
       const uint64_t count = (*found.counts).*bucket.count;
       if (bucket.appliesTo(found.index->info()))
-        out.line(text("{0,15} {1,6}  {2}", exactCount(count),
+        out.line(text("{0,15} {1,6}  {2}", fullLabel(count, found.index->info()),
                       percent(double(count) / std::max<double>(1, found.counts->total)),
                       bucket.label));
     }

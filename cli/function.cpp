@@ -54,7 +54,7 @@ void printOffsets(const ProfileIndex &index, const FunctionReport &report, Termi
     if (entry.count == 0)
       continue;
     out.put(text("{0,7} ", offset))
-        .put(text("{0,14}", exactCount(entry.count)),
+        .put(text("{0,14}", fullLabel(entry.count, info)),
              styleOfLevel(levelOf(entry.count, info.summary)));
     for (const Neighbour &callee : llvm::ArrayRef(entry.callees).take_front(3))
       out.put(
@@ -71,7 +71,7 @@ void printContexts(const ProfileIndex &index, const ContextTally &tally, Termina
   const std::vector<Context> contexts = tally.hottest();
   for (size_t at = 0; at < contexts.size(); ++at)
     out.line(text("{0,7} {1,14}  depth {2,-3} {3}", percent(tally.shareOf(contexts[at])),
-                  exactCount(contexts[at].count), contexts[at].frames.size(),
+                  fullLabel(contexts[at].count, index.info()), contexts[at].frames.size(),
                   joinSteps(abbreviate(index, contexts, at))));
 }
 
@@ -88,7 +88,8 @@ void showFunction(Session &session, const FunctionOptions &options) {
     return;
   }
   session.out.line(signatureOf(index.name(function)), Style::Bold);
-  session.out.line(text("{0} · {1}", plural(index.totals(function).total, "sample"),
+  session.out.line(text("{0} · {1}",
+                        "Total " + fullLabel(index.totals(function).total, index.info()),
                         sharesOf(index.totals(function), index.info())));
   session.out.line();
   printOffsets(index, report, session.out);

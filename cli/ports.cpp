@@ -3,6 +3,7 @@
 #include "indexer/profile/names.h"
 #include "indexer/source/line_tracker.h"
 #include "providers/evictions/values.h"
+#include "providers/hotness/function_report.h"
 #include "providers/json.h"
 #include "providers/ports/file_ports.h"
 #include "providers/ports/table_text.h"
@@ -32,17 +33,33 @@ Selection selectAssembly(Session &session, const std::string &file, const std::s
   return selection;
 }
 
+/// The profile knows where a function is that was inlined everywhere.
+SourceLine locateInlined(const Snapshot &snapshot, const std::string &name,
+                         const Progress &progress) {
+  for (const FunctionId function : functionsNamed(*snapshot.index, name, progress))
+    if (const auto place = snapshot.sources->locate(function, std::nullopt, progress))
+      return *place;
+  const std::string &binary = snapshot.sources->binary().path;
+  fail("{0}: no function '{1}' has machine code of its own. If it is inlined everywhere, give "
+       "FILE:LINE",
+       binary.empty() ? snapshot.sources->inputs().root() : binary, name);
+}
+
 Selection select(Session &session, const PortsOptions &wanted) {
   const TableOptions options = TableOptions::from(session.inputs().settings(), session.progress);
-  const auto [file, line] = wanted.fileAndLine();
+  auto [file, line] = wanted.fileAndLine();
   if (!wanted.assembly.empty())
     return selectAssembly(session, wanted.assembly, wanted.subject, 0, options);
   if (isAssembly(file))
     return selectAssembly(session, file, "", line, options);
   const Snapshot &snapshot = session.snapshotForCode();
   if (file.empty()) {
-    const auto [code, function] = codeNamed(snapshot, wanted.subject, session.progress);
-    return {std::make_shared<FilePorts>(code, options), {{code->units.front().get(), function}}};
+    if (const auto [code, function] = codeNamed(snapshot, wanted.subject, session.progress); code)
+      return {std::make_shared<FilePorts>(code, options), {{code->units.front().get(), function}}};
+    const SourceLine definition = locateInlined(snapshot, wanted.subject, session.progress);
+    file = definition.file->path;
+    line = LineTracker(keysOfLines(definition.file->content), keysOfLines(readFile(file)))
+               .placeOf(definition.line);
   }
   const std::shared_ptr<const FileHeat> heat = session.heatOf(file);
   const bool isEdited = keysOfLines(heat->file->content) != keysOfLines(readFile(file));
@@ -53,7 +70,7 @@ Selection select(Session &session, const PortsOptions &wanted) {
       options);
   const std::vector<FilePorts::Copy> copies = ports->copiesAt(line, session.progress);
   if (copies.size() > 1)
-    session.out.note("", text("{0} have code of this function; this is the hottest there",
+    session.out.note("", text("{0} have a copy of this code, and this is the hottest",
                               plural(copies.size(), "function")));
   return {ports, {copies.front()}};
 }

@@ -123,8 +123,7 @@ void record(Session &session, const RecordOptions &options) {
                      Style::Bold);
     top(session, {.limit = 5});
     if (!previous.empty())
-      session.out.line(
-          text("To see what changed: heatlens diff --base {0}.old --profile {0}", options.output));
+      session.out.line(text("To see what changed: heatlens diff --profile {0}", options.output));
   }
   session.out.warn(problems);
 }

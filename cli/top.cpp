@@ -30,9 +30,8 @@ void top(Session &session, const TopOptions &options) {
                    Style::Bold);
   const auto share = [&](uint64_t samples) { return percent(index.info().shareOf(samples)); };
   for (const auto &[function, totals] : costs)
-    session.out.line(text(row,
-                          isTime ? countLabel(totals.*measure, true) : exactCount(totals.*measure),
-                          share(totals.self), share(totals.total), share(totals.inclusive),
+    session.out.line(text(row, fullLabel(totals.*measure, index.info()), share(totals.self),
+                          share(totals.total), share(totals.inclusive),
                           displayName(index, function)));
 }
 

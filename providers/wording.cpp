@@ -29,6 +29,10 @@ std::string countLabel(uint64_t count, bool isTime) {
   return isTime && count ? scaled(count, {" ns", " us", " ms", " s"}) : shortCount(count);
 }
 
+std::string fullLabel(uint64_t count, const ProfileInfo &info) {
+  return info.has(ProfileInfo::Time) ? countLabel(count, true) : exactCount(count);
+}
+
 std::string percent(double share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : text("{0:F1}%", share * 100);
 }

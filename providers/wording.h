@@ -11,6 +11,8 @@ std::string exactCount(uint64_t count);
 std::string shortCount(uint64_t count);
 /// The same, or "35.0 ms" if the count is of nanoseconds.
 std::string countLabel(uint64_t count, bool isTime);
+/// "11,208", or "35.0 ms" if the profile's counts are time.
+std::string fullLabel(uint64_t count, const ProfileInfo &info);
 /// "9.1%". A share that is not 0 never reads as 0.
 std::string percent(double share);
 std::string plural(uint64_t count, llvm::StringRef noun);

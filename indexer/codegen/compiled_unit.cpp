@@ -127,10 +127,11 @@ void configure(clang::CompilerInvocation &invocation, const Replay &replay) {
 
 std::string withoutLabels(llvm::StringRef object) {
   namespace objcopy = llvm::objcopy;
+  // The matcher points into it.
+  const std::string pattern = spillLabelPrefix.str() + "*";
   objcopy::ConfigManager config;
-  llvm::cantFail(config.Common.SymbolsToRemove.addMatcher(
-      objcopy::NameOrPattern::create(spillLabelPrefix.str() + "*", objcopy::MatchStyle::Wildcard,
-                                     [](llvm::Error error) { return error; })));
+  llvm::cantFail(config.Common.SymbolsToRemove.addMatcher(objcopy::NameOrPattern::create(
+      pattern, objcopy::MatchStyle::Wildcard, [](llvm::Error error) { return error; })));
   std::string result;
   llvm::raw_string_ostream out(result);
   const auto binary = orFail(llvm::object::createBinary({object, ""}), "the object file");

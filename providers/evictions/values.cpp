@@ -57,7 +57,9 @@ std::string ValueWording::expressionOf(uint32_t value) const {
   constexpr size_t longest = 40;
   const llvm::StringRef found =
       expressionAt(file_.textOf(pathOf(*place)).line(place->line), place->column - 1);
-  return printable(found.size() > longest ? found.take_front(longest).str() + "…" : found.str());
+  // A call may go on in the next line.
+  const bool isCut = found.size() > longest || found.count('(') > found.count(')');
+  return printable(isCut ? found.take_front(longest).str() + "…" : found.str());
 }
 
 std::string ValueWording::shortLabel(uint32_t index) const {

@@ -81,7 +81,7 @@ public:
     result_.kernel = index_.recording().kernel;
     result_.jit = index_.recording().jit;
     result_.noSource -= std::min(result_.noSource, result_.kernel + result_.jit);
-    explain(!sources.binary().path.empty());
+    explain(!sources.binary().path.empty(), sources.inputs().root());
     return result_;
   }
 
@@ -105,7 +105,7 @@ private:
     addCount(missingFiles_[file], count);
   }
 
-  void explain(bool hasBinary) {
+  void explain(bool hasBinary, const std::string &root) {
     std::vector<Problem> &problems = result_.problems;
     const auto weight = [&](uint64_t count) {
       return count > result_.total / 100 ? Problem::Severity::Warning : Problem::Severity::Info;
@@ -140,8 +140,9 @@ private:
       problems.push_back(
           {weight(count),
            text("{0} with samples cannot be found here. The hottest: {1}",
-                plural(missingFiles_.size(), "source file"), map_.buildPath(file)),
-           "Map the build's folder to the checkout with pathMap in .heatlens.yaml."});
+                plural(missingFiles_.size(), "source file"), shortPath(map_.buildPath(file), root)),
+           "If they are yours and not a library's, map the build's folder to the checkout with "
+           "pathMap in .heatlens.yaml."});
     }
     for (const auto &[file, state] : files_)
       if (state.hasChanged)

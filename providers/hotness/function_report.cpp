@@ -20,15 +20,23 @@ std::vector<FunctionId> searchByName(const ProfileIndex &index, llvm::StringRef 
 
 } // namespace
 
-FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name,
-                         const Progress &progress) {
+std::vector<FunctionId> functionsNamed(const ProfileIndex &index, llvm::StringRef name,
+                                       const Progress &progress) {
   const std::optional<FunctionId> exact = index.find(guidOf(name));
   if (exact && !index.places(*exact).empty())
-    return *exact;
+    return {*exact};
   std::vector<FunctionId> found;
   llvm::append_range(found, index.findVariants(name));
   if (found.empty())
     found = searchByName(index, name, progress);
+  std::ranges::stable_sort(found, std::greater(),
+                           [&](FunctionId function) { return index.totals(function).total; });
+  return found;
+}
+
+FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name,
+                         const Progress &progress) {
+  const std::vector<FunctionId> found = functionsNamed(index, name, progress);
   if (found.empty())
     fail("{0}: no function '{1}' has samples; {2}", index.file().name(), name,
          index.info().has(ProfileInfo::Md5Names)
@@ -36,8 +44,7 @@ FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name,
              : "'heatlens top' lists those that do");
   if (found.size() == 1)
     return found.front();
-  std::ranges::stable_sort(found, std::greater(),
-                           [&](FunctionId function) { return index.totals(function).total; });
+
   std::string list;
   for (const FunctionId function : llvm::ArrayRef(found).take_front(10))
     list += "\n  " + index.name(function);

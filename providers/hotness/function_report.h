@@ -5,8 +5,11 @@
 
 namespace heatlens {
 
-/// Finds a function by its linkage name or MD5, or else by the name that people use. Throws if that
-/// fits none or several.
+/// Finds functions by their linkage name or MD5, or else by the name that people use. The hottest
+/// comes first.
+std::vector<FunctionId> functionsNamed(const ProfileIndex &index, llvm::StringRef name,
+                                       const Progress &progress);
+/// Throws if the name fits none or several.
 FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name, const Progress &progress);
 
 /// What the profile alone says of a function.

@@ -141,10 +141,7 @@ codeNamed(const Snapshot &snapshot, llvm::StringRef name, const Progress &progre
         break;
   if (const FunctionCode *function = find(unit))
     return {std::make_shared<const FileCode>(snapshot, "", unit), function};
-  fail("{0}: no function '{1}' has machine code of its own. If it is inlined everywhere, give "
-       "FILE:LINE",
-       library.hasBinary() ? snapshot.sources->binary().path : snapshot.sources->inputs().root(),
-       name);
+  return {};
 }
 
 } // namespace heatlens

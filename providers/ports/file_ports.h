@@ -65,6 +65,7 @@ private:
 };
 
 /// The code of the function with this linkage name or plain name, from the binary if it is there.
+/// Null if it has no code of its own.
 std::pair<std::shared_ptr<const FileCode>, const FunctionCode *>
 codeNamed(const Snapshot &snapshot, llvm::StringRef name, const Progress &progress);
 

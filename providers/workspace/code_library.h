@@ -44,8 +44,8 @@ public:
   /// The unit with the function that has this linkage name or plain name, or null.
   CodePointer inBinary(llvm::StringRef name, const Progress &progress);
 
-  /// The files to compile for the code of `path`, which may be a header.
-  std::vector<std::string> sourcesFor(const std::string &path, const Progress &progress);
+  /// The files to compile for a file's code. For a header, the hottest that include it.
+  std::vector<std::string> sourcesFor(const MappedFile &file, const Progress &progress);
   std::vector<std::string> sourcesThatMayDefine(llvm::StringRef name, const Progress &progress);
   CodePointer compile(const std::string &source, const Progress &progress,
                       const Replay &replay = {});

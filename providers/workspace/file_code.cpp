@@ -15,7 +15,7 @@ FileCode::FileCode(std::shared_ptr<const FileHeat> fileHeat, Origin origin,
     units = library.inBinary(file, progress);
   if (units.empty()) {
     content = readFile(path);
-    for (const std::string &source : library.sourcesFor(path, progress))
+    for (const std::string &source : library.sourcesFor(file, progress))
       units.push_back(library.compile(source, progress));
   } else {
     content = file.content;

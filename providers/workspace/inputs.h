@@ -29,6 +29,8 @@ public:
   const std::string &settingsFile() const { return settingsFile_; }
   /// What was given, over what is stored.
   const Settings &settings() const { return settings_; }
+  /// Only before other threads use it.
+  void useBase(const std::string &path) { settings_.base = path; }
   const std::vector<Problem> &problems() const { return problems_; }
 
   Choice profile(const Progress &progress);

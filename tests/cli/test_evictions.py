@@ -105,6 +105,32 @@ class Evictions(Case):
             "idle", {spill["variable"] for spill in self.json("evictions", "a.h")["spills"]}
         )
 
+    def test_a_header_is_compiled_through_its_hottest_includers(self):
+        self.write("a.h", "static inline __attribute__((always_inline)) " + crowded(14))
+        commands = []
+        for name in "vwxyz":
+            call = f"long {name}(long *in) {{\n  return crowded(in);\n}}\n"
+            self.write(f"{name}.c", f'#include "a.h"\n{call}')
+            command = f"clang-22 -O2 -g -fPIC -c {name}.c"
+            commands.append({"directory": str(self.root), "file": f"{name}.c", "command": command})
+        self.write("compile_commands.json", json.dumps(commands))
+        self.write("a.prof", "z:100:1\n 1: crowded:100\n  17: 100\n")
+        self.tool("clang-22", "-O2", "-g", "-shared", "-fPIC", *self.root.glob("*.c"), "-o", "app")
+        for route in ("--binary", "app"), ("--binary", "none"):
+            with self.subTest(route=route):
+                self.assertEqual(self.json("evictions", "a.h", *route)["functions"][0]["name"], "z")
+
+    def test_the_object_file_has_every_symbol_and_no_label(self):
+        names = [f"function_number_{number:03}" for number in range(50)]
+        calls = "".join(
+            f"void {name}(void); void by_{name}(void) {{ {name}(); }}\n" for name in names
+        )
+        self.project(calls + crowded(14), "-O2 -g")
+        self.heatlens("evictions", "a.c", "--emit-object", "ours.o")
+        self.tool(*self.command.split())
+        ours, clangs = (self.tool("llvm-nm-22", name).stdout for name in ("ours.o", "a.o"))
+        self.assertEqual(ours, clangs)
+
     def test_other_builds_are_named(self):
         for flags, compiler, word in (
             ("-O0", "clang-22", "-O0"),

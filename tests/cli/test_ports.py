@@ -99,6 +99,11 @@ class Ports(Case):
         # llvm-profgen's total for the function is the number of instructions that ran.
         self.assertAlmostEqual(sum(row["count"] for row in rows) / 633293, 1, delta=0.02)
 
+    def test_a_function_that_is_inlined_everywhere_is_shown_in_its_hottest_caller(self):
+        self.copy_example()
+        # Most of its samples are under `intersect`, as inlined into `trace`.
+        self.assertEqual(self.json("ports", "dot")["displayName"], "trace")
+
     def test_syntaxes_and_line_endings_agree(self):
         intel = "f:\n.Lloop:\n  imul rax, rax\n  dec rcx\n  jne .Lloop\n  ret\n"
         costs = [

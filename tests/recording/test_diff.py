@@ -30,6 +30,7 @@ class PlantedSlowdown(RecordingCase):
         self.assertEqual((line["file"], line["line"]), (str(image), at + 1))
         self.assertTrue(line["significant"])
         self.assertIn(f"image.cpp:{at + 1}  for (volatile", self.heatlens("diff", *both).stdout)
+        self.assertEqual(self.json("diff"), result)
         self.assertIn("toneMap", self.error("diff", *both, "--fail-above", "2"))
         self.heatlens("diff", *both, "--fail-above", "99")
 
