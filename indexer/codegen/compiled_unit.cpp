@@ -2,6 +2,7 @@
 
 #include "indexer/binary/list_code.h"
 #include "indexer/codegen/allocation_passes.h"
+#include "indexer/profile/names.h"
 #include "indexer/source/compile_flags.h"
 #include "indexer/source/invocation.h"
 #include "indexer/support/files.h"
@@ -25,6 +26,14 @@
 namespace heatlens {
 namespace {
 
+/// Remarks quote linkage names.
+std::string withPlainNames(llvm::StringRef message) {
+  std::vector<std::string> parts;
+  for (const llvm::StringRef part : llvm::split(message, '\''))
+    parts.push_back(part.starts_with("_Z") ? displayNameOf(part) : part.str());
+  return llvm::join(parts, "'");
+}
+
 class Diagnostics final : public FirstError {
 public:
   Diagnostics(CompiledUnit &unit, UnitMap &files) : unit_(unit), files_(files) {}
@@ -43,7 +52,7 @@ public:
       return;
     unit_.remarks.push_back({diagnostic.getFlagValue().str(),
                              files_.internFile(absolutePath(where.getFilename())), where.getLine(),
-                             where.getColumn(), message.str().str()});
+                             where.getColumn(), withPlainNames(message)});
   }
 
 private:

@@ -78,6 +78,14 @@ std::string withPlainScopes(llvm::StringRef name) {
   return llvm::join(scopes, "::");
 }
 
+/// Clang mangles a lambda that is passed itself in a way that LLVM cannot read back.
+std::string nameOfUnreadable(const std::string &name) {
+  if (const size_t end = name.find("ENK3$_"); name.starts_with("_ZZ") && end != std::string::npos)
+    if (const std::string outer = "_Z" + name.substr(3, end - 3); llvm::demangle(outer) != outer)
+      return displayNameOf(outer) + "::lambda";
+  return llvm::demangle(name);
+}
+
 } // namespace
 
 std::optional<uint64_t> guidSpelledBy(llvm::StringRef name) {
@@ -117,8 +125,9 @@ std::string displayNameOf(llvm::StringRef name) {
   llvm::ItaniumPartialDemangler demangler;
   const bool isOldRust = stem.starts_with("_ZN") && stem.ends_with('E') &&
                          llvm::StringRef(stem).take_back(20).starts_with("17h");
-  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()) ||
-      !(demangler.isFunction() || isOldRust))
+  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()))
+    return nameOfUnreadable(stem);
+  if (!demangler.isFunction() && !isOldRust)
     return llvm::demangle(stem);
   const std::unique_ptr<char, decltype(&std::free)> qualified(
       isOldRust ? demangler.finishDemangle(nullptr, nullptr)

@@ -15,10 +15,14 @@ bool matchesAny(const llvm::opt::Arg &argument, std::initializer_list<ID> option
 }
 
 bool shapesSource(const llvm::opt::Arg &argument) {
-  return matchesAny(argument, {OPT_INPUT, OPT_x, OPT_D, OPT_U, OPT_I_Group, OPT_include,
-                               OPT_imacros, OPT_std_EQ, OPT_ansi, OPT_O_Group, OPT_driver_mode,
-                               OPT_stdlib_EQ, OPT__sysroot_EQ, OPT_pthread, OPT_nostdinc,
-                               OPT_nostdincxx, OPT_gcc_toolchain, OPT_gcc_install_dir_EQ});
+  const bool findsHeaders =
+      matchesAny(argument, {OPT_I_Group, OPT_clang_i_Group, OPT_IncludePath_Group, OPT_F,
+                            OPT_embed_dir_EQ, OPT_stdlib_EQ, OPT__sysroot_EQ, OPT_gcc_toolchain,
+                            OPT_gcc_install_dir_EQ, OPT_gcc_triple_EQ}) &&
+      !matchesAny(argument, {OPT_include_pch});
+  return findsHeaders ||
+         matchesAny(argument, {OPT_INPUT, OPT_x, OPT_D, OPT_U, OPT_undef, OPT_std_EQ, OPT_ansi,
+                               OPT_trigraphs, OPT_O_Group, OPT_driver_mode, OPT_pthread});
 }
 
 bool mentionsAny(llvm::StringRef name, std::initializer_list<const char *> words) {
@@ -27,7 +31,7 @@ bool mentionsAny(llvm::StringRef name, std::initializer_list<const char *> words
 
 bool shapesCode(const llvm::opt::Arg &argument, FlagChoice choice) {
   const llvm::StringRef name = argument.getSpelling();
-  if (matchesAny(argument, {OPT_Wp_COMMA}))
+  if (matchesAny(argument, {OPT_Wp_COMMA, OPT_Xpreprocessor}))
     return llvm::all_of(argument.getValues(), [](llvm::StringRef word) {
       return word.starts_with("-D") || word.starts_with("-U");
     });
@@ -45,8 +49,13 @@ bool shapesCode(const llvm::opt::Arg &argument, FlagChoice choice) {
   if (name.starts_with("-fprofile-use") || name.starts_with("-fauto-profile"))
     return argument.getNumValues() == 1 && llvm::sys::fs::is_regular_file(argument.getValue()) &&
            !llvm::StringRef(argument.getValue()).ends_with(".gcda");
-  return matchesAny(argument,
-                    {OPT_f_Group, OPT_f_clang_Group, OPT_m_Group, OPT_target, OPT_Xclang}) ||
+  // Clang's table leaves some, such as -ffinite-math-only, out of their group.
+  const llvm::opt::Option &option = argument.getOption();
+  const bool isUngrouped = name.starts_with("-f") && !option.getGroup().isValid() &&
+                           !option.hasFlag(LinkerInput) && !matchesAny(argument, {OPT_UNKNOWN});
+  return isUngrouped ||
+         matchesAny(argument, {OPT_f_Group, OPT_f_clang_Group, OPT_m_Group, OPT_target, OPT_Xclang,
+                               OPT__param}) ||
          (choice == FlagChoice::ForCode &&
           matchesAny(argument, {OPT_DebugInfo_Group, OPT_mllvm, OPT_Wa_COMMA, OPT_pg}));
 }
@@ -89,6 +98,9 @@ std::vector<std::string> safeFlags(llvm::ArrayRef<std::string> command, FlagChoi
     llvm::opt::ArgStringList words;
     if (argument->getOption().matches(OPT__DASH_DASH))
       llvm::append_range(words, argument->getValues());
+    // The driver would put a precompiled header of that name in its place.
+    else if (argument->getOption().matches(OPT_include))
+      words = {"-Xclang", "-include", "-Xclang", argument->getValue()};
     else if (shapesSource(*argument) || shapesCode(*argument, choice))
       argument->render(parsed, words);
     flags.insert(flags.end(), words.begin(), words.end());

@@ -131,6 +131,12 @@ class Evictions(Case):
         ours, clangs = (self.tool("llvm-nm-22", name).stdout for name in ("ours.o", "a.o"))
         self.assertEqual(ours, clangs)
 
+    def test_remarks_have_names_for_people(self):
+        source = "[[gnu::noinline]] int far(volatile int &x) { return x; }\n"
+        self.project(source + "int near(int x) { return far(x); }\n", "-O2 -xc++")
+        [remark] = self.json("evictions", "a.c")["remarks"]
+        self.assertIn("'far' not inlined into 'near'", remark["message"])
+
     def test_other_builds_are_named(self):
         for flags, compiler, word in (
             ("-O0", "clang-22", "-O0"),

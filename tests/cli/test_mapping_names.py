@@ -361,3 +361,10 @@ class StaticNamesakes(ProgramCase):
         self.profile("helper:210:0\n 1: 210\n")
         self.build()
         self.assert_both_routes()
+
+
+class DisplayNames(ProgramCase):
+    def test_a_lambda_that_the_demangler_cannot_read(self):
+        self.profile("_ZZN2ns6Record5mergeEvENK3$_1clIS1_EEvRKT_j:5:0\n 1: 5\n")
+        [function] = self.json("top")["functions"]
+        self.assertEqual(function["displayName"], "ns::Record::merge::lambda")
