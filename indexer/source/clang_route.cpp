@@ -48,15 +48,18 @@ FileUnits ClangRoute::unitsFor(const std::string &localPath, const Progress &pro
                        ? allUnits(progress)
                        : std::vector{unitOf(localPath)};
 
+  const std::map<UnitId, uint64_t> &samples = samplesByUnit(progress);
+  std::ranges::stable_sort(result.units, std::greater(), [&](UnitId unit) {
+    return samples.contains(unit) ? samples.at(unit) : 0;
+  });
   // Any includer shows plain functions, but each may have its own instances of a template.
   const bool hasTemplates = readFile(localPath).find("template") != std::string::npos;
   if (result.units.size() > mostUnitsPerFile && hasTemplates)
-    result.problems.push_back(
-        {Problem::Severity::Warning,
-         text("Only {0} of the {1} files that may include this one were compiled, so counts of "
-              "templates may be too low.",
-              mostUnitsPerFile, result.units.size()),
-         "Give the profiled binary, which knows every instance."});
+    result.problems.push_back({Problem::Severity::Warning,
+                               text("Only the {0} hottest of the {1} files that may include this "
+                                    "one were compiled, so counts of templates may be too low.",
+                                    mostUnitsPerFile, result.units.size()),
+                               "Give the profiled binary, which knows every instance."});
   result.units.resize(std::min(result.units.size(), hasTemplates ? mostUnitsPerFile : fewUnits));
   return result;
 }
@@ -118,6 +121,27 @@ const SourceOutline &ClangRoute::outline(const Progress &progress) {
       outline.add(file, (*buffer)->getBuffer());
   }
   return outline_.emplace(std::move(outline));
+}
+
+const std::map<UnitId, uint64_t> &ClangRoute::samplesByUnit(const Progress &progress) {
+  const std::lock_guard lock(samplesMutex_);
+  if (samples_)
+    return *samples_;
+  constexpr size_t mostFunctions = 2000;
+  std::vector<std::pair<uint64_t, FunctionId>> hottest;
+  for (FunctionId function = 0; function < index_->functionCount(); ++function)
+    hottest.emplace_back(index_->totals(function).inclusive, function);
+  const auto end = hottest.begin() + std::min(mostFunctions, hottest.size());
+  std::ranges::nth_element(hottest, end, std::greater());
+  std::map<UnitId, uint64_t> samples;
+  for (const auto &[inclusive, function] : llvm::make_range(hottest.begin(), end)) {
+    // A common name, such as "size", says little of any one file.
+    const auto files = outline(progress).definersOf(definingWordsOf(index_->name(function)));
+    for (const std::string &file : files)
+      if (isCompiled(file))
+        addCount(samples[unitOf(file)], inclusive / (files.size() * files.size()));
+  }
+  return samples_.emplace(std::move(samples));
 }
 
 UnitId ClangRoute::unitOf(const std::string &path) {

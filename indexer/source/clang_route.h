@@ -13,7 +13,8 @@ namespace heatlens {
 /// Finds functions by compiling source files in workers. Needs no binary.
 class ClangRoute final : public Route {
 public:
-  /// A header is compiled through at most this many of the files that include it.
+  /// A header is compiled through at most this many of the files that include it, the hottest
+  /// first.
   static constexpr size_t mostUnitsPerFile = 32;
 
   ClangRoute(std::shared_ptr<const CompileCommands> commands, IndexPointer index, std::string root);
@@ -33,6 +34,8 @@ public:
 
 private:
   const SourceOutline &outline(const Progress &progress);
+  /// For each unit that seems to define hot functions, their samples.
+  const std::map<UnitId, uint64_t> &samplesByUnit(const Progress &progress);
   UnitId unitOf(const std::string &path);
   bool isCompiled(const std::string &path);
   std::vector<UnitId> unitsThatInclude(const std::string &header, const Progress &progress);
@@ -49,6 +52,8 @@ private:
 
   std::mutex outlineMutex_;
   std::optional<SourceOutline> outline_;
+  std::mutex samplesMutex_;
+  std::optional<std::map<UnitId, uint64_t>> samples_;
 };
 
 } // namespace heatlens

@@ -11,7 +11,8 @@ Problem staleProblem(const ProfileIndex &index, llvm::ArrayRef<FunctionId> funct
           text("The profile is stale for {0}: the source differs from what was profiled, so the "
                "counts are on no line.",
                listOfNames(index, functions)),
-          "Profile the current build, or check out the profiled revision and use its flags."};
+          "Profile the current build, with -fdebug-info-for-profiling, or check out the profiled "
+          "revision and use its flags."};
 }
 
 Problem ambiguityProblem(const ProfileIndex &index, llvm::ArrayRef<FunctionId> functions) {

@@ -67,17 +67,9 @@ std::vector<std::string> CodeLibrary::sourcesFor(const MappedFile &file, const P
   if (!sources.empty())
     return sources;
 
-  FileUnits found = clang(progress).unitsFor(file.path, progress);
+  const FileUnits found = clang(progress).unitsFor(file.path, progress);
   if (found.units.empty())
     fail("{0}: only C and C++ files can be compiled", file.path);
-  // Every route through Clang numbers the database's sources alike.
-  std::map<UnitId, uint64_t> samples;
-  if (file.isCompiled && found.units.size() > mostCompiledUnits)
-    for (const auto &[function, sites] : file.map->allSites())
-      for (const Site &site : sites)
-        for (const UnitId unit : site.units)
-          addCount(samples[unit], index_->totals(function).total);
-  std::ranges::stable_sort(found.units, std::greater(), [&](UnitId unit) { return samples[unit]; });
   for (const UnitId unit : llvm::ArrayRef(found.units).take_front(mostCompiledUnits))
     sources.push_back(clang_->sourceOf(unit));
   return sources;

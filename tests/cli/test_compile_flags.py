@@ -105,3 +105,22 @@ class Code(ProgramCase):
                 self.assertEqual(self.text("ours.o"), self.text("a.o"))
                 self.assertNotIn(self.text("a.o"), seen, "the flag must matter")
                 seen.add(self.text("a.o"))
+
+
+class ManyIncluders(ProgramCase):
+    def test_the_instances_of_the_hot_file_are_found(self):
+        self.source(
+            "twice.h",
+            """
+            template <int N> int twice(volatile int x) {
+              return x * N; // = 9
+            }
+            """,
+        )
+        names = [f"file{number}" for number in range(10, 50)]
+        for name in names:
+            call = f'extern "C" int {name}() {{\n  return twice<{name[4:]}>(1);\n}}\n'
+            self.write(f"{name}.cpp", f'#include "twice.h"\n{call}')
+        self.database({f"{name}.cpp": ["c++", "-O2", "-c", f"{name}.cpp"] for name in names})
+        self.profile("file49:9:1\n 1: _Z5twiceILi49EEii:9\n  1: 9\n")
+        self.assert_marked()
