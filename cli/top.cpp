@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 #include "providers/wording.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace heatlens {
 
 void top(Session &session, const TopOptions &options) {
@@ -29,10 +31,12 @@ void top(Session &session, const TopOptions &options) {
   session.out.line(text(row, isTime ? "time" : "samples", "self", "total", "inclusive", "function"),
                    Style::Bold);
   const auto share = [&](uint64_t samples) { return percent(index.info().shareOf(samples)); };
-  for (const auto &[function, totals] : costs)
+  const std::vector<std::string> names =
+      distinctNames(index, llvm::map_to_vector(costs, std::mem_fn(&FunctionCost::function)));
+  for (const auto &[name, totals] :
+       llvm::zip(names, llvm::map_range(costs, std::mem_fn(&FunctionCost::totals))))
     session.out.line(text(row, fullLabel(totals.*measure, index.info()), share(totals.self),
-                          share(totals.total), share(totals.inclusive),
-                          displayName(index, function)));
+                          share(totals.total), share(totals.inclusive), name));
 }
 
 } // namespace heatlens

@@ -64,6 +64,27 @@ std::string displayName(const ProfileIndex &index, FunctionId function) {
   return printable(displayNameOf(index.knownName(function)));
 }
 
+std::vector<std::string> distinctNames(const ProfileIndex &index,
+                                       llvm::ArrayRef<FunctionId> functions) {
+  constexpr size_t detailBytes = 60;
+  std::vector<std::string> names;
+  std::map<std::string, std::map<std::string, size_t>> alike;
+  for (const auto &[position, function] : llvm::enumerate(functions))
+    alike[names.emplace_back(displayName(index, function))].try_emplace(
+        signatureOf(index.knownName(function)), position);
+  for (const auto &[name, signatures] : alike) {
+    const llvm::StringRef first = signatures.begin()->first;
+    const size_t shared =
+        std::ranges::mismatch(first, signatures.rbegin()->first).in1 - first.begin();
+    const size_t start = first.take_front(shared).find_last_of(" <(:") + 1;
+    for (const auto &[signature, position] : signatures)
+      if (signatures.size() > 1)
+        names[position] += text("  […{0}{1}]", printable(signature.substr(start, detailBytes)),
+                                signature.size() > start + detailBytes ? "…" : "");
+  }
+  return names;
+}
+
 std::string shortName(llvm::StringRef displayName, size_t width) {
   while (displayName.size() > width && displayName.contains("::") &&
          displayName.split("::").second != "lambda")

@@ -22,6 +22,9 @@ std::string byteSize(uint64_t bytes);
 std::string printable(llvm::StringRef text);
 
 std::string displayName(const ProfileIndex &index, FunctionId function);
+/// For a list. Where several would read the same, each adds where its signature starts to differ.
+std::vector<std::string> distinctNames(const ProfileIndex &index,
+                                       llvm::ArrayRef<FunctionId> functions);
 /// Drops outer scopes, and then the end, to fit about `width` characters.
 std::string shortName(llvm::StringRef displayName, size_t width);
 

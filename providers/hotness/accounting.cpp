@@ -138,7 +138,8 @@ private:
     if (!missingFiles_.empty()) {
       const auto &[file, count] = *llvm::max_element(missingFiles_, llvm::less_second());
       problems.push_back(
-          {weight(count),
+          // Where most counts have their source, the others are those of libraries.
+          {count > result_.placed / 2 ? weight(count) : Problem::Severity::Info,
            text("{0} with samples cannot be found here. The hottest: {1}",
                 plural(missingFiles_.size(), "source file"), shortPath(map_.buildPath(file), root)),
            "If they are yours and not a library's, map the build's folder to the checkout with "
