@@ -1,23 +1,29 @@
 """A function's table in a running server, against llvm-objdump and llvm-mca."""
 
 import json
-import statistics
 import subprocess
 import time
+from functools import partial
 
 from measure import (
     HEATLENS,
     SCRATCH,
     SQLITE,
-    median,
+    Command,
+    in_turn,
     milliseconds,
     percentile99,
     report,
     report_limit,
+    run,
     start_server,
 )
 
 CPUS = ["haswell", "alderlake", "znver4", "icelake-server", "znver2"]
+
+
+def seconds_of(*commands: Command) -> float:
+    return sum(run(command).seconds for command in commands)
 
 
 def main() -> None:
@@ -35,11 +41,8 @@ def main() -> None:
             "instructions"
         ]
         (SCRATCH / "function.s").write_text("".join(row["text"] + "\n" for row in rows))
-        dump = median(
-            ["llvm-objdump-22", f"--disassemble-symbols={name}", "--line-numbers", "lines"]
-        ).seconds
+        dump = ["llvm-objdump-22", f"--disassemble-symbols={name}", "--line-numbers", "lines"]
         mca = ["llvm-mca-22", "-mcpu=skylake", SCRATCH / "function.s"]
-        tables, simulation = median([*mca, "-instruction-tables"]).seconds, median(mca).seconds
         params = {
             "textDocument": {"uri": source.as_uri()},
             "position": {"line": lines[name], "character": 0},
@@ -51,20 +54,11 @@ def main() -> None:
             return time.perf_counter() - start
 
         table()
-        report(
-            f"{name}, against -instruction-tables",
-            statistics.median(table() for _ in range(9)),
-            dump + tables,
-            "s",
-            1 / 10,
-        )
-        report(
-            "on a new CPU, against a simulation",
-            statistics.median(map(table, CPUS)),
-            dump + simulation,
-            "s",
-            1 / 10,
-        )
+        tables = partial(seconds_of, dump, [*mca, "-instruction-tables"])
+        report(f"{name}, against tables", *in_turn(table, tables, runs=15), "s", 1 / 10)
+        cpus = iter(CPUS)
+        new_cpu = in_turn(lambda: table(next(cpus)), partial(seconds_of, dump, mca), runs=len(CPUS))
+        report("on a new CPU, against a simulation", *new_cpu, "s", 1 / 10)
         for cpu in "broadwell", "znver3", "btver2":
             request = client.start("heatlens/instructionTable", {**params, "cpu": cpu})
             while request not in client.replies:
