@@ -153,5 +153,5 @@ class Limits(FormatCase):
     def test_a_name_that_nests_too_deeply_to_demangle(self):
         names = [f"_Z1f{'P' * depth}i" for depth in (8000, 500_000)]
         self.write("input", "".join(f"{name}:1:0\n 1: 1\n" for name in names))
-        self.assertIn("1 sample", self.heatlens("function", names[0], "--profile", "input").stdout)
+        self.assertIn("Total 1 ", self.heatlens("function", names[0], "--profile", "input").stdout)
         self.assertEqual(len(self.json("top", "--profile", "input")["functions"]), 2)

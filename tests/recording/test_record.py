@@ -24,7 +24,7 @@ class Record(RecordingCase):
         self.spinner()
         self.run_record("-o", "my.data")
         first = (self.root / "my.data").read_bytes()
-        self.assertIn("--base my.data.old", self.run_record("-o", "my.data").stdout)
+        self.assertIn("diff --profile my.data", self.run_record("-o", "my.data").stdout)
         self.assertEqual((self.root / "my.data.old").read_bytes(), first)
 
     def test_a_failure_replaces_nothing(self):

@@ -11,6 +11,7 @@ import { registerHelp } from "./features/help";
 import { registerHottest } from "./features/hottest";
 import { registerInputs } from "./features/inputs";
 import { registerInstructionTable } from "./features/instructionTable";
+import { registerLenses } from "./features/lenses";
 import { registerMenu } from "./features/menu";
 import { registerNavigation } from "./features/navigation";
 import { registerOverrides } from "./features/overrides";
@@ -30,6 +31,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerDecorations(context, heat);
   registerStaleMarks(context, heat);
   registerNavigation(context, heat);
+  registerLenses(context);
   registerToggle(context, heat);
   registerStatusItem(context, heat);
   registerMenu(context, heat);
