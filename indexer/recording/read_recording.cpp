@@ -136,6 +136,7 @@ void readPerfData(const InputFile &file, RecordingOptions options, IndexBuilder 
         module != set.recording.modules.end())
       module->buildId = id;
   indexResolved(file, options, set, builder, std::move(started));
+  deleted.wait();
 }
 
 } // namespace

@@ -54,7 +54,7 @@ pid_t spawn(const std::string &program, std::vector<std::string> words, int outp
   const std::vector<char *> arguments = terminatedPointers(words);
   const std::vector<char *> environment = terminatedPointers(variables);
   const pid_t parent = ::getpid();
-  const pid_t child = ::vfork();
+  const pid_t child = ::vfork(); // NOLINT(bugprone-unsafe-functions): see above.
   if (child < 0)
     fail("cannot start a worker process: {0}", llvm::sys::StrError());
   if (child > 0)
