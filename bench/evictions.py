@@ -8,7 +8,9 @@ from measure import (
     HEATLENS,
     SCRATCH,
     SQLITE,
+    cold_seconds,
     empty_cache,
+    in_turn,
     median,
     milliseconds,
     percentile99,
@@ -22,7 +24,7 @@ from measure import (
 def main() -> None:
     source = SQLITE / "sqlite3.c"
     command = json.loads((SQLITE / "lines.db/compile_commands.json").read_text())[0]["command"]
-    peer = run([*command.split(), "-o", SCRATCH / "peer.o"])
+    clang = [*command.split(), "-o", SCRATCH / "peer.o"]
     ours = [
         HEATLENS,
         "evictions",
@@ -33,8 +35,9 @@ def main() -> None:
         "lines-cs.prof",
         "--json",
     ]
-    report("first analysis", run(ours).seconds, peer.seconds, "s", 1.2)
-    report("repeat", median(ours).seconds, peer.seconds, "s", 1 / 50)
+    peer, first = in_turn(lambda: run(clang).seconds, lambda: cold_seconds(ours), runs=3)
+    report("first analysis", first, peer, "s", 1.2)
+    report("repeat", median(ours).seconds, peer, "s", 1 / 50)
 
     empty_cache()
     client = start_server(

@@ -42,8 +42,14 @@ def line_counts(profile: Path) -> list[tuple[int, int]]:
 def main() -> None:
     for name in "flat-4000.prof", "flat-1000.afdo", "cs-500.afdo":
         large, small = LARGE / name, SQLITE / f"lines-{name.split('-')[0]}.prof"
-        ours = median(query(large), before=empty_cache)
-        peer = run(["llvm-profdata-22", "show", "--sample", f"--function={FUNCTION}", large])
+        show = ["llvm-profdata-22", "show", "--sample", f"--function={FUNCTION}", large]
+        # The text profile takes LLVM minutes, so that is read once.
+        rounds = [
+            (median(query(large), before=empty_cache), run(show))
+            for _ in range(1 if name.endswith(".prof") else 3)
+        ]
+        rounds.sort(key=lambda pair: pair[0].seconds / pair[1].seconds)
+        ours, peer = rounds[len(rounds) // 2]
         report(f"{name}, empty cache, time", ours.seconds, peer.seconds, "s", 1 / 10)
         report(f"{name}, empty cache, memory", ours.megabytes, peer.megabytes, "MB", 1 / 4)
         run(query(small))

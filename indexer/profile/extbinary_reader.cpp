@@ -7,6 +7,8 @@
 
 #include <llvm/Support/Allocator.h>
 
+#include <future>
+
 namespace heatlens {
 namespace {
 
@@ -127,6 +129,8 @@ private:
     const bool isHashed = isFixed || section.has(SecFlagMD5Name);
     constexpr size_t batchBytes = 4 << 20;
     std::string name;
+    // One batch is added while the next is read and hashed.
+    std::future<void> adding = std::async(std::launch::deferred, [] {});
     while (count > 0) {
       llvm::BumpPtrAllocator storage;
       std::vector<FunctionTable::Name> batch;
@@ -141,8 +145,13 @@ private:
       }
       if (!isHashed)
         hashNames(batch);
-      builder_.addFunctions(batch, tables_.names);
+      adding.get();
+      adding = std::async(count > 0 ? std::launch::async : std::launch::deferred,
+                          [this, batch = std::move(batch), storage = std::move(storage)] {
+                            builder_.addFunctions(batch, tables_.names);
+                          });
     }
+    adding.get();
   }
 
   static void hashNames(llvm::MutableArrayRef<FunctionTable::Name> names) {

@@ -127,12 +127,14 @@ void RecordParser::parseBlocks(ByteReader &bytes, uint32_t index) {
   }
 }
 
-void RecordParser::parseCounts(ByteReader &bytes, Instance &instance) {
+// Most of a profile passes through here.
+[[gnu::flatten]] void RecordParser::parseCounts(ByteReader &bytes, Instance &instance) {
   instance.total = bytes.number();
   for (uint64_t left = entryCount(bytes); left > 0; --left) {
-    const Location location = readLocation(bytes);
-    instance.samples.push_back({location, bytes.number()});
-    parseTargets(bytes, location, instance.targets);
+    Sample &sample = instance.samples.emplace_back();
+    sample.location = readLocation(bytes);
+    sample.count = bytes.number();
+    parseTargets(bytes, sample.location, instance.targets);
   }
 }
 
