@@ -21,10 +21,15 @@ bool isHotLine(const FileCode &file, uint32_t line) {
 }
 
 void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
-  const auto mostLive = [](const Finding &loop) {
-    return std::ranges::max(loop.function->allocation->loops[loop.index].pressures, {},
-                            &Pressure::live)
-        .live;
+  // A vectorised loop and the one for its leftovers start at one line.
+  const auto rankOf = [](const Finding &loop) {
+    const FunctionAllocation &allocation = *loop.function->allocation;
+    const auto isInside = [&](uint32_t spill) {
+      return allocation.spills[spill].loop == loop.index;
+    };
+    return std::pair(
+        llvm::any_of(loop.function->hotSpills, isInside),
+        std::ranges::max(allocation.loops[loop.index].pressures, {}, &Pressure::live).live);
   };
   for (const auto &[index, loop] : llvm::enumerate(function.allocation->loops)) {
     const uint32_t line = function.wording.ownLine(loop.place);
@@ -35,7 +40,7 @@ void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
       continue;
     const Finding found = {&function, uint32_t(index)};
     if (Finding &known = file.hotLoops.try_emplace(line, found).first->second;
-        mostLive(found) > mostLive(known))
+        rankOf(found) > rankOf(known))
       known = found;
   }
 }

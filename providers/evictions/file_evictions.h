@@ -46,7 +46,7 @@ struct FileEvictions {
   /// The costliest comes first.
   std::deque<FunctionEvictions> functions;
   std::map<uint32_t, std::vector<Finding>> hotSpills;
-  /// The loop with the most pressure that starts at each line, if it has hot lines.
+  /// For each line, the loop with hot lines that starts there. Hot spills decide, then pressure.
   std::map<uint32_t, Finding> hotLoops;
   /// On hot lines, or all without a profile.
   std::vector<Remark> remarks;
