@@ -39,6 +39,10 @@ std::optional<uint64_t> optionalNumber(const Json &object, const char *key) {
   return wholeNumber(object[key], key);
 }
 
+void rejectFraction(const char *key) {
+  throw RpcError(ErrorCode::InvalidParams, text("'{0}' must be a whole number", key));
+}
+
 uint32_t lineOf(const Json &position) {
   return std::min<uint64_t>(wholeNumber(position.at("line"), "line"), INT32_MAX) + 1;
 }

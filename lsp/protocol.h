@@ -23,9 +23,16 @@ uint64_t wholeNumber(const Json &value, llvm::StringRef what);
 /// The same for a member that may be missing or null.
 std::optional<uint64_t> optionalNumber(const Json &object, const char *key);
 
+[[noreturn]] void rejectFraction(const char *key);
+
 template <typename Value>
 Value valueOr(const Json &object, const char *key, const Value &fallback) {
-  return object.contains(key) && !object[key].is_null() ? object[key].get<Value>() : fallback;
+  if (!object.contains(key) || object[key].is_null())
+    return fallback;
+  // Converting one that is out of range would be undefined.
+  if (std::is_integral_v<Value> && object[key].is_number_float())
+    rejectFraction(key);
+  return object[key].get<Value>();
 }
 
 /// The line of a Position, or of any object with a member `line`.

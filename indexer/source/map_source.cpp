@@ -203,12 +203,12 @@ UnitMap compile(const std::vector<std::string> &flags, const ProfileIndex &index
   FirstError error;
   if (invocation) {
     configure(*invocation, index.info());
-    clang::CompilerInstance compiler(invocation);
+    // Never freed. A damaged index throws through Clang, which then cannot be taken apart.
+    auto &compiler = *new clang::CompilerInstance(invocation);
     compiler.createVirtualFileSystem();
     compiler.createDiagnostics(&error, /*ShouldOwnClient=*/false);
     compiler.getDiagnostics().setFatalsAsError(true);
-    MapAction action(index, unit);
-    compiler.ExecuteAction(action);
+    compiler.ExecuteAction(*new MapAction(index, unit));
   }
   unit.error = error.message.empty() && unit.files.empty() ? driverError.message : error.message;
   return unit;
