@@ -19,6 +19,7 @@ struct TopOptions {
   size_t limit = 20;
   std::string sort = "total";
   bool splitsInlined = false;
+  bool warns = true;
 };
 void top(Session &session, const TopOptions &options);
 

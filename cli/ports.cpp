@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "indexer/binary/assembly.h"
+#include "indexer/assembly/assembly.h"
 #include "indexer/profile/names.h"
 #include "indexer/source/line_tracker.h"
 #include "providers/evictions/values.h"
@@ -20,7 +20,7 @@ Selection selectAssembly(Session &session, const std::string &file, const std::s
                          uint32_t line, const TableOptions &options) {
   const InputFile mustExist(file);
   const std::string path = canonicalPath(file);
-  const CodePointer unit = loadAssembly(path, session.inputs().settings(), session.progress);
+  const CodePointer unit = loadAssembly(path, session.inputs(), session.progress);
   Selection selection = {
       std::make_shared<FilePorts>(std::make_shared<FileCode>(Snapshot(), path, unit), options)};
   if (line)
@@ -152,6 +152,7 @@ void addTable(const InstructionTable &table, Json &json) {
                  {"chainCycles", loop.chainCycles},
                  {"chain", shifted(loop.chain)},
                  {"hasCall", loop.hasCall},
+                 {"region", loop.region.empty() ? Json() : Json(loop.region)},
                  {"caveats", loop.caveats}});
 }
 

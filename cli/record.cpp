@@ -20,6 +20,14 @@ std::string paranoia() {
   return level ? (*level)->getBuffer().trim().str() : "unknown";
 }
 
+std::string findPerf() {
+  const auto path = llvm::sys::findProgramByName("perf");
+  if (!path)
+    throw Error("perf is not installed. Install the package linux-perf on Debian, "
+                "linux-tools-generic on Ubuntu, or perf elsewhere");
+  return *path;
+}
+
 /// A software clock needs no hardware counters. Where the kernel may not be sampled, user code may.
 std::string chooseEvent(const std::string &perf, const std::string &wanted,
                         const Progress &progress) {
@@ -121,7 +129,7 @@ void record(Session &session, const RecordOptions &options) {
                           countLabel(info.totalSamples, info.has(ProfileInfo::Time)),
                           options.output),
                      Style::Bold);
-    top(session, {.limit = 5});
+    top(session, {.limit = 5, .warns = false});
     if (!previous.empty())
       session.out.line(text("To see what changed: heatlens diff --profile {0}", options.output));
   }

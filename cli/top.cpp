@@ -1,9 +1,22 @@
 #include "cli/commands.h"
+#include "indexer/recording/stacks.h"
 #include "providers/wording.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace heatlens {
+namespace {
+
+bool isInKernel(const ProfileIndex &index, FunctionId function) {
+  const Recording &recording = index.recording();
+  const std::string name(index.name(function));
+  return name != StackSet::kernel &&
+         llvm::any_of(recording.symbols, [&](const RecordedSymbol &symbol) {
+           return symbol.name == name && recording.modules[symbol.module].path == StackSet::kernel;
+         });
+}
+
+} // namespace
 
 void top(Session &session, const TopOptions &options) {
   const auto measure = options.sort == "self"        ? &FunctionTotals::self
@@ -19,6 +32,10 @@ void top(Session &session, const TopOptions &options) {
   if (llvm::any_of(
           costs, [&](const FunctionCost &cost) { return index.storedName(cost.function).empty(); }))
     session.snapshotWithSources();
+  // The list itself shows what lacks a name.
+  for (const Problem &problem : index.recording().problems)
+    if (problem.severity != Problem::Severity::Info && options.warns)
+      session.out.warn(problem);
   if (session.wantsJson) {
     Json functions = Json::array();
     for (const FunctionCost &cost : costs)
@@ -28,15 +45,20 @@ void top(Session &session, const TopOptions &options) {
   }
   const bool isTime = index.info().has(ProfileInfo::Time);
   const char *row = "{0,15} {1,7} {2,7} {3,10}  {4}";
-  session.out.line(text(row, isTime ? "time" : "samples", "self", "total", "inclusive", "function"),
+  session.out.line(text(row,
+                        isTime                                 ? "time"
+                        : index.info().has(ProfileInfo::Bytes) ? "bytes"
+                                                               : "samples",
+                        "self", "total", "inclusive", "function"),
                    Style::Bold);
   const auto share = [&](uint64_t samples) { return percent(index.info().shareOf(samples)); };
   const std::vector<std::string> names =
       distinctNames(index, llvm::map_to_vector(costs, std::mem_fn(&FunctionCost::function)));
-  for (const auto &[name, totals] :
-       llvm::zip(names, llvm::map_range(costs, std::mem_fn(&FunctionCost::totals))))
-    session.out.line(text(row, fullLabel(totals.*measure, index.info()), share(totals.self),
-                          share(totals.total), share(totals.inclusive), name));
+  for (const auto &[name, cost] : llvm::zip(names, costs))
+    session.out.line(text(row, fullLabel(cost.totals.*measure, index.info()),
+                          share(cost.totals.self), share(cost.totals.total),
+                          share(cost.totals.inclusive),
+                          isInKernel(index, cost.function) ? name + " [kernel]" : name));
 }
 
 } // namespace heatlens

@@ -30,7 +30,9 @@ std::string countLabel(uint64_t count, bool isTime) {
 }
 
 std::string fullLabel(uint64_t count, const ProfileInfo &info) {
-  return info.has(ProfileInfo::Time) ? countLabel(count, true) : exactCount(count);
+  return info.has(ProfileInfo::Time)    ? countLabel(count, true)
+         : info.has(ProfileInfo::Bytes) ? byteSize(count)
+                                        : exactCount(count);
 }
 
 std::string percent(double share) {

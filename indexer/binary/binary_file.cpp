@@ -6,9 +6,28 @@
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/BuildID.h>
 #include <llvm/Object/ELFObjectFile.h>
-#include <llvm/Support/CRC.h>
 
 namespace heatlens {
+namespace {
+
+/// Splitting loses the offsets. A linker puts each segment at the first one that fits its address.
+CodeLayout layoutBeforeSplit(const llvm::object::ELF64LEFile &elf) {
+  CodeLayout layout;
+  uint64_t offset = 0;
+  for (const auto &segment : llvm::expectedToOptional(elf.program_headers())
+                                 .value_or(llvm::object::ELF64LEFile::Elf_Phdr_Range())) {
+    if (segment.p_type != llvm::ELF::PT_LOAD)
+      continue;
+    offset =
+        llvm::alignTo(offset, std::max<uint64_t>(1, segment.p_align), uint64_t(segment.p_vaddr));
+    if (segment.p_flags & llvm::ELF::PF_X)
+      layout.parts.push_back({segment.p_vaddr, offset, segment.p_memsz});
+    offset += segment.p_memsz;
+  }
+  return layout;
+}
+
+} // namespace
 
 BinaryFile::BinaryFile(const std::string &path) {
   const InputFile checked(path);
@@ -26,26 +45,35 @@ std::string BinaryFile::buildId() const {
   return llvm::toHex(llvm::object::getBuildID(&object()), /*LowerCase=*/true);
 }
 
-std::optional<std::string> BinaryFile::debugFilePath() const {
-  std::string path = object().getFileName().str();
-  if (!section(".debug_info").empty() || !section(".zdebug_info").empty() ||
-      !section("__debug_info").empty())
-    return path;
-  const std::string folder = llvm::sys::path::parent_path(canonicalPath(path)).str();
-  const std::string system = "/usr/lib/debug";
-  if (const auto id = llvm::object::getBuildID(&object()); id.size() > 1)
-    if (auto found = llvm::object::BuildIDFetcher({folder, system}).fetch(id))
-      return found;
-  const llvm::StringRef link = section(".gnu_debuglink");
-  const llvm::StringRef name = link.split('\0').first;
-  if (name.empty() || link.size() < sizeof(uint32_t))
-    return std::nullopt;
-  for (const std::string &place : {folder, folder + "/.debug", system + folder})
-    if (const auto file = llvm::MemoryBuffer::getFile(joinPath(place, name));
-        file && llvm::crc32(llvm::arrayRefFromStringRef((*file)->getBuffer())) ==
-                    llvm::support::endian::read32le(link.end() - sizeof(uint32_t)))
-      return joinPath(place, name);
-  return std::nullopt;
+bool BinaryFile::hasDebugInfo() const {
+  return !section(".debug_info").empty() || !section(".zdebug_info").empty() ||
+         !section("__debug_info").empty();
+}
+
+bool BinaryFile::hasCode() const {
+  return llvm::any_of(object().sections(), [](const llvm::object::SectionRef &section) {
+    return section.isText() && !section.isVirtual();
+  });
+}
+
+CodeLayout BinaryFile::codeLayout() const {
+  CodeLayout layout;
+  if (!llvm::isa<llvm::object::ELFObjectFileBase>(object()))
+    return layout;
+  if (const auto *elf = llvm::dyn_cast<llvm::object::ELF64LEObjectFile>(&object());
+      elf && !hasCode())
+    return layoutBeforeSplit(elf->getELFFile());
+  for (const llvm::object::ELFSectionRef section : object().sections())
+    if (section.isText())
+      layout.parts.push_back({section.getAddress(), section.getOffset(), section.getSize()});
+  return layout;
+}
+
+uint64_t BinaryFile::codeEnd(uint64_t address) const {
+  for (const llvm::object::SectionRef &section : object().sections())
+    if (section.isText() && address - section.getAddress() < section.getSize())
+      return section.getAddress() + section.getSize();
+  return address;
 }
 
 llvm::StringRef BinaryFile::bytesAt(uint64_t address, uint64_t size) const {
@@ -56,8 +84,7 @@ llvm::StringRef BinaryFile::bytesAt(uint64_t address, uint64_t size) const {
   return {};
 }
 
-void BinaryFile::forEachFunction(
-    llvm::function_ref<void(llvm::StringRef, uint64_t, uint64_t)> visit) const {
+void BinaryFile::forEachFunction(SymbolVisitor visit) const {
   const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object());
   const auto add = [&](const llvm::object::SymbolRef &symbol) {
     const auto name = llvm::expectedToOptional(symbol.getName());
@@ -70,6 +97,23 @@ void BinaryFile::forEachFunction(
   llvm::for_each(object().symbols(), add);
   if (elf && object().symbols().empty())
     llvm::for_each(elf->getDynamicSymbolIterators(), add);
+}
+
+void BinaryFile::forEachLabel(SymbolVisitor visit) const {
+  const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object());
+  if (!elf)
+    return;
+  for (const llvm::object::ELFSymbolRef symbol : elf->symbols()) {
+    if (symbol.getELFType() != llvm::ELF::STT_NOTYPE)
+      continue;
+    const auto name = llvm::expectedToOptional(symbol.getName());
+    const auto address = llvm::expectedToOptional(symbol.getAddress());
+    const auto section = llvm::expectedToOptional(symbol.getSection());
+    // "$x" tells code from data on Arm, and ".L" is local to a function.
+    if (name && address && section && *section != elf->section_end() && (*section)->isText() &&
+        !name->empty() && !name->starts_with("$") && !name->starts_with("."))
+      visit(*name, *address, symbol.getSize());
+  }
 }
 
 bool looksLikeProgram(llvm::StringRef start) {

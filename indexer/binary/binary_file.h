@@ -1,5 +1,7 @@
 #pragma once
 
+#include "indexer/binary/code_layout.h"
+
 #include <llvm/Object/ObjectFile.h>
 
 #include <string>
@@ -16,14 +18,23 @@ public:
   llvm::StringRef section(llvm::StringRef name) const;
   /// In hexadecimal. Empty if there is none.
   std::string buildId() const;
-  /// The file with its DWARF: itself, or one that its build id or .gnu_debuglink names.
-  std::optional<std::string> debugFilePath() const;
-  bool hasDebugInfo() const { return debugFilePath().has_value(); }
+  /// In this very file. findDebugFile() looks further.
+  bool hasDebugInfo() const;
+  /// False for what `objcopy --only-keep-debug` writes.
+  bool hasCode() const;
+  /// For a file without code, that of the program that it was split from.
+  CodeLayout codeLayout() const;
+  /// The end of the section of code that has this address, or else the address.
+  uint64_t codeEnd(uint64_t address) const;
   /// Empty if no section has them.
   llvm::StringRef bytesAt(uint64_t address, uint64_t size) const;
   bool hasProbes() const { return !section(".pseudo_probe_desc").empty(); }
-  void forEachFunction(
-      llvm::function_ref<void(llvm::StringRef name, uint64_t address, uint64_t size)> visit) const;
+
+  using SymbolVisitor =
+      llvm::function_ref<void(llvm::StringRef name, uint64_t address, uint64_t size)>;
+  void forEachFunction(SymbolVisitor visit) const;
+  /// The symbols in code that have no type, as assembly without `.type` leaves them.
+  void forEachLabel(SymbolVisitor visit) const;
 
 private:
   llvm::object::OwningBinary<llvm::object::ObjectFile> binary_;

@@ -7,10 +7,12 @@ namespace heatlens {
 
 using namespace llvm::dwarf;
 
+constexpr llvm::StringLiteral unnamed = "(unknown)";
+
 SourceFile sourceFileOf(const llvm::DWARFDebugLine::Prologue &prologue, uint64_t file,
-                        llvm::DWARFUnit &unit) {
+                        llvm::StringRef folder) {
   SourceFile result;
-  if (prologue.getFileNameByIndex(file, unit.getCompilationDir(),
+  if (prologue.getFileNameByIndex(file, folder,
                                   llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath,
                                   result.path) &&
       prologue.ContentTypes.HasMD5)
@@ -18,33 +20,45 @@ SourceFile sourceFileOf(const llvm::DWARFDebugLine::Prologue &prologue, uint64_t
   return result;
 }
 
-CodeMap::CodeMap(llvm::DWARFUnit &skeleton, const std::multimap<uint64_t, llvm::StringRef> &symbols,
-                 UnitMap &unit)
-    : skeleton_(skeleton), symbols_(symbols), unit_(unit),
-      isRelocatable_(skeleton.getContext().getDWARFObj().getFile()->isRelocatableObject()) {
-  const llvm::DWARFDie root = skeleton.getNonSkeletonUnitDIE(/*ExtractUnitDIEOnly=*/false);
-  unit.internFile(joinPath(skeleton.getCompilationDir(), toStringRef(root.find(DW_AT_name))));
-  if (skeleton.getDWOId() && root.getDwarfUnit() == &skeleton)
+CodeMap::CodeMap(const DebugInfo &debug, uint32_t unitId, UnitMap &unit)
+    : debug_(debug), skeleton_(*debug.units[unitId]), unit_(unit),
+      isRelocatable_(debug.debugFile.object().isRelocatableObject()) {
+  const llvm::DWARFDie root = skeleton_.getNonSkeletonUnitDIE(/*ExtractUnitDIEOnly=*/false);
+  unit.internFile(
+      joinPath(debug.entries.folderOf(skeleton_), debug.entries.string(root, DW_AT_name)));
+  if (skeleton_.getDWOId() && root.getDwarfUnit() == &skeleton_)
     unit.error = "The binary's split debug information (" +
                  toStringRef(root.find({DW_AT_dwo_name, DW_AT_GNU_dwo_name})).str() +
                  ") is missing.";
-  if (const auto *table = skeleton.getContext().getLineTableForUnit(&skeleton); table && root) {
+  else if (!debug.entries.missingFile.empty())
+    unit.error =
+        "The binary's shared debug information (" + debug.entries.missingFile + ") is missing.";
+  if (const auto *table = skeleton_.getContext().getLineTableForUnit(&skeleton_); table && root) {
     readRows(*table);
     visit(root, none);
     assignScopes();
+    if (!isRelocatable_)
+      addScopesOfSymbols();
+    placeUndeclared();
   }
-  if (scopes.empty() && unit.error.empty() &&
-      llvm::any_of(rows, [](const Row &row) { return row.line != 0; }) &&
-      toUnsigned(root.find(DW_AT_language), 0) != DW_LANG_Mips_Assembler)
-    unit.error = "The debug information of " + unit.files[0].path +
-                 " does not say where its functions start.";
+}
+
+const CodeMap::Row *CodeMap::rowAt(uint64_t address) const {
+  const auto next = std::ranges::upper_bound(rows, Address(0, address), {}, &Row::address);
+  return next == rows.begin() ? nullptr : &next[-1];
 }
 
 void CodeMap::readRows(const llvm::DWARFDebugLine::LineTable &table) {
-  for (const auto &sequence : table.Sequences) {
-    // Linkers move the code that they discard to address 0.
-    if (sequence.LowPC == 0 && !isRelocatable_)
+  std::vector<llvm::DWARFDebugLine::Sequence> sequences = table.Sequences;
+  std::ranges::sort(sequences, {}, [](const auto &sequence) {
+    return std::tuple(sequence.SectionIndex, sequence.LowPC, sequence.FirstRowIndex);
+  });
+  uint64_t end = 1;
+  for (const auto &sequence : sequences) {
+    // Linkers move the code that they discard to address 0, and what they fold onto its twin.
+    if (sequence.LowPC < end && !isRelocatable_)
       continue;
+    end = sequence.HighPC;
     for (unsigned index = sequence.FirstRowIndex; index < sequence.LastRowIndex; ++index) {
       const auto &row = table.Rows[index];
       // A row that the next one replaces at once has no code.
@@ -76,7 +90,12 @@ uint32_t CodeMap::addScope(llvm::DWARFDie entry, uint32_t parentScope) {
       llvm::expectedToOptional(entry.getAddressRanges()).value_or(llvm::DWARFAddressRangesVector());
   std::erase_if(ranges, [&](const auto &range) { return range.LowPC <= 1 && !isRelocatable_; });
   const bool isInlined = entry.getTag() == DW_TAG_inlined_subroutine;
-  if (ranges.empty() || (isInlined && parentScope == none))
+  const auto addressOf = [&](const llvm::DWARFAddressRange &range, uint64_t address) {
+    return Address(isRelocatable_ ? range.SectionIndex : 0, address);
+  };
+  if (ranges.empty() ||
+      (isInlined ? parentScope == none
+                 : !functionStarts_.insert(addressOf(ranges[0], ranges[0].LowPC)).second))
     return none;
 
   Scope scope = {definitionOf(entry), parentScope};
@@ -84,16 +103,13 @@ uint32_t CodeMap::addScope(llvm::DWARFDie entry, uint32_t parentScope) {
     uint32_t column = 0;
     entry.getCallerFrame(scope.callFile, scope.callLine, column, scope.callDiscriminator);
     scope.callFile = fileIndex(*entry.getDwarfUnit(), scope.callFile);
-  } else if (scope.definition != none) {
+  } else {
     unit_.definitions[scope.definition].isOnlyInlined = false;
     noteSymbols(entry, scope.definition);
-  } else {
-    return none;
   }
-  for (const llvm::DWARFAddressRange &range : ranges) {
-    const uint64_t section = isRelocatable_ ? range.SectionIndex : 0;
-    ranges_.push_back({{section, range.LowPC}, {section, range.HighPC}, uint32_t(scopes.size())});
-  }
+  for (const llvm::DWARFAddressRange &range : ranges)
+    ranges_.push_back(
+        {addressOf(range, range.LowPC), addressOf(range, range.HighPC), uint32_t(scopes.size())});
   scopes.push_back(scope);
   return scopes.size() - 1;
 }
@@ -117,28 +133,87 @@ void CodeMap::assignScopes() {
       row->scope = range.scope;
 }
 
+// Assembly and -gline-tables-only have lines for code that no entry describes.
+void CodeMap::addScopesOfSymbols() {
+  std::map<uint64_t, uint32_t> added;
+  for (Row &row : rows) {
+    const uint64_t address = row.address.second;
+    if (row.scope != none || row.line == 0 || row.isStray)
+      continue;
+    if (const uint32_t owner = debug_.unitAt(address);
+        owner == none || debug_.units[owner] != &skeleton_)
+      continue;
+    const llvm::ArrayRef<SymbolTable::Symbol> aliases = debug_.symbols.around(address);
+    const auto [scope, isNew] =
+        added.try_emplace(aliases.empty() ? 0 : aliases.front().address, scopes.size());
+    if (isNew) {
+      undeclared_.insert(unit_.definitions.size());
+      scopes.push_back({uint32_t(unit_.definitions.size())});
+      unit_.definitions.push_back(
+          {.name = aliases.empty()
+                       ? text("({0})", llvm::sys::path::filename(unit_.files[row.file].path))
+                       : stemOf(SymbolTable::best(aliases, "").name).str()});
+    }
+    row.scope = scope->second;
+  }
+}
+
+// Such a function is in the file of its first code, and starts at the least of its lines there.
+void CodeMap::placeUndeclared() {
+  const auto see = [&](uint32_t scope, uint32_t file, uint32_t line) {
+    if (scope == none || line == 0 || !undeclared_.contains(scopes[scope].definition))
+      return;
+    Definition &definition = unit_.definitions[scopes[scope].definition];
+    if (definition.line == 0 || (file == definition.file && line < definition.line)) {
+      definition.file = file;
+      definition.line = definition.endLine = line;
+    }
+  };
+  for (const Row &row : rows)
+    see(row.scope, row.file, row.isStray ? 0 : row.line);
+  for (const Scope &scope : scopes)
+    see(scope.parent, scope.callFile, scope.callLine);
+}
+
+// GCC calls the body of a lambda operator(), and gives it no linkage name.
+std::string CodeMap::nameOf(llvm::DWARFDie entry) const {
+  const llvm::StringRef name = debug_.entries.functionName(entry);
+  if (!name.starts_with("operator()"))
+    return name.empty() ? unnamed.str() : name.str();
+  llvm::DWARFDie outer = debug_.entries.lineage(entry).back().getParent();
+  const llvm::StringRef type = debug_.entries.string(outer, DW_AT_name);
+  if (!outer || !isType(outer.getTag()) || !(type.empty() || type.starts_with("<lambda")))
+    return name.str();
+  while (outer && !outer.isSubprogramDIE())
+    outer = outer.getParent();
+  const llvm::StringRef around = debug_.entries.functionName(outer);
+  return around.empty() || around.starts_with("operator()") ? "lambda"
+                                                            : displayNameOf(around) + "::lambda";
+}
+
 uint32_t CodeMap::definitionOf(llvm::DWARFDie entry) {
-  if (const llvm::DWARFDie origin = entry.getAttributeValueAsReferencedDie(DW_AT_abstract_origin))
+  const DebugEntries &entries = debug_.entries;
+  if (const llvm::DWARFDie origin = entries.referenced(entry, DW_AT_abstract_origin))
     entry = origin;
   const auto [known, isNew] =
-      definitions_.try_emplace({entry.getDwarfUnit(), entry.getOffset()}, none);
+      definitions_.try_emplace({entry.getDwarfUnit(), entry.getOffset()}, unit_.definitions.size());
   if (!isNew)
     return known->second;
-  const char *name = entry.getSubroutineName(llvm::DINameKind::LinkageName);
-  const auto file = entry.findRecursively(DW_AT_decl_file);
-  const uint32_t line = entry.getDeclLine();
-  if (!name || !file)
-    return none;
-  // With link-time optimisation, the declaration may be in another unit's list of files.
-  auto &owner =
-      const_cast<llvm::DWARFUnit &>(file->getUnit() ? *file->getUnit() : *entry.getDwarfUnit());
-  unit_.definitions.push_back({.name = name,
-                               .file = fileIndex(owner, toUnsigned(file, 0)),
-                               .line = line,
-                               .endLine = line,
-                               .isLocal = !entry.findRecursively(DW_AT_external),
-                               .isOnlyInlined = true});
-  return known->second = unit_.definitions.size() - 1;
+  Definition definition = {.name = nameOf(entry),
+                           .isLocal = !entries.holder(entry, DW_AT_external),
+                           .isOnlyInlined = true};
+  const llvm::DWARFDie declaration = entries.holder(entry, DW_AT_decl_file);
+  const uint32_t line = toUnsigned(entries.holder(entry, DW_AT_decl_line).find(DW_AT_decl_line), 0);
+  if (declaration && line != 0) {
+    // With link-time optimisation or dwz, the declaration is in another unit's list of files.
+    definition.file =
+        fileIndex(*declaration.getDwarfUnit(), toUnsigned(declaration.find(DW_AT_decl_file), 0));
+    definition.line = definition.endLine = line;
+  } else {
+    undeclared_.insert(known->second);
+  }
+  unit_.definitions.push_back(std::move(definition));
+  return known->second;
 }
 
 // GCC gives local C++ functions no linkage name, and constructors that of a variant that no symbol
@@ -148,13 +223,15 @@ void CodeMap::noteSymbols(llvm::DWARFDie entry, uint32_t definition) {
   const auto ranges = llvm::expectedToOptional(entry.getAddressRanges());
   if (isRelocatable_ || (!start && (!ranges || ranges->empty())))
     return;
-  const std::string &name = unit_.definitions[definition].name;
-  const auto [first, last] = symbols_.equal_range(start ? *start : ranges->front().LowPC);
-  for (const auto &[address, symbol] : llvm::make_range(first, last))
-    if (stemOf(symbol) != stemOf(name) &&
-        (entry.getLinkageName() ? signatureOf(symbol) == signatureOf(name)
-                                : std::next(first) == last))
-      aliases_.emplace_back(definition, stemOf(symbol));
+  std::string &name = unit_.definitions[definition].name;
+  const auto symbols = debug_.symbols.startingAt(start ? *start : ranges->front().LowPC);
+  if (name == unnamed && !symbols.empty())
+    name = stemOf(symbols.front().name);
+  for (const SymbolTable::Symbol &symbol : symbols)
+    if (stemOf(symbol.name) != stemOf(name) &&
+        (debug_.entries.linkageName(entry).empty() ? symbols.size() == 1
+                                                   : signatureOf(symbol.name) == signatureOf(name)))
+      aliases_.emplace_back(definition, stemOf(symbol.name));
 }
 
 uint32_t CodeMap::fileIndex(llvm::DWARFUnit &owner, uint64_t file) {
@@ -162,7 +239,9 @@ uint32_t CodeMap::fileIndex(llvm::DWARFUnit &owner, uint64_t file) {
   const auto [known, isNew] = files_.try_emplace({&lineOwner, file});
   if (isNew) {
     const auto *table = lineOwner.getContext().getLineTableForUnit(&lineOwner);
-    const SourceFile source = table ? sourceFileOf(table->Prologue, file, lineOwner) : SourceFile();
+    const SourceFile source =
+        table ? sourceFileOf(table->Prologue, file, debug_.entries.folderOf(lineOwner))
+              : SourceFile();
     known->second = unit_.internFile(source.path, source.md5);
   }
   return known->second;
@@ -170,17 +249,17 @@ uint32_t CodeMap::fileIndex(llvm::DWARFUnit &owner, uint64_t file) {
 
 void CodeMap::addLineSpots() {
   const auto add = [&](uint32_t scope, uint32_t file, uint32_t line, bool isStray = false) {
-    if (scope == none || scopes[scope].definition == none)
+    if (scope == none)
       return;
-    Definition &definition = unit_.definitions[scopes[scope].definition];
-    definition.addSpot(lineOffset(line, definition.line), file, line, isStray);
+    const uint32_t id = scopes[scope].definition;
+    unit_.definitions[id].addSpot(lineOffset(line, baseLine(id)), file, line, isStray);
   };
   for (const Row &row : rows)
     add(row.scope, row.file, row.line, row.isStray);
   for (const Scope &scope : scopes)
     add(scope.parent, scope.callFile, scope.callLine);
-  for (Definition &definition : unit_.definitions)
-    definition.addSpot(0, definition.file, definition.line);
+  for (auto [id, definition] : llvm::enumerate(unit_.definitions))
+    definition.addSpot(lineOffset(definition.line, baseLine(id)), definition.file, definition.line);
 }
 
 void CodeMap::addAliases() {

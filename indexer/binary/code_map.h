@@ -1,11 +1,10 @@
 #pragma once
 
+#include "indexer/binary/debug_info.h"
 #include "indexer/profile/record.h"
 #include "indexer/source/unit_map.h"
 
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
-
-#include <map>
+#include <set>
 
 namespace heatlens {
 
@@ -36,8 +35,15 @@ public:
   };
 
   /// Adds the unit's files and definitions, without spots, to `unit`.
-  CodeMap(llvm::DWARFUnit &skeleton, const std::multimap<uint64_t, llvm::StringRef> &symbols,
-          UnitMap &unit);
+  CodeMap(const DebugInfo &debug, uint32_t unitId, UnitMap &unit);
+
+  /// The row that has this address of a linked binary, or null.
+  const Row *rowAt(uint64_t address) const;
+  /// The line that a profile's offsets count from. It is 0 where the debug information does not
+  /// say where the function is declared, and its place was taken from its code.
+  uint32_t baseLine(uint32_t definition) const {
+    return undeclared_.contains(definition) ? 0 : unit_.definitions[definition].line;
+  }
 
   /// Adds a spot for each line that has code, under its line offset.
   void addLineSpots();
@@ -58,22 +64,27 @@ private:
   void visit(llvm::DWARFDie entry, uint32_t parentScope);
   uint32_t addScope(llvm::DWARFDie entry, uint32_t parentScope);
   void assignScopes();
+  void addScopesOfSymbols();
+  void placeUndeclared();
+  std::string nameOf(llvm::DWARFDie entry) const;
   uint32_t definitionOf(llvm::DWARFDie entry);
   void noteSymbols(llvm::DWARFDie entry, uint32_t definition);
   uint32_t fileIndex(llvm::DWARFUnit &owner, uint64_t file);
 
+  const DebugInfo &debug_;
   llvm::DWARFUnit &skeleton_;
-  const std::multimap<uint64_t, llvm::StringRef> &symbols_;
   UnitMap &unit_;
   const bool isRelocatable_;
   llvm::DenseMap<std::pair<llvm::DWARFUnit *, uint64_t>, uint32_t> files_;
   llvm::DenseMap<std::pair<llvm::DWARFUnit *, uint64_t>, uint32_t> definitions_;
   std::vector<Range> ranges_;
+  std::set<Address> functionStarts_;
+  std::set<uint32_t> undeclared_;
   std::vector<std::pair<uint32_t, std::string>> aliases_;
 };
 
 /// Entry `file` of a line table's list of files. The path is empty if there is none.
 SourceFile sourceFileOf(const llvm::DWARFDebugLine::Prologue &prologue, uint64_t file,
-                        llvm::DWARFUnit &unit);
+                        llvm::StringRef folder);
 
 } // namespace heatlens

@@ -6,23 +6,22 @@
 
 namespace heatlens {
 
-DebugInfo::DebugInfo(const std::string &path)
-    : binary(path), debugFile(binary.debugFilePath().value_or(path)),
-      context(llvm::DWARFContext::create(debugFile.object(),
-                                         llvm::DWARFContext::ProcessDebugRelocations::Process,
-                                         nullptr, "", llvm::consumeError, llvm::consumeError)) {
+DebugInfo::DebugInfo(const Build &build)
+    : binary(build.program), debugFile(build.debug.empty() ? build.program : build.debug),
+      context(openDwarf(debugFile)), entries(debugFile),
+      symbols(debugFile.object().symbols().empty() ? binary : debugFile) {
   for (const auto &unit : context->compile_units())
-    units.push_back(unit.get());
-  debugFile.forEachFunction(
-      [&](llvm::StringRef name, uint64_t address, uint64_t) { symbols.emplace(address, name); });
+    if (unit->getUnitDIE().getTag() != llvm::dwarf::DW_TAG_partial_unit)
+      units.push_back(unit.get());
 }
 
 uint32_t DebugInfo::unitAt(uint64_t address) const {
   const llvm::DWARFUnit *unit = context->getCompileUnitForCodeAddress(address);
-  return unit
-             ? std::ranges::lower_bound(units, unit->getOffset(), {}, &llvm::DWARFUnit::getOffset) -
-                   units.begin()
-             : none;
+  if (!unit)
+    return none;
+  const auto found =
+      std::ranges::lower_bound(units, unit->getOffset(), {}, &llvm::DWARFUnit::getOffset);
+  return found != units.end() && *found == unit ? found - units.begin() : none;
 }
 
 } // namespace heatlens

@@ -1,17 +1,15 @@
 #pragma once
 
-#include "indexer/binary/binary_file.h"
-
-#include <llvm/DebugInfo/DWARF/DWARFContext.h>
-
-#include <map>
+#include "indexer/binary/debug_entries.h"
+#include "indexer/binary/debug_files.h"
+#include "indexer/binary/symbol_table.h"
 
 namespace heatlens {
 
 /// A binary with its DWARF, which may be in a separate file. Only for a worker.
 class DebugInfo {
 public:
-  explicit DebugInfo(const std::string &path);
+  explicit DebugInfo(const Build &build);
 
   /// The index in `units` of the one with code at this address, or none.
   uint32_t unitAt(uint64_t address) const;
@@ -20,8 +18,10 @@ public:
   /// The same file again, unless the debug information was split off.
   BinaryFile debugFile;
   std::unique_ptr<llvm::DWARFContext> context;
+  DebugEntries entries;
+  /// Those that can have code.
   std::vector<llvm::DWARFUnit *> units;
-  std::multimap<uint64_t, llvm::StringRef> symbols;
+  SymbolTable symbols;
 };
 
 } // namespace heatlens

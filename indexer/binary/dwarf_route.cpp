@@ -12,8 +12,8 @@ namespace heatlens {
 
 using llvm::sys::path::filename;
 
-DwarfRoute::DwarfRoute(std::string binaryPath, bool probes, PathMap paths)
-    : binaryPath_(std::move(binaryPath)), stamp_(FileStamp::of(binaryPath_)), probes_(probes),
+DwarfRoute::DwarfRoute(Build build, bool probes, PathMap paths)
+    : build_(std::move(build)), stamp_(FileStamp::of(build_.program)), probes_(probes),
       paths_(std::move(paths)) {}
 
 void DwarfRoute::prepare(const Progress &progress) {
@@ -123,22 +123,21 @@ const DwarfRoute::Functions &DwarfRoute::functions(const Progress &progress) {
 }
 
 std::string DwarfRoute::cacheEntry(const std::string &part) const {
-  return cache::entryPath(binaryPath_ + " " + part,
-                          text("{0} {1} {2} {3}", HEATLENS_VERSION, stamp_.size, stamp_.inode,
-                               stamp_.changedNanoseconds),
+  return cache::entryPath(build_.program + " " + part,
+                          cache::revision() + packed(stamp_) + packed(FileStamp::of(build_.debug)),
                           ".dwarf");
 }
 
 std::string DwarfRoute::runJob(std::vector<std::string> job, const Progress &progress) const {
   progress.report("Reading debug information", 0, 1);
-  job.insert(job.begin() + 1, binaryPath_);
+  job.insert(job.begin() + 1, {build_.program, build_.debug});
   try {
     std::string output = runWorker(job, progress);
-    if (FileStamp::of(binaryPath_) != stamp_)
+    if (FileStamp::of(build_.program) != stamp_)
       throw Error("it changed while it was being read");
     return output;
   } catch (const Error &error) {
-    fail("{0}: cannot read the debug information: {1}", binaryPath_, error.what());
+    fail("{0}: cannot read the debug information: {1}", build_.program, error.what());
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "indexer/binary/debug_files.h"
 #include "indexer/binary/machine_code.h"
 #include "indexer/source/path_map.h"
 #include "indexer/source/route.h"
@@ -14,7 +15,7 @@ namespace heatlens {
 /// for, and the cache keeps what they found.
 class DwarfRoute final : public Route {
 public:
-  DwarfRoute(std::string binaryPath, bool probes, PathMap paths);
+  DwarfRoute(Build build, bool probes, PathMap paths);
 
   void prepare(const Progress &progress) override;
   FileUnits unitsFor(const std::string &localPath, const Progress &progress) override;
@@ -28,8 +29,7 @@ public:
   std::string normalize(const std::string &path) override { return paths_.normalize(path); }
   std::string localPathOf(const std::string &path) override { return paths_.localPathOf(path); }
   std::string errorFix() const override {
-    return "Build with -g, or with -gline-tables-only -fdebug-info-for-profiling, and keep the "
-           ".dwo files.";
+    return "Put the missing file back, or build with plain -g.";
   }
 
   UnitCode codeOf(UnitId unit, const Progress &progress) const;
@@ -57,7 +57,7 @@ private:
   std::string runJob(std::vector<std::string> job, const Progress &progress) const;
   std::string runCachedJob(const std::vector<std::string> &job, const Progress &progress) const;
 
-  const std::string binaryPath_;
+  const Build build_;
   const FileStamp stamp_;
   const bool probes_;
   const PathMap paths_;

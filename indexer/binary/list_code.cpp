@@ -2,7 +2,6 @@
 
 #include "indexer/binary/code_map.h"
 #include "indexer/binary/debug_info.h"
-#include "indexer/binary/mc_target.h"
 #include "indexer/support/error.h"
 
 #include <llvm/Object/ELFObjectFile.h>
@@ -18,7 +17,7 @@ public:
   CodeLister(const DebugInfo &debug, uint32_t unit)
       : debug_(debug), isRelocatable_(debug.binary.object().isRelocatableObject()) {
     if (unit < debug.units.size())
-      map_.emplace(*debug.units[unit], debug.symbols, lines);
+      map_.emplace(debug, unit, lines);
     if (isRelocatable_)
       readRelocations();
   }
@@ -30,10 +29,11 @@ public:
     if (!name || !address || !section || *section == symbol.getObject()->section_end())
       return;
     const CodeMap::Address begin = {isRelocatable_ ? (*section)->getIndex() : 0, *address};
-    const CodeMap::Address end = {begin.first, *address + symbol.getSize()};
+    const uint64_t size = sizeOf(symbol, *name, *address);
+    const CodeMap::Address end = {begin.first, *address + size};
     if (name->starts_with(spillLabelPrefix))
       labels_.emplace(begin, CodeSymbol{*address, name->str()});
-    if (symbol.getELFType() != llvm::ELF::STT_FUNC || begin == end)
+    if (size == 0)
       return;
     FunctionCode function = {name->str(), *address};
     if (map_)
@@ -41,10 +41,11 @@ public:
     // Aliases, such as a constructor's variants, share their code.
     if ((needsLines && function.rows.empty()) || !starts_.insert(begin).second)
       return;
-    function.bytes = isRelocatable_
-                         ? orFail((*section)->getContents(), "").substr(*address, symbol.getSize())
-                         : debug_.binary.bytesAt(*address, symbol.getSize());
-    functions_.emplace_back(begin, std::move(function));
+    function.bytes = isRelocatable_ ? orFail((*section)->getContents(), "").substr(*address, size)
+                                    : debug_.binary.bytesAt(*address, size);
+    // A file of only debug information has none.
+    if (!function.bytes.empty())
+      functions_.emplace_back(begin, std::move(function));
   }
 
   std::vector<FunctionCode> finish() {
@@ -68,6 +69,16 @@ public:
 private:
   using Symbols = std::multimap<CodeMap::Address, CodeSymbol>;
 
+  /// 0 unless it is a function. Assembly may leave out a function's type and size.
+  uint64_t sizeOf(const object::ELFSymbolRef &symbol, llvm::StringRef name,
+                  uint64_t address) const {
+    if (isRelocatable_)
+      return symbol.getELFType() == llvm::ELF::STT_FUNC ? symbol.getSize() : 0;
+    const auto aliases = debug_.symbols.startingAt(address);
+    const auto *found = std::ranges::find(aliases, name, &SymbolTable::Symbol::name);
+    return found == aliases.end() ? 0 : found->size;
+  }
+
   void addRows(FunctionCode &function, CodeMap::Address begin, CodeMap::Address end) const {
     llvm::DenseMap<uint32_t, uint32_t> scopes;
     for (auto row = std::ranges::lower_bound(map_->rows, begin, {}, &CodeMap::Row::address);
@@ -86,10 +97,8 @@ private:
       return known->second;
     const CodeMap::Scope &scope = map_->scopes[id];
     const uint32_t parent = addScope(function, scope.parent, added);
-    const Definition unknown;
-    const Definition &definition =
-        scope.definition == none ? unknown : lines.definitions[scope.definition];
-    function.scopes.push_back({definition.name, definition.line, parent, scope.callFile,
+    function.scopes.push_back({lines.definitions[scope.definition].name,
+                               map_->baseLine(scope.definition), parent, scope.callFile,
                                scope.callLine, scope.callDiscriminator});
     return added[id] = function.scopes.size() - 1;
   }
@@ -133,25 +142,19 @@ const object::ELFObjectFileBase &elfOf(const BinaryFile &file) {
 
 } // namespace
 
-std::vector<FunctionSymbol> listFunctionSymbols(const std::string &binaryPath) {
-  const DebugInfo debug(binaryPath);
-  const object::ELFObjectFileBase &elf = elfOf(debug.binary);
+std::vector<FunctionSymbol> listFunctionSymbols(const Build &build) {
+  DebugInfo debug(build);
+  const bool isRelocatable = elfOf(debug.binary).isRelocatableObject();
+  debug.symbols.addStubs(debug.binary);
   std::vector<FunctionSymbol> symbols;
-  symbols.reserve(debug.symbols.size());
-  for (const auto &[address, name] : debug.symbols)
-    symbols.push_back({address, name.str(), elf.isRelocatableObject() ? 0 : debug.unitAt(address)});
-  const McTarget target(elf.makeTriple().str());
-  for (const object::ELFPltEntry &entry : elf.getPltEntries(*target.subtarget))
-    if (entry.Symbol)
-      symbols.push_back(
-          {entry.Address,
-           orFail(object::SymbolRef(*entry.Symbol, &elf).getName(), "").str() + "@plt"});
-  std::ranges::stable_sort(symbols, {}, &FunctionSymbol::address);
+  for (const SymbolTable::Symbol &symbol : debug.symbols.all())
+    symbols.push_back(
+        {symbol.address, symbol.name.str(), isRelocatable ? 0 : debug.unitAt(symbol.address)});
   return symbols;
 }
 
-UnitCode listCode(const std::string &binaryPath, uint32_t unit, uint64_t address) {
-  const DebugInfo debug(binaryPath);
+UnitCode listCode(const Build &build, uint32_t unit, uint64_t address) {
+  const DebugInfo debug(build);
   const object::ELFObjectFileBase &elf = elfOf(debug.binary);
   CodeLister lister(debug, unit);
   const auto addAll = [&](const auto &symbols) {
@@ -165,8 +168,8 @@ UnitCode listCode(const std::string &binaryPath, uint32_t unit, uint64_t address
       elf.makeTriple().str(),
       llvm::expectedToOptional(elf.getFeatures()).value_or(llvm::SubtargetFeatures()).getString()};
   if (unit < debug.units.size())
-    code.producer = llvm::dwarf::toStringRef(
-        debug.units[unit]->getNonSkeletonUnitDIE().find(llvm::dwarf::DW_AT_producer));
+    code.producer = debug.entries.string(debug.units[unit]->getNonSkeletonUnitDIE(),
+                                         llvm::dwarf::DW_AT_producer);
   code.functions = lister.finish();
   code.files = std::move(lister.lines.files);
   return code;

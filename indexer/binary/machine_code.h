@@ -53,6 +53,13 @@ struct ParsedInstruction {
   uint32_t target = none; ///< The index of the instruction that it branches to.
 };
 
+/// Instructions between llvm-mca's markers, by their indexes.
+struct CodeRegion {
+  std::string name;
+  uint32_t begin = 0;
+  uint32_t end = 0;
+};
+
 struct FunctionCode {
   std::string name;
   uint64_t address = 0;
@@ -65,6 +72,7 @@ struct FunctionCode {
   std::vector<CodeSymbol> relocations;
   /// The labels that heatlens put on spill code.
   std::vector<CodeSymbol> labels;
+  std::vector<CodeRegion> regions;
 };
 
 struct UnitCode {

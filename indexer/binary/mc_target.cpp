@@ -4,6 +4,7 @@
 
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/AArch64TargetParser.h>
 
 #include <mutex>
 
@@ -37,10 +38,15 @@ McTarget::McTarget(const std::string &tripleName, const std::string &cpu)
       subtarget(target.createMCSubtargetInfo(triple, "", "")) {
   if (cpu.empty())
     return;
-  if (const std::vector<std::string> known = modelledCpus(); !llvm::is_contained(known, cpu))
+  if (!hasModelOf(cpu))
     fail("LLVM has no model of the CPU '{0}' for {1}. It has: {2}", cpu, triple.getArchName(),
-         llvm::join(known, ", "));
+         llvm::join(modelledCpus(), ", "));
   subtarget.reset(target.createMCSubtargetInfo(triple, cpu, ""));
+}
+
+bool McTarget::hasModelOf(llvm::StringRef cpu) const {
+  return llvm::is_contained(modelledCpus(),
+                            triple.isAArch64() ? llvm::AArch64::resolveCPUAlias(cpu) : cpu);
 }
 
 std::vector<std::string> McTarget::modelledCpus() const {

@@ -18,6 +18,8 @@ public:
 
   /// Those that LLVM has a scheduling model of.
   std::vector<std::string> modelledCpus() const;
+  /// It also takes the other names of a CPU, such as apple-m1.
+  bool hasModelOf(llvm::StringRef cpu) const;
   /// For reading code, which may use more than any one CPU has.
   std::unique_ptr<llvm::MCSubtargetInfo> withAllFeatures(const std::string &declared) const;
   std::unique_ptr<llvm::MCInstPrinter> printer(bool isIntel) const;

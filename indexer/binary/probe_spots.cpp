@@ -1,5 +1,6 @@
 #include "indexer/binary/probe_spots.h"
 
+#include "indexer/binary/disassembly.h"
 #include "indexer/profile/names.h"
 #include "indexer/support/error.h"
 
@@ -35,12 +36,86 @@ private:
   llvm::DenseMap<const InlineTree *, uint32_t> trees_;
 };
 
+/// Walks the machine code of a unit. A probe says nothing of the code after a branch or a join,
+/// which may be far colder.
+class BlockWalker {
+public:
+  BlockWalker(const llvm::MCPseudoProbeDecoder &decoder, const CodeMap &code, UnitMap &unit)
+      : decoder_(decoder), code_(code), unit_(unit) {
+    for (const CodeMap::Scope &scope : code.scopes) {
+      const uint32_t callProbe = probeIdIn(scope.callDiscriminator);
+      copies_.push_back(names_.of(scope.parent == none ? none : copies_[scope.parent], callProbe,
+                                  guidOf(unit.definitions[scope.definition].name)));
+      if (scope.parent != none && callProbe != 0)
+        addSpot(scope.parent, callProbe, scope.callFile, scope.callLine);
+    }
+  }
+
+  void walk(llvm::ArrayRef<Instruction> instructions, uint64_t end) {
+    using Flow = Instruction::Flow;
+    std::set<size_t> starts = {0, instructions.size()};
+    for (const auto [at, instruction] : llvm::enumerate(instructions)) {
+      if (instruction.flow != Flow::Next && instruction.flow != Flow::Call)
+        starts.insert(at + 1);
+      if (instruction.target != none)
+        starts.insert(instruction.target);
+    }
+    for (const auto [first, last] : llvm::zip(starts, llvm::drop_begin(starts)))
+      walkBlock(instructions.slice(first, last - first),
+                last < instructions.size() ? instructions[last].address : end);
+  }
+
+private:
+  void addSpot(uint32_t scope, uint32_t probe, uint32_t file, uint32_t line) {
+    unit_.definitions[code_.scopes[scope].definition].addSpot(probe, file, line);
+  }
+
+  void walkBlock(llvm::ArrayRef<Instruction> block, uint64_t end) {
+    const auto probes = decoder_.getAddress2ProbesMap().find(block.front().address, end);
+    // For each copy, the probe that the walk is in. Scheduling moves code above the first.
+    llvm::SmallDenseMap<uint32_t, uint32_t> current;
+    for (const llvm::MCDecodedPseudoProbe &probe : probes)
+      if (probe.isBlock())
+        current.try_emplace(names_.of(*probe.getInlineTreeNode()), probe.getIndex());
+    auto next = probes.begin();
+    for (const Instruction &instruction : block) {
+      const CodeMap::Row *row = code_.rowAt(instruction.address);
+      if (!row || row->scope == none)
+        continue;
+      for (; next != probes.end() && next->get().getAddress() <= instruction.address; ++next) {
+        const llvm::MCDecodedPseudoProbe &probe = *next;
+        const uint32_t copy = names_.of(*probe.getInlineTreeNode());
+        if (probe.isBlock())
+          current[copy] = probe.getIndex();
+        else if (copy == copies_[row->scope])
+          addSpot(row->scope, probe.getIndex(), row->file, row->line);
+      }
+      uint32_t file = row->file;
+      uint32_t line = row->isStray ? 0 : row->line;
+      for (uint32_t scope = row->scope; scope != none; scope = code_.scopes[scope].parent) {
+        if (const auto probe = current.find(copies_[scope]); probe != current.end())
+          addSpot(scope, probe->second, file, line);
+        file = code_.scopes[scope].callFile;
+        line = code_.scopes[scope].callLine;
+      }
+    }
+  }
+
+  const llvm::MCPseudoProbeDecoder &decoder_;
+  const CodeMap &code_;
+  UnitMap &unit_;
+  CopyNames names_;
+  /// For each scope.
+  std::vector<uint32_t> copies_;
+};
+
 } // namespace
 
-ProbeSpots::ProbeSpots(const BinaryFile &binary) {
+ProbeSpots::ProbeSpots(const DebugInfo &debug) : debug_(debug) {
+  const BinaryFile &binary = debug.binary;
   llvm::MCPseudoProbeDecoder::Uint64Map starts;
-  binary.forEachFunction(
-      [&](llvm::StringRef name, uint64_t address, uint64_t) { starts[guidOf(name)] = address; });
+  for (const SymbolTable::Symbol &symbol : debug.symbols.all())
+    starts[guidOf(symbol.name)] = symbol.address;
   const llvm::StringRef descriptors = binary.section(".pseudo_probe_desc");
   const llvm::StringRef probes = binary.section(".pseudo_probe");
   if (!decoder_.buildGUID2FuncDescMap(descriptors.bytes_begin(), descriptors.size()) ||
@@ -48,61 +123,31 @@ ProbeSpots::ProbeSpots(const BinaryFile &binary) {
     throw Error("its pseudo-probe sections are damaged");
 }
 
-void ProbeSpots::add(const CodeMap &code, UnitMap &unit) const {
-  std::vector<uint64_t> guids;
+void ProbeSpots::add(uint32_t unitId, const CodeMap &code, UnitMap &unit) const {
   const auto &descriptors = decoder_.getGUID2FuncDescMap();
   for (Definition &definition : unit.definitions) {
-    const uint64_t guid = guids.emplace_back(guidOf(definition.name));
+    const uint64_t guid = guidOf(definition.name);
     const auto found =
         std::ranges::lower_bound(descriptors, guid, {}, &llvm::MCPseudoProbeFuncDesc::FuncGUID);
     if (found != descriptors.end() && found->FuncGUID == guid)
       definition.checksum = found->FuncHash;
     definition.addSpot(1, definition.file, definition.line);
   }
-  const auto addSpot = [&](uint32_t scope, uint32_t probe, uint32_t file, uint32_t line) {
-    if (code.scopes[scope].definition != none)
-      unit.definitions[code.scopes[scope].definition].addSpot(probe, file, line);
-  };
-
-  CopyNames names;
-  std::vector<uint32_t> copies;
-  for (const CodeMap::Scope &scope : code.scopes) {
-    const uint32_t callProbe = probeIdIn(scope.callDiscriminator);
-    copies.push_back(names.of(scope.parent == none ? none : copies[scope.parent], callProbe,
-                              scope.definition == none ? 0 : guids[scope.definition]));
-    if (scope.parent != none && callProbe != 0)
-      addSpot(scope.parent, callProbe, scope.callFile, scope.callLine);
-  }
-
-  // For each copy, the block that the walk is in.
-  llvm::DenseMap<uint32_t, uint32_t> blocks;
-  const auto addRow = [&](const CodeMap::Row &row) {
-    uint32_t file = row.file;
-    uint32_t line = row.isStray ? 0 : row.line;
-    for (uint32_t scope = row.scope; scope != none; scope = code.scopes[scope].parent) {
-      if (const auto block = blocks.find(copies[scope]); block != blocks.end())
-        addSpot(scope, block->second, file, line);
-      file = code.scopes[scope].callFile;
-      line = code.scopes[scope].callLine;
+  if (code.rows.empty())
+    return;
+  BlockWalker walker(decoder_, code, unit);
+  const UnitCode machine = {debug_.binary.object().makeTriple().str()};
+  const llvm::ArrayRef<SymbolTable::Symbol> symbols = debug_.symbols.all();
+  for (const auto *symbol = std::ranges::lower_bound(symbols, code.rows.front().address.second, {},
+                                                     &SymbolTable::Symbol::address);
+       symbol != symbols.end() && symbol->address < code.rows.back().address.second;
+       symbol = debug_.symbols.startingAt(symbol->address).end())
+    if (debug_.unitAt(symbol->address) == unitId) {
+      const FunctionCode function = {
+          .address = symbol->address,
+          .bytes = debug_.binary.bytesAt(symbol->address, symbol->size).str()};
+      walker.walk(disassemble(machine, function, {}, false), symbol->address + symbol->size);
     }
-  };
-  for (size_t index = 0; index + 1 < code.rows.size(); ++index) {
-    const CodeMap::Row &row = code.rows[index];
-    if (row.scope == none)
-      continue;
-    uint64_t address = row.address.second;
-    for (const llvm::MCDecodedPseudoProbe &probe :
-         decoder_.getAddress2ProbesMap().find(address, code.rows[index + 1].address.second)) {
-      if (std::exchange(address, probe.getAddress()) != probe.getAddress())
-        addRow(row);
-      const uint32_t copy = names.of(*probe.getInlineTreeNode());
-      if (probe.isBlock())
-        blocks[copy] = probe.getIndex();
-      else if (copy == copies[row.scope])
-        addSpot(row.scope, probe.getIndex(), row.file, row.line);
-    }
-    addRow(row);
-  }
 }
 
 } // namespace heatlens

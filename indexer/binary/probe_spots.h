@@ -7,16 +7,17 @@
 
 namespace heatlens {
 
-/// Relates a binary's pseudo-probes to lines. The binary only says where a probe's block starts,
-/// so the block is taken to last until the next one of the same copy of the function.
+/// Relates a binary's pseudo-probes to lines. The binary only says where a probe is, so it is taken
+/// to cover the code of its copy of the function that runs whenever it does.
 class ProbeSpots {
 public:
-  explicit ProbeSpots(const BinaryFile &binary);
+  explicit ProbeSpots(const DebugInfo &debug);
 
   /// Gives the unit's definitions their checksums, and a spot for each probe and line.
-  void add(const CodeMap &code, UnitMap &unit) const;
+  void add(uint32_t unitId, const CodeMap &code, UnitMap &unit) const;
 
 private:
+  const DebugInfo &debug_;
   llvm::MCPseudoProbeDecoder decoder_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "indexer/binary/list_code.h"
 #include "indexer/codegen/allocation_passes.h"
+#include "indexer/codegen/usable_invocation.h"
 #include "indexer/profile/names.h"
 #include "indexer/source/compile_flags.h"
 #include "indexer/source/invocation.h"
@@ -10,18 +11,14 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/CodeGenAction.h>
-#include <clang/Driver/Compilation.h>
-#include <clang/Driver/Driver.h>
-#include <clang/Driver/Job.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/IR/Module.h>
 #include <llvm/ObjCopy/ConfigManager.h>
 #include <llvm/ObjCopy/ObjCopy.h>
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/TargetSelect.h>
-#include <llvm/Support/VirtualFileSystem.h>
-#include <llvm/TargetParser/Host.h>
 
 namespace heatlens {
 namespace {
@@ -83,24 +80,18 @@ struct KeepOnly : llvm::PassInfoMixin<KeepOnly> {
   std::string wanted;
 };
 
-/// clang::createInvocation would ask for -fsyntax-only, which drops the assembler's options.
-std::shared_ptr<clang::CompilerInvocation> invocationFor(std::vector<std::string> flags) {
-  llvm::append_values(flags, "-c", "-o", "/dev/null");
-  const std::vector<const char *> arguments = pointersTo(flags);
-  FirstError error;
-  clang::DiagnosticOptions options;
-  const auto diagnostics = clang::CompilerInstance::createDiagnostics(
-      *llvm::vfs::getRealFileSystem(), options, &error, false);
-  clang::driver::Driver driver(flags.front(), llvm::sys::getDefaultTargetTriple(), *diagnostics);
-  const std::unique_ptr<clang::driver::Compilation> plan(driver.BuildCompilation(arguments));
-  auto invocation = std::make_shared<clang::CompilerInvocation>();
-  if (plan && error.message.empty() && plan->getJobs().size() == 1)
-    clang::CompilerInvocation::CreateFromArgs(*invocation, plan->getJobs().begin()->getArguments(),
-                                              *diagnostics);
-  if (!error.message.empty() || invocation->getFrontendOpts().Inputs.size() != 1)
-    fail("Clang cannot use its compile command: {0}",
-         error.message.empty() ? "it does not compile one file" : error.message);
-  return invocation;
+/// Clang can only import what the same version of it has built.
+std::string withModuleAdvice(const std::string &error, llvm::ArrayRef<std::string> command) {
+  const auto flag = llvm::find_if(command, [](llvm::StringRef word) {
+    return word.starts_with("-fmodule") || word.starts_with("-fprebuilt-module") ||
+           word.ends_with(".modmap");
+  });
+  if (flag == command.end() || !llvm::Regex("module|PCH|precompiled|AST file").match(error))
+    return error;
+  return text(
+      "{0}. The flag '{1}' is in the way: only C++20 modules that Clang 22 has built can be "
+      "imported, so build the project with it first",
+      error, *flag);
 }
 
 void configure(clang::CompilerInvocation &invocation, const Replay &replay) {
@@ -160,14 +151,15 @@ CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay,
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
 
-  std::vector<std::string> flags = safeFlags(command.arguments, FlagChoice::ForCode);
+  std::vector<std::string> remarkFlags;
   if (replay.function.empty())
-    llvm::append_values(flags, "-Rpass-missed=^(loop-vectorize|inline|licm)$",
-                        "-Rpass-analysis=^loop-vectorize$");
-  const auto invocation = invocationFor(flags);
+    remarkFlags = {"-Rpass-missed=^(loop-vectorize|inline|licm)$",
+                   "-Rpass-analysis=^loop-vectorize$"};
+  CompiledUnit unit;
+  const auto invocation = usableInvocation(command.arguments, remarkFlags, unit.refusedFlags);
   configure(*invocation, replay);
 
-  CompiledUnit unit = {.isOptimized = invocation->getCodeGenOpts().OptimizationLevel > 0};
+  unit.isOptimized = invocation->getCodeGenOpts().OptimizationLevel > 0;
   UnitMap files;
   files.internFile(absolutePath(invocation->getFrontendOpts().Inputs.front().getFile()));
   Diagnostics diagnostics(unit, files);
@@ -180,11 +172,13 @@ CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay,
   compiler.createDiagnostics(&diagnostics, /*ShouldOwnClient=*/false);
   compiler.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(object));
   if (!compiler.ExecuteAction(action))
-    throw Error(diagnostics.message);
+    throw Error(withModuleAdvice(diagnostics.message, command.arguments));
 
   const clang::SourceManager &sources = compiler.getSourceManager();
   for (auto file = sources.fileinfo_begin(); file != sources.fileinfo_end(); ++file)
     inputs.push_back(absolutePath(file->first.getName()));
+  for (const auto &[name, path] : invocation->getHeaderSearchOpts().PrebuiltModuleFiles)
+    inputs.push_back(absolutePath(path));
   const clang::CodeGenOptions &code = invocation->getCodeGenOpts();
   for (const std::string &profile : {code.SampleProfileFile, code.ProfileInstrumentUsePath})
     if (!profile.empty())
@@ -194,7 +188,7 @@ CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay,
 
   OutputFile written = OutputFile::scratch();
   written.append(object);
-  unit.code = listCode(written.temporaryPath(), 0);
+  unit.code = listCode({written.temporaryPath()}, 0);
   unit.object = withoutLabels(object);
   return unit;
 }

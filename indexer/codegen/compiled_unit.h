@@ -33,6 +33,8 @@ struct CompiledUnit {
   UnitCode code;
   std::string object;
   bool isOptimized = false;
+  /// Those of the command that Clang does not take.
+  std::vector<std::string> refusedFlags;
 };
 
 /// Only for a worker. Throws with the first compile error. `inputs` gets every file that was read.

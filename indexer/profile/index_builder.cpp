@@ -172,11 +172,11 @@ void IndexBuilder::finish() {
   file_.startSection(SymbolList);
   file_.append(symbolList);
   file_.startSection(Recorded);
-  file_.append(info.isRecording() ? packed(recording) : "");
+  file_.append(info.isRecording() || !recording.modules.empty() ? packed(recording) : "");
   guidBuckets.wait();
   file_.startSection(Guids);
   file_.appendTable<char>(guidTable);
-  info.identity = file_.contentHash();
+  info.identity = info.identity ? info.identity : file_.contentHash();
   ByteWriter infoBytes;
   info.write(infoBytes);
   file_.startSection(Info);

@@ -15,7 +15,8 @@ class IndexBuilder {
 public:
   IndexBuilder(std::string profileName, OutputFile &out, const Progress &progress);
 
-  /// Readers set the format, the traits that it declares, and the summary if it has one.
+  /// Readers set the format, the traits that it declares, and the summary if it has one. An
+  /// identity that is set stays.
   ProfileInfo info;
   std::string symbolList;
   Recording recording;

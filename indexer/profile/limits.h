@@ -20,6 +20,11 @@ constexpr uint64_t decompressedBytes = uint64_t(16) << 30;
 constexpr uint64_t residentSectionBytes = uint64_t(2) << 30;
 /// Of a pprof file, after decompression. It is held in memory.
 constexpr uint64_t pprofBytes = 1 << 30;
+constexpr uint64_t pprofPatternBytes = 8192;
+/// Of a perf.data: each table in its header, its events, and how far its zstd data may expand.
+constexpr uint64_t perfHeaderBytes = 256 << 20;
+constexpr uint32_t perfEvents = 1 << 16;
+constexpr uint64_t perfCompressionRatio = 5000;
 constexpr uint32_t sections = 1024;
 constexpr uint32_t summaryEntries = 4096;
 

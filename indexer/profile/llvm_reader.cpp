@@ -15,16 +15,15 @@ namespace heatlens {
 
 // LLVM's reader keeps global state and trusts sizes and nesting, so it runs in a worker.
 void readWithLlvm(const InputFile &file, IndexBuilder &builder) {
-  const bool isGcc = file.readUpTo(0, 4) == "adcg";
   OutputFile printed = OutputFile::scratch();
   try {
     runWorker({"print-profile", file.pathForWorkers()}, printed, builder.progress());
   } catch (const Error &error) {
-    fail("{0}: the {1} profile is damaged between offset 0 and {2}: {3}", file.name(),
-         isGcc ? "GCC" : "raw binary", file.size(), error.what());
+    fail("{0}: the raw binary profile is damaged between offset 0 and {1}: {2}", file.name(),
+         file.size(), error.what());
   }
   readTextProfile(InputFile(printed.temporaryPath(), file.name()), builder);
-  builder.info.format = isGcc ? ProfileFormat::Gcc : ProfileFormat::RawBinary;
+  builder.info.format = ProfileFormat::RawBinary;
 }
 
 void printProfileWithLlvm(const std::string &path) {

@@ -1,6 +1,9 @@
 #include "indexer/profile/names.h"
 
+#include "indexer/profile/rust_names.h"
+
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MD5.h>
@@ -12,6 +15,7 @@ namespace heatlens {
 namespace {
 
 constexpr llvm::StringLiteral uniqueMarker = ".__uniq.";
+constexpr llvm::StringLiteral foldMarker = ".__folded.";
 // The demangler recurses as deep as a name nests.
 constexpr size_t longestDemangled = 8192;
 
@@ -20,7 +24,7 @@ bool isNumber(llvm::StringRef word) { return !word.empty() && llvm::all_of(word,
 bool isCloneWord(llvm::StringRef word) {
   return llvm::is_contained({"__uniq", "llvm", "part", "cold", "isra", "constprop", "lto_priv",
                              "localalias", "__part", "specialized", "resume", "destroy", "cleanup",
-                             "memprof", "cfi"},
+                             "memprof", "cfi", "actor"},
                             word);
 }
 
@@ -67,9 +71,7 @@ void replaceAll(std::string &string, llvm::StringRef from, llvm::StringRef to) {
 std::string withPlainScopes(llvm::StringRef name) {
   llvm::SmallVector<llvm::StringRef> scopes;
   for (llvm::StringRef scope : llvm::split(name, "::")) {
-    const bool isHash = scope.size() == 17 && scope.front() == 'h' &&
-                        llvm::all_of(scope.drop_front(), llvm::isHexDigit);
-    if (scope == "__cxx11" || scope == "__1" || isHash ||
+    if (scope == "__cxx11" || scope == "__1" ||
         (scope == "operator()" && !scopes.empty() && scopes.back() == "lambda"))
       continue;
     scope.consume_back(" const");
@@ -118,46 +120,69 @@ llvm::StringRef uniqueSuffixOf(llvm::StringRef name) {
   return rest.take_front(rest.find('.', uniqueMarker.size()));
 }
 
+std::string foldedName(llvm::StringRef name, llvm::ArrayRef<std::string> twins) {
+  constexpr size_t mostNamed = 3;
+  std::vector<std::string> names = {stemOf(name).str()};
+  llvm::append_range(names, twins.take_front(mostNamed));
+  if (twins.size() > mostNamed)
+    names.push_back(text("{0} more", twins.size() - mostNamed));
+  return llvm::join(names, foldMarker);
+}
+
+llvm::SmallVector<llvm::StringRef> foldedNames(llvm::StringRef name) {
+  return llvm::to_vector(llvm::split(name, foldMarker));
+}
+
 std::string displayNameOf(llvm::StringRef name) {
   const std::string stem = stemOf(name).str();
+  if (const auto names = foldedNames(stem); names.size() > 1)
+    return llvm::join(llvm::map_to_vector(names, displayNameOf), " = ") + " (folded)";
   if (stem.size() > longestDemangled)
     return stem.substr(0, 200) + "…";
+  if (std::optional<std::string> rust = demangleLegacyRust(stem))
+    return std::move(*rust);
+  // Compilers name the body of an OpenMP region after its function.
+  if (const size_t region = std::min(stem.find("._omp_fn"), stem.find(".omp_outlined"));
+      region != std::string::npos && region > 0)
+    return displayNameOf(stem.substr(0, region)) + stem.substr(region);
   llvm::ItaniumPartialDemangler demangler;
-  const bool isOldRust = stem.starts_with("_ZN") && stem.ends_with('E') &&
-                         llvm::StringRef(stem).take_back(20).starts_with("17h");
   if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()))
     return nameOfUnreadable(stem);
-  if (!demangler.isFunction() && !isOldRust)
+  if (!demangler.isFunction())
     return llvm::demangle(stem);
   const std::unique_ptr<char, decltype(&std::free)> qualified(
-      isOldRust ? demangler.finishDemangle(nullptr, nullptr)
-                : demangler.getFunctionName(nullptr, nullptr),
-      std::free);
+      demangler.getFunctionName(nullptr, nullptr), std::free);
   std::string result = withPlainScopes(withoutArguments(qualified.get()));
   // A lambda is named through its function, whose return type comes along.
   if (const size_t space = result.substr(0, result.find("operator")).rfind(' ');
       space != std::string::npos)
     result.erase(0, space + 1);
-  // Rust's older mangling looks like C++, and spells punctuation with dollars.
-  for (const auto &[from, to] : {std::pair("$LT$", "<"),
-                                 {"$GT$", ">"},
-                                 {"$u20$", " "},
-                                 {"..", "::"},
-                                 {"$u7b$", "{"},
-                                 {"$u7d$", "}"},
-                                 {"$RF$", "&"},
-                                 {"$C$", ","}})
-    replaceAll(result, from, to);
   return result;
 }
 
 std::string signatureOf(llvm::StringRef name) {
-  return name.size() > longestDemangled ? name.str() : llvm::demangle(stemOf(name));
+  if (name.size() > longestDemangled)
+    return name.str();
+  const llvm::StringRef stem = stemOf(name);
+  if (const auto names = foldedNames(stem); names.size() > 1)
+    return llvm::join(llvm::map_to_vector(names, signatureOf), " = ") + " (folded)";
+  return demangleLegacyRust(stem).value_or(llvm::demangle(stem));
+}
+
+std::string lastWordOf(llvm::StringRef name) {
+  std::string plain = withoutArguments(signatureOf(name.split('@').first));
+  replaceAll(plain, "<…>", "");
+  llvm::StringRef word = llvm::StringRef(plain).split('.').first.rtrim(": &");
+  word.consume_back(" const");
+  word = word.rtrim();
+  return word.substr(word.find_last_of(": ") + 1).str();
 }
 
 bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted) {
   if (linkageName == wanted || stemOf(linkageName) == wanted)
     return true;
+  if (const auto names = foldedNames(linkageName); names.size() > 1)
+    return llvm::any_of(names, [&](llvm::StringRef name) { return isCalled(name, wanted); });
   // Demangling is slow, and a mangled name holds its last identifier as it is.
   const llvm::StringRef qualified = wanted.take_front(wanted.find_first_of("(<"));
   const llvm::StringRef identifier = qualified.substr(qualified.find_last_of(": ~") + 1);

@@ -22,10 +22,17 @@ llvm::StringRef stemOf(llvm::StringRef name);
 /// The `.__uniq.N` that tells static functions of different files apart, or "".
 llvm::StringRef uniqueSuffixOf(llvm::StringRef name);
 
+/// One name for code that several functions share. displayNameOf() shows it as folded.
+std::string foldedName(llvm::StringRef name, llvm::ArrayRef<std::string> twins);
+/// Those in a folded name, or else the name itself.
+llvm::SmallVector<llvm::StringRef> foldedNames(llvm::StringRef name);
+
 /// Demangled and short: "ns::Table<…>::find". No return type, parameters or template arguments.
 std::string displayNameOf(llvm::StringRef name);
 /// Demangled in full.
 std::string signatureOf(llvm::StringRef name);
+/// "find": what is the same however a tool prints the name, mangled or not.
+std::string lastWordOf(llvm::StringRef name);
 /// Whether `wanted` is the linkage name, with or without suffixes, or a name that people use.
 /// Template arguments may be left out, and so may outer scopes.
 bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted);

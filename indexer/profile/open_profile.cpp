@@ -20,14 +20,31 @@ std::string versionOf(const InputFile &file) {
 
 /// A recording keeps its index when it is renamed to make way for the next, since by then its
 /// binary has been rebuilt.
-std::string entryOfRecording(const InputFile &file, const RecordingOptions &options) {
+std::string entryOfRecording(const InputFile &file, const RecordingOptions &options,
+                             const std::string &revision) {
   const FileStamp &stamp = file.stamp();
   return cache::entryPath(
       text("{0} {1} {2} {3}", stamp.size, stamp.inode, stamp.modifiedNanoseconds, packed(options)) +
           file.readUpTo(0, recordingStartBytes),
-      text("{0} {1} {2}", index_format::version, HEATLENS_VERSION,
+      text("{0} {1}{2}", index_format::version, revision,
            FileStamp::of(options.binary).changedNanoseconds),
       ".index");
+}
+
+/// Null if it is missing or damaged.
+IndexPointer openCached(const std::string &entry, const std::string &name) {
+  try {
+    auto cached = std::make_shared<ProfileIndex>(InputFile(entry, name), entry);
+    cache::markUsed(entry);
+    return cached;
+  } catch (const Error &) {
+    return nullptr;
+  }
+}
+
+double shareWithLines(const ProfileIndex &index) {
+  const Recording &recording = index.recording();
+  return 1 - index.info().shareOf(recording.noDebugInfo + recording.kernel + recording.jit);
 }
 
 void copyFile(const InputFile &from, OutputFile &to, const Progress &progress) {
@@ -50,11 +67,65 @@ IndexPointer openWritten(const OutputFile &out, const std::string &name, std::st
       InputFile(text("/proc/self/fd/{0}", out.descriptor()), name), std::move(entry));
 }
 
+/// The cache keeps the new index if `isWorthKeeping`.
+IndexPointer buildEntry(const std::string &entry, const std::string &name, const Progress &progress,
+                        llvm::function_ref<void(IndexBuilder &)> fill,
+                        llvm::function_ref<bool(const ProfileIndex &)> isWorthKeeping) {
+  if (!cache::isWritable())
+    return buildTemporaryIndex(name, progress, fill);
+  OutputFile out(entry);
+  build(name, out, progress, fill);
+  // Opened first, so that it does not matter what other processes do to the cache.
+  IndexPointer index = openWritten(out, name, entry);
+  if (!isWorthKeeping(*index))
+    return index;
+  try {
+    out.commit();
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): the cache may be deleted.
+  }
+  cache::makeRoom(entry);
+  return index;
+}
+
+// An earlier index may be all that is left of the recorded build, so only a better one replaces it.
+IndexPointer openRecording(const InputFile &file, const RecordingOptions &options,
+                           const Progress &progress) {
+  const std::string entry = entryOfRecording(file, options, cache::revision());
+  IndexPointer earlier = openCached(entry, file.name());
+  if (earlier && !couldGainLines(file.name(), options, earlier->recording(), progress))
+    return earlier;
+  for (const std::string &revision : cache::earlierRevisions())
+    earlier =
+        earlier ? earlier : openCached(entryOfRecording(file, options, revision), file.name());
+  const auto isNoWorse = [&](const ProfileIndex &index) {
+    return !earlier || shareWithLines(index) > shareWithLines(*earlier) - 0.01;
+  };
+  try {
+    const IndexPointer index = buildEntry(
+        entry, file.name(), progress,
+        [&](IndexBuilder &builder) {
+          // The source text that was kept for the recording goes by this.
+          builder.info.identity = earlier ? earlier->info().identity : 0;
+          readRecording(file, options, builder);
+        },
+        // The user may yet supply the files of a recording that has no lines at all.
+        [&](const ProfileIndex &built) {
+          return isNoWorse(built) &&
+                 llvm::any_of(built.recording().modules, std::mem_fn(&RecordedModule::hasLines));
+        });
+    return isNoWorse(*index) ? index : earlier;
+  } catch (const Error &) {
+    if (!earlier)
+      throw;
+    return earlier;
+  }
+}
+
 } // namespace
 
 IndexPointer openProfile(const std::string &path, const Progress &progress,
                          const RecordingOptions &options, ExportedIndex exported) {
-  InputFile file(path);
+  InputFile file = openProfileFile(path);
   if (file.readUpTo(0, index_format::magic.size()) == index_format::magic) {
     if (exported == ExportedIndex::MapInPlace)
       return std::make_shared<ProfileIndex>(std::move(file));
@@ -63,37 +134,16 @@ IndexPointer openProfile(const std::string &path, const Progress &progress,
     return openWritten(copy, path);
   }
 
-  const bool isRecording = looksLikeRecording(file.readUpTo(0, recordingStartBytes));
-  if (!isRecording && !(options.process + options.thread).empty())
+  if (looksLikeRecording(file.readUpTo(0, recordingStartBytes)))
+    return openRecording(file, options, progress);
+  if (!(options.process + options.thread).empty())
     fail("{0}: this is a sample profile, which does not tell processes or threads apart", path);
-  const std::string entry = isRecording
-                                ? entryOfRecording(file, options)
-                                : cache::entryPath(canonicalPath(path), versionOf(file), ".index");
-  try {
-    auto cached = std::make_shared<ProfileIndex>(InputFile(entry, path), entry);
-    cache::markUsed(entry);
+  const std::string entry = cache::entryPath(canonicalPath(path), versionOf(file), ".index");
+  if (IndexPointer cached = openCached(entry, path))
     return cached;
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch): missing or damaged, so it is rebuilt.
-  }
-  const auto fill = [&](IndexBuilder &builder) {
-    isRecording ? readRecording(file, options, builder) : readProfile(file, builder);
-  };
-  if (!cache::isWritable())
-    return buildTemporaryIndex(path, progress, fill);
-  OutputFile out(entry);
-  build(path, out, progress, fill);
-  // Opened first, so that it does not matter what other processes do to the cache.
-  IndexPointer index = openWritten(out, path, entry);
-  // The user may yet supply a file that a recording lacks.
-  if (llvm::any_of(index->recording().modules,
-                   [](const RecordedModule &module) { return module.hasLines; }) ||
-      !isRecording)
-    try {
-      out.commit();
-    } catch (const Error &) { // NOLINT(bugprone-empty-catch): the cache may be deleted.
-    }
-  cache::makeRoom(entry);
-  return index;
+  return buildEntry(
+      entry, path, progress, [&](IndexBuilder &builder) { readProfile(file, builder); },
+      [](const ProfileIndex &) { return true; });
 }
 
 IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progress,

@@ -31,7 +31,8 @@ ProfileIndex::ProfileIndex(InputFile file, std::string cacheEntry)
       nodeCount_(file_.sizeOf(Nodes) / sizeof(Node)) {
   IndexBytes bytes(file_, Info, 0, file_.sizeOf(Info));
   info_ = ProfileInfo::read(bytes);
-  if (IndexBytes recorded(file_, Recorded, 0, file_.sizeOf(Recorded)); info_.isRecording())
+  if (IndexBytes recorded(file_, Recorded, 0, file_.sizeOf(Recorded));
+      info_.isRecording() || !recorded.atEnd())
     unpack(recorded, recording_);
   if (llvm::any_of(recording_.symbols, [&](const RecordedSymbol &symbol) {
         return symbol.module >= recording_.modules.size();

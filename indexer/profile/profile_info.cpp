@@ -5,6 +5,8 @@
 namespace heatlens {
 
 std::string ProfileInfo::description() const {
+  if (format == ProfileFormat::Folded)
+    return "folded stacks";
   if (isRecording())
     return text("{0} recording of {1}", format == ProfileFormat::Pprof ? "pprof" : "perf", event);
   std::string result = format == ProfileFormat::ExtBinary   ? text("ExtBinary {0}", version)

@@ -13,7 +13,8 @@ enum class ProfileFormat : uint32_t {
   RawBinary = 3,
   Gcc = 4,
   Perf = 5,
-  Pprof = 6
+  Pprof = 6,
+  Folded = 7
 };
 
 /// What holds for a profile as a whole.
@@ -36,6 +37,7 @@ struct ProfileInfo {
     HasFlatRecords = 1 << 13,
     /// Counts are nanoseconds.
     Time = 1 << 14,
+    Bytes = 1 << 15,
   };
 
   ProfileFormat format = ProfileFormat::Text;

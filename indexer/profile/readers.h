@@ -17,7 +17,10 @@ void readTextProfile(const InputFile &file, IndexBuilder &builder,
                      size_t chunkBytes = defaultChunkBytes);
 void readExtBinaryProfile(const InputFile &file, IndexBuilder &builder,
                           size_t chunkBytes = defaultChunkBytes);
-/// For the rare formats. It holds the whole profile in memory.
+bool isGccProfile(llvm::StringRef start);
+/// GCC's AutoFDO format, in versions 1 to 3.
+void readGccProfile(const InputFile &file, IndexBuilder &builder);
+/// For LLVM's raw binary format. It holds the whole profile in memory.
 void readWithLlvm(const InputFile &file, IndexBuilder &builder);
 
 } // namespace heatlens

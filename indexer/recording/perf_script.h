@@ -8,9 +8,8 @@ namespace heatlens {
 
 bool looksLikePerfScript(llvm::StringRef start);
 
-/// Reads what `perf script` prints, with its default fields or with those that heatlens asks for.
-/// While perf still writes the file, `waitForMore` returns true.
+/// Reads what any version of `perf script` prints.
 void readPerfScript(const InputFile &file, const RecordingOptions &options, StackSet &set,
-                    const Progress &progress, llvm::function_ref<bool()> waitForMore = {});
+                    const Progress &progress);
 
 } // namespace heatlens

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/Regex.h>
 
 namespace heatlens {
 namespace {
@@ -86,12 +87,36 @@ enum ProfileField {
   Locations,
   Functions,
   Strings,
+  DropFrames,
+  KeepFrames,
   DefaultSampleType = 14
 };
 enum MappingField { MemoryStart = 2, FileOffset = 4, FileName, BuildId };
 enum LocationField { MappingId = 2, Address, Lines };
 enum FunctionField { Name = 2, SystemName, SourceFileName, StartLine };
 constexpr uint32_t idField = 1;
+
+/// These give 0 for a unit of another kind.
+uint64_t nanosecondsIn(llvm::StringRef unit) {
+  constexpr uint64_t second = 1'000'000'000;
+  return llvm::StringSwitch<uint64_t>(unit.size() > 2 ? unit.rtrim('s') : unit)
+      .CasesLower({"nanosecond", "ns"}, 1)
+      .CasesLower({"microsecond", "us"}, 1000)
+      .CasesLower({"millisecond", "ms"}, 1'000'000)
+      .CasesLower({"second", "sec", "s"}, second)
+      .CasesLower({"minute", "min"}, 60 * second)
+      .CasesLower({"hour", "hr"}, 3600 * second)
+      .Default(0);
+}
+
+uint64_t bytesIn(llvm::StringRef unit) {
+  return llvm::StringSwitch<uint64_t>(unit.rtrim('s'))
+      .CasesLower({"byte", "b"}, 1)
+      .CasesLower({"kilobyte", "kbyte", "kb"}, 1 << 10)
+      .CasesLower({"megabyte", "mbyte", "mb"}, 1 << 20)
+      .CasesLower({"gigabyte", "gbyte", "gb"}, 1 << 30)
+      .Default(0);
+}
 
 class PprofReader {
 public:
@@ -102,6 +127,8 @@ public:
     for (auto [tag, table] : {std::pair(Mappings, &mappings_), {Functions, &functions_}})
       for (const protozero::data_view part : profile_.parts(tag))
         table->emplace(Message(part).number(idField), Message(part));
+    dropped_ = patternAt(DropFrames);
+    kept_ = patternAt(KeepFrames);
     for (const protozero::data_view part : profile_.parts(Locations))
       addLocation(Message(part));
   }
@@ -122,12 +149,10 @@ public:
     if (column == events.size() || set_.event.empty())
       fail("it has no values named '{0}', only: {1}", set_.event, llvm::join(events, ", "));
     const size_t countColumn = llvm::find(units, "count") - units.begin();
-    const uint64_t nanoseconds = llvm::StringSwitch<uint64_t>(units[column])
-                                     .Case("nanoseconds", 1)
-                                     .Case("microseconds", 1000)
-                                     .Case("milliseconds", 1'000'000)
-                                     .Default(0);
+    const uint64_t nanoseconds = nanosecondsIn(units[column]);
+    const uint64_t bytes = bytesIn(units[column]);
     set_.isTime = nanoseconds != 0;
+    set_.isBytes = bytes != 0;
     uint64_t commonStep = 0;
     uint64_t total = 0;
     for (const protozero::data_view part : profile_.parts(Samples)) {
@@ -139,10 +164,11 @@ public:
       std::vector<uint32_t> stack;
       for (const uint64_t location : sample.numbers(1))
         stack.push_back(entryOf(locations_, location));
+      prune(stack);
       if (values[column] == 0 || stack.empty())
         continue;
-      addCount(set_.stacks[stack],
-               llvm::SaturatingMultiply(values[column], std::max<uint64_t>(1, nanoseconds)));
+      addCount(set_.stacks[stack], llvm::SaturatingMultiply(
+                                       values[column], std::max<uint64_t>(1, nanoseconds + bytes)));
       addCount(set_.samples, countColumn < values.size() ? values[countColumn] : 0);
       addCount(total, values[column]);
       commonStep = std::gcd(commonStep, values[column]);
@@ -167,26 +193,86 @@ private:
     return strings_[index];
   }
 
+  std::optional<llvm::Regex> patternAt(ProfileField field) {
+    std::string pattern = strings_.empty() ? "" : stringAt(profile_.number(field));
+    if (pattern.empty())
+      return std::nullopt;
+    // Only whether it matches counts, so groups may as well capture.
+    for (size_t at = 0; (at = pattern.find("(?:", at)) != std::string::npos;)
+      pattern.erase(at + 1, 2);
+    // Counted repeats can take very long, and POSIX lacks classes such as \w.
+    llvm::Regex compiled(llvm::Regex("[{]|\\\\[[:alnum:]]").match(pattern) ||
+                                 pattern.size() > limits::pprofPatternBytes
+                             ? "("
+                             : "^(" + pattern + ")$");
+    if (compiled.isValid())
+      return compiled;
+    set_.recording.problems.push_back(
+        {Problem::Severity::Warning,
+         text("The profile's pattern of frames to drop or keep is not understood: {0}",
+              pattern.substr(0, 200)),
+         "Apply it first with 'pprof -proto'."});
+    return std::nullopt;
+  }
+
+  /// The pattern is for a name without its parameters.
+  bool isDropped(llvm::StringRef name) const {
+    size_t open = name.find('(');
+    while (name.substr(open).starts_with("(anonymous namespace)") ||
+           (open != llvm::StringRef::npos && name.take_front(open).ends_with("operator")))
+      open = name.find('(', open + 1);
+    name = name.take_front(open);
+    return dropped_ && dropped_->match(name) && !(kept_ && kept_->match(name));
+  }
+
+  /// A dropped frame goes with all that it calls, unless nothing would be left above it.
+  void prune(std::vector<uint32_t> &stack) const {
+    bool hasCaller = false;
+    for (size_t depth = stack.size(); depth-- > 0;) {
+      const auto cut = cuts_.find(stack[depth]);
+      if (cut == cuts_.end()) {
+        hasCaller = true;
+      } else if (hasCaller || cut->second != none) {
+        stack[depth] = cut->second;
+        stack.erase(stack.begin(), stack.begin() + depth + (cut->second == none));
+        return;
+      }
+    }
+  }
+
   void addLocation(const Message &location) {
     StackAddress address = {.value = location.number(Address)};
     if (location.number(MappingId) == 0) {
-      address.module = set_.moduleAt("[unknown]");
+      address.module = set_.moduleAt(StackSet::unknown);
     } else {
       const Message &mapping = entryOf(mappings_, location.number(MappingId));
       const llvm::StringRef path = stringAt(mapping.number(FileName));
-      address.module = set_.moduleAt(path.starts_with("[kernel") ? StackSet::kernel : path);
+      address.module = path.starts_with("[kernel")
+                           ? set_.moduleAt(StackSet::kernel)
+                           : set_.moduleOfMapping(path, stringAt(mapping.number(BuildId)));
       address.value += mapping.number(FileOffset) - mapping.number(MemoryStart);
-      set_.recording.modules[address.module].buildId = stringAt(mapping.number(BuildId));
     }
+    size_t droppedFrames = 0;
     for (const protozero::data_view part : location.parts(Lines)) {
       const Message line(part);
       const Message &function = entryOf(functions_, line.number(1));
       const std::string &path = stringAt(function.number(SourceFileName));
       const uint32_t file = path.empty() ? none : set_.files.internFile(path);
+      const std::string &name = stringAt(function.number(Name));
       const std::string &linkageName = stringAt(function.number(SystemName));
-      address.frames.push_back({linkageName.empty() ? stringAt(function.number(Name)) : linkageName,
-                                file, uint32_t(function.number(StartLine)), 0, file,
+      address.frames.push_back({linkageName.empty() ? name : linkageName, file,
+                                uint32_t(function.number(StartLine)), 0, file,
                                 uint32_t(line.number(2))});
+      if (isDropped(name.empty() ? linkageName : name))
+        droppedFrames = address.frames.size();
+    }
+    if (droppedFrames > 0) {
+      StackAddress rest = address;
+      rest.frames.erase(rest.frames.begin(), rest.frames.begin() + droppedFrames);
+      const bool hasRest = !rest.frames.empty();
+      cuts_[set_.addresses.size() + hasRest] = hasRest ? set_.addresses.size() : none;
+      if (hasRest)
+        set_.addresses.push_back(std::move(rest));
     }
     locations_[location.number(idField)] = set_.addresses.size();
     set_.addresses.push_back(std::move(address));
@@ -198,6 +284,10 @@ private:
   std::map<uint64_t, Message> mappings_;
   std::map<uint64_t, Message> functions_;
   std::map<uint64_t, uint32_t> locations_;
+  std::optional<llvm::Regex> dropped_;
+  std::optional<llvm::Regex> kept_;
+  /// For each address with a dropped frame, the one with the frames outside it, or none.
+  std::map<uint32_t, uint32_t> cuts_;
 };
 
 } // namespace

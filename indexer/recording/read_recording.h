@@ -8,12 +8,17 @@ namespace heatlens {
 /// How much of a file's start looksLikeRecording() wants.
 constexpr size_t recordingStartBytes = 256 << 10;
 
-/// Whether this is the start of a perf.data, of what `perf script` prints, or of a pprof file.
+/// For the folder that `perf record --threads` writes, its main file under the folder's name.
+InputFile openProfileFile(const std::string &path);
+
+/// Whether this is the start of a perf.data, of what `perf script` prints, of a pprof file, or of
+/// folded stacks.
 bool looksLikeRecording(llvm::StringRef start);
 
 void readRecording(const InputFile &file, const RecordingOptions &options, IndexBuilder &builder);
 
-/// The path of perf. Throws, with the fix, if there is none.
-std::string findPerf();
+/// Whether debug information can now be had for samples that were indexed without lines.
+bool couldGainLines(const std::string &name, const RecordingOptions &options,
+                    const Recording &recording, const Progress &progress);
 
 } // namespace heatlens

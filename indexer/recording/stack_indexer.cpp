@@ -111,7 +111,11 @@ private:
   void findSites() {
     for (StackAddress &address : set_.addresses) {
       const llvm::StringRef path = recording_.modules[address.module].path;
-      if (address.frames.empty())
+      const bool isNamed = !address.frames.empty() || address.isUnused;
+      for (const std::string &inlined :
+           llvm::ArrayRef(address.inlinedHints).take_front(isNamed ? 0 : limits::inlineDepth))
+        address.frames.push_back({inlined});
+      if (!isNamed)
         address.frames.push_back({!address.hint.empty() ? address.hint
                                   : path.starts_with("(")
                                       ? path.str()
@@ -156,6 +160,10 @@ private:
     std::vector<bool> isInlined;
     for (const uint32_t address : llvm::reverse(stack))
       for (const Frame &frame : frames_[address]) {
+        // The frames of a kernel without names are all alike.
+        if (!frames.empty() && frames.back() == frame &&
+            *names_.at(frame.function) == StackSet::kernel)
+          continue;
         isInlined.push_back(&frame != frames_[address].data());
         frames.push_back(frame);
       }
@@ -190,17 +198,27 @@ private:
       return addCount(path == StackSet::kernel ? recording_.kernel : recording_.jit, weight);
     if (address.frames.front().file == none)
       return addCount(recording_.noDebugInfo, weight);
-    // A whole stack ends where the C library starts a program or a thread.
-    const std::string &outermost = recording_.modules[set_.addresses[stack.back()].module].path;
-    const auto isStart = [&](uint32_t at) {
-      return llvm::is_contained({"main", "_start"},
-                                stemOf(set_.addresses[at].frames.back().function));
-    };
     addCount(inUserCode_, builder_.info.format == ProfileFormat::Perf ? weight : 0);
-    addCount(rooted_, stack.size() > 1 && (llvm::any_of(stack, isStart) ||
-                                           llvm::StringRef(outermost).contains("/libc."))
-                          ? weight
-                          : 0);
+    addCount(rooted_, isWhole(stack) ? weight : 0);
+  }
+
+  /// A whole stack ends where a runtime library starts a program or a thread. Those libraries have
+  /// no frame pointers, so perf gets no further than their first frame.
+  bool isWhole(llvm::ArrayRef<uint32_t> stack) const {
+    const auto isStart = [&](uint32_t at) {
+      const llvm::StringRef name = stemOf(set_.addresses[at].frames.back().function);
+      return llvm::is_contained({"main", "_start", "start_thread", "execute_native_thread_routine",
+                                 "gomp_thread_start", "GOMP_parallel", "__kmp_invoke_microtask"},
+                                name) ||
+             name.contains("thread_start") || name.contains("lang_start");
+    };
+    const llvm::StringRef outermost =
+        llvm::sys::path::filename(recording_.modules[set_.addresses[stack.back()].module].path);
+    return stack.size() > 1 &&
+           (llvm::any_of(stack, isStart) ||
+            llvm::any_of(std::array{"libc.", "libc-", "ld-", "libpthread", "libstdc++", "libc++",
+                                    "libgomp", "libomp", "libiomp", "libtbb"},
+                         [&](const char *runtime) { return outermost.starts_with(runtime); }));
   }
 
   StackSet &set_;
@@ -226,6 +244,7 @@ void indexStacks(StackSet &set, IndexBuilder &builder) {
   builder.info.recordedSamples = set.samples;
   builder.info.set(ProfileInfo::ContextSensitive);
   builder.info.set(ProfileInfo::Time, set.isTime);
+  builder.info.set(ProfileInfo::Bytes, set.isBytes);
   StackIndexer indexer(set, builder);
   indexer.addStacks();
   indexer.finish();

@@ -23,9 +23,12 @@ struct SourceFrame {
 struct StackAddress {
   enum class Kind {
     FileOffset,
-    /// Where the code was in the process, which only `hint` can relate to the file.
+    /// Where the code was in the process, which only hints can relate to the file.
     Runtime,
+    /// perf prints the stacks of a recording one way or the other, by its version.
+    Either,
   };
+  static constexpr uint64_t noOffset = UINT64_MAX;
 
   uint32_t module = 0;
   uint64_t value = 0;
@@ -34,20 +37,30 @@ struct StackAddress {
   bool isReturn = false;
   /// What the recording says: a symbol, and the distance from its start.
   std::string hint;
-  uint64_t hintOffset = 0;
+  uint64_t hintOffset = noOffset;
+  /// The functions that the recording says are inlined here, the innermost first.
+  std::vector<std::string> inlinedHints;
+  /// The recording does not say which file it is in.
+  bool isInAnyModule = false;
+  bool isUnused = false;
 
   /// The innermost comes first. The last has the name of the symbol.
   std::vector<SourceFrame> frames;
   uint64_t symbolSize = 0;
   uint64_t symbolOffset = 0;
+  bool fitsHint = false;
+  /// Other functions that have this very code.
+  std::vector<std::string> twins;
 };
 
 struct StackSet {
   static constexpr llvm::StringLiteral kernel = "(kernel)";
   static constexpr llvm::StringLiteral jit = "(JIT code)";
+  static constexpr llvm::StringLiteral unknown = "[unknown]";
 
   std::string event;
   bool isTime = false;
+  bool isBytes = false;
   uint64_t samples = 0;
   /// Has the events, modules and problems so far.
   Recording recording;
@@ -55,13 +68,26 @@ struct StackSet {
   std::vector<StackAddress> addresses;
   /// Weights by stack, which starts at the sampled address.
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> stacks;
+  /// How often each set of branch records came. It holds the depth of the call stack, that stack,
+  /// and each branch's source and target, the latest first. An address in no file is none.
+  boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> branchStacks;
 
-  uint32_t moduleAt(llvm::StringRef path) {
-    const auto known = std::ranges::find(recording.modules, path, &RecordedModule::path);
-    return known != recording.modules.end()
-               ? known - recording.modules.begin()
-               : (recording.modules.push_back({path.str()}), recording.modules.size() - 1);
-  }
+  /// An index in `recording.modules`. Two builds at one path are two modules.
+  uint32_t moduleAt(llvm::StringRef path, llvm::StringRef buildId = "");
+  /// The same for a name as the kernel gives it, which may be that of no file.
+  uint32_t moduleOfMapping(llvm::StringRef name, llvm::StringRef buildId = "");
+  /// Takes a stack in which none stands for junk. At the far end, that says nothing and is dropped.
+  /// Anywhere else it becomes an unknown frame, and so does an empty stack.
+  void closeGaps(std::vector<uint32_t> &stack);
+  /// Empties and marks the addresses that are in no stack, such as those of another event.
+  void dropUnused();
+
+private:
+  llvm::StringMap<uint32_t> moduleIds_;
+  uint32_t unknownAddress_ = none;
 };
+
+/// Whether it came with the system, and so is not the user's to rebuild.
+bool isSystemFile(llvm::StringRef path);
 
 } // namespace heatlens

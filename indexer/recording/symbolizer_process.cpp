@@ -8,11 +8,11 @@
 
 namespace heatlens {
 
-SymbolizerProcess::SymbolizerProcess(const std::string &binaryPath,
-                                     const std::vector<StackAddress> &likely) {
+SymbolizerProcess::SymbolizerProcess(const Build &build, const std::vector<StackAddress> &likely) {
   likely_.append(packed(likely));
-  output_ = std::async(std::launch::async, [this, binaryPath] {
-    return runWorker({"symbolize", binaryPath, likely_.temporaryPath(), request_.temporaryPath()},
+  output_ = std::async(std::launch::async, [this, build] {
+    return runWorker({"symbolize", build.program, build.debug, likely_.temporaryPath(),
+                      request_.temporaryPath()},
                      ownProgress_);
   });
 }
@@ -27,10 +27,10 @@ Symbolized SymbolizerProcess::symbolize(const std::vector<StackAddress> &address
   return unpacked<Symbolized>(output_.get());
 }
 
-Symbolized serveSymbolizer(const std::string &binaryPath, const std::string &likelyPath,
+Symbolized serveSymbolizer(const Build &build, const std::string &likelyPath,
                            const std::string &requestPath) {
   using Addresses = std::vector<StackAddress>;
-  return symbolize(binaryPath, unpacked<Addresses>(readFile(likelyPath)), [&] {
+  return symbolize(build, unpacked<Addresses>(readFile(likelyPath)), [&] {
     ::flock(InputFile(requestPath).descriptor(), LOCK_SH);
     return unpacked<Addresses>(readFile(requestPath));
   });

@@ -12,7 +12,7 @@ namespace heatlens {
 class SymbolizerProcess {
 public:
   /// It reads the debug information of the `likely` addresses at once.
-  SymbolizerProcess(const std::string &binaryPath, const std::vector<StackAddress> &likely);
+  SymbolizerProcess(const Build &build, const std::vector<StackAddress> &likely);
   ~SymbolizerProcess() { ownProgress_.cancel(); }
 
   /// Call it once.
@@ -25,11 +25,10 @@ private:
   std::future<std::string> output_;
 };
 
-/// By the path of the binary.
-using SymbolizerProcesses = std::map<std::string, SymbolizerProcess>;
+using SymbolizerProcesses = std::map<Build, SymbolizerProcess>;
 
 /// The worker's side. It takes the two files that the class passes.
-Symbolized serveSymbolizer(const std::string &binaryPath, const std::string &likelyPath,
+Symbolized serveSymbolizer(const Build &build, const std::string &likelyPath,
                            const std::string &requestPath);
 
 } // namespace heatlens

@@ -176,7 +176,7 @@ UnitMap ClangRoute::compile(const std::string &path, const Progress &progress) c
   // The worker only maps functions that the profile has, so each profile has its own entry.
   const std::string entry = cache::entryPath(
       text("{0} {1} {2}", index_->file().name(), path, llvm::join(command.arguments, "\n")),
-      text("{0} {1} {2}", HEATLENS_VERSION, index_->info().identity, command.directory), ".unit");
+      text("{0} {1} {2}", cache::revision(), index_->info().identity, command.directory), ".unit");
   std::vector<std::string> job = {"map-source", index_->file().pathForWorkers(), command.directory};
   llvm::append_range(job, command.arguments);
   UnitMap unit;

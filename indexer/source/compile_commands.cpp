@@ -4,6 +4,7 @@
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <nlohmann/json.hpp>
 
@@ -13,9 +14,47 @@ namespace heatlens {
 
 namespace tooling = clang::tooling;
 
+namespace {
+
+/// Launchers come first, with arguments of their own: "cmake -E env A=b ccache g++ -O2".
+llvm::ArrayRef<std::string> withoutLaunchers(llvm::ArrayRef<std::string> words) {
+  static const llvm::Regex compiler(
+      "^([^=]*[-/"
+      "])?(g?cc|[cg][+][+]|clang([+][+])?|icp?x|mpi(cc|cxx|c[+][+]))(-?[0-9.]+)?(-posix)?$");
+  static const llvm::Regex compilerFlag("^-([cgx]$|[DIOWfm].|std=)");
+  for (size_t at = 0; at < words.size() && !compilerFlag.match(words[at]); ++at)
+    if (compiler.match(words[at]))
+      return words.drop_front(at);
+  return words;
+}
+
+/// A build keeps objects and programs in folders that are named after the configuration and the
+/// target: CMakeFiles/app.dir/Release/a.o goes into Release/app.
+std::tuple<size_t, bool, bool> fitOf(const tooling::CompileCommand &command,
+                                     llvm::StringRef binary) {
+  std::string output = command.Output;
+  llvm::StringRef level = "-O0";
+  bool hasLines = false;
+  for (const auto &[before, word] :
+       llvm::zip(command.CommandLine, llvm::drop_begin(command.CommandLine))) {
+    output = before == "-o" ? word : output;
+    level = word.starts_with("-O") ? word : level;
+    hasLines |= word.starts_with("-g") && word != "-g0";
+  }
+  output = joinPath(command.Directory, output);
+  const size_t shared = llvm::count_if(llvm::split(binary, '/'), [&](llvm::StringRef part) {
+    return llvm::StringRef(output).contains(text("/{0}/", part)) ||
+           llvm::StringRef(output).contains(text("/{0}.dir/", part));
+  });
+  return {shared, level != "-O0", hasLines};
+}
+
+} // namespace
+
 bool isCSource(llvm::StringRef path) {
-  return llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm"},
-                            llvm::sys::path::extension(path));
+  return llvm::is_contained(
+      {".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".m", ".mm", ".cppm", ".ixx"},
+      llvm::sys::path::extension(path));
 }
 
 bool isCHeader(llvm::StringRef path) {
@@ -85,16 +124,18 @@ void CompileCommands::readJson(const std::string &path) {
       tooling::expandResponseFiles(std::move(parsed), llvm::vfs::getRealFileSystem()));
 }
 
-CompileCommand CompileCommands::commandFor(const std::string &path) const {
+CompileCommand CompileCommands::commandFor(const std::string &path, llvm::StringRef binary) const {
   const auto spelling = spellings_.find(path);
   const auto commands =
       database_
           ? database_->getCompileCommands(spelling == spellings_.end() ? path : spelling->second)
           : std::vector<tooling::CompileCommand>();
-  if (commands.empty() || commands[0].CommandLine.size() < 2)
+  const auto best = std::ranges::max_element(
+      commands, {}, [&](const tooling::CompileCommand &listed) { return fitOf(listed, binary); });
+  if (commands.empty() || best->CommandLine.size() < 2)
     return guess(path);
-  CompileCommand command = {paths_.normalize(commands[0].Directory)};
-  for (const llvm::StringRef argument : commands[0].CommandLine) {
+  CompileCommand command = {paths_.normalize(best->Directory)};
+  for (const llvm::StringRef argument : withoutLaunchers(best->CommandLine)) {
     // Covers "-I/build/include" too.
     const size_t start = std::min(argument.find('/'), argument.size());
     command.arguments.push_back(argument.take_front(start).str() +

@@ -30,8 +30,9 @@ public:
   /// The files that are compiled, with canonical paths.
   const std::vector<std::string> &sources() const { return sources_; }
   const std::vector<std::string> &projectFiles() const { return projectFiles_; }
-  /// A file that the database lacks borrows the command of one that is like it.
-  CompileCommand commandFor(const std::string &path) const;
+  /// A file that the database lacks borrows the command of one that is like it. Of several
+  /// configurations, it takes the one that built `binary`, or else an optimised one.
+  CompileCommand commandFor(const std::string &path, llvm::StringRef binary = "") const;
   /// The profiles that -fprofile-sample-use and its kin name.
   const std::vector<std::string> &profilesUsed() const { return profilesUsed_; }
 

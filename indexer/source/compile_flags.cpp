@@ -14,6 +14,13 @@ bool matchesAny(const llvm::opt::Arg &argument, std::initializer_list<ID> option
   return llvm::any_of(options, [&](ID option) { return argument.getOption().matches(option); });
 }
 
+/// Only named modules that are built already are read. Implicit ones would be written to a cache.
+bool importsModule(const llvm::opt::Arg &argument) {
+  return matchesAny(argument, {OPT_fprebuilt_module_path}) ||
+         (matchesAny(argument, {OPT_fmodule_file}) &&
+          llvm::StringRef(argument.getValue()).contains('='));
+}
+
 bool shapesSource(const llvm::opt::Arg &argument) {
   const bool findsHeaders =
       matchesAny(argument, {OPT_I_Group, OPT_clang_i_Group, OPT_IncludePath_Group, OPT_F,
@@ -22,7 +29,8 @@ bool shapesSource(const llvm::opt::Arg &argument) {
       !matchesAny(argument, {OPT_include_pch});
   return findsHeaders ||
          matchesAny(argument, {OPT_INPUT, OPT_x, OPT_D, OPT_U, OPT_undef, OPT_std_EQ, OPT_ansi,
-                               OPT_trigraphs, OPT_O_Group, OPT_driver_mode, OPT_pthread});
+                               OPT_trigraphs, OPT_O_Group, OPT_driver_mode, OPT_pthread}) ||
+         importsModule(argument);
 }
 
 bool mentionsAny(llvm::StringRef name, std::initializer_list<const char *> words) {
@@ -35,7 +43,8 @@ bool shapesCode(const llvm::opt::Arg &argument, FlagChoice choice) {
     return llvm::all_of(argument.getValues(), [](llvm::StringRef word) {
       return word.starts_with("-D") || word.starts_with("-U");
     });
-  if (choice == FlagChoice::OnlyPreprocessor || argument.getOption().hasFlag(Unsupported) ||
+  if (choice == FlagChoice::OnlyPreprocessor || choice == FlagChoice::OnlyMacros ||
+      argument.getOption().hasFlag(Unsupported) ||
       mentionsAny(name, {"plugin", "module", "offload", "lto", "-fsave-", "-ftime-", "-record",
                          "-fproc-stat", "-fcrash", "-fopenmp-targets", "-fembed", "-fstack-usage",
                          "-ftest-coverage", "integrated-", "-fthin", "-fpch", "-gsplit",
@@ -60,6 +69,18 @@ bool shapesCode(const llvm::opt::Arg &argument, FlagChoice choice) {
           matchesAny(argument, {OPT_DebugInfo_Group, OPT_mllvm, OPT_Wa_COMMA, OPT_pg}));
 }
 
+/// For one word of an option's name.
+bool suggestsFiles(llvm::StringRef word) {
+  const llvm::StringRef singular = word.ends_with("s") ? word.drop_back() : word;
+  return mentionsAny(word, {"plugin", "print", "dump", "output", "debug", "remark", "summary",
+                            "export", "report", "channel", "filename", "help"}) ||
+         (singular.ends_with("file") && !singular.ends_with("profile")) ||
+         llvm::is_contained({"view", "viewer",    "dot",     "stat",   "log",   "logging",  "path",
+                             "dir",  "directory", "time",    "timer",  "save",  "write",    "emit",
+                             "exec", "model",     "version", "prefix", "graph", "callgraph"},
+                            singular);
+}
+
 } // namespace
 
 bool isHarmlessLlvmOption(llvm::StringRef option) {
@@ -69,14 +90,21 @@ bool isHarmlessLlvmOption(llvm::StringRef option) {
                       [](char next) {
                         return llvm::isAlnum(next) || llvm::StringRef("+-_,").contains(next);
                       }) &&
-         !mentionsAny(name, {"plugin", "print",  "dump",    "view",   "dot-",    "file", "output",
-                             "stats",  "debug",  "log",     "path",   "dir",     "time", "save",
-                             "write",  "export", "emit",    "remark", "summary", "exec", "channel",
-                             "model",  "help",   "version", "prefix", "report",  "graph"}) &&
-         name.ltrim('-') != "load";
+         llvm::none_of(llvm::split(name, '-'), suggestsFiles) && name.ltrim('-') != "load";
 }
 
 std::vector<std::string> safeFlags(llvm::ArrayRef<std::string> command, FlagChoice choice) {
+  return wordsOf(separateFlags(command, choice));
+}
+
+std::vector<std::string> wordsOf(llvm::ArrayRef<CompileFlag> flags) {
+  std::vector<std::string> words;
+  for (const CompileFlag &flag : flags)
+    llvm::append_range(words, flag.words);
+  return words;
+}
+
+std::vector<CompileFlag> separateFlags(llvm::ArrayRef<std::string> command, FlagChoice choice) {
   std::vector<std::string> original = command;
   // Reads the target and the language from a name such as aarch64-linux-gnu-g++.
   clang::tooling::addTargetAndModeForProgramName(original, command.front());
@@ -89,21 +117,35 @@ std::vector<std::string> safeFlags(llvm::ArrayRef<std::string> command, FlagChoi
       pointers, missingIndex, missingCount, llvm::opt::Visibility(ClangOption));
 
   // The driver never runs this program. It only looks for the C++ library near it.
-  std::vector<std::string> flags = {
-      llvm::sys::path::is_absolute(command.front()) ? command.front() : "/usr/bin/clang",
-      "--no-default-config", "-resource-dir", HEATLENS_CLANG_RESOURCE_DIR, "-w",
-      // GCC only warns of these.
-      "-Wno-everything"};
+  std::vector<CompileFlag> flags = {
+      {{llvm::sys::path::is_absolute(command.front()) ? command.front() : "/usr/bin/clang",
+        "--no-default-config", "-resource-dir", HEATLENS_CLANG_RESOURCE_DIR, "-w",
+        // GCC only warns of these.
+        "-Wno-everything"}}};
   for (const llvm::opt::Arg *argument : parsed) {
     llvm::opt::ArgStringList words;
+    if (choice == FlagChoice::OnlyMacros &&
+        matchesAny(*argument, {OPT__DASH_DASH, OPT_INPUT, OPT_x, OPT_std_EQ, OPT_driver_mode}))
+      continue;
     if (argument->getOption().matches(OPT__DASH_DASH))
       llvm::append_range(words, argument->getValues());
+    // As plain C++, a module's interface gives its code and writes nothing else.
+    else if (matchesAny(*argument, {OPT_x}) &&
+             llvm::StringRef(argument->getValue()) == "c++-module")
+      words = {"-xc++"};
+    else if (const llvm::StringRef input =
+                 matchesAny(*argument, {OPT_INPUT}) ? argument->getValue() : "";
+             input.ends_with(".cppm") || input.ends_with(".ixx"))
+      words = {"-xc++", argument->getValue()};
     // The driver would put a precompiled header of that name in its place.
     else if (argument->getOption().matches(OPT_include))
       words = {"-Xclang", "-include", "-Xclang", argument->getValue()};
     else if (shapesSource(*argument) || shapesCode(*argument, choice))
       argument->render(parsed, words);
-    flags.insert(flags.end(), words.begin(), words.end());
+    if (!words.empty())
+      flags.push_back({{words.begin(), words.end()},
+                       !shapesSource(*argument) &&
+                           !matchesAny(*argument, {OPT__DASH_DASH, OPT_target, OPT_Wp_COMMA})});
   }
   return flags;
 }

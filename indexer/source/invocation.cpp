@@ -29,7 +29,9 @@ void disarm(clang::CompilerInvocation &invocation) {
   frontend.Inputs = std::move(inputs);
   frontend.DisableFree = true;
   invocation.getDependencyOutputOpts() = {};
-  invocation.getLangOpts().Modules = invocation.getLangOpts().ImplicitModules = false;
+  clang::LangOptions &language = invocation.getLangOpts();
+  language.Modules = language.CPlusPlusModules;
+  language.ImplicitModules = invocation.getHeaderSearchOpts().ImplicitModuleMaps = false;
   invocation.getPreprocessorOpts().ImplicitPCHInclude.clear();
 
   clang::DiagnosticOptions &diagnostics = invocation.getDiagnosticOpts();

@@ -48,6 +48,10 @@ OutputFile scratchFile() {
   return isWritable() ? OutputFile(joinPath(directory(), "scratch")) : OutputFile::scratch();
 }
 
+std::string revision() { return HEATLENS_VERSION "/2 "; }
+
+std::vector<std::string> earlierRevisions() { return {"0.1.0 "}; }
+
 std::string entryPath(llvm::StringRef subject, llvm::StringRef version, llvm::StringRef extension) {
   return joinPath(directory(), hashOf(subject) + "-" + hashOf(version) + extension.str());
 }

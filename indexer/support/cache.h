@@ -17,6 +17,12 @@ bool isWritable();
 /// serves if the cache is read-only.
 OutputFile scratchFile();
 
+/// Part of the version of whatever is derived from binaries or source. It changes when heatlens
+/// would derive something else.
+std::string revision();
+/// Those of earlier releases, the latest first.
+std::vector<std::string> earlierRevisions();
+
 /// Names the entry for one `version` of `subject`.
 std::string entryPath(llvm::StringRef subject, llvm::StringRef version, llvm::StringRef extension);
 void markUsed(const std::string &entry);

@@ -31,15 +31,6 @@ std::chrono::seconds timeLimit() {
   return std::chrono::seconds(seconds);
 }
 
-std::vector<std::string> workerEnvironment() {
-  std::vector<std::string> variables;
-  for (char **variable = environ; *variable; ++variable)
-    // perf would download debug information.
-    if (!llvm::StringRef(*variable).starts_with("DEBUGINFOD_URLS="))
-      variables.emplace_back(*variable);
-  return variables;
-}
-
 std::vector<char *> terminatedPointers(std::vector<std::string> &words) {
   std::vector<char *> pointers;
   for (std::string &word : words)
@@ -50,9 +41,7 @@ std::vector<char *> terminatedPointers(std::vector<std::string> &words) {
 
 /// posix_spawn cannot set limits, nor tie the child's life to ours before it runs.
 pid_t spawn(const std::string &program, std::vector<std::string> words, int output, int errors) {
-  std::vector<std::string> variables = workerEnvironment();
   const std::vector<char *> arguments = terminatedPointers(words);
-  const std::vector<char *> environment = terminatedPointers(variables);
   const pid_t parent = ::getpid();
   const pid_t child = ::vfork(); // NOLINT(bugprone-unsafe-functions): see above.
   if (child < 0)
@@ -63,7 +52,7 @@ pid_t spawn(const std::string &program, std::vector<std::string> words, int outp
   if (::getppid() == parent && ::dup2(output, STDOUT_FILENO) >= 0 &&
       ::dup2(errors, STDERR_FILENO) >= 0 &&
       ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0)
-    ::execve(program.c_str(), arguments.data(), environment.data());
+    ::execv(program.c_str(), arguments.data());
   constexpr int cannotExecute = 126;
   ::_exit(cannotExecute);
 }

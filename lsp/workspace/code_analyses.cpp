@@ -1,6 +1,6 @@
 #include "lsp/workspace/code_analyses.h"
 
-#include "indexer/binary/assembly.h"
+#include "indexer/assembly/assembly.h"
 #include "lsp/workspace/document.h"
 
 namespace heatlens {
@@ -92,7 +92,7 @@ void CodeAnalyses::startPorts() {
         const auto ports = std::make_shared<FilePorts>(
             isAssembly(path)
                 ? std::make_shared<FileCode>(Snapshot(), path,
-                                             loadAssembly(path, inputs->settings(), progress))
+                                             loadAssembly(path, *inputs, progress))
                 : std::make_shared<FileCode>(heat, FileCode::Origin::BinaryIfAny, progress),
             TableOptions::from(inputs->settings(), progress));
         ports->tabulateHotCode(progress);

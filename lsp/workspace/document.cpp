@@ -1,6 +1,6 @@
 #include "lsp/workspace/document.h"
 
-#include "indexer/binary/assembly.h"
+#include "indexer/assembly/assembly.h"
 #include "providers/workspace/sources.h"
 
 namespace heatlens {

@@ -109,6 +109,12 @@ void explainFlags(FileEvictions &file, const LoadedCode &unit) {
         {Problem::Severity::Info,
          "The flags are guessed (-O2), so these hints may describe a different build.",
          "Add a compile_commands.json."});
+  if (const std::vector<std::string> &refused = unit.compiled->refusedFlags; !refused.empty())
+    warn(
+        text(
+            "Clang 22 does not take '{0}' for a file compiled alone, so the code was made without.",
+            llvm::join(refused, "', '")),
+        "Ignore this if it does not change the code.");
   for (const auto &[flag, option] : llvm::zip(unit.flags, llvm::drop_begin(unit.flags)))
     if (flag == "-mllvm" && option != "-Xclang" && !isHarmlessLlvmOption(option))
       warn(text("The flag '-mllvm {0}' was left out, since it might read or write files.", option),

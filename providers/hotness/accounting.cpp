@@ -115,12 +115,8 @@ private:
                           text("{0} could not be read in full. The first: {1}",
                                plural(errors.size(), "unit"), errors.front()),
                           map_.errorFix()});
-    if (const uint64_t bare = index_.recording().noDebugInfo)
-      problems.push_back({Problem::Severity::Info,
-                          text("{0} of the samples are in code with no debug information.",
-                               percent(index_.info().shareOf(bare))),
-                          "Build it with -g, or install its debug package, and record again."});
-    else if (index_.info().isRecording())
+    // A recording says itself which of its files lack lines, and why.
+    if (index_.info().isRecording())
       unknown_ = {};
     else if (unknown_.sum && hasBinary && index_.info().has(ProfileInfo::ProbeBased))
       problems.push_back(

@@ -7,8 +7,11 @@ namespace heatlens {
 std::string meaningOfCounts(const ProfileInfo &info) {
   if (!info.isRecording())
     return "counts estimate executions, not time";
-  return text(info.has(ProfileInfo::Time) ? "counts are time in nanoseconds, sampled by {0}"
-                                          : "counts are sampled {0}, not executions",
+  if (info.format == ProfileFormat::Folded)
+    return "counts are the file's own weights, not executions";
+  return text(info.has(ProfileInfo::Time)    ? "counts are time in nanoseconds, sampled by {0}"
+              : info.has(ProfileInfo::Bytes) ? "counts are bytes of {0}"
+                                             : "counts are sampled {0}, not executions",
               printable(info.event));
 }
 

@@ -1,7 +1,6 @@
 #include "providers/ports/counted_code.h"
 
 #include "indexer/profile/names.h"
-#include "indexer/recording/modules.h"
 #include "providers/ports/flow_fitting.h"
 #include "providers/ports/row_counts.h"
 
@@ -71,10 +70,10 @@ private:
 
 const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit,
                                      const FunctionCode &function) {
-  const Recording &recording = file.snapshot.index->recording();
-  for (const RecordedSymbol &symbol : recording.symbols)
-    if (symbol.size == function.bytes.size() && stemOf(symbol.name) == stemOf(function.name) &&
-        (unit.binary.empty() || unit.binary == findRecordedBuild(recording.modules[symbol.module])))
+  const auto isThis = [&](llvm::StringRef name) { return stemOf(name) == stemOf(function.name); };
+  for (const RecordedSymbol &symbol : file.snapshot.index->recording().symbols)
+    if (symbol.size == function.bytes.size() && llvm::any_of(foldedNames(symbol.name), isThis) &&
+        (unit.binary.empty() || unit.module == symbol.module))
       return &symbol;
   return nullptr;
 }
@@ -119,8 +118,13 @@ bool mayHaveSamples(const FileCode &file, const FunctionCode &function) {
     return llvm::any_of(index->findVariants(name),
                         [&](FunctionId id) { return index->totals(id).inclusive > 0; });
   };
-  return index && (isSampled(function.name) ||
-                   (!function.scopes.empty() && isSampled(function.scopes.front().function)));
+  const auto isFoldedWithIt = [&](const RecordedSymbol &symbol) {
+    return symbol.size == function.bytes.size() &&
+           llvm::is_contained(foldedNames(symbol.name), stemOf(function.name));
+  };
+  return index &&
+         (isSampled(function.name) || llvm::any_of(index->recording().symbols, isFoldedWithIt) ||
+          (!function.scopes.empty() && isSampled(function.scopes.front().function)));
 }
 
 } // namespace heatlens

@@ -15,11 +15,9 @@ CpuChoice chooseCpu(const std::string &asked, const LoadedCode &unit) {
   const std::string host = llvm::sys::getHostCPUName().str();
   if (!asked.empty())
     return choice(asked == "native" ? host : asked, "as set");
-  const std::vector<std::string> known = target.modelledCpus();
   // A level such as x86-64-v3 is no CPU.
   const auto isCpu = [&](llvm::StringRef name) {
-    return llvm::is_contained(known, name) && !name.starts_with("x86-64") &&
-           !name.starts_with("generic");
+    return target.hasModelOf(name) && !name.starts_with("x86-64") && !name.starts_with("generic");
   };
   for (const char *option : {"-mcpu=", "-march=", "-mtune="})
     for (llvm::StringRef flag : llvm::reverse(unit.flags))

@@ -65,6 +65,10 @@ std::vector<float> idealPressure(const llvm::MCSubtargetInfo &cpu,
       pressure[resource] += cycles;
     else
       fillIdlest(pressure, units, cycles);
+  // A counter may measure a group as a whole.
+  for (unsigned resource = 1; resource < pressure.size(); ++resource)
+    for (const unsigned unit : unitsOf(*cpu.getSchedModel().getProcResource(resource)))
+      pressure[resource] += pressure[unit];
   return pressure;
 }
 

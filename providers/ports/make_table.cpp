@@ -103,6 +103,7 @@ private:
       weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) *
                         (block.hasCall ? 0.99 : 1));
     }
+    addRegions();
     const std::vector<FlowGraph::Loop> loops = graph.loops();
     for (const FlowGraph::Loop &loop : loops) {
       LoopModel model = {.count = isRecording ? 0 : code_.blockCounts[loop.header]};
@@ -147,6 +148,26 @@ private:
         loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.",
                                     plural(missing, "instruction")));
     });
+  }
+
+  void addRegions() {
+    for (const CodeRegion &region : function_.regions) {
+      if (region.end - region.begin > longestPath) {
+        table_.notes.push_back(text("The region {0} is past the limit of {1:N} instructions.",
+                                    printable(region.name), longestPath));
+        continue;
+      }
+      const InstructionTable::Row &first = table_.rows[region.begin];
+      LoopModel model = {
+          .source = first.source, .line = first.line, .region = printable(region.name)};
+      llvm::append_range(model.instructions, llvm::seq(region.begin, region.end));
+      model.hasCall = llvm::any_of(model.instructions, [&](uint32_t at) {
+        return model_.target.instructions->get(code_.instructions[at].code.getOpcode()).isCall();
+      });
+      model.caveats.emplace_back(
+          "As in llvm-mca, all of it is repeated, whatever its branches do.");
+      table_.loops.push_back(std::move(model));
+    }
   }
 
   /// A loop is written in the innermost function that has all its branches, and starts at the first

@@ -50,6 +50,8 @@ struct LoopModel {
   Limit limit;
   bool hasCall = false;
   std::vector<std::string> caveats;
+  /// Set if this is no loop, but what llvm-mca's markers enclose.
+  std::string region;
 };
 
 struct InstructionTable {

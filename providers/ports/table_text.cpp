@@ -1,6 +1,6 @@
 #include "providers/ports/table_text.h"
 
-#include "indexer/binary/assembly.h"
+#include "indexer/assembly/assembly.h"
 #include "indexer/profile/names.h"
 
 namespace heatlens {
@@ -74,7 +74,9 @@ char letterOf(size_t loop) { return loop < 26 ? char('A' + loop) : '+'; }
 
 void addLoops(const InstructionTable &table, const InstructionTable *other, TextPage &page) {
   for (const auto &[index, loop] : llvm::enumerate(table.loops)) {
-    page.add(text("Loop {0}{1}{2}", letterOf(index),
+    page.add(text("{0}{1}{2}",
+                  loop.region.empty() ? text("Loop {0}", letterOf(index))
+                                      : text("Region {0} ({1})", letterOf(index), loop.region),
                   loop.source == none ? "" : " at " + placeOf(table.sources[loop.source]),
                   table.hasCounts ? ", count " + countLabel(loop.count, table.isTime) : ""),
              Tone::Heading);

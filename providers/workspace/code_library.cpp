@@ -1,5 +1,6 @@
 #include "providers/workspace/code_library.h"
 
+#include "indexer/assembly/preprocess.h"
 #include "indexer/profile/names.h"
 #include "indexer/source/cached_compile.h"
 #include "indexer/support/archive.h"
@@ -11,10 +12,11 @@ namespace heatlens {
 using llvm::sys::path::filename;
 
 CodeLibrary::CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index,
-                         llvm::ArrayRef<std::string> binaries)
+                         llvm::ArrayRef<ProfiledBuild> builds)
     : inputs_(std::move(inputs)), index_(std::move(index)) {
-  for (const std::string &path : binaries)
-    binaries_.emplace_back(new Binary{path, DwarfRoute(path, false, inputs_->paths())});
+  for (const auto &[build, module] : builds)
+    binaries_.emplace_back(
+        new Binary{build.program, module, DwarfRoute(build, false, inputs_->paths())});
 }
 
 bool CodeLibrary::isOlderThan(const std::string &source) const {
@@ -36,16 +38,25 @@ std::vector<CodePointer> CodeLibrary::inBinary(const MappedFile &file, const Pro
             addCount(samples[symbol.unit], index_->totals(function).total);
       std::ranges::stable_sort(units, std::greater(), [&](UnitId unit) { return samples[unit]; });
     }
-    for (const UnitId unit : llvm::ArrayRef(units).take_front(mostBinaryUnits))
+    for (const UnitId unit : llvm::ArrayRef(units).take_front(mostBinaryUnits - loaded.size()))
       loaded.push_back(load(*binary, binary->route.codeOf(unit, progress), progress));
-    if (!loaded.empty())
+    if (loaded.size() == mostBinaryUnits)
       break;
   }
   return loaded;
 }
 
 CodePointer CodeLibrary::inBinary(llvm::StringRef name, const Progress &progress) {
-  for (const auto &binary : binaries_) {
+  std::map<uint32_t, uint64_t> samples;
+  for (const RecordedSymbol &symbol : index_->recording().symbols)
+    if (isCalled(symbol.name, name))
+      addCount(samples[symbol.module], symbol.weight);
+  std::vector<Binary *> candidates;
+  for (const auto &binary : binaries_)
+    candidates.push_back(binary.get());
+  std::ranges::stable_sort(candidates, std::greater(),
+                           [&](const Binary *binary) { return samples[binary->module]; });
+  for (Binary *binary : candidates) {
     const auto symbols = symbolsOf(*binary, progress);
     const FunctionSymbol *found = bestNamed<FunctionSymbol>(*symbols, name);
     if (found)
@@ -86,7 +97,7 @@ std::vector<std::string> CodeLibrary::sourcesThatMayDefine(llvm::StringRef name,
 CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress,
                                  const Replay &replay) {
   const auto commands = inputs_->commands(progress);
-  CompileCommand command = commands->commandFor(source);
+  CompileCommand command = commands->commandFor(source, hasBinary() ? binaries_.front()->path : "");
   // It tells the blocks of one line apart, and builds for profiling have it.
   if (commands->isGuessed())
     command.arguments.emplace_back("-fdebug-info-for-profiling");
@@ -95,9 +106,9 @@ CodePointer CodeLibrary::compile(const std::string &source, const Progress &prog
     command.arguments.emplace_back("-fno-omit-frame-pointer");
   std::vector<std::string> job = {"compile", command.directory, llvm::toHex(packed(replay))};
   llvm::append_range(job, command.arguments);
-  const std::string entry = replay.function.empty()
-                                ? cache::entryPath(llvm::join(job, "\n"), HEATLENS_VERSION, ".code")
-                                : "";
+  const std::string entry =
+      replay.function.empty() ? cache::entryPath(llvm::join(job, "\n"), cache::revision(), ".code")
+                              : "";
 
   std::unique_lock turn((std::lock_guard(mutex_), compiling_[source]), std::defer_lock);
   while (!turn.try_lock_for(std::chrono::milliseconds(20)))
@@ -132,7 +143,7 @@ CodeLibrary::symbolsOf(Binary &binary, const Progress &progress) {
 
 CodePointer CodeLibrary::load(Binary &binary, UnitCode code, const Progress &progress) {
   LoadedCode loaded = {std::move(code), "from the binary " + filename(binary.path).str(),
-                       binary.path, symbolsOf(binary, progress)};
+                       binary.path, binary.module, symbolsOf(binary, progress)};
   for (const SourceFile &file : loaded.code.files)
     loaded.paths.push_back(binary.route.normalize(file.path));
   for (const llvm::StringRef word : llvm::split(loaded.code.producer, ' '))
@@ -146,12 +157,16 @@ ClangRoute &CodeLibrary::clang(const Progress &progress) {
   return clang_ ? *clang_ : clang_.emplace(std::move(commands), index_, inputs_->root());
 }
 
-CodePointer loadAssembly(const std::string &path, const Settings &settings,
-                         const Progress &progress) {
+CodePointer loadAssembly(const std::string &path, Inputs &inputs, const Progress &progress) {
+  const Settings &settings = inputs.settings();
+  const bool isPreprocessed = needsPreprocessor(path, readFile(path));
+  const CompileCommand command =
+      isPreprocessed ? inputs.commands(progress)->commandFor(path) : CompileCommand();
   return std::make_shared<const LoadedCode>(LoadedCode{
-      .code = unpacked<UnitCode>(runWorker(
-          {"parse-assembly", path, settings.triple, settings.cpu, settings.syntax}, progress)),
-      .origin = "from " + filename(path).str(),
+      .code = unpacked<UnitCode>(runWorker({"parse-assembly", path, settings.triple, settings.cpu,
+                                            settings.syntax, llvm::toHex(packed(command))},
+                                           progress)),
+      .origin = text("from {0}{1}", filename(path), isPreprocessed ? ", preprocessed" : ""),
       .paths = {path}});
 }
 

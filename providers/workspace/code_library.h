@@ -15,6 +15,8 @@ struct LoadedCode {
   std::string origin;
   /// Empty unless it comes from one.
   std::string binary;
+  /// The binary's index among the modules of a recording, or none.
+  uint32_t module = none;
   std::shared_ptr<const std::vector<FunctionSymbol>> symbols =
       std::make_shared<std::vector<FunctionSymbol>>();
   /// Those of `code.files`, normalized.
@@ -34,14 +36,21 @@ public:
   static constexpr size_t mostBinaryUnits = 16;
   static constexpr size_t mostCompiledUnits = 3;
 
+  struct ProfiledBuild {
+    Build build;
+    /// In a recording.
+    uint32_t module = none;
+  };
+
   CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index,
-              llvm::ArrayRef<std::string> binaries);
+              llvm::ArrayRef<ProfiledBuild> builds);
 
   bool hasBinary() const { return !binaries_.empty(); }
   bool isOlderThan(const std::string &source) const;
-  /// The units of the first binary that has code of the file.
+  /// The units that have code of the file, in the hottest binaries first.
   std::vector<CodePointer> inBinary(const MappedFile &file, const Progress &progress);
-  /// The unit with the function that has this linkage name or plain name, or null.
+  /// The unit with the function that has this linkage name or plain name, or null. Of several
+  /// binaries that have it, the one in which it has the most samples counts.
   CodePointer inBinary(llvm::StringRef name, const Progress &progress);
 
   /// The files to compile for a file's code. For a header, the hottest that include it.
@@ -53,6 +62,7 @@ public:
 private:
   struct Binary {
     std::string path;
+    uint32_t module;
     DwarfRoute route;
     std::shared_ptr<const std::vector<FunctionSymbol>> symbols;
   };
@@ -71,7 +81,6 @@ private:
   std::map<std::string, std::timed_mutex> compiling_;
 };
 
-CodePointer loadAssembly(const std::string &path, const Settings &settings,
-                         const Progress &progress);
+CodePointer loadAssembly(const std::string &path, Inputs &inputs, const Progress &progress);
 
 } // namespace heatlens

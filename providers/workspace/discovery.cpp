@@ -1,6 +1,6 @@
 #include "providers/workspace/discovery.h"
 
-#include "indexer/binary/binary_file.h"
+#include "indexer/binary/debug_files.h"
 #include "indexer/profile/names.h"
 #include "indexer/profile/readers.h"
 #include "indexer/recording/read_recording.h"
@@ -21,7 +21,7 @@ constexpr size_t mostPrograms = 200;
 
 bool startsLike(const std::string &path, size_t bytes, bool (*looksRight)(llvm::StringRef)) {
   try {
-    return looksRight(InputFile(path).readUpTo(0, bytes));
+    return looksRight(openProfileFile(path).readUpTo(0, bytes));
   } catch (const Error &) {
     return false;
   }
@@ -29,7 +29,8 @@ bool startsLike(const std::string &path, size_t bytes, bool (*looksRight)(llvm::
 
 bool isNamedLikeProfile(llvm::StringRef name) {
   const std::string lower = name.lower();
-  return llvm::any_of(std::array{"prof", "fdo", "pgo", "heatidx", ".gcov", "perf", ".pb"},
+  return llvm::any_of(std::array{"prof", "fdo", "pgo", "heatidx", ".gcov", "perf", ".pb", ".folded",
+                                 ".collapsed"},
                       [&](const char *part) { return llvm::StringRef(lower).contains(part); }) &&
          !name.ends_with(OutputFile::partialSuffix) && !name.ends_with(".old");
 }
@@ -54,7 +55,8 @@ void classify(const std::string &path, FoundFiles &found) {
 /// How many of the profile's samples are in functions that the program has.
 uint64_t coverage(const ProfileIndex &index, const std::string &program) {
   const BinaryFile binary(program);
-  if (!binary.hasDebugInfo() || (index.info().has(ProfileInfo::ProbeBased) && !binary.hasProbes()))
+  if (findDebugFile(binary).empty() || !binary.hasCode() ||
+      (index.info().has(ProfileInfo::ProbeBased) && !binary.hasProbes()))
     return 0;
   uint64_t samples = 0;
   binary.forEachFunction([&](llvm::StringRef name, uint64_t, uint64_t) {
@@ -85,9 +87,11 @@ FoundFiles findFiles(const std::string &root, const Progress &progress) {
       const std::string name = entry.path().filename();
       if (name.starts_with('.') || name == "node_modules" || name == "CMakeFiles")
         continue;
-      if (entry.is_regular_file(error))
+      // `perf record --threads` writes a folder.
+      if (entry.is_regular_file(error) || fs::is_regular_file(entry.path() / "data.0", error))
         classify(entry.path(), found);
-      else if (entry.is_directory(error) && !entry.is_symlink(error))
+      if (!llvm::is_contained(found.profiles, entry.path()) && entry.is_directory(error) &&
+          !entry.is_symlink(error))
         folders.push_back(entry.path());
     }
   }

@@ -11,7 +11,7 @@ Snapshot openBase(const Inputs &inputs, const Progress &progress, ExportedIndex 
   settings.profile = settings.base;
   // A recording names its own binary. A sample profile without one is mapped as the new one is.
   const bool isRecording =
-      looksLikeRecording(InputFile(settings.base).readUpTo(0, recordingStartBytes));
+      looksLikeRecording(openProfileFile(settings.base).readUpTo(0, recordingStartBytes));
   if (!settings.baseBinary.empty() || isRecording)
     settings.binary = settings.baseBinary.empty() ? noFile.str() : settings.baseBinary;
   const auto own = std::make_shared<Inputs>(inputs.root(), settings, "the base");

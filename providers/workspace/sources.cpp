@@ -3,61 +3,88 @@
 #include "indexer/binary/binary_file.h"
 #include "indexer/binary/dwarf_route.h"
 #include "indexer/profile/names.h"
-#include "indexer/recording/modules.h"
+#include "indexer/recording/build_finder.h"
 #include "indexer/source/clang_route.h"
 #include "indexer/source/stored_route.h"
 #include "providers/workspace/code_library.h"
 #include "providers/workspace/history.h"
 
 namespace heatlens {
+namespace {
+
+/// Those that are here and have samples or lines: the user's before the system's, then the hottest.
+std::vector<CodeLibrary::ProfiledBuild>
+recordedBuilds(const ProfileIndex &index, const Inputs &inputs, const Progress &progress) {
+  const std::vector<RecordedModule> &modules = index.recording().modules;
+  BuildFinder finder(index.file().name(), inputs.recordingOptions().binary, modules, progress);
+  std::vector<CodeLibrary::ProfiledBuild> builds;
+  for (const auto [id, module] : llvm::enumerate(modules)) {
+    if (!module.hasLines && module.weight == 0 && !finder.isGivenFor(module))
+      continue;
+    Build build = module.hasLines ? finder.find(id) : finder.findHere(id);
+    build.program = build.program.empty() ? build.debug : build.program;
+    if (!build.program.empty())
+      builds.push_back({build, uint32_t(id)});
+  }
+  std::ranges::stable_sort(builds, std::greater(), [&](const CodeLibrary::ProfiledBuild &found) {
+    return std::pair(!isSystemFile(modules[found.module].path), modules[found.module].weight);
+  });
+  return builds;
+}
+
+} // namespace
 
 Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, const Progress &progress)
-    : inputs_(std::move(inputs)), index_(std::move(index)) {
+    : inputs_(std::move(inputs)), index_(std::move(index)),
+      problems_(index_->recording().problems) {
   if (index_->info().isRecording()) {
     useRecording(progress);
     return;
   }
   binary_ = inputs_->binary(*index_, progress);
-  code_ = std::make_shared<CodeLibrary>(inputs_, index_,
-                                        binary_.path.empty() ? std::vector<std::string>()
-                                                             : std::vector{binary_.path});
-  if (!binary_.path.empty())
-    useBinary();
+  std::vector<CodeLibrary::ProfiledBuild> builds;
+  // Counts from branch records name their program.
+  if (!binary_.isGiven || !binary_.path.empty())
+    builds = recordedBuilds(*index_, *inputs_, progress);
+  if (!builds.empty() && !binary_.isGiven)
+    binary_ = {builds.front().build.program, "named in the recording", true};
+  else if (builds.empty() && !binary_.path.empty())
+    builds = {{buildAt(binary_.path, progress)}};
+  code_ = std::make_shared<CodeLibrary>(inputs_, index_, builds);
+  if (!builds.empty())
+    useBinary(builds.front().build);
 }
 
 // The index has the lines. Only machine code needs the binaries, which may have been rebuilt since.
 void Sources::useRecording(const Progress &progress) {
   const Recording &recording = index_->recording();
-  problems_ = recording.problems;
-  std::vector<RecordedModule> modules = recording.modules;
-  std::ranges::stable_sort(modules, std::greater(), &RecordedModule::weight);
-  std::vector<std::string> binaries;
-  for (const RecordedModule &module : modules) {
-    const std::string path = module.hasLines ? findRecordedBuild(module) : "";
-    if (!path.empty())
-      binaries.push_back(path);
-    if (module.hasLines && path != module.path)
+  const std::vector<CodeLibrary::ProfiledBuild> builds =
+      recordedBuilds(*index_, *inputs_, progress);
+  for (const RecordedModule &module : recording.modules)
+    if (module.hasLines && !module.buildId.empty() &&
+        !isSameBuildId(module.buildId, buildIdOf(module.path).value_or(module.buildId)) &&
+        llvm::none_of(problems_,
+                      [&](const Problem &known) { return known.message.starts_with(module.path); }))
       problems_.push_back({Problem::Severity::Info,
                            text("{0} no longer has the recorded build id, and is refused. Counts "
                                 "are of the recorded build.",
                                 module.path),
                            "Record again to see the new build."});
-  }
-  binary_ = {binaries.empty() ? "" : binaries.front(), "named in the recording", true};
-  code_ = std::make_shared<CodeLibrary>(inputs_, index_, binaries);
+  binary_ = {builds.empty() ? "" : builds.front().build.program, "named in the recording", true};
+  code_ = std::make_shared<CodeLibrary>(inputs_, index_, builds);
   debugMap_ = std::make_shared<SourceMap>(
       index_, std::make_shared<StoredRoute>(recording.sites, inputs_->paths()));
   debugMap_->loadAll(progress);
 }
 
-void Sources::useBinary() {
-  const BinaryFile binary(binary_.path);
+void Sources::useBinary(const Build &build) {
+  const BinaryFile binary(build.program);
   const bool probes = index_->info().has(ProfileInfo::ProbeBased);
   if (index_->info().has(ProfileInfo::Md5Names) || !index_->functionCount() ||
       index_->storedName(0).empty())
     binary.forEachFunction(
         [&](llvm::StringRef name, uint64_t, uint64_t) { index_->learnName(name); });
-  if (!binary.hasDebugInfo())
+  if (build.debug.empty())
     problems_.push_back(
         {Problem::Severity::Warning,
          text("{0} has no debug information, so source is mapped by compiling it.", binary_.path),
@@ -71,7 +98,7 @@ void Sources::useBinary() {
          "Give the binary that was built with -fpseudo-probe-for-profiling."});
   else
     debugMap_ = std::make_shared<SourceMap>(
-        index_, std::make_shared<DwarfRoute>(binary_.path, probes, inputs_->paths()));
+        index_, std::make_shared<DwarfRoute>(build, probes, inputs_->paths()));
 }
 
 std::shared_ptr<const MappedFile> Sources::open(const std::string &path, const Progress &progress) {

@@ -6,6 +6,7 @@
 namespace heatlens {
 
 class CodeLibrary;
+struct Build;
 
 /// A source file with the functions of the profile that have code in it.
 struct MappedFile : SourceMap::File {
@@ -48,7 +49,7 @@ public:
 
 private:
   void useRecording(const Progress &progress);
-  void useBinary();
+  void useBinary(const Build &build);
   /// Starts afresh if `path` changed after the units were first read.
   std::shared_ptr<SourceMap> clangMap(const std::string &path, const Progress &progress);
   MappedFile map(const std::string &path, const Progress &progress);

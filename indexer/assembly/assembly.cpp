@@ -1,5 +1,8 @@
-#include "indexer/binary/assembly.h"
+#include "indexer/assembly/assembly.h"
 
+#include "indexer/assembly/dialects.h"
+#include "indexer/assembly/preprocess.h"
+#include "indexer/assembly/regions.h"
 #include "indexer/binary/mc_target.h"
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
@@ -23,8 +26,8 @@ constexpr size_t mostInstructions = 4'000'000;
 /// Keeps the instructions and labels, and ignores all else.
 class Collector final : public llvm::MCStreamer {
 public:
-  Collector(llvm::MCContext &context, llvm::MCInstPrinter &printer)
-      : MCStreamer(context), printer_(printer) {}
+  Collector(llvm::MCContext &context, const llvm::MCInstrInfo &kinds, llvm::MCInstPrinter &printer)
+      : MCStreamer(context), kinds_(kinds), printer_(printer) {}
 
   void emitInstruction(const llvm::MCInst &code, const llvm::MCSubtargetInfo &features) override {
     ParsedInstruction parsed = {
@@ -57,11 +60,24 @@ public:
   }
   void emitCommonSymbol(llvm::MCSymbol *, uint64_t, llvm::Align) override {}
 
-  /// Only a label that is global or typed as a function starts one, or else the first label.
+  /// A label starts a function if it is global or typed as one, or if it comes first. Where the
+  /// text has no such directives, so does a label that nothing jumps or runs into.
   std::vector<FunctionCode> finishFunctions(llvm::StringRef fileName) {
     std::map<size_t, std::string> starts = {{0, fileName.str()}, {entries_.size(), ""}};
+    llvm::DenseSet<const llvm::MCSymbol *> jumpedTo;
+    for (const Entry &entry : entries_)
+      if (kinds_.get(entry.parsed.opcode).isBranch())
+        jumpedTo.insert(entry.target);
+    const auto standsAlone = [&](const llvm::MCSymbol *symbol) {
+      const size_t at = labels_[symbol];
+      if (at == 0)
+        return symbol == named_.front();
+      const llvm::MCInstrDesc &before = kinds_.get(entries_[at - 1].parsed.opcode);
+      return functions_.empty() && (before.isBarrier() || before.isReturn() || before.isCall()) &&
+             (!jumpedTo.contains(symbol) || symbol->getName().contains('('));
+    };
     for (const llvm::MCSymbol *symbol : named_)
-      if (functions_.contains(symbol) || (labels_[symbol] == 0 && symbol == named_.front()))
+      if (functions_.contains(symbol) || standsAlone(symbol))
         starts[labels_[symbol]] = symbol->getName();
     std::vector<FunctionCode> functions;
     for (auto start = starts.begin(); start->first < entries_.size(); ++start) {
@@ -94,6 +110,7 @@ private:
     return entries_.empty() ? 0 : entries_.back().line;
   }
 
+  const llvm::MCInstrInfo &kinds_;
   llvm::MCInstPrinter &printer_;
   std::vector<Entry> entries_;
   llvm::DenseMap<const llvm::MCSymbol *, size_t> labels_;
@@ -103,22 +120,22 @@ private:
 
 struct Attempt {
   UnitCode code;
-  size_t errors = 0;
-  std::string firstError;
+  /// By the line of the text that was parsed.
+  std::map<uint32_t, std::string> errors;
 };
 
-Attempt parseAs(const McTarget &target, const std::string &path, llvm::StringRef content,
+Attempt parseAs(const McTarget &target, const std::string &path, llvm::ArrayRef<std::string> lines,
                 bool readsIntel, bool printsIntel) {
   Attempt attempt = {{.triple = target.triple.str(), .files = {{path}}}};
+  const std::string content = llvm::join(lines, "\n") + "\n";
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(content, path), {});
   sources.setDiagHandler(
       [](const llvm::SMDiagnostic &diagnostic, void *found) {
         auto &attempt = *static_cast<Attempt *>(found);
         if (diagnostic.getKind() == llvm::SourceMgr::DK_Error &&
-            !diagnostic.getMessage().contains("Undefined temporary") && attempt.errors++ == 0)
-          attempt.firstError = text("{0}:{1}: {2}", diagnostic.getFilename(),
-                                    diagnostic.getLineNo(), diagnostic.getMessage());
+            !diagnostic.getMessage().contains("Undefined temporary"))
+          attempt.errors.try_emplace(std::max(1, diagnostic.getLineNo()), diagnostic.getMessage());
       },
       &attempt);
   const auto features = target.withAllFeatures("");
@@ -130,7 +147,7 @@ Attempt parseAs(const McTarget &target, const std::string &path, llvm::StringRef
   context.setObjectFileInfo(format.get());
   context.setUseNamesOnTempLabels(true);
   const auto printer = target.printer(printsIntel);
-  Collector collector(context, *printer);
+  Collector collector(context, *target.instructions, *printer);
   target.target.createNullTargetStreamer(collector);
   const std::unique_ptr<llvm::MCAsmParser> parser(
       llvm::createMCAsmParser(sources, context, collector, *target.syntax));
@@ -144,40 +161,87 @@ Attempt parseAs(const McTarget &target, const std::string &path, llvm::StringRef
   return attempt;
 }
 
+/// Only lines that do not parse are respelled, so valid assembly is never misread.
+Attempt parseLeniently(const McTarget &target, const std::string &path,
+                       std::vector<std::string> lines, bool readsIntel, bool printsIntel) {
+  Attempt first = parseAs(target, path, lines, readsIntel, printsIntel);
+  bool hasChanged = false;
+  for (const auto &[number, message] : first.errors)
+    if (std::string *line = number <= lines.size() ? &lines[number - 1] : nullptr)
+      hasChanged |= std::exchange(*line, respelled(*line)) != *line;
+  if (!hasChanged)
+    return first;
+  Attempt second = parseAs(target, path, lines, readsIntel, printsIntel);
+  return second.errors.size() < first.errors.size() ? second : first;
+}
+
+AssemblyLines linesOf(const std::string &path, llvm::StringRef content, const std::string &triple,
+                      const CompileCommand &command) {
+  AssemblyLines text;
+  if (needsPreprocessor(path, content)) {
+    text = preprocess(path, triple, command);
+  } else {
+    for (const llvm::StringRef line : splitLines(content)) {
+      text.lines.push_back(line.str());
+      text.numbers.push_back(text.lines.size());
+    }
+  }
+  convertDisassembly(text.lines);
+  dropBookkeeping(text.lines);
+  return text;
+}
+
 } // namespace
 
 bool isAssembly(llvm::StringRef path) {
-  return llvm::is_contained({".s", ".S", ".asm"}, llvm::sys::path::extension(path));
+  return llvm::is_contained({".s", ".S", ".sx", ".asm"}, llvm::sys::path::extension(path));
 }
 
 UnitCode parseAssembly(const std::string &path, const std::string &triple, const std::string &cpu,
-                       bool isIntel) {
-  const std::string content = llvm::join(splitLines(readFile(path)), "\n") + "\n";
+                       bool isIntel, const CompileCommand &command) {
+  const std::string content = readFile(path);
   std::vector<std::string> triples = {triple};
   if (triple.empty())
     triples = {llvm::sys::getProcessTriple(), "x86_64-linux-gnu", "aarch64-linux-gnu",
                "riscv64-linux-gnu"};
-  std::ranges::stable_partition(triples, [&](const std::string &candidate) {
-    return llvm::is_contained(McTarget(candidate).modelledCpus(), cpu);
-  });
+  std::ranges::stable_partition(
+      triples, [&](const std::string &candidate) { return McTarget(candidate).hasModelOf(cpu); });
   const bool saysIntel = llvm::StringRef(content).contains(".intel_syntax");
-  std::optional<Attempt> best;
+  // The reading with the fewest errors is the one that was meant.
+  std::pair<size_t, std::string> failure = {SIZE_MAX,
+                                            text("{0}: there is no instruction in it", path)};
   for (const std::string &candidate : triples) {
     const McTarget target(candidate);
+    AssemblyLines read;
+    try {
+      read = linesOf(path, content, candidate, command);
+    } catch (const Error &error) {
+      failure =
+          failure.first == SIZE_MAX ? std::pair(size_t(0), std::string(error.what())) : failure;
+      continue;
+    }
+    const auto numberOf = [&](uint32_t line) {
+      return line - 1 < read.numbers.size() ? read.numbers[line - 1] : line;
+    };
     for (const bool readsIntel : {isIntel, !isIntel}) {
       if (readsIntel && !target.triple.isX86())
         continue;
       Attempt attempt =
-          parseAs(target, path, content, readsIntel, readsIntel || isIntel || saysIntel);
-      if (attempt.errors == 0 && attempt.code.functions.empty())
-        fail("{0}: there is no instruction in it", path);
-      if (attempt.errors == 0)
+          parseLeniently(target, path, read.lines, readsIntel, readsIntel || isIntel || saysIntel);
+      if (attempt.errors.empty() && !attempt.code.functions.empty()) {
+        for (FunctionCode &function : attempt.code.functions)
+          for (CodeRow &row : function.rows)
+            row.line = numberOf(row.line);
+        addRegions(splitLines(content), attempt.code.functions);
         return std::move(attempt.code);
-      if (!best || attempt.errors < best->errors)
-        best = std::move(attempt);
+      }
+      if (!attempt.errors.empty() && attempt.errors.size() < failure.first)
+        failure = {attempt.errors.size(),
+                   text("{0}:{1}: {2} (read as {3})", path, numberOf(attempt.errors.begin()->first),
+                        attempt.errors.begin()->second, target.triple.getArchName())};
     }
   }
-  fail("{0} (read as {1})", best->firstError, llvm::Triple(best->code.triple).getArchName());
+  throw Error(failure.second);
 }
 
 } // namespace heatlens

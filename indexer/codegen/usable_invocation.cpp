@@ -1,0 +1,91 @@
+#include "indexer/codegen/usable_invocation.h"
+
+#include "indexer/source/compile_flags.h"
+#include "indexer/source/invocation.h"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Driver/Job.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace heatlens {
+namespace {
+
+struct Plan {
+  std::shared_ptr<clang::CompilerInvocation> invocation =
+      std::make_shared<clang::CompilerInvocation>();
+  std::vector<std::string> errors;
+};
+
+/// clang::createInvocation would ask for -fsyntax-only, which drops the assembler's options.
+Plan planFor(llvm::ArrayRef<CompileFlag> flags) {
+  std::vector<std::string> words = wordsOf(flags);
+  llvm::append_values(words, "-c", "-o", "/dev/null");
+  clang::TextDiagnosticBuffer messages;
+  clang::DiagnosticOptions options;
+  const auto diagnostics = clang::CompilerInstance::createDiagnostics(
+      *llvm::vfs::getRealFileSystem(), options, &messages, false);
+  clang::driver::Driver driver(words.front(), llvm::sys::getDefaultTargetTriple(), *diagnostics);
+  const std::vector<const char *> arguments = pointersTo(words);
+  const std::unique_ptr<clang::driver::Compilation> jobs(driver.BuildCompilation(arguments));
+  Plan plan;
+  if (jobs && messages.getNumErrors() == 0 && jobs->getJobs().size() == 1 &&
+      clang::CompilerInvocation::CreateFromArgs(
+          *plan.invocation, jobs->getJobs().begin()->getArguments(), *diagnostics)) {
+    // The names of CPUs and features are only checked here.
+    clang::TargetOptions target = plan.invocation->getTargetOpts();
+    const llvm::IntrusiveRefCntPtr checked(
+        clang::TargetInfo::CreateTargetInfo(*diagnostics, target));
+  }
+  for (const auto &[place, message] : llvm::make_range(messages.err_begin(), messages.err_end()))
+    plan.errors.push_back(message);
+  if (plan.errors.empty() && plan.invocation->getFrontendOpts().Inputs.size() != 1)
+    plan.errors.emplace_back("it does not compile one file");
+  return plan;
+}
+
+/// Tries those first that the error seems to name.
+std::vector<size_t> suspectsOf(llvm::StringRef error, llvm::ArrayRef<CompileFlag> flags) {
+  std::vector<size_t> suspects;
+  for (const auto [index, flag] : llvm::enumerate(flags))
+    if (flag.isOptional)
+      suspects.push_back(index);
+  std::ranges::stable_partition(suspects, [&](size_t index) {
+    const llvm::StringRef word = flags[index].words.back();
+    return error.contains(word) || error.contains(text("'{0}'", word.split('=').second));
+  });
+  return suspects;
+}
+
+} // namespace
+
+std::shared_ptr<clang::CompilerInvocation> usableInvocation(llvm::ArrayRef<std::string> command,
+                                                            llvm::ArrayRef<std::string> extraFlags,
+                                                            std::vector<std::string> &refused) {
+  std::vector<CompileFlag> flags = separateFlags(command, FlagChoice::ForCode);
+  flags.push_back({extraFlags});
+  Plan plan = planFor(flags);
+  while (!plan.errors.empty()) {
+    const std::string error = plan.errors.front();
+    const auto isMendedWithout = [&](size_t index) {
+      std::vector<CompileFlag> others = flags;
+      std::erase_if(others,
+                    [&](const CompileFlag &flag) { return flag.words == flags[index].words; });
+      plan = planFor(others);
+      if (llvm::is_contained(plan.errors, error))
+        return false;
+      refused.push_back(llvm::join(flags[index].words, " "));
+      flags = std::move(others);
+      return true;
+    };
+    if (llvm::none_of(suspectsOf(error, flags), isMendedWithout))
+      fail("Clang cannot use its compile command: {0}", error);
+  }
+  return plan.invocation;
+}
+
+} // namespace heatlens

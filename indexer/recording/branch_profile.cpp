@@ -1,0 +1,152 @@
+#include "indexer/recording/branch_profile.h"
+
+#include "indexer/binary/count_branches.h"
+#include "indexer/profile/readers.h"
+#include "indexer/recording/module_problems.h"
+#include "indexer/support/archive.h"
+#include "indexer/support/cache.h"
+#include "indexer/support/worker.h"
+
+#include <llvm/Support/Program.h>
+
+namespace heatlens {
+namespace {
+
+constexpr llvm::StringLiteral profgen = "llvm-profgen-22";
+
+/// One entry of StackSet::branchStacks.
+struct BranchStack {
+  explicit BranchStack(llvm::ArrayRef<uint32_t> entry)
+      : calls(entry.slice(1, entry.front())), ends(entry.drop_front(1 + entry.front())) {}
+
+  llvm::ArrayRef<uint32_t> calls;
+  llvm::ArrayRef<uint32_t> ends;
+};
+
+/// For each of the set's addresses, the one that the linker gave it, or 0 outside the program.
+class LinkedAddresses {
+public:
+  LinkedAddresses(const StackSet &set, uint32_t module, const CodeLayout &layout) {
+    for (const StackAddress &address : set.addresses)
+      addresses_.push_back(address.module == module ? layout.addressOf(address.value).value_or(0)
+                                                    : 0);
+  }
+  uint64_t operator[](uint32_t id) const { return id == none ? 0 : addresses_[id]; }
+
+private:
+  std::vector<uint64_t> addresses_;
+};
+
+void countWithProfgen(const StackSet &set, const LinkedAddresses &linked, const Build &build,
+                      OutputFile &profile, const Progress &progress) {
+  // Its format for samples that are already added up. No code is at address 1.
+  OutputFile samples = cache::scratchFile();
+  std::string lines;
+  for (const auto &[entry, count] : set.branchStacks) {
+    const BranchStack stack(entry);
+    if (stack.ends.size() < 4)
+      continue;
+    lines += text("{0}\n", count);
+    for (const uint32_t call : stack.calls)
+      lines += text("\t{0:x-}\n", std::max<uint64_t>(1, linked[call]));
+    for (size_t end = 0; end < stack.ends.size(); end += 2)
+      lines += text(" {0:x}/{1:x}/P/-/-/0", std::max<uint64_t>(1, linked[stack.ends[end]]),
+                    std::max<uint64_t>(1, linked[stack.ends[end + 1]]));
+    lines += '\n';
+    if (lines.size() > defaultChunkBytes)
+      samples.append(std::exchange(lines, {}));
+  }
+  samples.append(lines);
+  runProgram({profgen.str(), "--perfscript=" + samples.temporaryPath(), "--binary=" + build.program,
+              "--debug-binary=" + build.debug, "--output=" + profile.temporaryPath(),
+              "--format=text", "--csspgo-preinliner=0", "--gen-cs-nested-profile=0",
+              "--csprof-merge-cold-context=0"},
+             progress);
+}
+
+void countOurselves(const StackSet &set, const LinkedAddresses &linked, const Build &build,
+                    OutputFile &profile, const Progress &progress) {
+  std::map<std::pair<uint64_t, uint64_t>, uint64_t> runs;
+  std::map<std::pair<uint64_t, uint64_t>, uint64_t> jumps;
+  for (const auto &[entry, count] : set.branchStacks) {
+    const llvm::ArrayRef<uint32_t> ends = BranchStack(entry).ends;
+    for (size_t end = 0; end < ends.size(); end += 2) {
+      const uint64_t target = linked[ends[end + 1]];
+      if (target != 0)
+        addCount(jumps[{linked[ends[end]], target}], count);
+      if (end > 0 && target != 0 && target <= linked[ends[end - 2]])
+        addCount(runs[{target, linked[ends[end - 2]]}], count);
+    }
+  }
+  BranchCounts counts;
+  for (auto [from, to] : {std::pair(&runs, &counts.runs), {&jumps, &counts.jumps}})
+    for (const auto &[ends, count] : *from)
+      to->push_back({ends.first, ends.second, count});
+  OutputFile request = OutputFile::scratch();
+  request.append(packed(counts));
+  runWorker({"count-branches", build.program, build.debug, request.temporaryPath()}, profile,
+            progress);
+}
+
+} // namespace
+
+bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &set,
+                   IndexBuilder &builder) {
+  std::vector<RecordedModule> &modules = set.recording.modules;
+  std::vector<uint64_t> ends(modules.size());
+  uint64_t allEnds = 0;
+  for (const auto &[entry, count] : set.branchStacks)
+    for (const uint32_t end : BranchStack(entry).ends) {
+      addCount(allEnds, count);
+      if (end != none)
+        addCount(ends[set.addresses[end].module], count);
+    }
+  const uint32_t id =
+      std::ranges::max(std::views::iota(0U, uint32_t(modules.size())), {}, [&](uint32_t at) {
+        return std::tuple(ends[at] > 0, builds.isGivenFor(modules[at]),
+                          !isSystemFile(modules[at].path), ends[at]);
+      });
+  Build build = ends[id] ? builds.find(id) : Build();
+  if (build == Build()) {
+    set.recording.problems.push_back(
+        {Problem::Severity::Info,
+         "The branch records need their program to give execution counts, so samples are shown.",
+         "Give the recorded build with --binary."});
+    return false;
+  }
+  build.program = build.program.empty() ? build.debug : build.program;
+
+  const BinaryFile program(build.program);
+  const LinkedAddresses linked(set, id, program.codeLayout());
+  // Only LLVM knows how its probes and discriminators are to be counted.
+  const bool suitsProfgen = program.hasCode() && !build.debug.empty() &&
+                            program.section(".comment").contains("clang version") &&
+                            llvm::sys::findProgramByName(profgen);
+  OutputFile profile = cache::scratchFile();
+  try {
+    (suitsProfgen ? countWithProfgen : countOurselves)(set, linked, build, profile,
+                                                       builder.progress());
+  } catch (const Error &error) {
+    fail("{0}: it has branch records, and {1}: {2}. Name the program with --binary, or an event "
+         "with --event to see samples instead",
+         recording,
+         suitsProfgen ? "llvm-profgen could not count them" : "they could not be counted",
+         error.what());
+  }
+  readTextProfile(InputFile(profile.temporaryPath(), recording), builder);
+
+  std::vector<Problem> &problems = set.recording.problems;
+  if (const std::optional<Problem> doubt = doubtAbout(recording, modules[id], build);
+      doubt && modules[id].path != builds.given())
+    problems.push_back(*doubt);
+  if (const double share = double(ends[id]) / double(allEnds); share < 0.9)
+    problems.push_back(
+        {Problem::Severity::Warning,
+         text("Only the branches in {0} are counted, {1:P1} of all.", modules[id].path, share),
+         "Give another file with --binary, or see all samples with --event."});
+  modules[id].hasLines = !build.debug.empty();
+  builder.recording = {.modules = {modules[id]}, .problems = std::move(problems)};
+  return true;
+}
+
+} // namespace heatlens

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "indexer/profile/index_builder.h"
+#include "indexer/recording/build_finder.h"
+
+namespace heatlens {
+
+/// Turns the branch records of one program into execution counts. Returns false, and adds a problem
+/// to the set, if that program is not here.
+bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &set,
+                   IndexBuilder &builder);
+
+} // namespace heatlens

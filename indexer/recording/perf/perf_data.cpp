@@ -1,0 +1,170 @@
+#include "indexer/recording/perf/perf_data.h"
+
+#include "indexer/recording/perf/kernel_symbols.h"
+#include "indexer/recording/perf/losses.h"
+#include "indexer/recording/perf/ordered_records.h"
+#include "indexer/recording/perf/stack_walker.h"
+#include "indexer/recording/sample_choice.h"
+
+#include <future>
+
+namespace heatlens::perf {
+namespace {
+
+class Reader {
+public:
+  Reader(const InputFile &file, const RecordingOptions &options, BuildFinder &builds, StackSet &set,
+         llvm::function_ref<void()> onSamples)
+      : header(file), options_(options), set_(set), onSamples_(onSamples), choice_(options, set),
+        processes_(header, set), walker_(header, processes_, set, [&builds](uint32_t module) {
+          return builds.unwindTable(module);
+        }) {}
+
+  void add(const Record &record) {
+    if (record.type == RecordType::Sample)
+      return addSample(record);
+    if (record.type == RecordType::DeferredCallChain)
+      return addDeferredChain(Fields(record.body));
+    processes_.add(record);
+    losses_.add(record);
+  }
+
+  void finish(bool isWhole) {
+    for (const auto &[cookie, waiting] : deferred_)
+      for (const auto &[stack, weight] : waiting.stacks)
+        addCount(set_.stacks[stack], weight);
+    // A pipe may have its build ids last.
+    for (RecordedModule &module : set_.recording.modules)
+      if (const auto listed = header.buildIds.find(module.path);
+          module.buildId.empty() && listed != header.buildIds.end())
+        module.buildId = listed->second;
+    if (kernelSymbols_.valid())
+      kernelSymbols_.get().name(set_);
+    losses_.report(set_.recording.problems);
+    if (!isWhole || header.isUnfinished)
+      set_.recording.problems.push_back(
+          {Problem::Severity::Warning,
+           "The recording is cut short: perf did not finish it, or it was not copied whole. Only "
+           "the samples up to there are shown.",
+           "Record or copy it again."});
+  }
+
+  void requireSamples(const std::string &name) {
+    const auto isTrace = [](const Event &event) {
+      return llvm::any_of(std::array{"intel_pt", "intel_bts", "cs_etm", "arm_spe"},
+                          [&](const char *unit) { return event.name.starts_with(unit); });
+    };
+    if (const auto trace = llvm::find_if(header.events, isTrace);
+        set_.samples == 0 && trace != header.events.end())
+      fail("{0}: this is a hardware trace ({1}) with no samples; make some with 'perf inject "
+           "--itrace=i100usl --strip'",
+           name, trace->name);
+    if (set_.samples == 0 && header.isUnfinished)
+      fail("{0}: the recording is cut short before its first sample", name);
+    choice_.finish(name);
+  }
+
+  Header header;
+
+private:
+  /// Samples in the kernel whose user frames come in a later record.
+  struct Waiting {
+    uint32_t process = 0;
+    std::vector<std::pair<std::vector<uint32_t>, uint64_t>> stacks;
+  };
+
+  void addSample(const Record &record) {
+    while (choice_.eventCount() < header.events.size()) {
+      const Event &event = header.events[choice_.eventCount()];
+      choice_.addEvent(event.name, event.has(Period) || event.fixedPeriod || event.has(Counters));
+    }
+    const uint32_t own = header.eventOf(record);
+    const Sample sample(header.events[own], record);
+    const uint64_t last =
+        std::exchange(processes_.thread(sample.thread).lastSampleTime, sample.time);
+    losses_.addSample(last && last < sample.time ? sample.time - last : 0);
+    if (sample.counters.empty())
+      count(own, header.events[own], sample, std::max<uint64_t>(1, sample.period));
+    for (const auto [id, value] : sample.counters)
+      if (const uint64_t before = std::exchange(counters_[id], value); value > before)
+        count(header.eventWithId(id), header.events[own], sample, value - before);
+  }
+
+  void count(uint32_t event, const Event &layout, const Sample &sample, uint64_t weight) {
+    const auto thread = [&] {
+      return SampleChoice::Thread{
+          std::to_string(int32_t(sample.process)), std::to_string(int32_t(sample.thread)),
+          processes_.thread(sample.process).name, processes_.thread(sample.thread).name};
+    };
+    if (!choice_.takes(event, thread))
+      return;
+    if (set_.samples == 1)
+      deferred_.clear();
+    walker_.walk(layout, sample);
+    if (walker_.cookie) {
+      Waiting &waiting = deferred_[*walker_.cookie];
+      waiting.process = sample.process;
+      waiting.stacks.emplace_back(walker_.stack, weight);
+    } else {
+      addCount(set_.stacks[walker_.stack], weight);
+    }
+    if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
+      ++set_.branchStacks[walker_.branchStack(layout, sample)];
+    if (sample.mode == Mode::Kernel && !kernelSymbols_.valid())
+      startKernelSymbols();
+    if (onSamples_ && set_.samples >= 1024 && llvm::isPowerOf2_64(set_.samples))
+      onSamples_();
+  }
+
+  void addDeferredChain(Fields fields) {
+    const auto waiting = deferred_.extract(fields.word());
+    if (waiting.empty())
+      return;
+    const llvm::ArrayRef<Word> chain = fields.words(fields.word());
+    for (const auto &[stack, weight] : waiting.mapped().stacks) {
+      walker_.resume(stack, waiting.mapped().process, chain);
+      addCount(set_.stacks[walker_.stack], weight);
+    }
+  }
+
+  /// The kernel takes a while to list them.
+  void startKernelSymbols() {
+    std::string &id = set_.recording.modules[set_.moduleAt(StackSet::kernel)].buildId;
+    if (const auto listed = header.buildIds.find("[kernel.kallsyms]");
+        listed != header.buildIds.end())
+      id = listed->second;
+    kernelSymbols_ = std::async(
+        std::launch::async,
+        [kernel = KernelSymbols::Kernel{id, header.kernelRelease, processes_.kernelAnchor},
+         given = options_.binary] { return KernelSymbols(kernel, given); });
+  }
+
+  const RecordingOptions &options_;
+  StackSet &set_;
+  llvm::function_ref<void()> onSamples_;
+  SampleChoice choice_;
+  Processes processes_;
+  StackWalker walker_;
+  Losses losses_;
+  std::map<uint64_t, uint64_t> counters_;
+  std::map<uint64_t, Waiting> deferred_;
+  std::future<KernelSymbols> kernelSymbols_;
+};
+
+} // namespace
+
+void readPerfData(const InputFile &file, const RecordingOptions &options, BuildFinder &builds,
+                  StackSet &set, const Progress &progress, llvm::function_ref<void()> onSamples) {
+  std::unique_ptr<Reader> reader;
+  try {
+    reader = std::make_unique<Reader>(file, options, builds, set, onSamples);
+    reader->finish(forEachRecord(file, reader->header, progress,
+                                 [&](const Record &record) { reader->add(record); }));
+  } catch (const Error &error) {
+    file.failIfChanged();
+    fail("{0}: cannot decode this perf recording: {1}", file.name(), error.what());
+  }
+  reader->requireSamples(file.name());
+}
+
+} // namespace heatlens::perf

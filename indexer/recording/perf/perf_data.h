@@ -1,0 +1,13 @@
+#pragma once
+
+#include "indexer/recording/build_finder.h"
+#include "indexer/support/files.h"
+
+namespace heatlens::perf {
+
+/// Reads a perf.data in one pass. `onSamples` is called a few times while they are still arriving.
+void readPerfData(const InputFile &file, const RecordingOptions &options, BuildFinder &builds,
+                  StackSet &set, const Progress &progress,
+                  llvm::function_ref<void()> onSamples = {});
+
+} // namespace heatlens::perf
