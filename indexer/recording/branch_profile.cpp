@@ -123,16 +123,23 @@ bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &
                             program.section(".comment").contains("clang version") &&
                             llvm::sys::findProgramByName(profgen);
   OutputFile profile = cache::scratchFile();
-  try {
-    (suitsProfgen ? countWithProfgen : countOurselves)(set, linked, build, profile,
-                                                       builder.progress());
-  } catch (const Error &error) {
-    fail("{0}: it has branch records, and {1}: {2}. Name the program with --binary, or an event "
-         "with --event to see samples instead",
-         recording,
-         suitsProfgen ? "llvm-profgen could not count them" : "they could not be counted",
-         error.what());
-  }
+  const auto isEmpty = [&] { return FileStamp::of(profile.temporaryPath()).size == 0; };
+  const auto count = [&](const auto &counter, const char *name) {
+    try {
+      counter(set, linked, build, profile, builder.progress());
+    } catch (const Error &error) {
+      fail("{0}: it has branch records, and {1} could not count them: {2}. Name the program with "
+           "--binary, or an event with --event to see samples instead",
+           recording, name, error.what());
+    }
+  };
+  if (suitsProfgen)
+    count(countWithProfgen, "llvm-profgen");
+  // llvm-profgen leaves out all code without debug information.
+  if (isEmpty())
+    count(countOurselves, "heatlens");
+  if (isEmpty())
+    return false;
   readTextProfile(InputFile(profile.temporaryPath(), recording), builder);
 
   std::vector<Problem> &problems = set.recording.problems;

@@ -5,8 +5,8 @@
 
 namespace heatlens {
 
-/// Turns the branch records of one program into execution counts. Returns false, and adds a problem
-/// to the set, if that program is not here.
+/// Turns the branch records of one program into execution counts. Returns false if that program
+/// is not here, or has no symbols.
 bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &set,
                    IndexBuilder &builder);
 

@@ -50,7 +50,7 @@ Build BuildFinder::search(const RecordedModule &module) {
     offer(given_);
   offer(module.path);
   if (id.empty() && build == Build() && !isSystemFile(module.path))
-    offer(joinPath(llvm::sys::path::parent_path(recording_), filename(module.path)));
+    offer(joinPath(llvm::sys::path::parent_path(canonicalPath(recording_)), filename(module.path)));
   if (id.empty())
     return build;
   const std::string kept = perfCacheEntry(id);

@@ -134,7 +134,9 @@ std::string rootFor(const std::string &file, const std::string &current, const S
     if (std::string folder = nearestFolderWith(settingsFileName, start); !folder.empty())
       return folder;
   const std::string profileFolder = parent_path(given.profile).str();
-  if (file.empty())
+  // As for perf itself, a recording in the current folder is the one that is meant.
+  if (file.empty() ||
+      (given.profile.empty() && llvm::sys::fs::exists(joinPath(current, "perf.data"))))
     return current;
   for (const std::string &folder :
        {current, nearestFolderWith(".git", parent_path(file)), profileFolder})

@@ -63,7 +63,7 @@ class RecordingCase(ProgramCase):
         self.env.update(HOME=str(self.root.parent), DEBUGINFOD_URLS="")
 
     def need_perf(self):
-        if not can_record():
+        if not can_record() and not os.environ.get("CI"):
             self.skipTest("perf cannot record here")
 
     def compile(self, *arguments, compiler="clang-22", output="app"):

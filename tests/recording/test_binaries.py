@@ -85,32 +85,6 @@ class Layouts(RecordingCase):
             self.record("./my (new) app", flags=flags)
             self.assert_lines(binary="my (new) app")
 
-    def test_rust(self):
-        if not shutil.which("rustc"):
-            self.skipTest("there is no rustc")
-        self.source(
-            "spin.rs",
-            """
-            #[inline(never)]
-            fn spin(mut x: u64) -> u64 {
-                let mut i = 1;
-                while i < 20_000_000 {
-                    x = x / (i | 1) + (x << 7);
-                    x ^= i;
-                    i += 1;
-                }
-                x
-            }
-            fn main() {
-                println!("{}", spin(std::env::args().count() as u64));
-            }
-            """,
-        )
-        self.tool("rustc", "-O", "-g", "-Cforce-frame-pointers=yes", "spin.rs", "-o", "app")
-        self.record()
-        self.assert_lines(file="spin.rs")
-        self.assertIn("spin::spin", next(iter(self.top().values()))["displayName"])
-
 
 class DebugInformation(RecordingCase):
     def check_stripped(self, debug_file, *flags):

@@ -19,11 +19,11 @@ def message(*fields):
 
 
 class Encoder:
-    def __init__(self, packed=True):
+    def __init__(self, packed=True, unit="nanoseconds"):
         self.packed = packed
         self.strings = {"": 0}
         self.fields = []
-        for kind, unit in ("samples", "count"), ("cpu", "nanoseconds"):
+        for kind, unit in ("samples", "count"), ("cpu", unit):
             self.fields.append((1, message((1, self.string(kind)), (2, self.string(unit)))))
 
     def string(self, text):
@@ -99,6 +99,27 @@ class Pprof(RecordingCase):
         found = self.counts("spin.c", *self.PROFILE, "--event", "samples")
         self.assertEqual(found, {4: 30, 12: 12})
         self.assertIn("samples, cpu", self.error("top", *self.PROFILE, "--event", "heap"))
+
+    def test_units(self):
+        for unit, factor in {"seconds": 10**9, "ms": 10**6, "kilobytes": 1024, "bytes": 1}.items():
+            self.write("cpu.pb", self.symbolised(unit=unit).bytes())
+            self.assertEqual(self.counts("spin.c", *self.PROFILE)[4], 30_000 * factor)
+        self.assertRegex(self.heatlens("top", *self.PROFILE).stdout, r"bytes.*\n +42.0 kB")
+
+    def test_dropped_frames_go_to_their_callers(self):
+        cases = [("m(?:i|a)x", "", {11: 30_000, 12: 12_000}), ("spin|mix", "", {})]
+        for dropped, kept, expected in *cases, ("mix|spi", "m.*", self.COUNTS):
+            encoder = self.symbolised()
+            encoder.fields += [(7, encoder.string(dropped)), (8, encoder.string(kept))]
+            self.write("cpu.pb", encoder.bytes())
+            self.assertEqual(self.counts("spin.c", *self.PROFILE), expected)
+            self.assertEqual(self.top(profile="cpu.pb")["main"]["self"], 0 if expected else 42_000)
+
+    def test_ports_takes_the_given_binary(self):
+        self.write("cpu.pb", self.symbolised().bytes())
+        self.spinner()
+        table = self.json("ports", "spin", *self.PROFILE, "--binary", "app")
+        self.assertEqual(table["origin"], "from the binary app")
 
     def test_addresses_are_symbolised(self):
         self.unsymbolised("1234567812345678")

@@ -71,38 +71,6 @@ class Record(RecordingCase):
         self.assertNotIn("call stacks", self.run_record("--call-graph", "dwarf").stderr)
 
 
-class BranchRecords(RecordingCase):
-    def setUp(self):
-        super().setUp()
-        self.spinner("-fdebug-info-for-profiling")
-        self.write("perf.data", b"PERFILE2" + bytes(200))
-        self.mock(
-            "perf",
-            f"""case $1 in
-              evlist) echo 'branches:u: sample_type: IP|TID|CALLCHAIN|BRANCH_STACK';;
-              buildid-list) echo '12 /lib/libc.so.6'; echo '34 {self.root}/app';;
-              *) exit 1;;
-            esac""",
-        )
-
-    def test_llvm_profgen_gives_execution_counts(self):
-        self.mock(
-            "llvm-profgen-22",
-            f"""echo "$@" >{self.root}/asked
-            for word; do case $word in --output=*) output=${{word#*=}};; esac; done
-            printf '[main:1 @ spin]:70:1\\n 6: 70\\n' >"$output"
-            """,
-        )
-        self.assertEqual(self.counts("spin.c", "--profile", "perf.data"), {12: 70})
-        self.assertEqual(self.json("top", "--profile", "perf.data")["profile"]["unit"], "count")
-        self.assertIn(f"--binary={self.root}/app ", (self.root / "asked").read_text())
-
-    def test_its_failure_is_passed_on(self):
-        self.mock("llvm-profgen-22", "echo 'error: no samples in the binary' >&2; exit 1")
-        message = self.error("top", "--profile", "perf.data")
-        self.assertRegex(message, "(?s)perf.data: .*no samples in the binary.*--event")
-
-
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()

@@ -173,7 +173,7 @@ class WithoutSource(RecordingCase):
             "\tffffffff81000110 do_fault+0x10 ([kernel.kallsyms])\n\n"
             "app 7 1.1: 100 cpu-clock:\n\t1234 [unknown] ([unknown])\n",
         )
-        self.assertEqual(self.top(profile="saved.txt")["(kernel)"]["selfShare"], 0.75)
+        self.assertEqual(self.top(profile="saved.txt")["clear_page"]["selfShare"], 0.75)
         self.assertEqual(self.accounts("--profile", "saved.txt"), {"kernel": 300, "noSource": 100})
 
 

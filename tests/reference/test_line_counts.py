@@ -52,6 +52,20 @@ class LineCounts(Case):
                 print(f"probes {route[0]}: {shared} of 50")
                 self.assertGreaterEqual(shared, 45)
 
+    def test_probes_leave_cold_lines_cold(self):
+        folder = WORKLOADS / "sqlite"
+        for profile in "probes-flat.prof", "probes-cs.prof", "probes-default.afdo":
+            with self.subTest(profile=profile):
+                linked, compiled = (
+                    self.counts("sqlite3.c", "--profile", profile, *route, cwd=folder)
+                    for route in (("--binary", "probes"), ("--binary", "none", "-p", "probes.db"))
+                )
+                hot = {line: count for line, count in linked.items() if count >= 500}
+                wrong = [line for line, count in hot.items() if count > 10 * compiled.get(line, 0)]
+                print(f"{profile}: {len(wrong)} of {len(hot)} lines are ten times too hot")
+                self.assertLessEqual(len(wrong), 2, wrong)
+                self.assertNotIn(100337, linked)
+
     def test_an_unchanged_workload_is_not_stale(self):
         for workload in "sqlite", "json":
             for build in "lines", "probes":
