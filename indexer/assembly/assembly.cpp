@@ -188,6 +188,7 @@ AssemblyLines linesOf(const std::string &path, llvm::StringRef content, const st
   }
   convertDisassembly(text.lines);
   dropBookkeeping(text.lines);
+  quoteLabels(text.lines);
   return text;
 }
 

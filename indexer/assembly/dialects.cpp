@@ -69,7 +69,8 @@ size_t endOfName(StringRef operands, size_t start) {
 
 std::string inQuotes(StringRef name) {
   std::string plain = name.str();
-  std::erase_if(plain, [](char next) { return next == '"' || next == '\\' || next == '@'; });
+  std::erase_if(plain, [](char next) { return next == '"' || next == '\\'; });
+  std::ranges::replace(plain, '@', '.');
   return '"' + plain + '"';
 }
 
@@ -84,7 +85,30 @@ std::string withQuotedNames(StringRef operands) {
   return result + operands.str();
 }
 
+/// An instruction's bytes end at a tab, or fill a line of their own.
+StringRef withoutBytes(StringRef listed) {
+  const auto [bytes, code] = listed.split('\t');
+  const auto isBytes = [](StringRef word) {
+    return word.size() % 2 == 0 && llvm::all_of(word, llvm::isHexDigit);
+  };
+  return llvm::all_of(llvm::split(bytes, ' '), isBytes) ? code : listed;
+}
+
 } // namespace
+
+void quoteLabels(std::vector<std::string> &lines) {
+  llvm::StringMap<unsigned> seen;
+  for (std::string &line : lines) {
+    StringRef name = withoutComment(line);
+    if (!name.consume_back(":") || name.empty() ||
+        !(isNamePart(name.front()) || name.front() == '(') || name.contains(';') ||
+        findSignOfName(name) == StringRef::npos)
+      continue;
+    // The variants of a constructor read the same.
+    const unsigned count = ++seen[name];
+    line = inQuotes(count == 1 ? name.str() : text("{0} ({1})", name, count)) + ":";
+  }
+}
 
 void dropBookkeeping(std::vector<std::string> &lines) {
   for (std::string &line : lines) {
@@ -106,7 +130,7 @@ void dropBookkeeping(std::vector<std::string> &lines) {
 
 void convertDisassembly(std::vector<std::string> &lines) {
   const llvm::Regex symbol("^[0-9a-f]+ <(.*)>:$");
-  const llvm::Regex instruction("^ *([0-9a-f]+):[ \t]+(([0-9a-f][0-9a-f])+ )* *(\t|$)?(.*)$");
+  const llvm::Regex instruction("^ *([0-9a-f]+):[ \t](.*)$");
   const llvm::Regex branch("^([^<]*[ \t,])(0x)?([0-9a-f]+) <.*>$");
   const auto isListing = [&](StringRef line) {
     return symbol.match(line) || line.starts_with("Disassembly of section ");
@@ -117,16 +141,17 @@ void convertDisassembly(std::vector<std::string> &lines) {
     return;
   // In an object file, each section starts at 0.
   unsigned section = 0;
+  llvm::StringMap<unsigned> seen;
   for (std::string &line : lines) {
     llvm::SmallVector<StringRef> parts;
     section += line.starts_with("Disassembly of section ");
     if (symbol.match(line, &parts)) {
-      line = text(".globl {0}; {0}:",
-                  inQuotes(parts[1].split('@').first.str() +
-                           (parts[1].contains('@') ? text(".{0}", &line - lines.data()) : "")));
-    } else if (instruction.match(line, &parts) && !parts.back().starts_with("R_")) {
+      const unsigned count = ++seen[parts[1]];
+      const std::string name = parts[1].str() + (count == 1 ? "" : text(" ({0})", count));
+      line = text(".globl {0}; {0}:", inQuotes(name));
+    } else if (instruction.match(line, &parts) && !parts.back().ltrim().starts_with("R_")) {
       const std::string label = text(".L{0}_{1}: ", section, parts[1]);
-      StringRef code = withoutComment(parts.back()).ltrim();
+      StringRef code = withoutComment(withoutBytes(parts.back())).ltrim();
       // Padding, and a prefix that does nothing.
       while (code.consume_front("data16 ") || code.consume_front("cs ") ||
              code.consume_front("bnd "))
@@ -141,8 +166,6 @@ void convertDisassembly(std::vector<std::string> &lines) {
 
 std::string respelled(StringRef line) {
   line = withoutComment(line);
-  if (line.ends_with(":"))
-    return inQuotes(line.drop_back().trim()) + ":";
   const auto [mnemonic, rest] = llvm::getToken(line);
   if (llvm::is_contained({".globl", ".weak", ".type", ".set"}, mnemonic))
     return "";
@@ -153,7 +176,8 @@ std::string respelled(StringRef line) {
   if (StringRef inner = StringRef(operands).trim();
       inner.contains(" PTR ") && inner.consume_front("[") && inner.consume_back("]"))
     operands = " " + inner.str();
-  return mnemonic.str() + withQuotedNames(operands);
+  const bool widensDword = mnemonic == "movsx" && StringRef(operands).contains("DWORD PTR");
+  return (widensDword ? "movsxd" : mnemonic.str()) + withQuotedNames(operands);
 }
 
 } // namespace heatlens

@@ -15,7 +15,10 @@ void dropBookkeeping(std::vector<std::string> &lines);
 /// Converts the output of `objdump -d` or llvm-objdump, and leaves other text alone.
 void convertDisassembly(std::vector<std::string> &lines);
 
-/// For a line that did not parse: quotes demangled C++ names, as Compiler Explorer shows them, and
+/// Quotes labels that are demangled C++ names, as Compiler Explorer shows them.
+void quoteLabels(std::vector<std::string> &lines);
+
+/// For a line that did not parse: quotes such names in its operands, and
 /// respells what is particular to GCC's Intel syntax.
 std::string respelled(llvm::StringRef line);
 

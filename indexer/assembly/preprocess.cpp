@@ -51,6 +51,9 @@ AssemblyLines withoutMarkers(llvm::StringRef printed) {
 } // namespace
 
 bool needsPreprocessor(llvm::StringRef path, llvm::StringRef content) {
+  // objdump -S shows the source too.
+  if (content.contains("Disassembly of section "))
+    return false;
   return path.ends_with(".S") || path.ends_with(".sx") ||
          llvm::Regex("^[ \t]*#(endif|define |include )", llvm::Regex::Newline).match(content);
 }

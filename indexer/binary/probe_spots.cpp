@@ -37,7 +37,8 @@ private:
 };
 
 /// Walks the machine code of a unit. A probe says nothing of the code after a branch or a join,
-/// which may be far colder.
+/// which may be far colder. Nor does a probe that the compiler copied into several blocks say much
+/// of any one of them, since its count is their sum: it only covers the lines that came with it.
 class BlockWalker {
 public:
   BlockWalker(const llvm::MCPseudoProbeDecoder &decoder, const CodeMap &code, UnitMap &unit)
@@ -65,18 +66,43 @@ public:
                 last < instructions.size() ? instructions[last].address : end);
   }
 
+  void finish() {
+    for (const Visit &visit : visits_) {
+      const auto covers = [&](uint32_t probe) {
+        const uint32_t copy = copies_[visit.scope];
+        return 2 * blocksWithLine_.lookup({copy, probe, visit.file, visit.line}) >
+               blocks_.lookup({copy, probe});
+      };
+      if (const auto *probe = llvm::find_if(visit.probes, covers); probe != visit.probes.end())
+        addSpot(visit.scope, *probe, visit.file, visit.line);
+    }
+  }
+
 private:
+  /// A line in a block, with the block's probes of that copy: the likeliest first.
+  struct Visit {
+    uint32_t scope;
+    uint32_t file;
+    uint32_t line;
+    llvm::SmallVector<uint32_t, 4> probes;
+  };
+
   void addSpot(uint32_t scope, uint32_t probe, uint32_t file, uint32_t line) {
     unit_.definitions[code_.scopes[scope].definition].addSpot(probe, file, line);
   }
 
   void walkBlock(llvm::ArrayRef<Instruction> block, uint64_t end) {
     const auto probes = decoder_.getAddress2ProbesMap().find(block.front().address, end);
-    // For each copy, the probe that the walk is in. Scheduling moves code above the first.
-    llvm::SmallDenseMap<uint32_t, uint32_t> current;
-    for (const llvm::MCDecodedPseudoProbe &probe : probes)
-      if (probe.isBlock())
-        current.try_emplace(names_.of(*probe.getInlineTreeNode()), probe.getIndex());
+    // Scheduling moves code above its probe, so those still to come are candidates too.
+    llvm::SmallDenseMap<uint32_t, llvm::SmallVector<uint32_t, 4>> candidates;
+    for (const llvm::MCDecodedPseudoProbe &probe : probes) {
+      const uint32_t copy = names_.of(*probe.getInlineTreeNode());
+      if (probe.isBlock() && !llvm::is_contained(candidates[copy], probe.getIndex())) {
+        candidates[copy].push_back(probe.getIndex());
+        ++blocks_[{copy, probe.getIndex()}];
+      }
+    }
+    llvm::SmallDenseSet<std::tuple<uint32_t, uint32_t, uint32_t>> seen;
     auto next = probes.begin();
     for (const Instruction &instruction : block) {
       const CodeMap::Row *row = code_.rowAt(instruction.address);
@@ -85,16 +111,21 @@ private:
       for (; next != probes.end() && next->get().getAddress() <= instruction.address; ++next) {
         const llvm::MCDecodedPseudoProbe &probe = *next;
         const uint32_t copy = names_.of(*probe.getInlineTreeNode());
-        if (probe.isBlock())
-          current[copy] = probe.getIndex();
+        auto &own = candidates[copy];
+        if (auto *passed = llvm::find(own, probe.getIndex()); passed != own.end())
+          std::rotate(own.begin(), passed, passed + 1);
         else if (copy == copies_[row->scope])
           addSpot(row->scope, probe.getIndex(), row->file, row->line);
       }
       uint32_t file = row->file;
       uint32_t line = row->isStray ? 0 : row->line;
       for (uint32_t scope = row->scope; scope != none; scope = code_.scopes[scope].parent) {
-        if (const auto probe = current.find(copies_[scope]); probe != current.end())
-          addSpot(scope, probe->second, file, line);
+        const uint32_t copy = copies_[scope];
+        if (line != 0 && seen.insert({copy, file, line}).second) {
+          visits_.push_back({scope, file, line, candidates[copy]});
+          for (const uint32_t probe : candidates[copy])
+            ++blocksWithLine_[{copy, probe, file, line}];
+        }
         file = code_.scopes[scope].callFile;
         line = code_.scopes[scope].callLine;
       }
@@ -107,6 +138,10 @@ private:
   CopyNames names_;
   /// For each scope.
   std::vector<uint32_t> copies_;
+  std::vector<Visit> visits_;
+  /// How many blocks have a copy's probe, and how many of those have a file's line.
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> blocks_;
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>, uint32_t> blocksWithLine_;
 };
 
 } // namespace
@@ -148,6 +183,7 @@ void ProbeSpots::add(uint32_t unitId, const CodeMap &code, UnitMap &unit) const 
           .bytes = debug_.binary.bytesAt(symbol->address, symbol->size).str()};
       walker.walk(disassemble(machine, function, {}, false), symbol->address + symbol->size);
     }
+  walker.finish();
 }
 
 } // namespace heatlens

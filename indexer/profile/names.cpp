@@ -192,6 +192,9 @@ bool isCalled(llvm::StringRef linkageName, llvm::StringRef wanted) {
   std::string display = displayNameOf(linkageName);
   if (display == wanted || signatureOf(linkageName) == wanted)
     return true;
+  // Assembly text and other tools' output have names that are demangled already.
+  if (display == linkageName && (display.ends_with(')') || display.ends_with(") const")))
+    display = withPlainScopes(withoutArguments(display));
   replaceAll(display, "<…>", "");
   return display == wanted || display.ends_with("::" + wanted.str());
 }

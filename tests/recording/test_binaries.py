@@ -151,6 +151,7 @@ class Rebuilt(RecordingCase):
     def test_without_that_copy_the_recorded_build_must_be_named(self):
         self.rebuild()
         shutil.rmtree(self.root.parent / ".debug")
+        (self.root / "recorded").rename(self.root.parent / "recorded")
         self.assertRegex(self.error("top", "--profile", "perf.data"), "app is refused.*--binary")
-        found = self.counts("spin.c", "--profile", "perf.data", "--binary", "recorded")
+        found = self.counts("spin.c", "--profile", "perf.data", "--binary", "../recorded")
         self.assertEqual(found, self.expected)

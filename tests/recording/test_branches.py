@@ -102,7 +102,7 @@ class Corpus(RecordingCase):
         self.write("script", self.tool("perf", "script", "-f", "-i", recording, *fields).stdout)
         inputs = ["--perfscript=script", f"--binary={binary}"]
         self.tool("llvm-profgen-22", *inputs, "--format=text", "--output=reference")
-        self.heatlens("export", "--profile", recording, "--binary", binary, "-o", "ours")
+        self.heatlens("convert", "--profile", recording, "--binary", binary, "-o", "ours")
         expected = line_counts((self.root / "reference").read_text())
         found = line_counts(self.llvm_text("ours"))
         pairs = [

@@ -67,7 +67,7 @@ class Layouts(RecordingCase):
         self.spinner()
         self.env["PATH"] = f"{NEWER_PERF.parent}:{os.environ['PATH']}"
         self.record(event="{cpu-clock,page-faults}:Su")
-        printed = self.tool("perf", "script", "-G", "-F", "period,event").stdout
+        printed = self.tool("perf", "script", "-i", "perf.data", "-G", "-F", "period,event").stdout
         for event in "cpu-clock", "page-faults":
             expected = sum(int(period) for period in re.findall(rf"(\d+) +{event}", printed))
             self.assertEqual(self.json("top", "--event", event)["profile"]["totalSamples"], expected)
@@ -77,15 +77,15 @@ class Layouts(RecordingCase):
             with self.subTest(compiler=compiler):
                 self.spinner("-fomit-frame-pointer", main=DEEP, compiler=compiler)
                 self.record(flags=["--call-graph", "dwarf,16384"], hertz=1000)
-                frames = [frame["name"] for frame in self.contexts("spin")[0]["frames"]]
+                frames = self.contexts("spin")[0]["frames"]
                 own = [name for name in frames if name in {"_start", "main", "handle", "compare"}]
                 self.assertEqual(own, ["_start", "main", "handle", "compare"])
 
     def test_kernel_functions_have_the_names_that_perf_gives(self):
         self.need_perf()
         copy = ["dd", "if=/dev/zero", "of=/dev/null", "bs=1k", "count=200000"]
-        self.tool(*RECORD, "-N", "-e", "cpu-clock", *copy)
-        printed = self.tool("perf", "script", "-F", "ip,sym").stdout
+        self.tool(*RECORD, "-N", "-e", "cpu-clock", "-o", "perf.data", *copy)
+        printed = self.tool("perf", "script", "-i", "perf.data", "-F", "ip,sym").stdout
         names = re.findall(r"(?m)^ *ffff\w{12} (\w+)$", printed)
         found = self.top()
         # Without the right to sample the kernel, there is none on either side.
@@ -113,7 +113,7 @@ class Written(RecordingCase):
         return {name: f["self"] for name, f in self.top(*arguments).items() if f["self"]}
 
     def callers(self, function):
-        return [frame["name"] for frame in self.contexts(function)[0]["frames"]]
+        return self.contexts(function)[0]["frames"]
 
 
 class Records(Written):

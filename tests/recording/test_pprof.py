@@ -113,7 +113,7 @@ class Pprof(RecordingCase):
             encoder.fields += [(7, encoder.string(dropped)), (8, encoder.string(kept))]
             self.write("cpu.pb", encoder.bytes())
             self.assertEqual(self.counts("spin.c", *self.PROFILE), expected)
-            self.assertEqual(self.top(profile="cpu.pb")["main"]["self"], 0 if expected else 42_000)
+            self.assertEqual(self.top(profile="cpu.pb").get("main", {}).get("self", 0), 0 if expected else 42_000)
 
     def test_ports_takes_the_given_binary(self):
         self.write("cpu.pb", self.symbolised().bytes())

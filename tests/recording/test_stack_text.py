@@ -26,7 +26,7 @@ class Text(RecordingCase):
         return {name: function["self"] for name, function in found.items() if function["self"]}
 
     def callers(self, function):
-        return [f["name"] for f in self.contexts(function, profile="saved.txt")[0]["frames"]]
+        return self.contexts(function, profile="saved.txt")[0]["frames"]
 
 
 class PerfScript(Text):

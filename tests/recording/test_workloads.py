@@ -10,13 +10,13 @@ from support.harness import WORKLOADS, needs_shared
 @needs_shared
 class Workloads(RecordingCase):
     def reported_shares(self):
-        """In points. heatlens has the kernel as one function."""
+        """In points."""
         fields = ["--no-children", "-g", "none", "--no-demangle", "-F", "period,sym", "-t", "\t"]
         periods = Counter()
         for line in self.tool("perf", "report", "--stdio", "-q", *fields).stdout.splitlines():
             if line.strip():
-                period, level, name = line.split(None, 2)
-                periods["(kernel)" if level == "[k]" else name.strip()] += int(period)
+                period, _, name = line.split(None, 2)
+                periods[name.strip()] += int(period)
         return {name: 100 * period / periods.total() for name, period in periods.items()}
 
     def check_shares(self, workload, binary):
@@ -28,7 +28,7 @@ class Workloads(RecordingCase):
             reported[name.split(".__uniq.")[0]] += share
         # In the system's libraries, the two may choose different aliases of one function.
         symbols = self.tool("llvm-nm-22", "--defined-only", "-j", binary).stdout.split()
-        own = {name.split(".__uniq.")[0] for name in symbols} | {"(kernel)"}
+        own = {name.split(".__uniq.")[0] for name in symbols}
         errors = {name: abs(shares[name] - reported[name]) for name in own & {*shares, *reported}}
         worst = max(errors, key=errors.get)
         print(f"{workload}: {len(errors)} self shares, off by at most {errors[worst]:.4f} points")

@@ -61,7 +61,9 @@ uint64_t inThread(uint64_t seed) {
 uint64_t inLambda(uint64_t seed) {
   const std::vector<int> steps(1000, 3);
   const auto step = [&seed](auto by) {
-    seed = seed * seed + (seed >> by); // lambda
+    seed = seed * seed + (seed >> by);
+    seed ^= seed * seed >> 1; // lambda
+    seed *= seed | 1;
   };
   for (int i = 0; i < rounds / 1000; ++i)
     std::for_each(steps.begin(), steps.end(), step);
