@@ -5,9 +5,9 @@ import subprocess
 from pathlib import Path
 
 from measure import HEATLENS, PROJECT, SCRATCH, SQLITE, WORKLOADS
-from measure import cold_seconds, in_turn, report, report_limit, run
+from measure import cold_seconds, empty_cache, in_turn, median, report, report_limit, run
 
-SAMPLES = 170_000
+SAMPLES = 500_000
 PAIRS = 10
 
 
@@ -26,25 +26,36 @@ def count_samples(recording: Path) -> int:
     return output_of("perf", "script", "-i", recording, "-G", "-F", "period").count("\n")
 
 
-def large_recording() -> Path:
-    path = WORKLOADS / "large/sqlite.data"
+def recording_of(samples: int) -> Path:
+    path = WORKLOADS / f"large/sqlite-{samples}.data"
     if not path.exists() or path.stat().st_mtime < (SQLITE / "lines").stat().st_mtime:
         path.parent.mkdir(exist_ok=True)
         trial = SCRATCH / "trial.data"
         per_round = record_sqlite(trial, 5) / 5
         partial = path.with_suffix(".partial")
-        record_sqlite(partial, round(SAMPLES / per_round))
+        record_sqlite(partial, round(samples / per_round))
         partial.replace(path)
     return path
 
 
+def annotate(recording: Path) -> list[str | Path]:
+    return [HEATLENS, "annotate", "sqlite3.c", "--json", "--profile", recording]
+
+
 def time_heat() -> None:
-    path = large_recording()
-    annotate = [HEATLENS, "annotate", "sqlite3.c", "--json", "--profile", path]
+    path = recording_of(SAMPLES)
     script = ["perf", "script", "-i", path, "-F", "ip,period"]
-    ours, peer = in_turn(lambda: cold_seconds(annotate), lambda: run(script).seconds, runs=9)
+    ours, peer = in_turn(lambda: cold_seconds(annotate(path)), lambda: run(script).seconds, runs=9)
     what = f"all of sqlite3.c from {count_samples(path):,} samples"
-    report(what, ours, peer, "s", 2.5)
+    report(what, ours, peer, "s", 0.5)
+
+
+def compare_memory() -> None:
+    large, small = (
+        median(annotate(recording_of(samples)), before=empty_cache).megabytes
+        for samples in (SAMPLES, SAMPLES // 10)
+    )
+    report("memory against a tenth of the samples", large, small, "MB", 1.5)
 
 
 def count_false_alarms() -> None:
@@ -71,4 +82,5 @@ def main() -> None:
         print("  skipped: perf cannot record here")
         return
     time_heat()
+    compare_memory()
     count_false_alarms()

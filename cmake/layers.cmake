@@ -9,9 +9,11 @@ if(HEATLENS_SANITIZE)
   # LLVM's own classes may come without type information, which the vptr check needs.
   add_compile_options(-fsanitize=${HEATLENS_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${HEATLENS_SANITIZE})
+  # Builds several times as fast.
   set(CMAKE_CXX_FLAGS_RELEASE "-O0 -DNDEBUG")
 endif()
 if(HEATLENS_FUZZ)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

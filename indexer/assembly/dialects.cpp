@@ -167,7 +167,8 @@ void convertDisassembly(std::vector<std::string> &lines) {
 std::string respelled(StringRef line) {
   line = withoutComment(line);
   const auto [mnemonic, rest] = llvm::getToken(line);
-  if (llvm::is_contained({".globl", ".weak", ".type", ".set"}, mnemonic))
+  const bool isAlias = line.contains(" = ");
+  if (isAlias || llvm::is_contained({".globl", ".weak", ".type", ".set"}, mnemonic))
     return "";
   std::string operands = rest.str();
   for (size_t at = 0; (at = operands.find("FLAT:", at)) != std::string::npos;)

@@ -38,7 +38,8 @@ private:
 
 /// Walks the machine code of a unit. A probe says nothing of the code after a branch or a join,
 /// which may be far colder. Nor does a probe that the compiler copied into several blocks say much
-/// of any one of them, since its count is their sum: it only covers the lines that came with it.
+/// of any one of them, since its count is their sum: it only covers the lines that all of them
+/// have.
 class BlockWalker {
 public:
   BlockWalker(const llvm::MCPseudoProbeDecoder &decoder, const CodeMap &code, UnitMap &unit)
@@ -70,7 +71,7 @@ public:
     for (const Visit &visit : visits_) {
       const auto covers = [&](uint32_t probe) {
         const uint32_t copy = copies_[visit.scope];
-        return 2 * blocksWithLine_.lookup({copy, probe, visit.file, visit.line}) >
+        return blocksWithLine_.lookup({copy, probe, visit.file, visit.line}) ==
                blocks_.lookup({copy, probe});
       };
       if (const auto *probe = llvm::find_if(visit.probes, covers); probe != visit.probes.end())

@@ -21,6 +21,8 @@ constexpr size_t longestDemangled = 8192;
 
 bool isNumber(llvm::StringRef word) { return !word.empty() && llvm::all_of(word, llvm::isDigit); }
 
+bool isIdentifierPart(char next) { return llvm::isAlnum(next) || next == '_'; }
+
 bool isCloneWord(llvm::StringRef word) {
   return llvm::is_contained({"__uniq", "llvm", "part", "cold", "isra", "constprop", "lto_priv",
                              "localalias", "__part", "specialized", "resume", "destroy", "cleanup",
@@ -145,6 +147,11 @@ std::string displayNameOf(llvm::StringRef name) {
   if (const size_t region = std::min(stem.find("._omp_fn"), stem.find(".omp_outlined"));
       region != std::string::npos && region > 0)
     return displayNameOf(stem.substr(0, region)) + stem.substr(region);
+  // GCC gives some inlined functions no linkage name, and spells out their template arguments.
+  if (const size_t arguments = stem.find('<');
+      arguments > 0 && arguments != std::string::npos && stem.ends_with('>') &&
+      llvm::all_of(stem.substr(0, arguments), isIdentifierPart) && !stem.starts_with("operator"))
+    return stem.substr(0, arguments) + "<…>";
   llvm::ItaniumPartialDemangler demangler;
   if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()))
     return nameOfUnreadable(stem);
@@ -170,7 +177,7 @@ std::string signatureOf(llvm::StringRef name) {
 }
 
 std::string lastWordOf(llvm::StringRef name) {
-  std::string plain = withoutArguments(signatureOf(name.split('@').first));
+  std::string plain = withoutArguments(signatureOf(name.split('@').first.split(" [clone ").first));
   replaceAll(plain, "<…>", "");
   llvm::StringRef word = llvm::StringRef(plain).split('.').first.rtrim(": &");
   word.consume_back(" const");
@@ -203,7 +210,7 @@ std::vector<std::string> definingWordsOf(llvm::StringRef name) {
   const std::string display = displayNameOf(name);
   std::vector<std::string> words;
   for (llvm::StringRef scope : llvm::split(display, "::")) {
-    scope = scope.ltrim('~').take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+    scope = scope.ltrim('~').take_while(isIdentifierPart);
     if (scope == "lambda" || scope == "operator")
       break;
     words.push_back(scope.str());

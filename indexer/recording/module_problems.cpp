@@ -114,7 +114,9 @@ private:
       problems_.push_back(
           {severity,
            text("{0} has no debug information, so its samples are on no line.", module.path),
-           withObstacle("Build it with -g and record again, or install its debug package.")});
+           withObstacle(isSystemFile(module.path)
+                            ? "Install its debug package, or set DEBUGINFOD_URLS."
+                            : "Build it with -g and record again, or install its debug package.")});
     else if (function.empty())
       problems_.push_back({severity,
                            text("The addresses of {0:P1} of the samples are in no function of {1}.",

@@ -1,6 +1,5 @@
 # shellcheck shell=bash
-# Installs the other compilers and the newer perf that the tests record with. Needs
-# scripts/lib/packages.sh.
+# Installs tools in versions that Debian 12 lacks. Needs scripts/lib/packages.sh.
 
 export HEATLENS_TOOLCHAINS=${HEATLENS_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/heatlens-dev}
 
@@ -27,21 +26,23 @@ require_backported_perf() {
   ln -s ../usr/bin/perf "$folder/bin/perf"
 }
 
-require_conda_gcc() {
-  local folder=$HEATLENS_TOOLCHAINS/gcc-16
+# require_conda FOLDER PACKAGE...
+require_conda() {
+  local folder=$HEATLENS_TOOLCHAINS/$1
+  shift
   [[ -f $folder/complete ]] && return 0
   if ! command -v micromamba >/dev/null; then
-    echo "The tests need GCC 16 from conda-forge. Install micromamba, which fetches it." >&2
+    echo "These are needed from conda-forge: $*. Install micromamba, which fetches them." >&2
     return 1
   fi
-  echo "Installing with micromamba: GCC 16 from conda-forge, into $folder" >&2
+  echo "Installing with micromamba: $* from conda-forge, into $folder" >&2
   rm -rf "$folder"
-  micromamba create -q -y -p "$folder" -c conda-forge gxx=16 >&2
+  micromamba create -q -y -p "$folder" -c conda-forge "$@" >&2
   touch "$folder/complete"
 }
 
 require_toolchains() {
   require_packages clang-14 libomp-22-dev rustc-web dwz libdebuginfod1 libc6-dbg
   require_backported_perf
-  require_conda_gcc
+  require_conda gcc-16 gxx=16
 }

@@ -72,10 +72,12 @@ class GccProfiles(ProgramCase):
         for compiler, layout in ("gcc-12", 2), (NEWER_GCC, 3):
             with self.subTest(layout=layout):
                 self.write("app.afdo", gcc_profile(layout))
-                flags = ["-O2", "-g", "-fauto-profile=app.afdo", "-fdump-ipa-afdo-all=dump"]
-                self.tool(compiler, *flags, "-c", "a.c")
-                hottest = max(self.counts("a.c", "--binary", "none").values())
-                self.assertRegex((self.root / "dump").read_text(), rf"count:? {hottest}\b")
+                flags = ["-fauto-profile=app.afdo", "-fdump-ipa-afdo-blocks-details=dump"]
+                self.tool(compiler, "-O2", "-g", *flags, "-c", "a.c")
+                counts = self.counts("a.c", "--binary", "none")
+                # GCC 12 gives the only block its first count, and GCC 16 its largest.
+                count = counts[6] if layout == 2 else max(counts.values())
+                self.assertRegex((self.root / "dump").read_text(), rf"count:? {count}\b")
 
     def test_damage_is_named(self):
         whole = gcc_profile(3)

@@ -1,3 +1,4 @@
+#include "indexer/recording/folded_stacks.h"
 #include "indexer/recording/perf_script.h"
 #include "indexer/recording/pprof.h"
 #include "indexer/recording/stack_indexer.h"
@@ -10,8 +11,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Progress progress;
     const InputFile file = FuzzedFile(data, size).open();
     StackSet set;
-    looksLikePprof(file.readUpTo(0, size)) ? readPprof(file, {}, set)
-                                           : readPerfScript(file, {}, set, progress);
+    const std::string content = file.readUpTo(0, size);
+    if (looksLikePprof(content))
+      readPprof(file, {}, set);
+    else if (looksLikeFoldedStacks(content))
+      readFoldedStacks(file, {}, set, progress);
+    else
+      readPerfScript(file, {}, set, progress);
     buildTemporaryIndex("input", progress,
                         [&](IndexBuilder &builder) { indexStacks(set, builder); });
   });

@@ -102,16 +102,18 @@ class Corpus(RecordingCase):
         self.write("script", self.tool("perf", "script", "-f", "-i", recording, *fields).stdout)
         inputs = ["--perfscript=script", f"--binary={binary}"]
         self.tool("llvm-profgen-22", *inputs, "--format=text", "--output=reference")
-        self.heatlens("convert", "--profile", recording, "--binary", binary, "-o", "ours")
+        inputs = ["--profile", recording, "--binary", binary]
+        self.heatlens("convert", *inputs, "--format", "text", "-o", "ours")
         expected = line_counts((self.root / "reference").read_text())
-        found = line_counts(self.llvm_text("ours"))
+        found = line_counts((self.root / "ours").read_text())
         pairs = [
             (count, found[name].get(line, 0))
             for name, lines in expected.items()
             for line, count in lines.items()
             if count
         ]
-        error = sum(abs(theirs - ours) for theirs, ours in pairs) / sum(dict(pairs))
+        total = sum(theirs for theirs, _ in pairs)
+        error = sum(abs(theirs - ours) for theirs, ours in pairs) / total
         print(f"{len(pairs)} lines of test.lbr are {error:.3%} off")
         self.assertGreater(len(pairs), 200)
         self.assertLess(error, 0.005)

@@ -43,7 +43,9 @@ class Toolchains(RecordingCase):
         counts = self.counts(source, "--profile", "perf.data")
         for number, line in enumerate((self.root / source).read_text().splitlines(), 1):
             if re.search(r"[;)] // \w+$", line):
-                self.assertGreater(counts.get(number, 0), total / 100, line)
+                # A timer may always strike in the head of the loop.
+                near = counts.get(number, 0) + counts.get(number - 1, 0)
+                self.assertGreater(near, total / 100, line)
 
     def check(self, compiler, version, *flags):
         self.assertRegex(self.tool(compiler, "-dumpversion").stdout, rf"^{version}\b")

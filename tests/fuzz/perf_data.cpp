@@ -1,0 +1,24 @@
+#include "indexer/recording/perf/perf_data.h"
+
+#include "indexer/recording/stack_indexer.h"
+#include "indexer/support/worker.h"
+#include "tests/fuzz/fuzzing.h"
+
+using namespace heatlens;
+
+extern "C" int LLVMFuzzerInitialize(int *, char ***) {
+  setWorkerExecutable("build/bin/heatlens");
+  return 0;
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  return allowingErrors([&] {
+    const Progress progress;
+    const InputFile file = FuzzedFile(data, size).open();
+    StackSet set;
+    BuildFinder builds(file.name(), "", set.recording.modules, progress);
+    perf::readPerfData(file, {}, builds, set, progress);
+    buildTemporaryIndex("input", progress,
+                        [&](IndexBuilder &builder) { indexStacks(set, builder); });
+  });
+}
