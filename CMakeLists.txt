@@ -15,6 +15,7 @@ include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 
 add_subdirectory(indexer)
+add_subdirectory(runner)
 add_subdirectory(providers)
 add_subdirectory(lsp)
 add_subdirectory(cli)

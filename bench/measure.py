@@ -21,6 +21,7 @@ WORKLOADS = Path(os.environ.get("HEATLENS_WORKLOADS", PROJECT / "build/workloads
 SQLITE = WORKLOADS / "sqlite"
 SCRATCH = PROJECT / "build/bench"
 os.environ["XDG_CACHE_HOME"] = str(SCRATCH / "cache")
+os.environ["XDG_DATA_HOME"] = str(SCRATCH / "data")
 
 Command = Sequence[str | Path]
 

@@ -30,10 +30,10 @@ def recording_of(samples: int) -> Path:
     path = WORKLOADS / f"large/sqlite-{samples}.data"
     if not path.exists() or path.stat().st_mtime < (SQLITE / "lines").stat().st_mtime:
         path.parent.mkdir(exist_ok=True)
-        trial = SCRATCH / "trial.data"
-        per_round = record_sqlite(trial, 5) / 5
         partial = path.with_suffix(".partial")
-        record_sqlite(partial, round(samples / per_round))
+        rounds = 2
+        while (taken := record_sqlite(partial, rounds)) < samples:
+            rounds = int(rounds * samples / taken * 1.03) + 1
         partial.replace(path)
     return path
 

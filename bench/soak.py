@@ -12,6 +12,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from generated import generate
 from measure import PROJECT, SCRATCH, percentile99, report, report_limit, start_server
 
 # measure puts tests/support on the path.
@@ -20,6 +21,9 @@ from processes import children_of, resident_bytes
 
 REQUESTS = 100_000
 MOST_IN_FLIGHT = 8
+MOST_OPEN = 20
+GENERATED_FILES = 3000
+REQUESTS_PER_VISIT = 30
 REQUESTS_PER_SWAP = 5000
 REQUESTS_PER_SEARCH_FOR_WORKERS = 100
 # The errors that a valid request may get.
@@ -35,12 +39,13 @@ def command(name: str, /, **argument: object) -> Request:
 class Soak:
     def __init__(self, root: Path) -> None:
         self.rng = random.Random(1)
-        self.profile = root / "raytracer.prof"
+        self.profile = next(root.glob("*.prof"))
         self.original = self.profile.read_text()
         rows = [row.split("\t") for row in (root / "expected.tsv").read_text().splitlines()]
         self.counts = {(root / name, int(line)): int(count) for name, line, count in rows}
-        self.places = list(self.counts)
-        self.files = sorted({file for file, _ in self.places})
+        every_file = sorted({file for file, _ in self.counts})
+        self.files, self.closed = every_file[:MOST_OPEN], every_file[MOST_OPEN:]
+        self.places = [place for place in self.counts if place[0] in self.files]
         self.inserted: dict[Path, int] = {}
         self.in_flight: list[int] = []
         self.hovers: list[float] = []
@@ -58,6 +63,8 @@ class Soak:
             if number % REQUESTS_PER_SEARCH_FOR_WORKERS == 0:
                 self.kill_a_worker()
                 self.memory.append(resident_bytes(self.client.process.pid))
+            if number % REQUESTS_PER_VISIT == 0 and self.closed:
+                self.visit_next_file()
             self.step()
         while self.in_flight:
             self.collect(self.in_flight.pop())
@@ -135,6 +142,18 @@ class Soak:
             self.inserted[file] = line
             self.client.edit(file, (line, 0), (line, 0), "// é😀\n")
 
+    def visit_next_file(self) -> None:
+        self.events["visited files"] += 1
+        old, new = self.files.pop(0), self.closed.pop(0)
+        self.inserted.pop(old, None)
+        self.client.notify("textDocument/didClose", {"textDocument": {"uri": old.as_uri()}})
+        self.closed.append(old)
+        self.files.append(new)
+        self.client.open(new)
+        self.client.heat(new)
+        self.places = [place for place in self.places if place[0] != old]
+        self.places += [place for place in self.counts if place[0] == new]
+
     def swap_profile(self) -> None:
         """Each profile is new to the cache, so its files are mapped again, in workers."""
         self.events["profile swaps"] += 1
@@ -161,11 +180,12 @@ class Soak:
             counts = {file: self.client.counts(file) for file in self.files}
             return {(file, line): n for file in counts for line, n in counts[file].items()}
 
-        self.client.until(lambda: shown() == self.counts)
+        self.client.until(lambda: shown() == {place: self.counts[place] for place in self.places})
 
 
-def main() -> None:
-    soak = Soak(Path(shutil.copytree(PROJECT / "examples/raytracer", SCRATCH / "raytracer")))
+def soak_in(root: Path) -> None:
+    print(f"  {root.name}:")
+    soak = Soak(root)
     try:
         soak.run()
     finally:
@@ -177,3 +197,9 @@ def main() -> None:
     early, late = (statistics.mean(soak.memory[at * tenth :][:tenth]) / 1e6 for at in (1, 9))
     report("memory, last tenth against second tenth", late, early, "MB", 1.1)
     report_limit("hovers, 99th percentile", percentile99(soak.hovers), "ms", 5)
+
+
+def main() -> None:
+    soak_in(Path(shutil.copytree(PROJECT / "examples/raytracer", SCRATCH / "raytracer")))
+    generate(SCRATCH / "generated", GENERATED_FILES)
+    soak_in(SCRATCH / "generated")

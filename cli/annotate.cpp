@@ -1,7 +1,9 @@
 #include "cli/commands.h"
-#include "providers/hotness/captions.h"
 #include "providers/hotness/temperature.h"
-#include "providers/wording.h"
+#include "providers/present/analysis.h"
+#include "providers/present/captions.h"
+#include "providers/present/heat_notes.h"
+#include "providers/present/wording.h"
 
 namespace heatlens {
 namespace {
@@ -14,7 +16,7 @@ Json linesJson(const FileHeat &heat) {
     if (line.count)
       lines.push_back({{"line", number},
                        {"count", *line.count},
-                       {"temperature", temperatureOf(*line.count, index.info().summary)},
+                       {"temperature", temperatureOf(*line.count, index.info())},
                        {"contexts", line.contexts.size()}});
     for (const Neighbour &callee : line.callees) {
       Json &call = calls.emplace_back(namesJson(index, callee.function));
@@ -45,14 +47,46 @@ Json heatJson(const FileHeat &heat) {
   return json;
 }
 
+/// The hints and lenses of the analyses that were asked for, on the lines of `current`.
+std::vector<PlacedAnnotation> analyze(Session &session, const std::shared_ptr<const FileHeat> &heat,
+                                      llvm::StringRef current, llvm::ArrayRef<std::string> names) {
+  std::vector<PlacedAnnotation> placed;
+  for (const Analysis &analysis : llvm::reverse(analyses())) {
+    if (!llvm::is_contained(names, analysis.name) || !analysis.appliesTo(heat->file->path))
+      continue;
+    const auto notes =
+        analysis.run({heat->file->path, session.project().inputs(), heat}, session.progress);
+    placeAnnotations(
+        *notes, LineMap<CompiledLine>(notes->source(), current),
+        [](AnnotationKind kind, CurrentLine) {
+          return kind == AnnotationKind::Hint || kind == AnnotationKind::Lens;
+        },
+        placed);
+    session.out.warn(notes->problems);
+  }
+  return placed;
+}
+
+Json annotationsJson(llvm::ArrayRef<PlacedAnnotation> annotations) {
+  Json json = Json::array();
+  for (const PlacedAnnotation &note : annotations)
+    json.push_back({{"line", note.line},
+                    {"kind", note.kind == AnnotationKind::Hint ? "hint" : "lens"},
+                    {"label", note.label},
+                    {"details", note.details}});
+  return json;
+}
+
 class Listing {
 public:
-  Listing(const FileHeat &heat, Terminal &out)
-      : heat_(heat), info_(heat.snapshot.index->info()), out_(out),
-        source_(splitLines(heat.file->content)) {
+  Listing(const HeatNotes &notes, llvm::ArrayRef<PlacedAnnotation> annotations, Terminal &out)
+      : heat_(*notes.heat), marks_(notes.marks), info_(heat_.snapshot.index->info()), out_(out),
+        source_(splitLines(heat_.file->content)) {
+    for (const PlacedAnnotation &note : annotations)
+      annotations_[uint32_t(note.line)].push_back(&note);
     if (source_.back().empty())
       source_.pop_back();
-    for (const FunctionHeat &function : heat.functions)
+    for (const FunctionHeat &function : heat_.functions)
       if (function.totals.inclusive > 0)
         functions_[function.line] = &function;
   }
@@ -70,8 +104,6 @@ public:
   }
 
 private:
-  static constexpr double smallestCallShare = 0.005;
-
   std::vector<bool> chooseLines(const AnnotateOptions &options) const {
     std::vector<bool> shown(source_.size() + 1, options.all);
     const auto show = [&](uint64_t line, uint64_t around) {
@@ -87,9 +119,9 @@ private:
       wanted.resize(std::min(wanted.size(), options.functions));
     for (const FunctionHeat *function : wanted)
       show(function->line, 0);
-    for (const auto &[number, line] : heat_.lines)
-      if ((line.count > 0 || info_.shareOf(line.callSamples) >= smallestCallShare) &&
-          (!options.functions || llvm::is_contained(wanted, heat_.functionAt(number))))
+    for (const auto &[line, mark] : marks_)
+      if (const auto number = uint32_t(line);
+          !options.functions || llvm::is_contained(wanted, heat_.functionAt(number)))
         show(number, options.context);
     for (const uint32_t number : heat_.staleLines)
       if (!options.functions)
@@ -102,20 +134,28 @@ private:
     if (const auto function = functions_.find(number); function != functions_.end())
       out_.put(std::string(width + 16, ' '))
           .line(captionOf(*function->second, heat_.snapshot), Style::Bold);
+    for (const PlacedAnnotation *note : annotations_[number])
+      if (note->kind == AnnotationKind::Lens)
+        out_.put(std::string(width + 16, ' ')).line(note->label, Style::Dim);
+
+    const auto marked = marks_.find(ProfiledLine(number));
+    const Mark mark = marked == marks_.end() ? Mark() : marked->second;
     const auto found = heat_.lines.find(number);
     const LineHeat line = found == heat_.lines.end() ? LineHeat() : found->second;
-    const int level = levelOf(line.count.value_or(0), info_.summary);
     constexpr std::array bars = {" ", "▏", "▎", "▌", "▊", "█"};
     out_.put(text("{0,11} {1}",
                   line.count                          ? labelOf(*line.count)
                   : heat_.staleLines.contains(number) ? "stale"
                                                       : "",
-                  bars[level]),
-             styleOfLevel(level))
+                  bars[mark.level]),
+             styleOfLevel(mark.level))
         .put(text(" {0}  ", llvm::right_justify(std::to_string(number), width)), Style::Dim)
         .put(source_[number - 1]);
-    if (const double share = info_.shareOf(line.callSamples); share >= smallestCallShare)
-      out_.put(text("  ← {0} in calls", percent(share)), Style::Dim);
+    if (!mark.calls.empty())
+      out_.put("  ← " + mark.calls, Style::Dim);
+    for (const PlacedAnnotation *note : annotations_[number])
+      if (note->kind == AnnotationKind::Hint)
+        out_.put("  " + note->label, Style::Dim);
     out_.line();
   }
 
@@ -126,6 +166,8 @@ private:
   }
 
   const FileHeat &heat_;
+  const std::map<ProfiledLine, Mark> &marks_;
+  std::map<uint32_t, std::vector<const PlacedAnnotation *>> annotations_;
   const ProfileInfo &info_;
   Terminal &out_;
   std::vector<llvm::StringRef> source_;
@@ -135,16 +177,22 @@ private:
 } // namespace
 
 void annotate(Session &session, const AnnotateOptions &options) {
-  const FileHeat heat = followEdits(*session.heatOf(options.file));
+  const std::shared_ptr<const FileHeat> profiled = session.heatOf(options.file);
+  const HeatNotes notes(std::make_shared<FileHeat>(followEdits(*profiled)), {});
+  const FileHeat &heat = *notes.heat;
+  const std::vector<PlacedAnnotation> annotations =
+      analyze(session, profiled, notes.source(), options.analyses);
   const Snapshot &snapshot = heat.snapshot;
   if (session.wantsJson) {
-    session.out.json(heatJson(heat));
+    Json json = heatJson(heat);
+    json["annotations"] = annotationsJson(annotations);
+    session.out.json(json);
   } else {
     session.out.put(shortPath(heat.file->path, session.currentFolder()), Style::Bold)
         .line(text(" · {0} sampled · {1}", plural(heat.sampledLines, "line"),
                    meaningOfCounts(snapshot.index->info())),
               Style::Dim);
-    Listing(heat, session.out).print(options);
+    Listing(notes, annotations, session.out).print(options);
   }
   session.out.warn(snapshot.sources->problems());
   session.out.warn(heat.problems);

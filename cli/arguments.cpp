@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "providers/present/analysis.h"
 #include <CLI/CLI.hpp>
 
 namespace heatlens {
@@ -17,6 +18,13 @@ CLI::Validator wholeNumber(uint64_t least = 0) {
     return std::string();
   };
   return {check, ""};
+}
+
+std::vector<std::string> analysisNames() {
+  std::vector<std::string> names;
+  for (const Analysis &analysis : analyses())
+    names.emplace_back(analysis.name);
+  return names;
 }
 
 class Parser {
@@ -68,6 +76,15 @@ private:
     command.add_flag("--json", common.json, "Print the result as JSON");
     command.add_option("--color", common.colour, "When to use colours")
         ->check(CLI::IsMember({"auto", "always", "never"}));
+    const auto setLevel = [&common](const std::string &name) {
+      common.logLevel = name == "debug"  ? LogLevel::Debug
+                        : name == "info" ? LogLevel::Info
+                                         : LogLevel::Off;
+    };
+    command
+        .add_option_function<std::string>("--log-level", setLevel,
+                                          "Log each job, its command and its time")
+        ->check(CLI::IsMember({"off", "info", "debug"}));
   }
 
   void addServerOptions() {
@@ -115,6 +132,10 @@ private:
     annotating.add_flag("--all", annotate_.all, "Print every line, not only those near samples");
     addNumber(annotating, "--context", annotate_.context, "Lines around each sampled line (2)");
     addNumber(annotating, "--functions", annotate_.functions, "Print only the N hottest functions");
+    annotating
+        .add_option("--with", annotate_.analyses, "Add what an editor shows of this analysis")
+        ->check(CLI::IsMember(analysisNames()))
+        ->allow_extra_args(false);
 
     CLI::App &ranking = add("top", "List the hottest functions", top, top_);
     addNumber(ranking, "--limit", top_.limit, "How many to list (20; 0 for all)");
@@ -255,13 +276,31 @@ private:
 
   void addTuningLoop() {
     CLI::App &recording = add("record", "Run a program under perf", record, record_);
-    recording.add_option("PROGRAM", record_.command, "The program and its arguments, after --")
-        ->required();
+    PerfRequest &perf = record_.perf;
+    CLI::Option *program =
+        recording.add_option("PROGRAM", perf.command, "The program and its arguments, after --");
     recording.add_option("-o,--output", record_.output, "The recording (perf.data)")
         ->type_name("FILE");
-    addNumber(recording, "--frequency", record_.frequency, "Samples a second (4000)", 1);
-    recording.add_option("--call-graph", record_.callGraph, "How to unwind stacks (fp)")
+    CLI::Option *attach =
+        recording.add_option("--pid", perf.process, "Attach to a running process")
+            ->check(CLI::PositiveNumber.description(""))
+            ->type_name("PID")
+            ->excludes(program);
+    recording.add_option("--seconds", perf.seconds, "How long to stay attached (until Ctrl+C)")
+        ->check(CLI::Range(0.01, 1e6).description(""))
+        ->type_name("N")
+        ->needs(attach);
+    addNumber(recording, "--repeat", perf.repeat, "Run it N times, for a comparison with intervals",
+              1)
+        ->excludes(attach);
+    addNumber(recording, "--frequency", perf.frequency, "Samples a second (1000, or 4000 with fp)",
+              1);
+    recording.add_option("--call-graph", perf.callGraph, "How to unwind stacks (dwarf)")
         ->check(CLI::IsMember({"fp", "dwarf"}));
+    recording.parse_complete_callback([&perf] {
+      if (perf.command.empty() && perf.process == 0)
+        throw CLI::RequiredError("PROGRAM or --pid");
+    });
 
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
     Settings &settings = arguments_.common.settings;

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
-#include "providers/html.h"
-#include "providers/json.h"
 #include "providers/ports/audit.h"
+#include "providers/present/html.h"
+#include "providers/present/json.h"
 
 namespace heatlens {
 namespace {

@@ -3,6 +3,7 @@
 #include "cli/session.h"
 #include "providers/contexts/reaggregation.h"
 #include "providers/ports/audit.h"
+#include "runner/perf_record.h"
 
 /// The subcommands. Each throws Error for bad input. docs/cli.md describes them.
 namespace heatlens {
@@ -12,6 +13,7 @@ struct AnnotateOptions {
   bool all = false;
   unsigned context = 2;
   size_t functions = 0; ///< Only this many of the hottest, if not 0.
+  std::vector<std::string> analyses;
 };
 void annotate(Session &session, const AnnotateOptions &options);
 
@@ -79,9 +81,7 @@ void showEvictions(Session &session, const EvictionsOptions &options);
 
 struct RecordOptions {
   std::string output = "perf.data";
-  unsigned frequency = 4000;
-  std::string callGraph = "fp";
-  std::vector<std::string> command;
+  PerfRequest perf;
 };
 void record(Session &session, const RecordOptions &options);
 

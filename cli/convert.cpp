@@ -1,5 +1,6 @@
 #include "cli/commands.h"
-#include "providers/wording.h"
+#include "providers/present/wording.h"
+#include "providers/project/derived.h"
 
 namespace heatlens {
 
@@ -11,6 +12,7 @@ void buildIndex(Session &session, const OutputOptions &output) {
     index.checkAllPages();
   else
     exportIndex(index, output.path, session.progress);
+  noteDerived(index, index, output.path);
   if (OutputFile::isStandardOutput(output.path))
     return;
   if (session.wantsJson)
@@ -36,6 +38,7 @@ std::vector<std::string> save(Session &session, const ProfileIndex &index,
                               const OutputOptions &output) {
   std::vector<std::string> losses = saveProfile(
       index, output.format.value_or(ownFormatOf(index.info())), output.path, session.progress);
+  noteDerived(session.index(), index, output.path);
   for (const std::string &loss : losses)
     session.out.note("warning", text("{0}: {1}", output.path, loss));
   return losses;

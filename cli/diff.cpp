@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "indexer/profile/names.h"
 #include "providers/hotness/comparison.h"
-#include "providers/json.h"
+#include "providers/present/json.h"
 
 namespace heatlens {
 namespace {
@@ -70,7 +70,7 @@ bool diff(Session &session, const DiffOptions &options) {
     session.out.note("", text("comparing with {0}", shortPath(earlier, session.currentFolder())));
     session.inputs().useBase(earlier);
   }
-  const Snapshot base = openBase(session.inputs(), session.progress);
+  const Snapshot base = session.project().openBase(session.progress);
   if (!base.index)
     throw Error("there is nothing to compare with; give --base");
   const std::vector<FunctionChange> functions = compareFunctions(*base.index, session.index());

@@ -1,45 +1,43 @@
 #include "cli/commands.h"
 #include "providers/hotness/accounting.h"
-#include "providers/hotness/captions.h"
-#include "providers/wording.h"
+#include "providers/present/captions.h"
+#include "providers/present/wording.h"
 
 namespace heatlens {
 namespace {
 
 /// As much as could be found before an error stopped the search.
-struct Diagnosis {
-  std::string root;
-  Choice profile;
-  Choice binary;
-  Choice database;
-  IndexPointer index;
+struct Diagnosis : Project::Loaded {
   std::optional<Accounting> counts;
-  std::vector<Problem> problems;
 };
 
-void examine(Session &session, Diagnosis &found, const char *&fix) {
-  fix = "Correct the settings file.";
-  Inputs &inputs = session.inputs();
-  found.root = inputs.root();
-  found.problems = inputs.problems();
-  found.database = inputs.database(session.progress);
-  found.profile = inputs.profile(session.progress);
-  if (found.profile.path.empty()) {
-    found.problems.push_back(inputs.missingProfile());
-    return;
+Diagnosis examine(Session &session) {
+  Project *project = nullptr;
+  std::optional<Accounting> counts;
+  std::vector<Problem> problems;
+  const char *fix = "Correct the settings file.";
+  try {
+    project = &session.project();
+    project->database(session.progress);
+    if (project->profile(session.progress).path.empty()) {
+      problems.push_back(session.inputs().missingProfile());
+    } else {
+      fix = "Give a complete sample profile with --profile.";
+      if (project->open(session.progress).index->info().totalSamples == 0)
+        problems.push_back({Problem::Severity::Warning, "The profile has no samples.",
+                            "Record a longer run, and give llvm-profgen the binary that ran."});
+      fix = "Give the profiled binary with --binary, or a compile database with -p.";
+      counts = accountForCounts(project->openWithSources(session.progress), session.progress);
+      llvm::append_range(problems, counts->problems);
+    }
+  } catch (const DamagedCacheEntry &) {
+    throw;
+  } catch (const Error &error) {
+    problems.push_back({Problem::Severity::Error, error.what(), fix});
   }
-  fix = "Give a complete sample profile with --profile.";
-  found.index = openProfile(found.profile.path, session.progress, inputs.recordingOptions());
-  if (found.index->info().totalSamples == 0)
-    found.problems.push_back({Problem::Severity::Warning, "The profile has no samples.",
-                              "Record a longer run, and give llvm-profgen the binary that ran."});
-  fix = "Give the profiled binary with --binary, or a compile database with -p.";
-  const Snapshot snapshot = {found.index, std::make_shared<Sources>(session.sharedInputs(),
-                                                                    found.index, session.progress)};
-  found.binary = snapshot.sources->binary();
-  llvm::append_range(found.problems, snapshot.sources->problems());
-  found.counts = accountForCounts(snapshot, session.progress);
-  llvm::append_range(found.problems, found.counts->problems);
+  Diagnosis found = {project ? project->loaded() : Project::Loaded(), std::move(counts)};
+  llvm::append_range(found.problems, problems);
+  return found;
 }
 
 struct Bucket {
@@ -61,17 +59,17 @@ constexpr std::array<Bucket, 7> buckets = {
      {"ambiguous", "ambiguous between functions of one name", &Accounting::ambiguous}}};
 
 Json diagnosisJson(const Diagnosis &found) {
-  Json json = {{"root", found.root},
+  Json json = {{"root", found.inputs ? found.inputs->root() : ""},
                {"profile", found.profile},
                {"binary", found.binary},
                {"compileCommandsDir", found.database},
                {"problems", found.problems}};
-  if (found.index)
-    json["summary"] = summaryJson(*found.index);
+  if (found.snapshot.index)
+    json["summary"] = summaryJson(*found.snapshot.index);
   if (found.counts) {
     json["counts"]["total"] = found.counts->total;
     for (const Bucket &bucket : buckets)
-      if (bucket.appliesTo(found.index->info()))
+      if (bucket.appliesTo(found.snapshot.index->info()))
         json["counts"][bucket.key] = (*found.counts).*bucket.count;
   }
   return json;
@@ -86,8 +84,8 @@ void print(const Diagnosis &found, Session &session) {
       out.put(padded(label, 18), Style::Bold)
           .put(choice.path.empty() ? "-" : shortPath(choice.path, session.currentFolder()))
           .line(text(" ({0})", choice.origin), Style::Dim);
-  if (found.index) {
-    const ProfileInfo &info = found.index->info();
+  if (found.snapshot.index) {
+    const ProfileInfo &info = found.snapshot.index->info();
     out.line();
     out.line(text("{0}; {1}", info.description(), meaningOfCounts(info)));
     out.line(
@@ -99,13 +97,13 @@ void print(const Diagnosis &found, Session &session) {
   }
   if (found.counts) {
     out.line();
-    out.line(
-        text("{0,15}         counts in all", fullLabel(found.counts->total, found.index->info())),
-        Style::Bold);
+    out.line(text("{0,15}         counts in all",
+                  fullLabel(found.counts->total, found.snapshot.index->info())),
+             Style::Bold);
     for (const Bucket &bucket : buckets) {
       const uint64_t count = (*found.counts).*bucket.count;
-      if (bucket.appliesTo(found.index->info()))
-        out.line(text("{0,15} {1,6}  {2}", fullLabel(count, found.index->info()),
+      if (bucket.appliesTo(found.snapshot.index->info()))
+        out.line(text("{0,15} {1,6}  {2}", fullLabel(count, found.snapshot.index->info()),
                       percent(double(count) / std::max<double>(1, found.counts->total)),
                       bucket.label));
     }
@@ -120,15 +118,7 @@ void print(const Diagnosis &found, Session &session) {
 } // namespace
 
 bool doctor(Session &session) {
-  Diagnosis found;
-  const char *fix = "";
-  try {
-    examine(session, found, fix);
-  } catch (const DamagedCacheEntry &) {
-    throw;
-  } catch (const Error &error) {
-    found.problems.push_back({Problem::Severity::Error, error.what(), fix});
-  }
+  const Diagnosis found = examine(session);
   if (session.wantsJson)
     session.out.json(diagnosisJson(found));
   else

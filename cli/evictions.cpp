@@ -1,9 +1,9 @@
 #include "cli/commands.h"
-#include "cli/evictions_json.h"
 #include "indexer/profile/names.h"
 #include "providers/evictions/replay.h"
-#include "providers/evictions/stories.h"
-#include "providers/json.h"
+#include "providers/present/eviction_stories.h"
+#include "providers/present/evictions_json.h"
+#include "providers/present/json.h"
 
 namespace heatlens {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/commands.h"
 #include "indexer/profile/names.h"
-#include "providers/hotness/captions.h"
 #include "providers/hotness/function_report.h"
 #include "providers/hotness/temperature.h"
-#include "providers/wording.h"
+#include "providers/present/captions.h"
+#include "providers/present/wording.h"
 
 namespace heatlens {
 namespace {
@@ -55,7 +55,7 @@ void printOffsets(const ProfileIndex &index, const FunctionReport &report, Termi
       continue;
     out.put(text("{0,7} ", offset))
         .put(text("{0,14}", fullLabel(entry.count, info)),
-             styleOfLevel(levelOf(entry.count, info.summary)));
+             styleOfLevel(levelOf(entry.count, info)));
     for (const Neighbour &callee : llvm::ArrayRef(entry.callees).take_front(3))
       out.put(
           text("  → {0} ×{1:N}", shortName(displayName(index, callee.function), 40), callee.calls),

@@ -1,5 +1,5 @@
 #include "cli/arguments.h"
-#include "indexer/support/worker.h"
+#include "indexer/jobs/worker.h"
 #include "indexer/worker_jobs.h"
 
 #include <csignal>
@@ -32,12 +32,13 @@ bool runCommand(const Arguments &arguments, Terminal &terminal) {
 
 int run(int count, char **words) {
   if (count > 1 && words[1] == workerFlag)
-    runWorkerJob(std::vector<std::string>(words + 2, words + count));
+    runWorker();
   const std::variant<Arguments, int> parsed = parseArguments(count, words);
   if (const int *status = std::get_if<int>(&parsed))
     return *status;
   const auto &arguments = std::get<Arguments>(parsed);
 
+  setLogLevel(arguments.common.logLevel);
   OutputFile::prepareProcess();
   std::signal(SIGBUS, reportLostMapping);
   Terminal terminal(arguments.common.colour);

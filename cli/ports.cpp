@@ -2,11 +2,11 @@
 #include "indexer/assembly/assembly.h"
 #include "indexer/profile/names.h"
 #include "indexer/source/line_tracker.h"
-#include "providers/evictions/values.h"
 #include "providers/hotness/function_report.h"
-#include "providers/json.h"
 #include "providers/ports/file_ports.h"
-#include "providers/ports/table_text.h"
+#include "providers/ports/spill_labels.h"
+#include "providers/present/table_json.h"
+#include "providers/present/table_text.h"
 
 namespace heatlens {
 namespace {
@@ -69,9 +69,14 @@ Selection select(Session &session, const PortsOptions &wanted) {
           session.progress),
       options);
   const std::vector<FilePorts::Copy> copies = ports->copiesAt(line, session.progress);
+  const bool sawAll = ports->code->units.front()->compiled
+                          ? !isCHeader(heat->file->path)
+                          : snapshot.sources->code().unitsInBinary(
+                                heat->file->path, session.progress) <= ports->code->units.size();
   if (copies.size() > 1)
-    session.out.note("", text("{0} have a copy of this code, and this is the hottest",
-                              plural(copies.size(), "function")));
+    session.out.note("", text("{0}{1} have a copy of this code, and this is the hottest{2}",
+                              sawAll ? "" : "at least ", plural(copies.size(), "function"),
+                              sawAll ? "" : " of those in the hottest files"));
   return {ports, {copies.front()}};
 }
 
@@ -86,76 +91,6 @@ void addSpills(Session &session, const FileCode &file, const FilePorts::Copy &co
                         *copy.function, table);
 }
 
-Json sourceJson(const InstructionTable &table, uint32_t source) {
-  if (source == none)
-    return {{"file", nullptr}, {"line", nullptr}};
-  return {{"file", table.sources[source].path}, {"line", table.sources[source].line}};
-}
-
-Json rowJson(const InstructionTable &table, const InstructionTable::Row &row) {
-  Json json = sourceJson(table, row.source);
-  json.update({{"text", row.text},
-               {"address", row.address},
-               {"function", table.name},
-               {"count", table.hasCounts ? Json(row.count) : Json()},
-               {"modelled", row.cost != none},
-               {"uops", nullptr},
-               {"latency", nullptr},
-               {"rthroughput", nullptr},
-               {"pressure", Json::object()}});
-  if (row.cost != none) {
-    const InstructionCost &cost = table.costs[row.cost];
-    json.update({{"uops", cost.uops},
-                 {"latency", cost.latency},
-                 {"rthroughput", cost.reciprocalThroughput}});
-    for (const auto &[resource, cycles] : llvm::zip(table.resources, cost.pressure))
-      if (cycles > 0)
-        json["pressure"][resource] = cycles;
-  }
-  if (!row.spill.empty())
-    json["spill"] = row.spill;
-  if (!row.measured.empty())
-    json["measured"] = row.measured;
-  return json;
-}
-
-/// Adds to what `json` has of other functions.
-void addTable(const InstructionTable &table, Json &json) {
-  if (json.is_null())
-    json = {{"name", table.name},
-            {"displayName", displayNameOf(table.name)},
-            {"origin", table.origin},
-            {"cpu", table.cpu.name},
-            {"cpuOrigin", table.cpu.origin},
-            {"triple", table.cpu.triple},
-            {"resources", table.resources},
-            {"notes", table.notes},
-            {"instructions", Json::array()},
-            {"loops", Json::array()}};
-  const auto shifted = [first = json["instructions"].size()](std::vector<uint32_t> rows) {
-    for (uint32_t &row : rows)
-      row += first;
-    return rows;
-  };
-  for (const InstructionTable::Row &row : table.rows)
-    json["instructions"].push_back(rowJson(table, row));
-  for (const LoopModel &loop : table.loops)
-    json["loops"]
-        .emplace_back(sourceJson(table, loop.source))
-        .update({{"instructions", shifted(loop.instructions)},
-                 {"count", table.hasCounts ? Json(loop.count) : Json()},
-                 {"weight", loop.weight},
-                 {"cyclesPerIteration", loop.cyclesPerIteration},
-                 {"limit", {{"kind", loop.limit.kind}, {"name", loop.limit.name}}},
-                 {"portCycles", loop.portCycles},
-                 {"dispatchCycles", loop.dispatchCycles},
-                 {"chainCycles", loop.chainCycles},
-                 {"chain", shifted(loop.chain)},
-                 {"hasCall", loop.hasCall},
-                 {"region", loop.region.empty() ? Json() : Json(loop.region)},
-                 {"caveats", loop.caveats}});
-}
-
 } // namespace
 
 std::pair<std::string, uint32_t> PortsOptions::fileAndLine() const {
@@ -167,28 +102,25 @@ std::pair<std::string, uint32_t> PortsOptions::fileAndLine() const {
 
 void showPorts(Session &session, const PortsOptions &options) {
   const Selection selection = select(session, options);
-  Json json;
-  Json compared;
+  std::vector<TablePointer> tables;
+  std::vector<TablePointer> compared;
   for (const FilePorts::Copy &copy : selection.copies) {
-    InstructionTable table = *selection.ports->tableOf(copy, "", session.progress);
-    const TablePointer other =
-        options.compareWith.empty()
-            ? nullptr
-            : selection.ports->tableOf(copy, options.compareWith, session.progress);
+    const auto table =
+        std::make_shared<InstructionTable>(*selection.ports->tableOf(copy, "", session.progress));
+    tables.push_back(table);
+    if (!options.compareWith.empty())
+      compared.push_back(selection.ports->tableOf(copy, options.compareWith, session.progress));
     if (options.labelsSpills)
-      addSpills(session, *selection.ports->code, copy, table);
-    if (!session.wantsJson) {
-      session.out.page(pageOf(table, other.get()).page);
-      continue;
-    }
-    addTable(table, json);
-    if (other)
-      addTable(*other, compared);
+      addSpills(session, *selection.ports->code, copy, *table);
+    if (!session.wantsJson)
+      session.out.page(pageOf(*table, compared.empty() ? nullptr : compared.back().get()).page);
   }
-  if (!compared.is_null())
-    json["comparison"] = std::move(compared);
   if (session.wantsJson)
-    session.out.json(json);
+    session.out.jsonText(JsonStream::objectText([&](JsonStream &json) {
+      putFlatTables(tables, json);
+      if (!compared.empty())
+        json.attributeObject("comparison", [&] { putFlatTables(compared, json); });
+    }));
 }
 
 } // namespace heatlens

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "providers/wording.h"
+#include "providers/present/wording.h"
 
 namespace heatlens {
 namespace {

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 #include "providers/contexts/flame_graph.h"
-#include "providers/hotness/captions.h"
 #include "providers/hotness/hottest.h"
 #include "providers/hotness/temperature.h"
-#include "providers/html.h"
-#include "providers/json.h"
+#include "providers/present/captions.h"
+#include "providers/present/html.h"
+#include "providers/present/json.h"
 
 #include <llvm/ADT/Sequence.h>
 
@@ -117,7 +117,7 @@ private:
       const std::string code = escapeHtml(source[line - 1].take_front(300));
       html += text("<tr class=\"level{0}\"><td title=\"{1:N}\">{2}</td><td "
                    "class=\"quiet\">{3}</td><td class=\"code\">{4}</td></tr>\n",
-                   levelOf(count, info_.summary), count, count ? label(count) : "", line, code);
+                   levelOf(count, info_), count, count ? label(count) : "", line, code);
       if (count && heat.functionAt(line) == &*function)
         lines_.emplace_back(count, text("<tr><td>{0}</td><td class=\"text\" "
                                         "style=\"white-space:nowrap\"><a{1}>{2}:{3}</a></td><td "

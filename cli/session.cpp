@@ -1,6 +1,6 @@
 #include "cli/session.h"
 
-#include "indexer/profile/index_builder.h"
+#include "indexer/binary/binary_file.h"
 
 namespace heatlens {
 
@@ -12,59 +12,65 @@ Session::Session(const CommonOptions &options, Terminal &terminal, const std::st
       current_(canonicalPath(".")), given_(options.settings.resolved(current_)),
       file_(file.empty() ? file : canonicalPath(file)) {}
 
-const std::shared_ptr<Inputs> &Session::sharedInputs() {
-  if (inputs_)
-    return inputs_;
-  const auto inputsAt = [&](const std::string &root) {
-    return std::make_shared<Inputs>(root, given_, "the command line");
-  };
-  inputs_ = inputsAt(rootFor(file_, current_, given_));
+Project &Session::project() {
+  if (project_)
+    return *project_;
+  const char *origin = "the command line";
+  const std::string root = rootFor(file_, current_, given_);
+  project_.emplace(root, given_, origin);
   // The user may be in a subfolder of the project.
-  if (const std::string checkout = nearestFolderWith(".git", inputs_->root());
-      !checkout.empty() && checkout != inputs_->root() && inputs_->settingsFile().empty() &&
-      inputs_->profile(progress).path.empty())
-    if (const auto whole = inputsAt(checkout); !whole->profile(progress).path.empty())
-      inputs_ = whole;
-  return inputs_;
+  if (const std::string checkout = nearestFolderWith(".git", root);
+      !checkout.empty() && checkout != root && inputs().settingsFile().empty() &&
+      project_->profile(progress).path.empty())
+    if (Project whole(checkout, given_, origin); !whole.profile(progress).path.empty())
+      project_.emplace(std::move(whole));
+  return *project_;
 }
 
 const Choice &Session::profile() {
-  if (!profile_.path.empty())
-    return profile_;
-  profile_ = inputs().profile(progress);
-  if (const Problem missing = inputs().missingProfile(); profile_.path.empty())
+  const Choice &chosen = project().profile(progress);
+  if (const Problem missing = inputs().missingProfile(); chosen.path.empty())
     fail("{0} {1}", missing.message, missing.fix);
-  if (!profile_.isGiven)
-    out.note("", text("using {0} ({1})", shortPath(profile_.path, current_), profile_.origin));
-  return profile_;
+  if (!chosen.isGiven && !hasNamedProfile_)
+    out.note("", text("using {0} ({1})", shortPath(chosen.path, current_), chosen.origin));
+  hasNamedProfile_ = true;
+  return chosen;
 }
 
-void Session::useProfile(const std::string &path) { profile_ = {path, "", true}; }
+void Session::warnOfSettings() {
+  if (!hasWarned_)
+    out.warn(inputs().problems());
+  hasWarned_ = true;
+}
 
 const Snapshot &Session::snapshot() {
-  if (!snapshot_.index) {
-    out.warn(inputs().problems());
-    snapshot_.index = openProfile(profile().path, progress, inputs().recordingOptions());
-  }
-  return snapshot_;
+  if (project().loaded().snapshot.index)
+    return project().loaded().snapshot;
+  warnOfSettings();
+  profile();
+  return project().open(progress);
+}
+
+void Session::checkGivenInputs() {
+  warnOfSettings();
+  if (!given_.compileCommandsDir.empty())
+    inputs().commands(progress);
+  if (!given_.binary.empty() && given_.binary != noFile)
+    const BinaryFile mustBeBinary(given_.binary);
 }
 
 const Snapshot &Session::snapshotWithSources() {
-  if (!snapshot().sources) {
-    // A database that was named must be usable, even if this file turns out not to need it.
-    if (!given_.compileCommandsDir.empty())
-      inputs().commands(progress);
-    snapshot_.sources = std::make_shared<Sources>(inputs_, snapshot_.index, progress);
-  }
-  return snapshot_;
+  // Even if this file turns out not to need them.
+  if (!snapshot().sources)
+    checkGivenInputs();
+  return project().openWithSources(progress);
 }
 
 const Snapshot &Session::snapshotForCode() {
-  if (!snapshot_.index && inputs().profile(progress).path.empty()) {
-    out.warn(inputs().problems());
-    snapshot_.index = buildTemporaryIndex("no profile", progress, [](IndexBuilder &) {});
-  }
-  return snapshotWithSources();
+  if (!project().profile(progress).path.empty())
+    return snapshotWithSources();
+  checkGivenInputs();
+  return project().openForCode(progress);
 }
 
 std::shared_ptr<const FileHeat> Session::heatOf(const std::string &file) {

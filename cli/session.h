@@ -1,8 +1,9 @@
 #pragma once
 
 #include "cli/terminal.h"
+#include "indexer/support/log.h"
 #include "providers/hotness/file_heat.h"
-#include "providers/workspace/snapshot.h"
+#include "providers/project/project.h"
 
 namespace heatlens {
 
@@ -11,6 +12,7 @@ struct CommonOptions {
   Settings settings;
   bool json = false;
   std::string colour = "auto";
+  LogLevel logLevel = LogLevel::Off;
 };
 
 /// One run of a subcommand. It opens the inputs as they are asked for.
@@ -24,17 +26,19 @@ public:
   const Progress progress;
 
   const std::string &currentFolder() const { return current_; }
-  const std::shared_ptr<Inputs> &sharedInputs();
-  Inputs &inputs() { return *sharedInputs(); }
+  /// Unlike the methods below, it prints nothing.
+  Project &project();
+  Inputs &inputs() { return *project().inputs(); }
   /// Throws if there is none.
   const Choice &profile();
-  /// In place of the one that would be chosen.
-  void useProfile(const std::string &path);
   /// Without sources.
   const Snapshot &snapshot();
   const ProfileIndex &index() { return *snapshot().index; }
   const Snapshot &snapshotWithSources();
-  /// The same, with an empty profile if there is none. Machine code needs none.
+  /// Throws unless the inputs that were named can be used.
+  void checkGivenInputs();
+  /// The same as snapshotWithSources(), with an empty profile if there is none. Machine code needs
+  /// none.
   const Snapshot &snapshotForCode();
   std::shared_ptr<const FileHeat> heatOf(const std::string &file);
 
@@ -42,12 +46,14 @@ public:
   void protectProfileFrom(const std::string &path);
 
 private:
+  void warnOfSettings();
+
   const std::string current_;
   const Settings given_;
   const std::string file_;
-  std::shared_ptr<Inputs> inputs_;
-  Choice profile_;
-  Snapshot snapshot_;
+  std::optional<Project> project_;
+  bool hasNamedProfile_ = false;
+  bool hasWarned_ = false;
 };
 
 } // namespace heatlens

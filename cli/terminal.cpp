@@ -1,7 +1,7 @@
 #include "cli/terminal.h"
 
 #include "providers/hotness/temperature.h"
-#include "providers/wording.h"
+#include "providers/present/wording.h"
 
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Unicode.h>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "indexer/support/progress.h"
-#include "providers/json.h"
-#include "providers/text_page.h"
+#include "providers/present/json.h"
+#include "providers/present/text_page.h"
 
 #include <mutex>
 

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "indexer/recording/stacks.h"
-#include "providers/wording.h"
+#include "providers/present/wording.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 

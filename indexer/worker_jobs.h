@@ -1,12 +1,8 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
-#include <string>
-
 namespace heatlens {
 
-/// The main function of a worker process: does the job that runWorker() was given, and exits.
-[[noreturn]] void runWorkerJob(llvm::ArrayRef<std::string> job);
+/// The main function of a worker process, which knows every job.
+[[noreturn]] void runWorker();
 
 } // namespace heatlens

@@ -1,8 +1,9 @@
 #include "lsp/serve.h"
 
-#include "lsp/server.h"
+#include "lsp/server/server.h"
 #include "lsp/transport/connection.h"
 
+#include "lsp/features/features.h"
 #include <llvm/ADT/ScopeExit.h>
 
 namespace heatlens {
@@ -10,6 +11,7 @@ namespace heatlens {
 int serve(const Endpoint &endpoint, const Settings &flags) {
   const std::unique_ptr<Connection> connection = Connection::open(endpoint);
   Server server(*connection, flags, endpoint.clientProcess);
+  addFeatures(server);
   const llvm::scope_exit endWork([&] {
     server.tasks.cancelAll();
     connection->joinBackground();

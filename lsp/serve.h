@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lsp/transport/endpoint.h"
-#include "providers/workspace/settings.h"
+#include "providers/project/settings.h"
 
 namespace heatlens {
 

@@ -24,6 +24,10 @@ A project's settings. Options override them.
 Indexes and other derived data, by default in
 .IR \(ti/.cache/heatlens .
 It is always safe to delete.
+.TP
+.I $XDG_DATA_HOME/heatlens
+The source text that was profiled, by default in
+.IR \(ti/.local/share/heatlens .
 .SH SEE ALSO
 .BR perf\-record (1),
 .BR llvm\-profdata (1),

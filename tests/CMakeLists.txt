@@ -3,12 +3,19 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(unit_tests PRIVATE heatlens_lsp Catch2::Catch2WithMain)
+target_link_libraries(unit_tests PRIVATE heatlens_lsp heatlens_runner Catch2::Catch2WithMain)
 target_precompile_headers(unit_tests REUSE_FROM heatlens_providers)
 add_test(NAME unit COMMAND unit_tests)
-set_tests_properties(unit PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+set_tests_properties(unit PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens>)
 
 add_subdirectory(fuzz)
+
+# Under CI a skip is a failure. Without the reference workloads, scripts/test says so itself.
+if("$ENV{CI}" AND HEATLENS_SHARED_DIR)
+  set(on_skip FAIL_REGULAR_EXPRESSION)
+else()
+  set(on_skip SKIP_REGULAR_EXPRESSION)
+endif()
 
 # These run the built program as its users do.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
@@ -18,7 +25,7 @@ foreach(module ${modules})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES
       ENVIRONMENT "HEATLENS=$<TARGET_FILE:heatlens>;HEATLENS_SHARED_DIR=${HEATLENS_SHARED_DIR}"
-      SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
+      ${on_skip} "\nOK \\(skipped=")
 endforeach()
 
 add_test(NAME editors/vscode COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-vscode)

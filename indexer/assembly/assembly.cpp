@@ -198,8 +198,7 @@ bool isAssembly(llvm::StringRef path) {
   return llvm::is_contained({".s", ".S", ".sx", ".asm"}, llvm::sys::path::extension(path));
 }
 
-UnitCode parseAssembly(const std::string &path, const std::string &triple, const std::string &cpu,
-                       bool isIntel, const CompileCommand &command) {
+UnitCode ParseAssembly::run(JobTrace &) const {
   const std::string content = readFile(path);
   std::vector<std::string> triples = {triple};
   if (triple.empty())

@@ -26,13 +26,13 @@ CodeMap::CodeMap(const DebugInfo &debug, uint32_t unitId, UnitMap &unit)
   const llvm::DWARFDie root = skeleton_.getNonSkeletonUnitDIE(/*ExtractUnitDIEOnly=*/false);
   unit.internFile(
       joinPath(debug.entries.folderOf(skeleton_), debug.entries.string(root, DW_AT_name)));
-  if (skeleton_.getDWOId() && root.getDwarfUnit() == &skeleton_)
-    unit.error = "The binary's split debug information (" +
-                 toStringRef(root.find({DW_AT_dwo_name, DW_AT_GNU_dwo_name})).str() +
-                 ") is missing.";
-  else if (!debug.entries.missingFile.empty())
-    unit.error =
-        "The binary's shared debug information (" + debug.entries.missingFile + ") is missing.";
+  if (skeleton_.getDWOId() && root.getDwarfUnit() == &skeleton_) {
+    const llvm::StringRef name = toStringRef(root.find({DW_AT_dwo_name, DW_AT_GNU_dwo_name}));
+    missingFile = joinPath(debug.entries.folderOf(skeleton_), name);
+    unit.error = text("The binary's split debug information ({0}) is missing.", name);
+  } else if (missingFile = debug.entries.missingFile; !missingFile.empty()) {
+    unit.error = text("The binary's shared debug information ({0}) is missing.", missingFile);
+  }
   if (const auto *table = skeleton_.getContext().getLineTableForUnit(&skeleton_); table && root) {
     readRows(*table);
     visit(root, none);

@@ -53,6 +53,9 @@ public:
   std::vector<Scope> scopes;
   std::vector<Row> rows;
 
+  /// A part of the unit's debug information that is not there, or "".
+  std::string missingFile;
+
 private:
   struct Range {
     Address begin;

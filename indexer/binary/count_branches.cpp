@@ -172,8 +172,6 @@ private:
 
 } // namespace
 
-std::string countBranches(const Build &build, const BranchCounts &counts) {
-  return BranchCounter(build, counts).print();
-}
+std::string CountBranches::run(JobTrace &) const { return BranchCounter(build, counts).print(); }
 
 } // namespace heatlens

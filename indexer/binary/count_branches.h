@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/binary/debug_files.h"
+#include "indexer/binary/build_jobs.h"
 
 #include <vector>
 
@@ -20,8 +20,16 @@ struct BranchCounts {
   std::vector<Entry> jumps;
 };
 
-/// Only for a worker. Gives a sample profile as text. As in llvm-profgen's, a line has the count of
-/// its hottest instruction, and a total counts each byte of code.
-std::string countBranches(const Build &build, const BranchCounts &counts);
+/// Gives a sample profile as text. As in llvm-profgen's, a line has the count of its hottest
+/// instruction, and a total counts each byte of code.
+struct CountBranches {
+  Build build;
+  BranchCounts counts;
+
+  using Result = std::string;
+  static constexpr const char *name = "count-branches";
+  JobPlan plan() const { return planFor(build, /*isCached=*/false); }
+  Result run(JobTrace &) const;
+};
 
 } // namespace heatlens

@@ -1,7 +1,6 @@
 #include "indexer/binary/debuginfod.h"
 
 #include "indexer/support/error.h"
-#include "indexer/support/worker.h"
 
 #include <llvm/Support/DynamicLibrary.h>
 #include <llvm/Support/Process.h>
@@ -37,7 +36,7 @@ std::string fetch(llvm::StringRef kind, const std::string &buildId, const Progre
     return "";
   progress.report("Asking debuginfod", 0, 1);
   try {
-    return runWorker({"download", kind.str(), buildId}, progress);
+    return runJob(Download{kind.str(), buildId}, progress);
   } catch (const Error &) {
     return "";
   }

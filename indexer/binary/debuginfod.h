@@ -1,8 +1,6 @@
 #pragma once
 
-#include "indexer/support/progress.h"
-
-#include <string>
+#include "indexer/jobs/job.h"
 
 /// Files by build id from the servers in DEBUGINFOD_URLS, through elfutils' client and its cache.
 /// Without that variable nothing is asked.
@@ -17,7 +15,18 @@ std::string obstacle();
 
 /// The path of the file, or "" if no server has it.
 std::string fetch(llvm::StringRef kind, const std::string &buildId, const Progress &progress);
-/// The same in a worker, where it cannot be cancelled.
+
+/// The same, for a caller that is a worker already.
 std::string fetchInWorker(llvm::StringRef kind, const std::string &buildId);
+
+struct Download {
+  std::string kind;
+  std::string buildId;
+
+  using Result = std::string;
+  static constexpr const char *name = "download";
+  JobPlan plan() const { return {kind + " " + buildId, {.usesCore = false}}; }
+  Result run(JobTrace &) const { return fetchInWorker(kind, buildId); }
+};
 
 } // namespace heatlens::debuginfod

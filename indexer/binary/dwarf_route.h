@@ -6,6 +6,7 @@
 #include "indexer/source/route.h"
 #include "indexer/support/files.h"
 
+#include "indexer/jobs/shared_work.h"
 #include <mutex>
 #include <optional>
 
@@ -45,7 +46,7 @@ private:
   struct Files {
     /// By base name, then by normalized path.
     llvm::StringMap<std::map<std::string, BuildFile>> byName;
-    UnitId unitCount = 0;
+    size_t unitCount = 0;
   };
 
   /// GUIDs with the units that define them, sorted.
@@ -53,19 +54,15 @@ private:
 
   const Files &files(const Progress &progress);
   const Functions &functions(const Progress &progress);
-  std::string cacheEntry(const std::string &part) const;
-  std::string runJob(std::vector<std::string> job, const Progress &progress) const;
-  std::string runCachedJob(const std::vector<std::string> &job, const Progress &progress) const;
+  template <typename Job> Job::Result read(const Job &job, const Progress &progress) const;
 
   const Build build_;
   const FileStamp stamp_;
   const bool probes_;
   const PathMap paths_;
 
-  std::mutex filesMutex_;
-  std::optional<Files> files_;
-  std::mutex functionsMutex_;
-  std::optional<Functions> functions_;
+  Lazy<Files> files_;
+  Lazy<Functions> functions_;
 };
 
 } // namespace heatlens

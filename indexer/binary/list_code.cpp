@@ -142,19 +142,18 @@ const object::ELFObjectFileBase &elfOf(const BinaryFile &file) {
 
 } // namespace
 
-std::vector<FunctionSymbol> listFunctionSymbols(const Build &build) {
-  DebugInfo debug(build);
+std::vector<FunctionSymbol> listFunctionSymbols(const DebugInfo &debug) {
   const bool isRelocatable = elfOf(debug.binary).isRelocatableObject();
-  debug.symbols.addStubs(debug.binary);
+  SymbolTable table = debug.symbols;
+  table.addStubs(debug.binary);
   std::vector<FunctionSymbol> symbols;
-  for (const SymbolTable::Symbol &symbol : debug.symbols.all())
+  for (const SymbolTable::Symbol &symbol : table.all())
     symbols.push_back(
         {symbol.address, symbol.name.str(), isRelocatable ? 0 : debug.unitAt(symbol.address)});
   return symbols;
 }
 
-UnitCode listCode(const Build &build, uint32_t unit, uint64_t address) {
-  const DebugInfo debug(build);
+UnitCode listCode(const DebugInfo &debug, uint32_t unit, uint64_t address) {
   const object::ELFObjectFileBase &elf = elfOf(debug.binary);
   CodeLister lister(debug, unit);
   const auto addAll = [&](const auto &symbols) {

@@ -46,7 +46,7 @@ void SymbolTable::addStubs(const BinaryFile &program) {
        elf->getPltEntries(*McTarget(triple.str()).subtarget))
     if (stub.Symbol)
       symbols_.push_back({stub.Address, stubBytes,
-                          llvm::StringSaver(stubNames_)
+                          llvm::StringSaver(*stubNames_)
                               .save(orFail(llvm::object::SymbolRef(*stub.Symbol, elf).getName(),
                                            elf->getFileName()) +
                                     "@plt")});

@@ -32,7 +32,8 @@ public:
 
 private:
   std::vector<Symbol> symbols_;
-  llvm::BumpPtrAllocator stubNames_;
+  /// Copies share it.
+  std::shared_ptr<llvm::BumpPtrAllocator> stubNames_ = std::make_shared<llvm::BumpPtrAllocator>();
 };
 
 } // namespace heatlens

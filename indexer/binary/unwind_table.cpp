@@ -2,11 +2,8 @@
 
 #include "indexer/binary/debug_entries.h"
 #include "indexer/profile/record.h"
-#include "indexer/support/archive.h"
-#include "indexer/support/cache.h"
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
-#include "indexer/support/worker.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFDebugFrame.h>
 
@@ -97,21 +94,14 @@ const UnwindRule *UnwindTable::ruleAt(uint64_t fileOffset) const {
 }
 
 UnwindTable loadUnwindTable(const Build &build, const Progress &progress) {
-  const std::string entry =
-      cache::entryPath("unwind " + packed(build),
-                       cache::revision() + packed(FileStamp::of(build.program)), ".dwarf");
-  std::optional<std::string> table = cache::load(entry);
   try {
-    if (!table)
-      cache::store(
-          entry, table.emplace(runWorker({"unwind-table", build.program, build.debug}, progress)));
+    return runJob(ReadUnwindTable{build}, progress);
   } catch (const Error &) {
     return {};
   }
-  return unpacked<UnwindTable>(*table);
 }
 
-UnwindTable readUnwindTable(const Build &build) {
+UnwindTable ReadUnwindTable::run(JobTrace &) const {
   const BinaryFile program(build.program);
   TableBuilder builder(program);
   builder.add(openDwarf(program)->getEHFrame());

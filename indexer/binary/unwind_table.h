@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/binary/debug_files.h"
+#include "indexer/binary/build_jobs.h"
 
 #include <vector>
 
@@ -51,7 +51,13 @@ struct UnwindTable {
 
 /// From the cache or a worker. Empty if it cannot be read.
 UnwindTable loadUnwindTable(const Build &build, const Progress &progress);
-/// The worker's side.
-UnwindTable readUnwindTable(const Build &build);
+struct ReadUnwindTable {
+  Build build;
+
+  using Result = UnwindTable;
+  static constexpr const char *name = "unwind-table";
+  JobPlan plan() const { return planFor(build); }
+  Result run(JobTrace &) const;
+};
 
 } // namespace heatlens

@@ -1,10 +1,10 @@
 #include "indexer/codegen/allocation_passes.h"
 
 #include "indexer/codegen/allocation_recorder.h"
+#include "indexer/jobs/process.h"
 #include "indexer/support/archive.h"
 #include "indexer/support/files.h"
 #include "indexer/support/output_file.h"
-#include "indexer/support/worker.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/CodeGen/LiveRegMatrix.h>
@@ -42,7 +42,7 @@ const Trial *Recording::forkTrials(llvm::function_ref<bool(const Trial &)> start
        ++index) {
     if (!startsHere(replay.trials[index]))
       continue;
-    std::unique_ptr<OutputFile> output(new OutputFile(OutputFile::scratch()));
+    std::unique_ptr<OutputFile> output(new OutputFile(OutputFile::inMemory()));
     const pid_t child = ::fork();
     if (child == 0) {
       enterWorker();

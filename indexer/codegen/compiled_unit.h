@@ -2,7 +2,6 @@
 
 #include "indexer/binary/machine_code.h"
 #include "indexer/codegen/allocation.h"
-#include "indexer/source/compile_commands.h"
 
 namespace heatlens {
 
@@ -36,9 +35,5 @@ struct CompiledUnit {
   /// Those of the command that Clang does not take.
   std::vector<std::string> refusedFlags;
 };
-
-/// Only for a worker. Throws with the first compile error. `inputs` gets every file that was read.
-CompiledUnit compileUnit(const CompileCommand &command, const Replay &replay,
-                         std::vector<std::string> &inputs);
 
 } // namespace heatlens

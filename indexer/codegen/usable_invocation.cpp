@@ -9,6 +9,8 @@
 #include <clang/Driver/Job.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
 
@@ -61,12 +63,45 @@ std::vector<size_t> suspectsOf(llvm::StringRef error, llvm::ArrayRef<CompileFlag
   return suspects;
 }
 
+void configure(clang::CompilerInvocation &invocation, const MakeBitcode &job) {
+  std::vector<std::string> options = {"heatlens"};
+  std::ranges::copy_if(invocation.getFrontendOpts().LLVMArgs, std::back_inserter(options),
+                       isHarmlessLlvmOption);
+  // Otherwise variables name instructions, and not virtual registers. The code is the same.
+  options.emplace_back("-experimental-debug-variable-locations=false");
+  const std::vector<const char *> pointers = pointersTo(options);
+  std::string refusal;
+  if (llvm::raw_string_ostream out(refusal);
+      !llvm::cl::ParseCommandLineOptions(pointers.size(), pointers.data(), "", &out))
+    fail("Clang cannot use its compile command: {0}", refusal);
+
+  disarm(invocation);
+  clang::CodeGenOptions &code = invocation.getCodeGenOpts();
+  if (!code.hasReducedDebugInfo())
+    code.setDebugInfo(llvm::codegenoptions::DebugInfoConstructor);
+  if (code.DwarfVersion == 0)
+    code.DwarfVersion = 5;
+  if (!job.profile.empty()) {
+    code.SampleProfileFile = job.profile;
+    code.PseudoProbeForProfiling = job.hasProbes;
+    code.ProfileInstrumentUsePath.clear();
+    code.setProfileUse(llvm::driver::ProfileInstrKind::ProfileNone);
+  }
+}
+
 } // namespace
 
-std::shared_ptr<clang::CompilerInvocation> usableInvocation(llvm::ArrayRef<std::string> command,
+std::shared_ptr<clang::CompilerInvocation> usableInvocation(const MakeBitcode &job,
                                                             llvm::ArrayRef<std::string> extraFlags,
                                                             std::vector<std::string> &refused) {
-  std::vector<CompileFlag> flags = separateFlags(command, FlagChoice::ForCode);
+  if (const std::error_code error = llvm::sys::fs::set_current_path(job.command.directory))
+    fail("{0}: {1}", job.command.directory, error.message());
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+
+  std::vector<CompileFlag> flags = separateFlags(job.command.arguments, FlagChoice::ForCode);
   flags.push_back({extraFlags});
   Plan plan = planFor(flags);
   while (!plan.errors.empty()) {
@@ -85,6 +120,7 @@ std::shared_ptr<clang::CompilerInvocation> usableInvocation(llvm::ArrayRef<std::
     if (llvm::none_of(suspectsOf(error, flags), isMendedWithout))
       fail("Clang cannot use its compile command: {0}", error);
   }
+  configure(*plan.invocation, job);
   return plan.invocation;
 }
 

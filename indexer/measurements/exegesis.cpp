@@ -59,7 +59,7 @@ template <> struct MappingTraits<heatlens::Measurement> {
 
 namespace heatlens {
 
-std::vector<Measurement> readMeasurements(const std::string &path) {
+std::vector<Measurement> ReadMeasurements::run(JobTrace &) const {
   const std::string content = readFile(path);
   std::string error;
   llvm::yaml::Input input(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "indexer/jobs/job.h"
 #include <string>
 #include <vector>
 
@@ -23,7 +24,14 @@ struct Measurement {
   std::string error;
 };
 
-/// Only for a worker, since the YAML parser recurses as deep as the file nests.
-std::vector<Measurement> readMeasurements(const std::string &path);
+/// A job, since the YAML parser recurses as deep as the file nests.
+struct ReadMeasurements {
+  std::string path;
+
+  using Result = std::vector<Measurement>;
+  static constexpr const char *name = "read-measurements";
+  JobPlan plan() const { return {path}; }
+  Result run(JobTrace &) const;
+};
 
 } // namespace heatlens

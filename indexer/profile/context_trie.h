@@ -17,6 +17,7 @@ public:
 
   /// Finds or adds the context of `function` under `callers`.
   NodeId intern(llvm::ArrayRef<Frame> callers, FunctionId function);
+  NodeId child(NodeId parent, Location callSite, FunctionId function);
   void reserve(size_t count);
   /// Turns each node's own total into the sum over its subtree, and adds those to the functions'
   /// inclusive totals. No context may be added afterwards.
@@ -31,8 +32,6 @@ private:
     size_t operator()(NodeId id) const;
     bool operator()(NodeId left, NodeId right) const;
   };
-
-  NodeId child(NodeId parent, Location callSite, FunctionId function);
 
   boost::unordered_flat_set<NodeId, ByContent, ByContent> ids_;
   /// The root's children, by function. A flat profile has no others, and so needs no hashing.

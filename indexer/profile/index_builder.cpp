@@ -52,10 +52,19 @@ void IndexBuilder::addFunctions(llvm::ArrayRef<FunctionTable::Name> names,
     fail("{0}: more than the limit of {1:N} functions", profileName_, limits::functions);
 }
 
-NodeId IndexBuilder::context(llvm::ArrayRef<Frame> callers, FunctionId function) {
+void IndexBuilder::requireRoomForContext() const {
   if (contexts_.nodes.size() >= limits::contexts)
     fail("{0}: more than the limit of {1:N} contexts", profileName_, limits::contexts);
+}
+
+NodeId IndexBuilder::context(llvm::ArrayRef<Frame> callers, FunctionId function) {
+  requireRoomForContext();
   return contexts_.intern(callers, function);
+}
+
+NodeId IndexBuilder::calleeContext(NodeId caller, Location callSite, FunctionId function) {
+  requireRoomForContext();
+  return contexts_.child(caller, callSite, function);
 }
 
 void IndexBuilder::addChunks(size_t count,
@@ -133,6 +142,7 @@ void IndexBuilder::addShares(NodeId context, llvm::ArrayRef<RecordBatch::Share> 
     addCount(totals.self, share.self);
     addCount(totals.total, share.total);
     addCount(info.totalSamples, share.self);
+    fingerprint_ += share.fingerprint * (functions_.entries[share.function].guid | 1);
     if (share.function == nodes[context].function)
       continue;
     inlinedPlaces_.emplace_back(share.function, context);
@@ -177,6 +187,7 @@ void IndexBuilder::finish() {
   file_.startSection(Guids);
   file_.appendTable<char>(guidTable);
   info.identity = info.identity ? info.identity : file_.contentHash();
+  info.fingerprint = info.fingerprint ? info.fingerprint : fingerprint_;
   ByteWriter infoBytes;
   info.write(infoBytes);
   file_.startSection(Info);

@@ -4,7 +4,7 @@
 #include "indexer/profile/function_table.h"
 #include "indexer/profile/index_file.h"
 #include "indexer/profile/record_batch.h"
-#include "indexer/recording/recording.h"
+#include "indexer/profile/recording.h"
 #include "indexer/support/progress.h"
 
 namespace heatlens {
@@ -16,7 +16,7 @@ public:
   IndexBuilder(std::string profileName, OutputFile &out, const Progress &progress);
 
   /// Readers set the format, the traits that it declares, and the summary if it has one. An
-  /// identity that is set stays.
+  /// identity or a fingerprint that is set stays.
   ProfileInfo info;
   std::string symbolList;
   Recording recording;
@@ -25,6 +25,7 @@ public:
   /// Appends the id of each function to `ids`.
   void addFunctions(llvm::ArrayRef<FunctionTable::Name> names, std::vector<FunctionId> &ids);
   NodeId context(llvm::ArrayRef<Frame> callers, FunctionId function);
+  NodeId calleeContext(NodeId caller, Location callSite, FunctionId function);
   void expectFunctions(size_t count) { functions_.reserve(count); }
   void expectContexts(size_t count) { contexts_.reserve(count); }
 
@@ -36,6 +37,7 @@ public:
   void finish();
 
 private:
+  void requireRoomForContext() const;
   void commit(RecordBatch &batch);
   void addShares(NodeId context, llvm::ArrayRef<RecordBatch::Share> shares);
   void mergeRepeatedRecords();
@@ -53,6 +55,7 @@ private:
   /// The offsets of records for contexts that already had one.
   std::vector<std::pair<NodeId, uint64_t>> repeats_;
   SummaryBuilder summary_;
+  uint64_t fingerprint_ = 0;
 };
 
 } // namespace heatlens

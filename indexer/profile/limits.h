@@ -10,6 +10,9 @@ constexpr uint32_t contextDepth = 4096;
 constexpr uint32_t functions = 1 << 26;
 constexpr uint32_t contexts = 1 << 28;
 constexpr uint32_t nameBytes = 1 << 20;
+/// Past these two nothing is refused: a name is shortened, and a recording's recursion is folded.
+constexpr size_t demangledBytes = 64 << 10;
+constexpr size_t recursiveContexts = 200'000;
 /// Inlined instances in one top-level record.
 constexpr uint32_t recordInstances = 1 << 22;
 /// Sample lines, call targets and vtable counts in one top-level record.

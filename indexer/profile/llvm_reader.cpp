@@ -1,7 +1,6 @@
 #include "indexer/profile/llvm_reader.h"
 
 #include "indexer/profile/readers.h"
-#include "indexer/support/worker.h"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/LLVMContext.h>
@@ -17,7 +16,7 @@ namespace heatlens {
 void readWithLlvm(const InputFile &file, IndexBuilder &builder) {
   OutputFile printed = OutputFile::scratch();
   try {
-    runWorker({"print-profile", file.pathForWorkers()}, printed, builder.progress());
+    runJob(PrintProfile{file.pathForWorkers(), printed.temporaryPath()}, builder.progress());
   } catch (const Error &error) {
     fail("{0}: the raw binary profile is damaged between offset 0 and {1}: {2}", file.name(),
          file.size(), error.what());
@@ -26,7 +25,7 @@ void readWithLlvm(const InputFile &file, IndexBuilder &builder) {
   builder.info.format = ProfileFormat::RawBinary;
 }
 
-void printProfileWithLlvm(const std::string &path) {
+bool PrintProfile::run(JobTrace &) const {
   using namespace llvm::sampleprof;
   const auto check = [](std::error_code error) {
     if (error)
@@ -37,11 +36,10 @@ void printProfileWithLlvm(const std::string &path) {
   auto reader = SampleProfileReader::create(path, context, *llvm::vfs::getRealFileSystem());
   check(reader.getError());
   check((*reader)->read());
-  std::unique_ptr<llvm::raw_ostream> out =
-      std::make_unique<llvm::raw_fd_ostream>(STDOUT_FILENO, /*shouldClose=*/false);
-  auto writer = SampleProfileWriter::create(out, SPF_Text);
+  auto writer = SampleProfileWriter::create(output, SPF_Text);
   check(writer.getError());
   check((*writer)->write((*reader)->getProfiles()));
+  return true;
 }
 
 } // namespace heatlens

@@ -5,9 +5,9 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/MD5.h>
 
+#include "indexer/profile/demangling.h"
 #include <cstdlib>
 #include <memory>
 
@@ -85,9 +85,9 @@ std::string withPlainScopes(llvm::StringRef name) {
 /// Clang mangles a lambda that is passed itself in a way that LLVM cannot read back.
 std::string nameOfUnreadable(const std::string &name) {
   if (const size_t end = name.find("ENK3$_"); name.starts_with("_ZZ") && end != std::string::npos)
-    if (const std::string outer = "_Z" + name.substr(3, end - 3); llvm::demangle(outer) != outer)
+    if (const std::string outer = "_Z" + name.substr(3, end - 3); demangled(outer) != outer)
       return displayNameOf(outer) + "::lambda";
-  return llvm::demangle(name);
+  return demangled(name);
 }
 
 } // namespace
@@ -152,19 +152,20 @@ std::string displayNameOf(llvm::StringRef name) {
       arguments > 0 && arguments != std::string::npos && stem.ends_with('>') &&
       llvm::all_of(stem.substr(0, arguments), isIdentifierPart) && !stem.starts_with("operator"))
     return stem.substr(0, arguments) + "<…>";
-  llvm::ItaniumPartialDemangler demangler;
-  if (!stem.starts_with("_Z") || demangler.partialDemangle(stem.c_str()))
-    return nameOfUnreadable(stem);
-  if (!demangler.isFunction())
-    return llvm::demangle(stem);
-  const std::unique_ptr<char, decltype(&std::free)> qualified(
-      demangler.getFunctionName(nullptr, nullptr), std::free);
-  std::string result = withPlainScopes(withoutArguments(qualified.get()));
-  // A lambda is named through its function, whose return type comes along.
-  if (const size_t space = result.substr(0, result.find("operator")).rfind(' ');
-      space != std::string::npos)
-    result.erase(0, space + 1);
-  return result;
+  const std::optional<std::string> qualified = qualifiedName(stem);
+  return qualified ? withPlainScopes(withoutArguments(*qualified)) : nameOfUnreadable(stem);
+}
+
+std::string shortName(llvm::StringRef displayName, size_t width) {
+  while (displayName.size() > width && displayName.contains("::") &&
+         displayName.split("::").second != "lambda")
+    displayName = displayName.split("::").second;
+  if (displayName.size() <= width + 8)
+    return displayName.str();
+  size_t end = width;
+  while (end > 0 && (uint8_t(displayName[end]) & 0xc0) == 0x80)
+    --end;
+  return displayName.take_front(end).str() + "…";
 }
 
 std::string signatureOf(llvm::StringRef name) {
@@ -173,7 +174,7 @@ std::string signatureOf(llvm::StringRef name) {
   const llvm::StringRef stem = stemOf(name);
   if (const auto names = foldedNames(stem); names.size() > 1)
     return llvm::join(llvm::map_to_vector(names, signatureOf), " = ") + " (folded)";
-  return demangleLegacyRust(stem).value_or(llvm::demangle(stem));
+  return demangleLegacyRust(stem).value_or(demangled(stem.str()));
 }
 
 std::string lastWordOf(llvm::StringRef name) {

@@ -29,6 +29,9 @@ llvm::SmallVector<llvm::StringRef> foldedNames(llvm::StringRef name);
 
 /// Demangled and short: "ns::Table<…>::find". No return type, parameters or template arguments.
 std::string displayNameOf(llvm::StringRef name);
+/// Drops outer scopes, and then the end, to fit about `width` characters.
+std::string shortName(llvm::StringRef displayName, size_t width);
+
 /// Demangled in full.
 std::string signatureOf(llvm::StringRef name);
 /// "find": what is the same however a tool prints the name, mangled or not.

@@ -33,7 +33,7 @@ ProfileIndex::ProfileIndex(InputFile file, std::string cacheEntry)
   info_ = ProfileInfo::read(bytes);
   if (IndexBytes recorded(file_, Recorded, 0, file_.sizeOf(Recorded));
       info_.isRecording() || !recorded.atEnd())
-    unpack(recorded, recording_);
+    unpackAsFarAsStored(recorded, recording_);
   if (llvm::any_of(recording_.symbols, [&](const RecordedSymbol &symbol) {
         return symbol.module >= recording_.modules.size();
       }))
@@ -187,6 +187,10 @@ Extent ProfileIndex::extentOf(const Node &context) const {
 
 const Function &ProfileIndex::entry(FunctionId function) const {
   return file_.table<Function>(Functions, function, 1).front();
+}
+
+std::string displayName(const ProfileIndex &index, FunctionId function) {
+  return printable(displayNameOf(index.knownName(function)));
 }
 
 } // namespace heatlens

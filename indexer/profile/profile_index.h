@@ -2,7 +2,7 @@
 
 #include "indexer/profile/index_file.h"
 #include "indexer/profile/profile_info.h"
-#include "indexer/recording/recording.h"
+#include "indexer/profile/recording.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -72,5 +72,10 @@ private:
   mutable std::mutex learntMutex_;
   mutable std::map<FunctionId, std::string> learnt_;
 };
+
+using IndexPointer = std::shared_ptr<const ProfileIndex>;
+
+/// Demangled, short and printable.
+std::string displayName(const ProfileIndex &index, FunctionId function);
 
 } // namespace heatlens

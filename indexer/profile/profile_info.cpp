@@ -33,6 +33,7 @@ ProfileInfo ProfileInfo::read(ByteReader &bytes) {
   info.summary = Summary::read(bytes);
   info.event = bytes.sizedString();
   info.recordedSamples = bytes.number();
+  info.fingerprint = bytes.atEnd() ? info.identity : bytes.number();
   return info;
 }
 
@@ -43,6 +44,24 @@ void ProfileInfo::write(ByteWriter &bytes) const {
   summary.write(bytes);
   bytes.sizedString(event);
   bytes.number(recordedSamples);
+  bytes.number(fingerprint);
+}
+
+std::string fullLabel(uint64_t count, const ProfileInfo &info) {
+  return info.has(ProfileInfo::Time)    ? countLabel(count, true)
+         : info.has(ProfileInfo::Bytes) ? byteSize(count)
+                                        : exactCount(count);
+}
+
+std::string meaningOfCounts(const ProfileInfo &info) {
+  if (!info.isRecording())
+    return "counts estimate executions, not time";
+  if (info.format == ProfileFormat::Folded)
+    return "counts are the file's own weights, not executions";
+  return text(info.has(ProfileInfo::Time)    ? "counts are time in nanoseconds, sampled by {0}"
+              : info.has(ProfileInfo::Bytes) ? "counts are bytes of {0}"
+                                             : "counts are sampled {0}, not executions",
+              printable(info.event));
 }
 
 } // namespace heatlens

@@ -2,6 +2,7 @@
 
 #include "indexer/profile/summary.h"
 
+#include "indexer/support/units.h"
 #include <string>
 
 namespace heatlens {
@@ -48,6 +49,9 @@ struct ProfileInfo {
   uint64_t totalSamples = 0;
   /// Identifies the content that was indexed, for caches of what is derived from it.
   uint64_t identity = 0;
+  /// Stands for the counts, whatever the file's format and however its contexts are merged. What is
+  /// kept for a profile goes by this. An index from before it was stored has its identity here.
+  uint64_t fingerprint = 0;
   Summary summary;
   /// Only for a recording: what its counts are sums of, and how many samples were taken.
   std::string event;
@@ -65,5 +69,10 @@ struct ProfileInfo {
   static ProfileInfo read(ByteReader &bytes);
   void write(ByteWriter &bytes) const;
 };
+
+/// "11,208", or "35.0 ms" if the profile's counts are time.
+std::string fullLabel(uint64_t count, const ProfileInfo &info);
+/// "counts estimate executions, not time".
+std::string meaningOfCounts(const ProfileInfo &info);
 
 } // namespace heatlens

@@ -58,6 +58,11 @@ void RecordBatch::addShares(const Record &record) {
     share.hasInstance = true;
     if (!instance.duplicate) {
       addCount(share.self, instance.self);
+      for (const Sample &sample : instance.samples) {
+        const uint64_t offset = (sample.location.offset & 0xffff) + 1;
+        const uint64_t mixed = offset * 0x9e3779b97f4a7c15;
+        share.fingerprint += sample.count * (mixed ^ mixed >> 29);
+      }
       addCount(share.total, isRecursive ? 0 : instance.total);
     }
     if (instance.attributes)

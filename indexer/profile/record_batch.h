@@ -36,6 +36,8 @@ private:
     bool hasInstance = false;
     uint64_t self = 0;
     uint64_t total = 0;
+    /// Linear in the counts, so that merging records leaves the sum as it is.
+    uint64_t fingerprint = 0;
   };
   struct Entry {
     NodeId context;

@@ -11,4 +11,8 @@ namespace heatlens {
 /// with dollars. It also takes such a name that a C++ demangler has been over.
 std::optional<std::string> demangleLegacyRust(llvm::StringRef name);
 
+/// The length of a name of the v0 scheme ("_R...") with its references to earlier parts written
+/// out.
+double expandedSizeOfRustName(llvm::StringRef name);
+
 } // namespace heatlens

@@ -1,11 +1,11 @@
 #include "indexer/recording/branch_profile.h"
 
 #include "indexer/binary/count_branches.h"
+#include "indexer/jobs/cache.h"
+#include "indexer/jobs/process.h"
 #include "indexer/profile/readers.h"
 #include "indexer/recording/module_problems.h"
 #include "indexer/support/archive.h"
-#include "indexer/support/cache.h"
-#include "indexer/support/worker.h"
 
 #include <llvm/Support/Program.h>
 
@@ -82,10 +82,7 @@ void countOurselves(const StackSet &set, const LinkedAddresses &linked, const Bu
   for (auto [from, to] : {std::pair(&runs, &counts.runs), {&jumps, &counts.jumps}})
     for (const auto &[ends, count] : *from)
       to->push_back({ends.first, ends.second, count});
-  OutputFile request = OutputFile::scratch();
-  request.append(packed(counts));
-  runWorker({"count-branches", build.program, build.debug, request.temporaryPath()}, profile,
-            progress);
+  profile.append(runJob(CountBranches{build, std::move(counts)}, progress));
 }
 
 } // namespace
@@ -147,10 +144,10 @@ bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &
       doubt && modules[id].path != builds.given())
     problems.push_back(*doubt);
   if (const double share = double(ends[id]) / double(allEnds); share < 0.9)
-    problems.push_back(
-        {Problem::Severity::Warning,
-         text("Only the branches in {0} are counted, {1:P1} of all.", modules[id].path, share),
-         "Give another file with --binary, or see all samples with --event."});
+    problems.push_back({Problem::Severity::Warning,
+                        text("Only the branches in {0} are counted, {1} of all.", modules[id].path,
+                             percent(share)),
+                        "Give another file with --binary, or see all samples with --event."});
   modules[id].hasLines = !build.debug.empty();
   builder.recording = {.modules = {modules[id]}, .problems = std::move(problems)};
   return true;

@@ -5,6 +5,11 @@
 
 namespace heatlens {
 
+inline Recording::Found foundOf(const Build &build) {
+  using enum Recording::Found;
+  return !build.debug.empty() ? DebugInformation : !build.program.empty() ? Program : Nothing;
+}
+
 /// Finds the files of the builds that were recorded. One with a build id is taken under any name,
 /// and under no other id.
 class BuildFinder {

@@ -3,6 +3,7 @@
 #include "indexer/binary/debuginfod.h"
 #include "indexer/profile/names.h"
 #include "indexer/support/files.h"
+#include "indexer/support/units.h"
 
 namespace heatlens {
 namespace {
@@ -27,8 +28,12 @@ public:
   Explainer(const std::string &recording, llvm::ArrayRef<ModuleOutcome> outcomes, StackSet &set)
       : recording_(recording), outcomes_(outcomes), modules_(set.recording.modules),
         problems_(set.recording.problems), unplaced_(modules_.size()) {
-    for (const auto &[stack, weight] : set.stacks) {
-      const StackAddress &address = set.addresses[stack.front()];
+    std::vector<uint64_t> weights(set.addresses.size());
+    for (const auto &[stack, weight] : set.stacks)
+      addCount(weights[stack.front()], weight);
+    for (const auto &[address, weight] : llvm::zip(set.addresses, weights)) {
+      if (weight == 0)
+        continue;
       addCount(total_, weight);
       const llvm::StringRef function =
           address.frames.empty() ? address.hint : address.frames.back().function;
@@ -90,8 +95,8 @@ private:
   void lose(const RecordedModule &module, const std::string &cause) {
     if (module.weight > total_ / 1000)
       problems_.push_back({isHeavy(module.weight) ? Warning : Info,
-                           text("{0} Its samples, {1:P1} of all, have no line.", cause,
-                                double(module.weight) / double(total_)),
+                           text("{0} Its samples, {1} of all, have no line.", cause,
+                                percent(double(module.weight) / double(total_))),
                            withObstacle("Give the recorded build with --binary.")});
   }
 
@@ -119,16 +124,16 @@ private:
                             : "Build it with -g and record again, or install its debug package.")});
     else if (function.empty())
       problems_.push_back({severity,
-                           text("The addresses of {0:P1} of the samples are in no function of {1}.",
-                                double(weight) / double(total_), module.path),
+                           text("The addresses of {0} of the samples are in no function of {1}.",
+                                percent(double(weight) / double(total_)), module.path),
                            "If this is saved text, open the perf.data instead, or save it with "
                            "'perf script --show-mmap-events'."});
     else
       problems_.push_back(
           {severity,
-           text("A part of {0} has no debug information, such as {1}, so {2:P1} of "
+           text("A part of {0} has no debug information, such as {1}, so {2} of "
                 "the samples are on no line.",
-                module.path, displayNameOf(function), double(weight) / double(total_)),
+                module.path, displayNameOf(function), percent(double(weight) / double(total_))),
            "Build that part with -g too, and record again."});
   }
 

@@ -34,11 +34,10 @@ bool fitsHints(llvm::ArrayRef<StackAddress> addresses) {
 struct Request {
   Build build;
   std::vector<StackAddress *> addresses;
-  SymbolizerProcesses::node_type started;
   Symbolized result;
 };
 
-std::vector<Request> requestsFor(BuildFinder &builds, StackSet &set, SymbolizerProcesses &started) {
+std::vector<Request> requestsFor(BuildFinder &builds, StackSet &set) {
   const std::vector<RecordedModule> &modules = set.recording.modules;
   std::vector<Request> requests(modules.size());
   uint64_t total = 0;
@@ -56,18 +55,15 @@ std::vector<Request> requestsFor(BuildFinder &builds, StackSet &set, SymbolizerP
     // A download is only worth its wait for the user's code, and for code with samples.
     const bool matters = modules[id].weight > total / 200 || !isSystemFile(modules[id].path);
     request.build = readable(matters ? builds.find(id) : builds.findHere(id));
-    request.started = started.extract(request.build);
   }
   return requests;
 }
 
 void symbolizeModule(Request &request, const Progress &progress) {
-  std::vector<StackAddress> addresses;
-  llvm::append_range(addresses, llvm::make_pointee_range(request.addresses));
+  Symbolize job = {request.build};
+  llvm::append_range(job.addresses, llvm::make_pointee_range(request.addresses));
   try {
-    request.result = request.started
-                         ? request.started.mapped().symbolize(addresses, progress)
-                         : SymbolizerProcess(request.build, {}).symbolize(addresses, progress);
+    request.result = runJob(job, progress);
   } catch (const Error &error) {
     request.result.error = text("The debug information of {0} cannot be read: {1}",
                                 request.build.program, error.what());
@@ -122,22 +118,32 @@ void prepareModules(const std::string &name, const BuildFinder &builds, StackSet
     best->path = given;
 }
 
-void startSymbolizers(const StackSet &set, BuildFinder &builds, SymbolizerProcesses &started) {
-  constexpr size_t mostStarted = 6;
+void EarlyReaders::start(const StackSet &set, BuildFinder &builds) {
+  constexpr size_t mostStarted = 4;
   std::map<uint32_t, std::vector<StackAddress>> likely;
   for (const StackAddress &address : set.addresses)
     likely[address.module].push_back(address);
-  for (const auto &[module, addresses] : likely)
-    if (started.size() < mostStarted)
-      if (const Build build = builds.findHere(module); !build.debug.empty())
-        started.try_emplace(readable(build), readable(build), addresses);
+  for (auto &[module, addresses] : likely) {
+    const Build build = readable(builds.findHere(module));
+    if (!build.debug.empty() && started_.size() < mostStarted && !started_.contains(build))
+      started_[build] = std::async(std::launch::async, runJob<ReadAhead>,
+                                   ReadAhead{build, std::move(addresses)}, std::cref(own_));
+  }
+}
+
+// What went wrong goes wrong again in the next job, and is reported there.
+void EarlyReaders::waitFor(const Build &build, const Progress &progress) const {
+  if (const auto reader = started_.find(build); reader != started_.end())
+    while (reader->second.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready)
+      progress.stopIfCancelled();
 }
 
 void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &set,
-                      SymbolizerProcesses &started, const Progress &progress) {
-  std::vector<Request> requests = requestsFor(builds, set, started);
+                      const EarlyReaders &readers, const Progress &progress) {
+  std::vector<Request> requests = requestsFor(builds, set);
   forEachInParallel(requests.size(), [&](size_t module, unsigned) {
     progress.report("Symbolising", module, requests.size());
+    readers.waitFor(requests[module].build, progress);
     if (!requests[module].build.program.empty())
       symbolizeModule(requests[module], progress);
   });
@@ -147,6 +153,10 @@ void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &se
                         .build = request.build,
                         .fitsHints = fitsHints(request.result.addresses),
                         .error = request.result.error});
+    // A module that no sample needs has nothing to gain.
+    set.recording.found.push_back(request.addresses.empty() ? Recording::Found::DebugInformation
+                                                            : foundOf(request.build));
+    llvm::append_range(set.recording.missingFiles, request.result.missingFiles);
     if (outcomes.back().fitsHints)
       adopt(module, request, set);
   }

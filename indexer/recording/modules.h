@@ -1,7 +1,8 @@
 #pragma once
 
 #include "indexer/recording/build_finder.h"
-#include "indexer/recording/symbolizer_process.h"
+#include "indexer/recording/symbolizer.h"
+#include <future>
 
 namespace heatlens {
 
@@ -9,12 +10,25 @@ namespace heatlens {
 /// `name` is the recording's, for messages.
 void prepareModules(const std::string &name, const BuildFinder &builds, StackSet &set);
 
-/// Starts on the modules that the samples so far are in, while the rest are read.
-void startSymbolizers(const StackSet &set, BuildFinder &builds, SymbolizerProcesses &started);
+/// Reads the debug information of the modules that the samples so far are in, while the rest of the
+/// recording is read.
+class EarlyReaders {
+public:
+  explicit EarlyReaders(const Progress &progress) { own_.setPriority(progress.priority()); }
+  ~EarlyReaders() { own_.cancel(); }
+
+  void start(const StackSet &set, BuildFinder &builds);
+  /// Returns once the build's worker is free for the next job.
+  void waitFor(const Build &build, const Progress &progress) const;
+
+private:
+  Progress own_;
+  std::map<Build, std::future<bool>> started_;
+};
 
 /// Gives frames to the addresses of each module whose build can be found, and says what is missing.
 /// Throws if all that the user built is of another build now.
 void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &set,
-                      SymbolizerProcesses &started, const Progress &progress);
+                      const EarlyReaders &readers, const Progress &progress);
 
 } // namespace heatlens

@@ -1,7 +1,6 @@
 #include "indexer/recording/perf_script.h"
 
 #include "indexer/profile/limits.h"
-#include "indexer/recording/perf/losses.h"
 #include "indexer/recording/perf_script_line.h"
 #include "indexer/recording/sample_choice.h"
 #include "indexer/recording/text_lines.h"
@@ -167,7 +166,7 @@ public:
     frames_.finish();
     choice_.finish(file_.name());
     if (lost_ > 0)
-      set_.recording.problems.push_back(perf::lostSamplesProblem(lost_, samples_));
+      set_.recording.problems.push_back(lostSamplesProblem(lost_, samples_));
   }
 
 private:

@@ -21,6 +21,9 @@ std::string gunzip(llvm::StringRef bytes, size_t limit) {
   z_stream stream = {.next_in = const_cast<Bytef *>(bytes.bytes_begin()),
                      .avail_in = uInt(bytes.size())};
   std::string result;
+  // gzip ends in the size. Pages that a false one reserves are never touched.
+  if (bytes.size() > 4)
+    result.reserve(std::min<size_t>(limit, llvm::support::endian::read32le(bytes.end() - 4)));
   std::array<char, 1 << 14> window{};
   for (int status = inflateInit2(&stream, 16 + MAX_WBITS);
        status == Z_OK && result.size() < limit;) {
@@ -32,51 +35,41 @@ std::string gunzip(llvm::StringRef bytes, size_t limit) {
   const bool isWhole = stream.avail_in == 0 && bytes.size() > 4 &&
                        llvm::support::endian::read32le(bytes.end() - 4) == result.size();
   inflateEnd(&stream);
-  return isWhole || limit < limits::pprofBytes || result.size() >= limit
-             ? result
-             : throw Error("its gzip data is cut short or damaged");
+  if (!isWhole && limit >= limits::pprofBytes && result.size() < limit)
+    throw Error("its gzip data is cut short or damaged");
+  return result;
 }
 
-/// A message, by field number. All of pprof's scalars are varints.
+/// A message, by field number. It is read anew for each question, and so takes no memory. All of
+/// pprof's scalars are varints.
 struct Message {
-  explicit Message(protozero::data_view bytes) {
-    for (pbf_reader reader(bytes); reader.next();)
-      if (reader.wire_type() == pbf_wire_type::varint)
-        fields.push_back({reader.tag(), reader.get_uint64()});
-      else if (reader.wire_type() == pbf_wire_type::length_delimited)
-        fields.push_back({reader.tag(), 0, reader.get_view()});
-      else
-        reader.skip();
-  }
+  explicit Message(protozero::data_view bytes) : bytes(bytes) {}
 
   uint64_t number(uint32_t tag) const {
-    const auto found = std::ranges::find(fields, tag, &Field::tag);
-    return found == fields.end() ? 0 : found->value;
+    pbf_reader reader(bytes);
+    return reader.next(tag, pbf_wire_type::varint) ? reader.get_uint64() : 0;
   }
+
   /// Packed or not.
   std::vector<uint64_t> numbers(uint32_t tag) const {
     std::vector<uint64_t> values;
-    for (const Field &field : fields) {
-      if (field.tag == tag && !field.bytes.data())
-        values.push_back(field.value);
-      for (const char *next = field.bytes.data(), *end = next + field.bytes.size();
-           field.tag == tag && next != end;)
-        values.push_back(protozero::decode_varint(&next, end));
-    }
+    for (pbf_reader reader(bytes); reader.next(tag);)
+      if (reader.wire_type() == pbf_wire_type::varint)
+        values.push_back(reader.get_uint64());
+      else if (reader.wire_type() == pbf_wire_type::length_delimited)
+        for (const uint64_t value : reader.get_packed_uint64())
+          values.push_back(value);
+      else
+        reader.skip();
     return values;
   }
-  auto parts(uint32_t tag) const {
-    return llvm::map_range(
-        llvm::make_filter_range(fields, [tag](const Field &field) { return field.tag == tag; }),
-        [](const Field &field) { return field.bytes; });
+
+  void forEachPart(uint32_t tag, llvm::function_ref<void(const Message &)> visit) const {
+    for (pbf_reader reader(bytes); reader.next(tag, pbf_wire_type::length_delimited);)
+      visit(Message(reader.get_view()));
   }
 
-  struct Field {
-    uint32_t tag;
-    uint64_t value;
-    protozero::data_view bytes;
-  };
-  std::vector<Field> fields;
+  protozero::data_view bytes;
 };
 
 // The field numbers of profile.proto.
@@ -122,24 +115,24 @@ class PprofReader {
 public:
   PprofReader(llvm::StringRef bytes, StackSet &set)
       : profile_({bytes.data(), bytes.size()}), set_(set) {
-    for (const protozero::data_view string : profile_.parts(Strings))
-      strings_.push_back(string.to_string());
-    for (auto [tag, table] : {std::pair(Mappings, &mappings_), {Functions, &functions_}})
-      for (const protozero::data_view part : profile_.parts(tag))
-        table->emplace(Message(part).number(idField), Message(part));
+    profile_.forEachPart(Strings,
+                         [&](const Message &part) { strings_.push_back(part.bytes.to_string()); });
+    profile_.forEachPart(
+        Mappings, [&](const Message &part) { mappings_.emplace(part.number(idField), part); });
+    profile_.forEachPart(
+        Functions, [&](const Message &part) { functions_.emplace(part.number(idField), part); });
     dropped_ = patternAt(DropFrames);
     kept_ = patternAt(KeepFrames);
-    for (const protozero::data_view part : profile_.parts(Locations))
-      addLocation(Message(part));
+    profile_.forEachPart(Locations, [&](const Message &part) { addLocation(part); });
   }
 
   void readSamples(const std::string &wanted) {
     std::vector<std::string> &events = set_.recording.events;
     std::vector<std::string> units;
-    for (const protozero::data_view part : profile_.parts(SampleTypes)) {
-      events.push_back(stringAt(Message(part).number(1)));
-      units.push_back(stringAt(Message(part).number(2)));
-    }
+    profile_.forEachPart(SampleTypes, [&](const Message &type) {
+      events.push_back(stringAt(type.number(1)));
+      units.push_back(stringAt(type.number(2)));
+    });
     const std::string &preferred = stringAt(profile_.number(DefaultSampleType));
     set_.event = !wanted.empty()      ? wanted
                  : !preferred.empty() ? preferred
@@ -155,8 +148,7 @@ public:
     set_.isBytes = bytes != 0;
     uint64_t commonStep = 0;
     uint64_t total = 0;
-    for (const protozero::data_view part : profile_.parts(Samples)) {
-      const Message sample(part);
+    profile_.forEachPart(Samples, [&](const Message &sample) {
       const std::vector<uint64_t> values = sample.numbers(2);
       if (values.size() != events.size() || int64_t(values[column]) < 0)
         throw Error(
@@ -166,13 +158,13 @@ public:
         stack.push_back(entryOf(locations_, location));
       prune(stack);
       if (values[column] == 0 || stack.empty())
-        continue;
+        return;
       addCount(set_.stacks[stack], llvm::SaturatingMultiply(
                                        values[column], std::max<uint64_t>(1, nanoseconds + bytes)));
       addCount(set_.samples, countColumn < values.size() ? values[countColumn] : 0);
       addCount(total, values[column]);
       commonStep = std::gcd(commonStep, values[column]);
-    }
+    });
     if (set_.stacks.empty())
       throw Error("it has no samples");
     // Without counts, the values are taken to be multiples of one period.
@@ -253,8 +245,7 @@ private:
       address.value += mapping.number(FileOffset) - mapping.number(MemoryStart);
     }
     size_t droppedFrames = 0;
-    for (const protozero::data_view part : location.parts(Lines)) {
-      const Message line(part);
+    location.forEachPart(Lines, [&](const Message &line) {
       const Message &function = entryOf(functions_, line.number(1));
       const std::string &path = stringAt(function.number(SourceFileName));
       const uint32_t file = path.empty() ? none : set_.files.internFile(path);
@@ -265,7 +256,7 @@ private:
                                 uint32_t(line.number(2))});
       if (isDropped(name.empty() ? linkageName : name))
         droppedFrames = address.frames.size();
-    }
+    });
     if (droppedFrames > 0) {
       StackAddress rest = address;
       rest.frames.erase(rest.frames.begin(), rest.frames.begin() + droppedFrames);

@@ -1,4 +1,5 @@
 #include "indexer/recording/sample_choice.h"
+#include "indexer/support/units.h"
 
 namespace heatlens {
 
@@ -116,6 +117,18 @@ void SampleChoice::finish(const std::string &recording) {
          text("Only the event {0} is shown. The recording also has {1}.", set_.event,
               llvm::join(llvm::ArrayRef(others).take_front(8), ", ")),
          "Choose one with --event."});
+}
+
+Problem::Severity severityOfLoss(double share) {
+  return share >= 0.001 ? Problem::Severity::Warning : Problem::Severity::Info;
+}
+
+Problem lostSamplesProblem(uint64_t lost, uint64_t kept) {
+  const double share = double(lost) / (double(lost) + double(kept));
+  return {severityOfLoss(share),
+          text("perf lost {0:N} sample{1}, {2} of all. What ran then looks colder than it was.",
+               lost, lost == 1 ? "" : "s", percent(share)),
+          "Record with a lower frequency, or give perf larger buffers with -m."};
 }
 
 } // namespace heatlens

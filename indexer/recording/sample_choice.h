@@ -55,4 +55,7 @@ private:
   std::set<std::string> someThreads_;
 };
 
+Problem::Severity severityOfLoss(double share);
+Problem lostSamplesProblem(uint64_t lost, uint64_t kept);
+
 } // namespace heatlens

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "indexer/profile/record.h"
-#include "indexer/recording/recording.h"
+#include "indexer/profile/recording.h"
 #include "indexer/source/unit_map.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>

@@ -65,26 +65,42 @@ void addSymbol(const SymbolTable &symbols, uint64_t place, StackAddress &address
   address.symbolOffset = place - symbol.address;
 }
 
+/// What a worker keeps from one job to the next.
+struct OpenProgram {
+  explicit OpenProgram(const DebugInfo &debug)
+      : debug(debug), symbols(debug.symbols), layout(debug.binary.codeLayout()) {
+    symbols.addStubs(debug.binary);
+  }
+
+  static OpenProgram &of(const Build &build) {
+    static OpenProgram program(openedBuild(build));
+    return program;
+  }
+
+  const DebugInfo &debug;
+  SymbolTable symbols;
+  const CodeLayout layout;
+  std::map<uint32_t, UnitLines> units;
+};
+
 } // namespace
 
-Symbolized symbolize(const Build &build, const std::vector<StackAddress> &likely,
-                     llvm::function_ref<std::vector<StackAddress>()> awaitAddresses) {
-  DebugInfo debug(build);
-  debug.symbols.addStubs(debug.binary);
-  const CodeLayout layout = debug.binary.codeLayout();
-  constexpr size_t mostUnitsAhead = 16;
-  std::map<uint32_t, UnitLines> units;
-  for (const std::optional<uint64_t> &place : placeAddresses(debug.symbols, layout, likely))
+bool ReadAhead::run(JobTrace &) const {
+  constexpr size_t mostUnits = 16;
+  auto &[debug, symbols, layout, units] = OpenProgram::of(build);
+  for (const std::optional<uint64_t> &place : placeAddresses(symbols, layout, likely))
     if (const uint32_t id = place ? debug.unitAt(*place) : none;
-        id != none && units.size() < mostUnitsAhead)
+        id != none && units.size() < mostUnits)
       units.try_emplace(id, debug, id);
+  return true;
+}
 
-  std::vector<StackAddress> addresses = awaitAddresses();
+Symbolized Symbolize::run(JobTrace &) {
+  auto &[debug, symbols, layout, units] = OpenProgram::of(build);
   std::map<uint32_t, std::vector<std::pair<uint64_t, StackAddress *>>> byUnit;
-  for (auto [address, place] :
-       llvm::zip(addresses, placeAddresses(debug.symbols, layout, addresses)))
+  for (auto [address, place] : llvm::zip(addresses, placeAddresses(symbols, layout, addresses)))
     if (place) {
-      address.fitsHint = fitsHint(debug.symbols, address, *place);
+      address.fitsHint = fitsHint(symbols, address, *place);
       byUnit[debug.unitAt(*place - address.isReturn)].emplace_back(*place - address.isReturn,
                                                                    &address);
     }
@@ -96,11 +112,15 @@ Symbolized symbolize(const Build &build, const std::vector<StackAddress> &likely
     for (const auto &[place, address] : members) {
       if (lines)
         addFrames(*lines, place, *address, files);
-      addSymbol(debug.symbols, place, *address);
+      addSymbol(symbols, place, *address);
     }
-    if (lines && !lines->unit.error.empty())
+    if (lines && !lines->unit.error.empty()) {
       result.error = lines->unit.error;
-    units.erase(id);
+      result.missingFiles.push_back(lines->code.missingFile);
+    }
+    // Freeing the last one would only keep the user waiting.
+    if (id != byUnit.rbegin()->first && units.size() > 1)
+      units.erase(id);
   }
   result.files = std::move(files.files);
   result.addresses = std::move(addresses);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/binary/debug_files.h"
+#include "indexer/binary/build_jobs.h"
 #include "indexer/recording/stacks.h"
 
 namespace heatlens {
@@ -10,11 +10,29 @@ struct Symbolized {
   std::vector<StackAddress> addresses;
   /// Why lines may be missing.
   std::string error;
+  std::vector<std::string> missingFiles;
 };
 
-/// Only for a worker. Gives the addresses their frames, whose files are those of the result.
-/// It reads the units of the `likely` ones before it asks for them.
-Symbolized symbolize(const Build &build, const std::vector<StackAddress> &likely,
-                     llvm::function_ref<std::vector<StackAddress>()> awaitAddresses);
+/// Gives the addresses their frames, whose files are those of the result.
+struct Symbolize {
+  Build build;
+  std::vector<StackAddress> addresses;
+
+  using Result = Symbolized;
+  static constexpr const char *name = "symbolize";
+  JobPlan plan() const { return planFor(build, /*isCached=*/false); }
+  Result run(JobTrace &);
+};
+
+/// Leaves a worker that has read the units of some addresses, while the others are not known yet.
+struct ReadAhead {
+  Build build;
+  std::vector<StackAddress> likely;
+
+  using Result = bool;
+  static constexpr const char *name = "read-ahead";
+  JobPlan plan() const { return planFor(build, /*isCached=*/false); }
+  Result run(JobTrace &) const;
+};
 
 } // namespace heatlens

@@ -1,10 +1,8 @@
 #include "indexer/source/clang_route.h"
 
 #include "indexer/profile/names.h"
-#include "indexer/source/cached_compile.h"
-#include "indexer/support/cache.h"
+#include "indexer/source/map_source.h"
 #include "indexer/support/parallel.h"
-#include "indexer/support/worker.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
@@ -80,8 +78,7 @@ std::vector<UnitId> ClangRoute::unitsThatMayDefine(llvm::StringRef name, Search 
 }
 
 std::vector<UnitId> ClangRoute::allUnits(const Progress &) {
-  const auto ids = llvm::seq<UnitId>(commands_->sources().size());
-  return {ids.begin(), ids.end()};
+  return firstUnits(commands_->sources().size());
 }
 
 std::vector<UnitMap> ClangRoute::load(llvm::ArrayRef<UnitId> units, const Progress &progress) {
@@ -105,28 +102,29 @@ std::string ClangRoute::errorFix() const {
 
 std::string ClangRoute::sourceOf(UnitId unit) {
   const std::lock_guard lock(unitsMutex_);
-  return units_[unit];
+  return units_[size_t(unit)];
 }
 
 const SourceOutline &ClangRoute::outline(const Progress &progress) {
-  const std::lock_guard lock(outlineMutex_);
-  if (outline_)
-    return *outline_;
-  std::set<std::string> files(commands_->sources().begin(), commands_->sources().end());
-  files.insert(commands_->projectFiles().begin(), commands_->projectFiles().end());
-  SourceOutline outline;
-  for (const std::string &file : files) {
-    progress.stopIfCancelled();
-    if (const auto buffer = llvm::MemoryBuffer::getFile(file, false, false, /*IsVolatile=*/true))
-      outline.add(file, (*buffer)->getBuffer());
-  }
-  return outline_.emplace(std::move(outline));
+  return outline_.get(progress, [&](const Progress &shared) {
+    std::set<std::string> files(commands_->sources().begin(), commands_->sources().end());
+    files.insert(commands_->projectFiles().begin(), commands_->projectFiles().end());
+    SourceOutline outline;
+    for (const std::string &file : files) {
+      shared.stopIfCancelled();
+      if (const auto buffer = llvm::MemoryBuffer::getFile(
+              file, false, /*RequiresNullTerminator=*/true, /*IsVolatile=*/true))
+        outline.add(file, (*buffer)->getBuffer());
+    }
+    return outline;
+  });
 }
 
 const std::map<UnitId, uint64_t> &ClangRoute::samplesByUnit(const Progress &progress) {
-  const std::lock_guard lock(samplesMutex_);
-  if (samples_)
-    return *samples_;
+  return samples_.get(progress, [&](const Progress &shared) { return weighUnits(shared); });
+}
+
+std::map<UnitId, uint64_t> ClangRoute::weighUnits(const Progress &progress) {
   constexpr size_t mostFunctions = 2000;
   std::vector<std::pair<uint64_t, FunctionId>> hottest;
   for (FunctionId function = 0; function < index_->functionCount(); ++function)
@@ -141,12 +139,12 @@ const std::map<UnitId, uint64_t> &ClangRoute::samplesByUnit(const Progress &prog
       if (isCompiled(file))
         addCount(samples[unitOf(file)], inclusive / (files.size() * files.size()));
   }
-  return samples_.emplace(std::move(samples));
+  return samples;
 }
 
 UnitId ClangRoute::unitOf(const std::string &path) {
   const std::lock_guard lock(unitsMutex_);
-  const auto [entry, isNew] = unitIds_.try_emplace(path, units_.size());
+  const auto [entry, isNew] = unitIds_.try_emplace(path, UnitId(units_.size()));
   if (isNew)
     units_.push_back(path);
   return entry->second;
@@ -155,7 +153,7 @@ UnitId ClangRoute::unitOf(const std::string &path) {
 bool ClangRoute::isCompiled(const std::string &path) {
   const std::lock_guard lock(unitsMutex_);
   const auto entry = unitIds_.find(path);
-  return entry != unitIds_.end() && entry->second < commands_->sources().size();
+  return entry != unitIds_.end() && size_t(entry->second) < commands_->sources().size();
 }
 
 std::vector<UnitId> ClangRoute::unitsThatInclude(const std::string &header,
@@ -172,18 +170,11 @@ std::vector<UnitId> ClangRoute::unitsThatInclude(const std::string &header,
 }
 
 UnitMap ClangRoute::compile(const std::string &path, const Progress &progress) const {
-  const CompileCommand command = commands_->commandFor(path);
-  // The worker only maps functions that the profile has, so each profile has its own entry.
-  const std::string entry = cache::entryPath(
-      text("{0} {1} {2}", index_->file().name(), path, llvm::join(command.arguments, "\n")),
-      text("{0} {1} {2}", cache::revision(), index_->info().identity, command.directory), ".unit");
-  std::vector<std::string> job = {"map-source", index_->file().pathForWorkers(), command.directory};
-  llvm::append_range(job, command.arguments);
+  const MapSource job = {commands_->commandFor(path), index_->file().pathForWorkers(),
+                         index_->file().name(), index_->info().identity};
   UnitMap unit;
   try {
-    const std::string output = runCompileJob(entry, job, progress).bytes;
-    ByteReader bytes(output);
-    unit = UnitMap::read(bytes);
+    unit = runJob(job, progress);
   } catch (const Error &error) {
     // Damage to the index ends a worker in the middle of Clang.
     index_->checkAllPages();

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "indexer/profile/open_profile.h"
+#include "indexer/profile/profile_index.h"
 #include "indexer/source/compile_commands.h"
 #include "indexer/source/route.h"
 #include "indexer/source/source_outline.h"
 #include "indexer/support/files.h"
 
+#include "indexer/jobs/shared_work.h"
 #include <mutex>
 
 namespace heatlens {
@@ -36,6 +37,7 @@ private:
   const SourceOutline &outline(const Progress &progress);
   /// For each unit that seems to define hot functions, their samples.
   const std::map<UnitId, uint64_t> &samplesByUnit(const Progress &progress);
+  std::map<UnitId, uint64_t> weighUnits(const Progress &progress);
   UnitId unitOf(const std::string &path);
   bool isCompiled(const std::string &path);
   std::vector<UnitId> unitsThatInclude(const std::string &header, const Progress &progress);
@@ -50,10 +52,8 @@ private:
   std::vector<std::string> units_;
   llvm::StringMap<UnitId> unitIds_;
 
-  std::mutex outlineMutex_;
-  std::optional<SourceOutline> outline_;
-  std::mutex samplesMutex_;
-  std::optional<std::map<UnitId, uint64_t>> samples_;
+  Lazy<SourceOutline> outline_;
+  Lazy<std::map<UnitId, uint64_t>> samples_;
 };
 
 } // namespace heatlens

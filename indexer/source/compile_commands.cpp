@@ -8,6 +8,7 @@
 #include <llvm/Support/VirtualFileSystem.h>
 #include <nlohmann/json.hpp>
 
+#include <llvm/Support/MemoryBuffer.h>
 #include <set>
 
 namespace heatlens {
@@ -61,6 +62,12 @@ bool isCHeader(llvm::StringRef path) {
   return llvm::is_contained(
       {".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def"},
       llvm::sys::path::extension(path));
+}
+
+bool mayNameProfile(const std::string &directory) {
+  const auto content = llvm::MemoryBuffer::getFile(joinPath(directory, "compile_commands.json"));
+  return content && ((*content)->getBuffer().contains("-fprofile-sample-use=") ||
+                     (*content)->getBuffer().contains("-fauto-profile="));
 }
 
 CompileCommands::CompileCommands(const std::string &directory,

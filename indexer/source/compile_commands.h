@@ -2,6 +2,7 @@
 
 #include "indexer/source/path_map.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <memory>
 
 namespace clang::tooling {
@@ -13,6 +14,11 @@ namespace heatlens {
 struct CompileCommand {
   std::string directory;
   std::vector<std::string> arguments;
+
+  /// What Clang takes for a large file of C++.
+  static constexpr uint64_t usualBytes = 1 << 30;
+  /// For the log.
+  std::string shown() const { return "cd " + directory + " && " + llvm::join(arguments, " "); }
 };
 
 bool isCSource(llvm::StringRef path);
@@ -47,5 +53,8 @@ private:
   llvm::StringMap<std::string> spellings_;
   std::vector<std::string> profilesUsed_;
 };
+
+/// False if the database in `directory` surely names no profile. Far quicker than reading it.
+bool mayNameProfile(const std::string &directory);
 
 } // namespace heatlens

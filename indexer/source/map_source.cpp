@@ -214,8 +214,6 @@ UnitMap compile(const std::vector<std::string> &flags, const ProfileIndex &index
   return unit;
 }
 
-} // namespace
-
 UnitMap mapSource(const CompileCommand &command, const ProfileIndex &index) {
   if (const std::error_code error = llvm::sys::fs::set_current_path(command.directory))
     fail("{0}: {1}", command.directory, error.message());
@@ -225,6 +223,24 @@ UnitMap mapSource(const CompileCommand &command, const ProfileIndex &index) {
     unit = compile(safeFlags(command.arguments, FlagChoice::OnlyPreprocessor), index);
   if (unit.files.empty())
     fail("Clang cannot use its compile command: {0}", unit.error);
+  return unit;
+}
+
+} // namespace
+
+JobPlan MapSource::plan() const {
+  return {.description = command.shown(),
+          .needs = {.bytes = CompileCommand::usualBytes},
+          .isCached = true,
+          .version = std::to_string(identity),
+          .subject = profileName + packed(command)};
+}
+
+UnitMap MapSource::run(JobTrace &trace) const {
+  UnitMap unit = mapSource(command, ProfileIndex(InputFile(index)));
+  for (const SourceFile &file : unit.files)
+    trace.inputs.push_back(file.path);
+  trace.isKept = unit.error.empty();
   return unit;
 }
 

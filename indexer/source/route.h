@@ -8,7 +8,15 @@
 
 namespace heatlens {
 
-using UnitId = uint32_t;
+/// One of a route's compilation units. They are numbered from 0.
+enum class UnitId : uint32_t {};
+
+inline std::vector<UnitId> firstUnits(size_t count) {
+  std::vector<UnitId> units;
+  while (units.size() < count)
+    units.push_back(UnitId(units.size()));
+  return units;
+}
 
 /// What a route knows of one file of the checkout.
 struct FileUnits {

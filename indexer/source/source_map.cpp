@@ -98,31 +98,20 @@ std::string SourceMap::localPath(uint32_t file) const {
 }
 
 void SourceMap::loadUnits(llvm::ArrayRef<UnitId> units, const Progress &progress) {
-  // A few at a time, so that memory stays bounded and other threads need not wait for all.
+  // A few at a time, so that memory stays bounded. Two threads that want one unit share its job.
   constexpr size_t mostAtOnce = 64;
-  std::unique_lock lock(mutex_);
-  while (!llvm::all_of(units, [&](UnitId unit) { return loaded_.contains(unit); })) {
-    progress.stopIfCancelled();
-    std::vector<UnitId> mine;
-    for (const UnitId unit : units)
-      if (mine.size() < mostAtOnce && !loaded_.contains(unit) && loading_.insert(unit).second)
-        mine.push_back(unit);
-    if (mine.empty()) {
-      loadEnded_.wait_for(lock, std::chrono::milliseconds(100));
-      continue;
-    }
-    const llvm::scope_exit release([&] {
-      if (!lock.owns_lock())
-        lock.lock();
-      for (const UnitId unit : mine)
-        loading_.erase(unit);
-      loadEnded_.notify_all();
-    });
+  while (!units.empty()) {
+    std::vector<UnitId> missing;
+    std::unique_lock lock(mutex_);
+    for (; !units.empty() && missing.size() < mostAtOnce; units = units.drop_front())
+      if (!loaded_.contains(units.front()) && !llvm::is_contained(missing, units.front()))
+        missing.push_back(units.front());
     lock.unlock();
-    std::vector<UnitMap> maps = route_->load(mine, progress);
+    std::vector<UnitMap> maps = route_->load(missing, progress);
     lock.lock();
-    for (size_t index = 0; index < mine.size(); ++index)
-      add(mine[index], maps[index]);
+    for (auto [unit, map] : llvm::zip(missing, maps))
+      if (!loaded_.contains(unit))
+        add(unit, map);
   }
 }
 

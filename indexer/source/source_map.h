@@ -1,9 +1,8 @@
 #pragma once
 
-#include "indexer/profile/open_profile.h"
+#include "indexer/profile/profile_index.h"
 #include "indexer/source/route.h"
 
-#include <condition_variable>
 #include <map>
 #include <mutex>
 #include <set>
@@ -70,8 +69,6 @@ private:
   const std::shared_ptr<Route> route_;
 
   mutable std::mutex mutex_;
-  std::condition_variable loadEnded_;
-  std::set<UnitId> loading_;
   /// With each unit's error, if it had one.
   std::map<UnitId, std::string> loaded_;
   SiteTable sites_;

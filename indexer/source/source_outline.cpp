@@ -1,55 +1,68 @@
 #include "indexer/source/source_outline.h"
 
+#include "indexer/support/error.h"
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace heatlens {
 namespace {
 
-bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
+namespace tok = clang::tok;
 
-/// Whether a parameter list that `rest` follows may be a definition's.
-bool mayOpenBody(llvm::StringRef rest) {
-  rest = rest.ltrim();
-  return !rest.empty() && (llvm::isAlpha(rest.front()) || rest.front() == '{' ||
-                           rest.front() == ':' || rest.starts_with("-> ") || rest.front() == '/');
+/// Whether a parameter list that this token follows may be a definition's.
+bool mayOpenBody(const clang::Token &next) {
+  return next.isOneOf(tok::raw_identifier, tok::l_brace, tok::colon, tok::arrow);
+}
+
+/// `rest` follows the word "include".
+llvm::StringRef includedFile(llvm::StringRef rest) {
+  return llvm::sys::path::filename(rest.ltrim(" \t").substr(1).take_until(
+      [](char next) { return next == '"' || next == '>' || next == '\n'; }));
 }
 
 } // namespace
 
 void SourceOutline::add(const std::string &path, llvm::StringRef content) {
+  require(*content.end() == '\0', "the lexer's text ends in a NUL");
   paths_.push_back(path);
-  llvm::StringRef word;
-  llvm::StringRef scope;
-  std::vector<std::pair<llvm::StringRef, llvm::StringRef>> openCalls;
-  while (!content.empty()) {
-    if (isWordCharacter(content.front())) {
-      const llvm::StringRef next = content.take_while(isWordCharacter);
-      content = content.drop_front(next.size());
-      if (word == "class" || word == "struct" || word == "namespace" || word == "union")
-        note(definers_, next);
-      if (next == "include" || next == "import")
-        note(includers_, llvm::sys::path::filename(content.ltrim(" \t").substr(1).take_until(
-                             [](char c) { return c == '"' || c == '>' || c == '\n'; })));
-      word = next;
-    } else if (content.consume_front("//")) {
-      content = content.split('\n').second;
-    } else if (content.consume_front("/*")) {
-      content = content.split("*/").second;
-    } else if (content.consume_front("::")) {
-      scope = word;
-    } else {
-      const char punctuation = content.front();
-      content = content.drop_front();
-      if (punctuation == '(') {
-        openCalls.emplace_back(std::exchange(scope, ""), word);
-      } else if (punctuation == ')' && !openCalls.empty()) {
-        if (mayOpenBody(content)) {
-          note(definers_, openCalls.back().first);
-          note(definers_, openCalls.back().second);
-        }
-        openCalls.pop_back();
-      }
+  clang::LangOptions language;
+  language.CPlusPlus = true;
+  language.CPlusPlus11 = true;
+  language.CPlusPlus14 = true;
+  language.LineComment = true;
+  language.RawStringLiterals = true;
+  clang::Lexer lexer({}, language, content.begin(), content.begin(), content.end());
+
+  struct Call {
+    llvm::StringRef scope;
+    llvm::StringRef name;
+  };
+  Call latest;
+  std::vector<Call> open;
+  std::optional<Call> justClosed;
+  for (clang::Token token; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
+    if (justClosed && mayOpenBody(token)) {
+      note(definers_, justClosed->scope);
+      note(definers_, justClosed->name);
+    }
+    justClosed.reset();
+
+    if (token.is(tok::raw_identifier)) {
+      const llvm::StringRef word = token.getRawIdentifier();
+      if (llvm::is_contained({"class", "struct", "namespace", "union"}, latest.name))
+        note(definers_, word);
+      if (word == "include" || word == "import")
+        note(includers_, includedFile(content.drop_front(word.end() - content.begin())));
+      latest.name = word;
+    } else if (token.is(tok::coloncolon)) {
+      latest.scope = latest.name;
+    } else if (token.is(tok::l_paren)) {
+      open.push_back(latest);
+      latest.scope = "";
+    } else if (token.is(tok::r_paren) && !open.empty()) {
+      justClosed = open.back();
+      open.pop_back();
     }
   }
 }

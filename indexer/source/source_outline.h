@@ -11,6 +11,7 @@ namespace heatlens {
 /// a name. It only picks the files that are worth giving to Clang, so a wrong guess costs time.
 class SourceOutline {
 public:
+  /// A NUL follows `content`.
   void add(const std::string &path, llvm::StringRef content);
 
   /// The files that include `header`, nearest first. Headers are told apart by base name only.

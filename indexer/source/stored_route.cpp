@@ -16,7 +16,7 @@ FileUnits StoredRoute::unitsFor(const std::string &localPath, const Progress &) 
       candidates.push_back({paths_.normalize(file.path), file.md5});
   FileUnits result;
   for (const SourceFile &match : paths_.match(localPath, candidates, result.problems))
-    result.add(match, {0}, localPath);
+    result.add(match, firstUnits(1), localPath);
   return result;
 }
 

@@ -17,9 +17,9 @@ public:
     return unitsFor(localPath, progress).hasChanged;
   }
   std::vector<UnitId> unitsThatMayDefine(llvm::StringRef, Search, const Progress &) override {
-    return {0};
+    return firstUnits(1);
   }
-  std::vector<UnitId> allUnits(const Progress &) override { return {0}; }
+  std::vector<UnitId> allUnits(const Progress &) override { return firstUnits(1); }
   std::vector<UnitMap> load(llvm::ArrayRef<UnitId>, const Progress &) override { return {unit_}; }
   std::string normalize(const std::string &path) override { return paths_.normalize(path); }
   std::string localPathOf(const std::string &path) override { return paths_.localPathOf(path); }

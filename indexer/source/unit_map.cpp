@@ -39,7 +39,7 @@ UnitMap UnitMap::read(ByteReader &bytes) {
   return unit;
 }
 
-void UnitMap::write(ByteWriter &bytes) {
+void UnitMap::write(ByteWriter &bytes) const {
   bytes.sizedString(error);
   bytes.number(files.size());
   for (const SourceFile &file : files) {
@@ -47,15 +47,16 @@ void UnitMap::write(ByteWriter &bytes) {
     bytes.sizedString(file.md5);
   }
   bytes.number(definitions.size());
-  for (Definition &definition : definitions) {
-    std::ranges::sort(definition.spots);
-    definition.spots.erase(llvm::unique(definition.spots), definition.spots.end());
+  for (const Definition &definition : definitions) {
+    std::vector<Spot> spots = definition.spots;
+    std::ranges::sort(spots);
+    spots.erase(llvm::unique(spots), spots.end());
     bytes.sizedString(definition.name);
     for (const uint64_t field : std::initializer_list<uint64_t>{
              definition.file, definition.line, definition.endLine, definition.isLocal,
-             definition.isOnlyInlined, definition.checksum, definition.spots.size()})
+             definition.isOnlyInlined, definition.checksum, spots.size()})
       bytes.number(field);
-    for (const Spot &spot : definition.spots)
+    for (const Spot &spot : spots)
       for (const uint32_t field : {spot.offset, spot.file, spot.line})
         bytes.number(field);
   }

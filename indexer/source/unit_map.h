@@ -54,8 +54,8 @@ struct UnitMap {
   uint32_t internFile(llvm::StringRef path, llvm::StringRef md5 = "");
 
   static UnitMap read(ByteReader &bytes);
-  /// Sorts the spots in passing.
-  void write(ByteWriter &bytes);
+  /// With the spots in order.
+  void write(ByteWriter &bytes) const;
 
 private:
   llvm::StringMap<uint32_t> fileIndexes_;

@@ -10,7 +10,7 @@
 namespace heatlens {
 
 /// Plain structs as bytes: their fields in order, with numbers as ULEB128. Nothing names a field,
-/// so a struct that is cached needs a new cache key when it changes.
+/// so what outlives a build of heatlens may only gain fields at its very end.
 
 template <typename Value> void pack(const Value &value, ByteWriter &out) {
   if constexpr (std::is_same_v<Value, std::string>) {
@@ -23,6 +23,8 @@ template <typename Value> void pack(const Value &value, ByteWriter &out) {
     out.number(value.size());
     for (const auto &entry : value)
       pack(entry, out);
+  } else if constexpr (requires { value.write(out); }) {
+    value.write(out);
   } else {
     boost::pfr::for_each_field(value, [&](const auto &field) { pack(field, out); });
   }
@@ -38,9 +40,19 @@ template <typename Value> void unpack(ByteReader &bytes, Value &value) {
   } else if constexpr (std::ranges::range<Value>) {
     for (uint64_t left = bytes.number(); left > 0; --left)
       unpack(bytes, value.emplace_back());
+  } else if constexpr (requires { Value::read(bytes); }) {
+    value = Value::read(bytes);
   } else {
     boost::pfr::for_each_field(value, [&](auto &field) { unpack(bytes, field); });
   }
+}
+
+/// For a struct that has gained fields at its end since the bytes were written.
+template <typename Value> void unpackAsFarAsStored(ByteReader &bytes, Value &value) {
+  boost::pfr::for_each_field(value, [&](auto &field) {
+    if (!bytes.atEnd())
+      unpack(bytes, field);
+  });
 }
 
 template <typename Value> std::string packed(const Value &value) {

@@ -33,6 +33,12 @@ template <typename... Values> [[noreturn]] void fail(const char *pattern, Values
   throw Error(text(pattern, std::forward<Values>(values)...));
 }
 
+/// Checks an invariant, in optimised builds too: a wrong number is worse than no answer.
+inline void require(bool holds, const char *invariant) {
+  if (!holds) [[unlikely]]
+    throw std::logic_error(text("a bug in heatlens: expected that {0}", invariant));
+}
+
 /// Takes the value of an LLVM call that worked on the file `path`.
 template <typename Value> Value orFail(llvm::Expected<Value> result, llvm::StringRef path) {
   if (!result)

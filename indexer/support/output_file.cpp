@@ -10,14 +10,20 @@
 #include <csignal>
 #include <fcntl.h>
 #include <filesystem>
+#include <llvm/ADT/StringExtras.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace heatlens {
 
 namespace fs = llvm::sys::fs;
 
-OutputFile::OutputFile(const std::string &path) : path_(path) {
+OutputFile::OutputFile()
+    : path_("memory"), isStream_(true), memory_(::memfd_create("heatlens", MFD_CLOEXEC)),
+      temporaryPath_(text("/proc/{0}/fd/{1}", ::getpid(), memory_)) {}
+
+OutputFile::OutputFile(const std::string &path, Leftovers leftovers) : path_(path) {
   std::error_code missing;
   isStream_ = isStandardOutput(path) || std::filesystem::is_other(path, missing);
   llvm::SmallString<128> model;
@@ -29,6 +35,8 @@ OutputFile::OutputFile(const std::string &path) : path_(path) {
     model = path_;
     if (fs::is_directory(path_))
       failToWrite("it is a directory");
+    if (leftovers == Leftovers::Remove)
+      removeLeftovers(path_);
   }
   // A % in the model would become a random digit, in a folder's name too.
   if (model.str().contains('%')) {
@@ -50,8 +58,9 @@ OutputFile::OutputFile(const std::string &path) : path_(path) {
 OutputFile::~OutputFile() {
   if (temporary_)
     llvm::consumeError(temporary_->discard());
-  if (folder_ >= 0)
-    ::close(folder_);
+  for (const int descriptor : {folder_, memory_})
+    if (descriptor >= 0)
+      ::close(descriptor);
 }
 
 void OutputFile::append(llvm::StringRef bytes) {
@@ -87,6 +96,30 @@ void OutputFile::commit() {
   temporary_.reset();
   if (error)
     failToWrite(llvm::toString(std::move(error)));
+}
+
+void OutputFile::removeIfAbandoned(const std::string &partialFile) {
+  const int descriptor =
+      ::open(partialFile.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  if (descriptor < 0)
+    return;
+  // Its writer takes the lock just after making it, and before the first byte.
+  const FileStamp stamp = FileStamp::of(partialFile);
+  const bool isNew =
+      stamp.size == 0 && ::time(nullptr) - int64_t(stamp.changedNanoseconds / 1'000'000'000) < 10;
+  if (!isNew && ::flock(descriptor, LOCK_SH | LOCK_NB) == 0)
+    ::unlink(partialFile.c_str());
+  ::close(descriptor);
+}
+
+void OutputFile::removeLeftovers(const std::string &path) {
+  std::error_code error;
+  for (fs::directory_iterator file(llvm::sys::path::parent_path(path), error), end;
+       !error && file != end; file.increment(error))
+    if (llvm::StringRef serial = file->path(); serial.consume_front(path + ".") &&
+                                               serial.consume_back(partialSuffix) &&
+                                               llvm::all_of(serial, llvm::isHexDigit))
+      removeIfAbandoned(file->path());
 }
 
 void OutputFile::prepareProcess() {

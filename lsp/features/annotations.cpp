@@ -1,147 +1,191 @@
 #include "lsp/features/features.h"
-#include "lsp/protocol.h"
-#include "providers/hotness/captions.h"
 #include "providers/hotness/temperature.h"
-#include "providers/wording.h"
 
 namespace heatlens {
 namespace {
 
+using enum AnnotationKind;
+
+Json lineHeatJson(const LineHeat &line, const ProfileInfo &info) {
+  const uint64_t count = line.count.value_or(0);
+  Json json;
+  json["count"] = count;
+  json["label"] = countLabel(count, info.has(ProfileInfo::Time));
+  json["temperature"] = temperatureOf(count, info);
+  json["level"] = levelOf(count, info);
+  if (line.callSamples)
+    json["callShare"] = info.shareOf(line.callSamples);
+  return json;
+}
+
+Json markJson(const Mark &mark) {
+  Json json;
+  json["level"] = mark.level;
+  if (mark.trend != Mark::Trend::Steady)
+    json["trend"] = mark.trend == Mark::Trend::Slower ? "slower" : "faster";
+  for (const auto &[key, label] :
+       {std::pair("change", &mark.change), {"count", &mark.count}, {"calls", &mark.calls}})
+    if (!label->empty())
+      json[key] = *label;
+  return json;
+}
+
 Json fileHeatJson(const Document &document) {
-  Json json = {
-      {"version", document.version},    {"state", document.isLoading() ? "loading" : "ready"},
-      {"lines", Json::array()},         {"staleLines", Json::array()},
-      {"functions", Json::array()},     {"changes", Json::array()},
-      {"problems", document.problems()}};
-  const Tracked<FileHeat> &heat = document.heat();
-  if (!heat)
+  Json json = {{"version", document.version},
+               {"state", document.isLoading() ? "loading" : "ready"},
+               {"problems", document.problems()}};
+  for (const char *list : {"lines", "marks", "staleLines", "functions", "changes"})
+    json[list] = Json::array();
+  const auto &notes = document.heat();
+  if (!notes)
     return json;
-  const ProfileIndex &index = *heat->snapshot.index;
-  for (const auto &[number, line] : heat->lines) {
-    const std::optional<uint32_t> current = heat.lines->currentOf(number);
-    if (!current || (!line.count && !index.info().isRecording()))
-      continue;
-    const uint64_t count = line.count.value_or(0);
-    Json &entry = json["lines"].emplace_back();
-    entry["line"] = *current - 1;
-    entry["count"] = count;
-    entry["label"] = countLabel(count, index.info().has(ProfileInfo::Time));
-    entry["temperature"] = temperatureOf(count, index.info().summary);
-    entry["level"] = levelOf(count, index.info().summary);
-    if (line.callSamples)
-      entry["callShare"] = index.info().shareOf(line.callSamples);
-  }
-  for (const auto &[number, change] : document.changes())
-    if (const std::optional<uint32_t> line = heat.lines->currentOf(number))
-      json["changes"].push_back({{"line", *line - 1},
-                                 {"baseShare", change.baseShare},
-                                 {"share", change.share},
-                                 {"significant", change.isSignificant},
-                                 {"label", change.label()}});
-  for (const uint32_t line : staleLines(document))
-    json["staleLines"].push_back(line - 1);
-  for (const FunctionHeat &function : heat->functions)
+
+  const auto add = [&](const char *list, ProfiledLine line, Json entry) {
+    if (const std::optional<CurrentLine> current = notes.lines.currentOf(line)) {
+      entry["line"] = lineJson(*current);
+      json[list].push_back(std::move(entry));
+    }
+  };
+  const ProfileIndex &index = *notes->heat->snapshot.index;
+  for (const auto &[number, line] : notes->heat->lines)
+    if (line.count || index.info().isRecording())
+      add("lines", ProfiledLine(number), lineHeatJson(line, index.info()));
+  for (const auto &[line, mark] : notes->marks)
+    add("marks", line, markJson(mark));
+  for (const auto &[number, change] : notes->changes)
+    add("changes", ProfiledLine(number),
+        {{"baseShare", change.baseShare},
+         {"share", change.share},
+         {"significant", change.isSignificant},
+         {"label", change.label()}});
+  for (const CurrentLine line : document.staleLines())
+    json["staleLines"].push_back(lineJson(line));
+  for (const FunctionHeat &function : notes->heat->functions)
     json["functions"]
         .emplace_back(costJson(index, {function.names.front(), function.totals}))
-        .update({{"line", heat.lines->placeOf(function.line) - 1},
-                 {"endLine", heat.lines->placeOf(function.endLine) - 1},
+        .update({{"line", lineJson(notes.lines.placeOf(ProfiledLine(function.line)))},
+                 {"endLine", lineJson(notes.lines.placeOf(ProfiledLine(function.endLine)))},
                  {"state", nameOf(function.state)}});
   return json;
 }
 
 Json inlayHints(const Document &document, const Json &range, Encoding encoding) {
-  const uint32_t first = lineOf(range.at("start"));
-  const uint32_t last = std::min(lineOf(range.at("end")), document.text.lineCount());
-  std::vector<Hint> hints;
-  if (const Tracked<FileHeat> &heat = document.heat();
-      heat && document.folder()->options().inlayHints) {
-    const std::set<uint32_t> stale = staleLines(document);
-    for (uint32_t number = first; number <= last; ++number)
-      if (const LineHeat *line = lineAt(document, number); line && line->count > 0)
-        hints.push_back({number, countLabel(*line->count,
-                                            heat->snapshot.index->info().has(ProfileInfo::Time))});
-      else if (stale.contains(number))
-        hints.push_back({number, "stale"});
+  const CurrentLine first = lineOf(range.at("start"));
+  const CurrentLine last =
+      std::min(lineOf(range.at("end")), CurrentLine(document.text.lineCount()));
+  const auto isShown = [&](CurrentLine line) { return first <= line && line <= last; };
+  std::vector<PlacedAnnotation> hints;
+  if (const auto &heat = document.heat(); heat && document.folder()->options().inlayHints) {
+    for (const auto &[profiled, mark] : heat->marks)
+      if (const auto line = heat.lines.currentOf(profiled);
+          line && isShown(*line) && !mark.count.empty())
+        hints.push_back({Hint, *line, mark.count});
+    for (const CurrentLine line : document.staleLines())
+      if (isShown(line))
+        hints.push_back({Hint, line, "stale"});
   }
-  addPortHints(document, first, last, hints);
-  addEvictionHints(document, first, last, hints);
-  std::ranges::stable_sort(hints, {}, &Hint::line);
+  llvm::append_range(hints, document.annotations([&](AnnotationKind kind, CurrentLine line) {
+    return kind == Hint && isShown(line);
+  }));
+  std::ranges::stable_sort(hints, {}, &PlacedAnnotation::line);
+
   Json json = Json::array();
-  for (const Hint &hint : hints) {
+  for (const auto &[at, hint] : llvm::enumerate(hints)) {
     // Some editors put the padding of both hints before the first.
-    const bool followsAnother = &hint != hints.data() && (&hint)[-1].line == hint.line;
-    json.push_back({{"position", document.text.endOfLine(hint.line, encoding)},
+    const bool followsAnother = at > 0 && hints[at - 1].line == hint.line;
+    json.push_back({{"position", document.text.endOfLine(uint32_t(hint.line), encoding)},
                     {"label", followsAnother ? " " + hint.label : hint.label},
                     {"paddingLeft", !followsAnother}});
-    if (!hint.tooltip.empty())
-      json.back()["tooltip"] = hint.tooltip;
+    if (!hint.details.empty())
+      json.back()["tooltip"] = hint.details;
   }
   return json;
-}
-
-Json contextsCommand(const Document &document, const std::string &title, uint32_t line) {
-  return commandJson(title, "heatlens.showContexts", {{"uri", document.uri}, {"line", line - 1}});
-}
-
-std::vector<Lens> lensesOfCode(const Document &document) {
-  std::vector<Lens> lenses;
-  addPortLenses(document, lenses);
-  addEvictionLenses(document, lenses);
-  return lenses;
 }
 
 Json codeLenses(const Document &document) {
   Json json = Json::array();
   if (!document.folder() || !document.folder()->options().codeLens)
     return json;
-  if (const Tracked<FileHeat> &heat = document.heat())
-    for (const FunctionHeat &function : heat->functions)
-      if (const uint32_t line = heat.lines->placeOf(function.line);
-          function.totals.inclusive > 0 &&
-          (heat.lines->currentOf(function.line) || heat.lines->replacementOf(function.line)))
-        json.push_back(
-            {{"range", rangeJson(line)},
-             {"command", contextsCommand(document, captionOf(function, heat->snapshot), line)}});
-  for (const Lens &lens : lensesOfCode(document))
-    if (!lens.isOnlyAction)
-      json.push_back({{"range", rangeJson(lens.line)}, {"command", lens.command}});
+  for (const PlacedAnnotation &lens :
+       document.annotations([](AnnotationKind kind, CurrentLine) { return kind == Lens; }))
+    json.push_back({{"range", rangeJson(lens.line)},
+                    {"command", commandJson(lens.label, lens.command.name,
+                                            document.argumentOf(lens.command, lens.line))}});
   return json;
 }
 
 // Some editors have no lenses and no links in hovers.
-Json codeActions(const Document &document, uint32_t number) {
+Json codeActions(const Document &document, CurrentLine asked) {
   Json actions = Json::array();
-  const auto add = [&](const Json &command) {
-    actions.push_back({{"title", command["title"]}, {"command", command}});
+  const auto add = [&](const std::string &title, const Command &command) {
+    actions.push_back(
+        {{"title", title},
+         {"command", commandJson(title, command.name, document.argumentOf(command, asked))}});
   };
-  const Tracked<FileHeat> &heat = document.heat();
-  if (const FunctionHeat *function = functionAt(document, number);
-      function && function->totals.inclusive > 0)
-    add(contextsCommand(document, "Calling contexts: " + captionOf(*function, heat->snapshot),
-                        number));
-  for (Lens &lens : lensesOfCode(document))
-    if (lens.line <= number && number <= lens.endLine) {
-      lens.command["arguments"][0]["line"] = number - 1;
-      add(lens.command);
-    }
-  if (const LineHeat *line = lineAt(document, number); line && line->contexts.size() > 1) {
-    const std::vector<Context> contexts = line->contexts.hottest();
-    for (size_t which = 0; which < contexts.size(); ++which)
-      add(commandJson("Pin " + summarize(*heat->snapshot.index, line->contexts, contexts, which),
-                      "heatlens.pinContext", pinArgument(document, contexts[which])));
-  }
-  if (heat && !heat->snapshot.pin.steps.empty())
-    add(commandJson("Unpin the context", "heatlens.unpinContext",
-                    {{"folder", document.folder()->uri}}));
+  const std::vector<PlacedAnnotation> offers =
+      document.annotations([&](AnnotationKind kind, CurrentLine line) {
+        return (kind == Lens || kind == Action) && line <= asked;
+      });
+  // A command goes to the innermost function at its line, so that of an outer one is left out.
+  const auto isShadowed = [&](const PlacedAnnotation &outer) {
+    return llvm::any_of(offers, [&](const PlacedAnnotation &inner) {
+      return inner.line > outer.line && inner.endLine >= asked &&
+             inner.command.name == outer.command.name && inner.endLine > inner.line;
+    });
+  };
+  for (const PlacedAnnotation &offer : offers)
+    if (asked <= offer.endLine && !isShadowed(offer))
+      add(offer.details.empty() ? offer.label : offer.details, offer.command);
+  if (const auto &heat = document.heat())
+    for (const auto &[title, command] :
+         heat->pinActionsAt(heat.lines.originalOf(asked).value_or(ProfiledLine())))
+      add(title, command);
   return actions;
+}
+
+Json diagnostics(const Document &document, Encoding encoding) {
+  constexpr int hintSeverity = 4;
+  Json list = Json::array();
+  if (document.version.is_null())
+    return list;
+  for (const PlacedAnnotation &note :
+       document.annotations([](AnnotationKind kind, CurrentLine) { return kind == Diagnostic; })) {
+    Json &json = list.emplace_back(Json{
+        {"range", document.text.rangeOfWord(uint32_t(note.line), note.word, note.column, encoding)},
+        {"severity", hintSeverity},
+        {"source", "heatlens"},
+        {"code", note.details},
+        {"message", note.label}});
+    for (const RelatedPlace &place : note.related)
+      json["relatedInformation"].push_back(
+          {{"location",
+            {{"uri", place.path.empty() ? document.uri : document.folder()->uris().of(place.path)},
+             {"range", rangeJson(CurrentLine(place.line))}}},
+           {"message", place.label}});
+  }
+  return list;
 }
 
 } // namespace
 
 void addAnnotations(Server &server) {
   server.rpc.onRequest("heatlens/fileHeat", [&server](const Json &params, Reply reply) {
-    reply(fileHeatJson(server.workspace.documentIn(params)));
+    server.workspace.withDocument(params, reply, [reply](Document &document) {
+      document.lookedAt();
+      reply(fileHeatJson(document));
+    });
   });
+  server.workspace.onCodeNotes =
+      [&server, published = std::map<std::string, Json>()](const Document &document) mutable {
+        const Json list = diagnostics(document, server.client.encoding());
+        Json &last = published.try_emplace(document.uri, Json::array()).first->second;
+        if (list != last)
+          server.rpc.notify("textDocument/publishDiagnostics",
+                            {{"uri", document.uri}, {"diagnostics", list}});
+        last = list;
+        if (list.empty())
+          published.erase(document.uri);
+      };
   server.rpc.onRequest(
       "textDocument/inlayHint",
       server.withDocument(

@@ -1,8 +1,8 @@
+#include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
-#include "lsp/protocol.h"
 #include "lsp/workspace/frames.h"
-#include "providers/wording.h"
-#include "providers/workspace/sources.h"
+#include "providers/present/wording.h"
+#include "providers/project/sources.h"
 
 namespace heatlens {
 namespace {
@@ -23,11 +23,12 @@ Json itemJson(const ProfileIndex &index, FunctionId function, const std::string 
 }
 
 void prepare(Server &server, Document &document, const Json &params, const Reply &reply) {
-  const FunctionHeat *function = functionAt(document, lineOf(params.at("position")));
+  const FunctionHeat *function = document.functionAt(lineOf(params.at("position")));
   if (!function)
     return reply(nullptr);
-  const ProfileIndex &index = *document.heat()->snapshot.index;
-  const Json location = server.workspace.locationJson({document.heat()->file, function->line});
+  const ProfileIndex &index = *document.heat()->heat->snapshot.index;
+  const Json location =
+      server.workspace.locationJson({document.heat()->heat->file, function->line});
   Json items = Json::array();
   for (const FunctionId name : function->names) {
     const Json chain = Json::array({index.name(name)});

@@ -1,18 +1,18 @@
+#include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
 #include "lsp/features/listing.h"
-#include "lsp/protocol.h"
 #include "lsp/workspace/frames.h"
-#include "providers/wording.h"
-#include "providers/workspace/sources.h"
+#include "providers/present/wording.h"
+#include "providers/project/sources.h"
 
 namespace heatlens {
 namespace {
 
 void listContexts(Server &server, Document &document, const Json &params, const Reply &reply) {
-  const FunctionHeat *function = functionAt(document, lineOf(params.at("position")));
+  const FunctionHeat *function = document.functionAt(lineOf(params.at("position")));
   if (!function)
     return reply(nullptr);
-  const auto list = [snapshot = document.heat()->snapshot, names = function->names,
+  const auto list = [snapshot = document.heat()->heat->snapshot, names = function->names,
                      folder = document.folder()->uri,
                      limit =
                          optionalNumber(params, "limit").value_or(50)](const Progress &progress) {
@@ -27,7 +27,8 @@ void listContexts(Server &server, Document &document, const Json &params, const 
       json["contexts"].push_back({{"frames", framesJson(*snapshot.index, context.frames)},
                                   {"depth", context.frames.size()},
                                   {"total", context.count},
-                                  {"share", tally.shareOf(context)}});
+                                  {"share", tally.shareOf(context)},
+                                  {"shareLabel", percent(tally.shareOf(context))}});
     return json;
   };
   server.tasks.answer(reply, "Reading contexts", list);
@@ -49,6 +50,8 @@ void listCalls(Server &server, Folder &folder, const Json &params, const Reply &
       entries.emplace_back(namesJson(*snapshot.index, neighbour.function))
           .update({{"samples", neighbour.samples},
                    {"share", snapshot.index->info().shareOf(neighbour.samples)},
+                   {"shareLabel", percent(snapshot.index->info().shareOf(neighbour.samples))},
+                   {"label", amountOf(neighbour.samples, snapshot.index->info())},
                    {"calls", neighbour.calls},
                    {"inlined", neighbour.isInlined}});
     return Json{{"entries", std::move(entries)}};
@@ -56,10 +59,10 @@ void listCalls(Server &server, Folder &folder, const Json &params, const Reply &
 }
 
 void offerContexts(Server &server, Document &document, const Json &argument, const Reply &reply) {
-  const FunctionHeat *function = functionAt(document, lineOf(argument));
+  const FunctionHeat *function = document.functionAt(lineOf(argument));
   if (!function)
     throw Error("No function with samples is on this line.");
-  const ProfileIndex &index = *document.heat()->snapshot.index;
+  const ProfileIndex &index = *document.heat()->heat->snapshot.index;
   const std::vector<Context> contexts = function->contexts.hottest();
   if (!server.client.has("/window/showMessage") &&
       server.client.supports("/window/showDocument/support")) {
@@ -82,7 +85,7 @@ void offerContexts(Server &server, Document &document, const Json &argument, con
   for (size_t which = 0; which < contexts.size(); ++which) {
     const std::string title = summarize(index, function->contexts, contexts, which);
     actions.push_back({{"title", title}});
-    pins.emplace(title, pinArgument(document, contexts[which]));
+    pins.emplace(title, document.argumentOf(pinCommand(index, contexts[which]), lineOf(argument)));
   }
   server.rpc.request(
       "window/showMessageRequest",

@@ -1,10 +1,11 @@
 #include "indexer/profile/names.h"
 #include "lsp/features/features.h"
 #include "lsp/features/listing.h"
-#include "providers/evictions/values.h"
-#include "providers/json_stream.h"
-#include "providers/ports/cpu_choice.h"
-#include "providers/ports/table_text.h"
+#include "providers/ports/spill_labels.h"
+#include "providers/present/eviction_notes.h"
+#include "providers/present/port_notes.h"
+#include "providers/present/table_json.h"
+#include "providers/present/table_text.h"
 
 namespace heatlens {
 namespace {
@@ -22,16 +23,25 @@ struct Query {
   FolderUris uris;
 };
 
-Query queryOf(const Document &document, const Tracked<FilePorts> &ports, uint32_t line,
-              const Json &params) {
-  return {ports.result,
-          document.code.evictions().result,
-          ports.lines->originalNear(line),
-          valueOr<std::string>(params, "cpu", ""),
-          optionalNumber(params, "copy").value_or(0),
-          document.uri,
-          ports.lines->places(),
-          document.folder()->uris()};
+/// Runs `work` in the background, once the document's ports are there.
+void withQuery(Server &server, const Json &params, CurrentLine line, const Reply &reply,
+               const std::function<Tasks::Then(const Query &, const Progress &)> &work) {
+  server.workspace.withDocument(params, reply, [=, &server](Document &document) {
+    document.code.whenReady<PortNotes>(
+        reply, [=, &server, &document](const PortNotes &notes, const LineMap<CompiledLine> &lines) {
+          const auto evictions = document.code.resultOf<EvictionNotes>();
+          const Query query = {notes.ports,
+                               evictions ? evictions->evictions : nullptr,
+                               uint32_t(lines.originalNear(line)),
+                               valueOr<std::string>(params, "cpu", ""),
+                               optionalNumber(params, "copy").value_or(0),
+                               document.uri,
+                               lines.places(),
+                               document.folder()->uris()};
+          server.tasks.startFor(reply, "Modelling instructions",
+                                [=](const Progress &progress) { return work(query, progress); });
+        });
+  });
 }
 
 struct Found {
@@ -56,110 +66,34 @@ Found find(const Query &query, const Progress &progress) {
   return found;
 }
 
-class TableWriter {
-public:
-  TableWriter(const Query &query, const Found &found, JsonStream &json)
-      : query_(query), found_(found), table_(*found.table), json_(json) {}
-
-  void write() {
-    putHead();
-    json_.putObjects("costs", table_.costs, [&](const InstructionCost &cost) {
-      json_.put("uops", cost.uops);
-      json_.put("latency", cost.latency);
-      json_.put("rthroughput", cost.reciprocalThroughput);
-      json_.put("pressure", cost.pressure);
-    });
-    json_.putObjects("sources", table_.sources, [&](const auto &source) { putSource(source); });
-    putFiles();
-    json_.putObjects("instructions", table_.rows, [&](const auto &row) { putRow(row); });
-    json_.putObjects("loops", table_.loops, [&](const LoopModel &loop) {
-      if (loop.source != none)
-        json_.put("source", loop.source);
-      json_.put("instructions", loop.instructions);
-      json_.put("count", loop.count);
-      json_.put("cyclesPerIteration", loop.cyclesPerIteration);
-      json_.put("caption", captionOf(loop, table_));
-      json_.put("caveats", loop.caveats);
-    });
-  }
-
-private:
-  void putHead() {
+std::string tableText(const Query &query, const Found &found) {
+  const std::string &own = query.ports->code->path;
+  const auto uriOf = [&](const std::string &path) {
+    return path == own ? query.uri : query.uris.of(path);
+  };
+  const auto lineOf = [&](const InstructionTable::Source &source) {
+    const std::vector<uint32_t> &places = *query.places;
+    return (source.path == own && source.line <= places.size() ? places[source.line - 1]
+                                                               : source.line) -
+           1;
+  };
+  return JsonStream::objectText([&](JsonStream &json) {
     std::vector<std::string> names;
-    for (const FilePorts::Copy &copy : found_.copies)
+    for (const FilePorts::Copy &copy : found.copies)
       names.push_back(displayNameOf(copy.function->name));
-    json_.put("name", table_.name);
-    json_.put("displayName", displayNameOf(table_.name));
-    json_.put("origin", table_.origin);
-    json_.put("copies", names);
-    json_.put("copy", query_.copy);
-    json_.attributeObject("cpu", [&] {
-      json_.put("name", table_.cpu.name);
-      json_.put("origin", table_.cpu.origin);
-      json_.put("triple", table_.cpu.triple);
-      json_.put("dispatchWidth", table_.cpu.dispatchWidth);
-    });
-    json_.put("cpus", modelledCpus(table_.cpu));
-    json_.put("resources", table_.resources);
-    json_.put("unit", table_.isTime ? "ns" : "count");
-    json_.put("notes", table_.notes);
-  }
-
-  void putSource(const InstructionTable::Source &source) {
-    const bool isOwn = source.path == query_.ports->code->path;
-    const std::vector<uint32_t> &places = *query_.places;
-    if (!source.path.empty())
-      json_.put("file", files_.try_emplace(source.path, files_.size()).first->second);
-    json_.put("line",
-              (isOwn && source.line <= places.size() ? places[source.line - 1] : source.line) - 1);
-    json_.put("text", source.text);
-    if (!source.inlinedFrom.empty())
-      json_.put("inlinedFrom", source.inlinedFrom);
-  }
-
-  void putFiles() {
-    std::vector<std::string> uris(files_.size());
-    for (const auto &[path, index] : files_)
-      uris[index] = path == query_.ports->code->path ? query_.uri : query_.uris.of(path);
-    json_.put("files", uris);
-  }
-
-  void putRow(const InstructionTable::Row &row) {
-    json_.put("text", row.displayText());
-    json_.put("address", row.address);
-    if (row.cost != none)
-      json_.put("cost", row.cost);
-    if (row.source != none)
-      json_.put("source", row.source);
-    if (row.count)
-      json_.put("count", row.count);
-    if (!row.spill.empty())
-      json_.put("spill", row.spill);
-    if (!row.measured.empty())
-      json_.put("measured", row.measured);
-  }
-
-  const Query &query_;
-  const Found &found_;
-  const InstructionTable &table_;
-  JsonStream &json_;
-  std::map<std::string, size_t> files_;
-};
+    json.put("copies", names);
+    json.put("copy", query.copy);
+    putIndexedTable(*found.table, {uriOf, lineOf}, json);
+  });
+}
 
 void answerTable(Server &server, const Json &params, const Reply &reply) {
-  Document &document = server.workspace.documentIn(params);
-  document.code.withPorts(
-      reply, [&server, &document, params, reply,
-              line = lineOf(params.at("position"))](const Tracked<FilePorts> &ports) {
-        server.tasks.startFor(
-            reply, "Modelling instructions",
-            [reply, query = queryOf(document, ports, line, params)](const Progress &progress) {
-              const Found found = find(query, progress);
-              std::string json = JsonStream::objectText(
-                  [&](JsonStream &out) { TableWriter(query, found, out).write(); });
-              return [reply, json = std::move(json)]() mutable { reply.withText(std::move(json)); };
+  withQuery(server, params, lineOf(params.at("position")), reply,
+            [reply](const Query &query, const Progress &progress) {
+              return [reply, json = tableText(query, find(query, progress))]() mutable {
+                reply.withText(std::move(json));
+              };
             });
-      });
 }
 
 Json writeListing(const Query &query, const Json &argument, const Progress &progress) {
@@ -179,19 +113,13 @@ Json writeListing(const Query &query, const Json &argument, const Progress &prog
 }
 
 void showTable(Server &server, const Json &argument, const Reply &reply) {
-  Document &document = server.workspace.document(argument.at("uri"));
-  document.code.withPorts(reply, [&server, &document, argument, reply,
-                                  line = lineOf(argument)](const Tracked<FilePorts> &ports) {
-    server.tasks.startFor(
-        reply, "Modelling instructions",
-        [&server, reply, argument,
-         query = queryOf(document, ports, line, argument)](const Progress &progress) {
-          return [&server, reply, location = writeListing(query, argument, progress)] {
-            server.client.showDocument(location);
-            reply(location);
-          };
-        });
-  });
+  withQuery(server, argument, lineOf(argument), reply,
+            [&server, reply, argument](const Query &query, const Progress &progress) {
+              return [&server, reply, location = writeListing(query, argument, progress)] {
+                server.client.showDocument(location);
+                reply(location);
+              };
+            });
 }
 
 } // namespace

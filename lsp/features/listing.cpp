@@ -1,7 +1,7 @@
 #include "lsp/features/listing.h"
 
-#include "indexer/support/cache.h"
-#include "lsp/protocol.h"
+#include "indexer/jobs/cache.h"
+#include "lsp/client/protocol.h"
 
 #include <llvm/Support/xxhash.h>
 
@@ -21,7 +21,7 @@ Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line) {
   const std::string path =
       joinPath(folder, text("{0}-{1:x-8}.txt", fileName, uint32_t(llvm::xxh3_64bits(content))));
   saveFile(path, content);
-  return {{"uri", uriOfPath(path)}, {"range", rangeJson(line)}};
+  return {{"uri", uriOfPath(path)}, {"range", rangeJson(CurrentLine(line))}};
 }
 
 } // namespace heatlens

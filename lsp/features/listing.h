@@ -1,7 +1,7 @@
 #pragma once
 
-#include "providers/json.h"
-#include "providers/text_page.h"
+#include "providers/present/json.h"
+#include "providers/present/text_page.h"
 
 namespace heatlens {
 

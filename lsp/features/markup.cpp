@@ -1,9 +1,9 @@
 #include "lsp/features/markup.h"
 
-#include "providers/wording.h"
-
 namespace heatlens {
 namespace {
+
+using Style = Prose::Style;
 
 std::string fenceFor(llvm::StringRef text, size_t least) {
   std::string fence(least, '`');
@@ -12,81 +12,103 @@ std::string fenceFor(llvm::StringRef text, size_t least) {
   return fence;
 }
 
+class Writer {
+public:
+  Writer(const Client &client, llvm::function_ref<Json(const Command &)> argumentOf)
+      : isMarkdown_(client.readsMarkdown()), hasLinks_(client.followsCommandLinks()),
+        argumentOf_(argumentOf) {}
+
+  std::string write(llvm::ArrayRef<Prose::Span> spans) {
+    while (!spans.empty()) {
+      const auto listing =
+          spans.take_while([](const Prose::Span &span) { return span.style == Style::Listing; });
+      if (listing.empty())
+        add(spans.front());
+      else
+        addListing(listing);
+      spans = spans.drop_front(std::max<size_t>(1, listing.size()));
+    }
+    return value_;
+  }
+
+private:
+  void add(const Prose::Span &span) {
+    if (span.style == Style::Paragraph) {
+      startParagraph();
+    } else if (span.style == Style::Item) {
+      value_ += value_.empty() ? "- " : isInList_ ? "\n- " : "\n\n- ";
+      isInList_ = true;
+    } else if (span.style == Style::Plain) {
+      addText(span.text);
+    } else if (span.style == Style::Bold) {
+      const char *mark = isMarkdown_ ? "**" : "";
+      value_ += mark;
+      addText(span.text);
+      value_ += mark;
+    } else if (span.style != Style::Code && hasLinks_) {
+      value_ += span.style == Style::Button ? " · " : "";
+      addLink(span);
+    } else if (span.style != Style::Button) {
+      addCode(span.text);
+    }
+  }
+
+  void startParagraph() {
+    value_ += value_.empty() ? "" : "\n\n";
+    isInList_ = false;
+  }
+
+  void addText(llvm::StringRef text) {
+    for (; !text.empty(); text = text.drop_front()) {
+      // An address would become a link.
+      const bool isMarkup = llvm::StringRef("\\`*_[]<>|~&$!@").contains(text.front()) ||
+                            text.starts_with("://") ||
+                            (text.front() == '.' && value_.ends_with("www"));
+      if (isMarkup && isMarkdown_)
+        value_ += '\\';
+      value_ += text.front();
+    }
+  }
+
+  void addCode(const std::string &text) {
+    const std::string fence = isMarkdown_ && !text.empty() ? fenceFor(text, 1) : "";
+    const char *padding = fence.size() > 1 ? " " : "";
+    value_ += fence + padding + text + padding + fence;
+  }
+
+  void addLink(const Prose::Span &span) {
+    value_ += '[';
+    addText(span.text);
+    value_ += text("](command:{0}?", span.command.name);
+    for (const char byte : serialize(Json::array({argumentOf_(span.command)})))
+      if (llvm::isAlnum(byte))
+        value_ += byte;
+      else
+        value_ += {'%', llvm::hexdigit(uint8_t(byte) >> 4), llvm::hexdigit(byte & 15)};
+    value_ += ')';
+  }
+
+  void addListing(llvm::ArrayRef<Prose::Span> lines) {
+    const std::string block =
+        llvm::join(llvm::map_range(lines, [](const Prose::Span &line) { return line.text; }), "\n");
+    const std::string fence = fenceFor(block, 3);
+    startParagraph();
+    value_ += isMarkdown_ ? fence + "text\n" + block + "\n" + fence : block;
+  }
+
+  const bool isMarkdown_;
+  const bool hasLinks_;
+  const llvm::function_ref<Json(const Command &)> argumentOf_;
+  std::string value_;
+  bool isInList_ = false;
+};
+
 } // namespace
 
-Markup &Markup::paragraph() {
-  value_ += empty() ? "" : "\n\n";
-  isInList_ = false;
-  return *this;
-}
-
-Markup &Markup::item() {
-  value_ += empty() ? "- " : isInList_ ? "\n- " : "\n\n- ";
-  isInList_ = true;
-  return *this;
-}
-
-Markup &Markup::plain(llvm::StringRef text) {
-  const std::string safe = printable(text);
-  for (size_t at = 0; at < safe.size(); ++at) {
-    const llvm::StringRef rest = llvm::StringRef(safe).drop_front(at);
-    // An address would become a link.
-    const bool isMarkup = llvm::StringRef("\\`*_[]<>|~&$!@").contains(safe[at]) ||
-                          rest.starts_with("://") ||
-                          (safe[at] == '.' && llvm::StringRef(value_).ends_with("www"));
-    if (isMarkup && client_.readsMarkdown())
-      value_ += '\\';
-    value_ += safe[at];
-  }
-  return *this;
-}
-
-Markup &Markup::bold(llvm::StringRef text) {
-  const char *mark = client_.readsMarkdown() ? "**" : "";
-  value_ += mark;
-  plain(text).value_ += mark;
-  return *this;
-}
-
-Markup &Markup::code(llvm::StringRef text) {
-  if (!client_.readsMarkdown() || text.empty())
-    return plain(text);
-  const std::string fence = fenceFor(text, 1);
-  const char *padding = fence.size() > 1 ? " " : "";
-  value_ += fence + padding + printable(text) + padding + fence;
-  return *this;
-}
-
-Markup &Markup::withCode(llvm::StringRef text) {
-  bool isCode = true;
-  for (const llvm::StringRef part : llvm::split(text, '`'))
-    (isCode = !isCode) ? code(part) : plain(part);
-  return *this;
-}
-
-Markup &Markup::link(llvm::StringRef label, const char *command, const Json &argument) {
-  if (!hasLinks())
-    return code(label);
-  value_ += '[';
-  plain(label).value_ += text("](command:{0}?", command);
-  for (const char byte : serialize(Json::array({argument})))
-    if (llvm::isAlnum(byte))
-      value_ += byte;
-    else
-      value_ += {'%', llvm::hexdigit(uint8_t(byte) >> 4), llvm::hexdigit(byte & 15)};
-  value_ += ')';
-  return *this;
-}
-
-Markup &Markup::codeBlock(llvm::ArrayRef<std::string> lines) {
-  const std::string block = llvm::join(llvm::map_range(lines, printable), "\n");
-  const std::string fence = fenceFor(block, 3);
-  paragraph().value_ += client_.readsMarkdown() ? fence + "text\n" + block + "\n" + fence : block;
-  return *this;
-}
-
-Json Markup::json() const {
-  return {{"kind", client_.readsMarkdown() ? "markdown" : "plaintext"}, {"value", value_}};
+Json markupOf(const Prose &prose, const Client &client,
+              llvm::function_ref<Json(const Command &)> argumentOf) {
+  return {{"kind", client.readsMarkdown() ? "markdown" : "plaintext"},
+          {"value", Writer(client, argumentOf).write(prose.spans)}};
 }
 
 } // namespace heatlens

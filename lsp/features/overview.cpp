@@ -1,10 +1,10 @@
+#include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
-#include "lsp/protocol.h"
 #include "providers/contexts/flame_graph.h"
 #include "providers/hotness/hottest.h"
 #include "providers/hotness/temperature.h"
-#include "providers/wording.h"
-#include "providers/workspace/sources.h"
+#include "providers/present/wording.h"
+#include "providers/project/sources.h"
 
 namespace heatlens {
 namespace {
@@ -38,7 +38,7 @@ Hottest findHottest(const Snapshot &snapshot, size_t limit, const Progress &prog
     hottest.json["lines"].push_back(
         {{"count", line.count},
          {"label", countLabel(line.count, index.info().has(ProfileInfo::Time))},
-         {"level", levelOf(line.count, index.info().summary)},
+         {"level", levelOf(line.count, index.info())},
          {"text", printable(content.trim().take_front(200))},
          {"displayName", line.function == none ? "" : displayName(index, line.function)}});
   }
@@ -64,6 +64,8 @@ Json flameJson(const ProfileIndex &index, const FlameNode &node) {
   Json json = node.function == none ? Json{{"name", ""}, {"displayName", "all"}}
                                     : namesJson(index, node.function);
   json["value"] = node.samples;
+  json["label"] = text("{0} · {1}", percent(index.info().shareOf(node.samples)),
+                       amountOf(node.samples, index.info()));
   json["inlined"] = node.isInlined;
   Json &children = json["children"] = Json::array();
   for (const FlameNode &child : node.children)
@@ -83,6 +85,9 @@ void addOverview(Server &server) {
   server.onCommand("heatlens.reload", [&server](const Json &, Reply reply) {
     server.workspace.reload();
     reply(nullptr);
+  });
+  server.rpc.onRequest("heatlens/shareLabel", [](const Json &params, Reply reply) {
+    reply(percent(std::clamp(params.at("share").get<double>(), 0.0, 1.0)));
   });
   server.rpc.onRequest("heatlens/hottest",
                        server.withFolder(std::bind_front(answerHottest, std::ref(server))));

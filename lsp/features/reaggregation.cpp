@@ -1,6 +1,7 @@
 #include "providers/contexts/reaggregation.h"
+#include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
-#include "lsp/protocol.h"
+#include "providers/project/derived.h"
 
 namespace heatlens {
 namespace {
@@ -52,9 +53,11 @@ void apply(Server &server, Folder &folder, const Json &argument, const Reply &re
     const IndexPointer merged = reaggregate(*index, plan, progress);
     Json result = {{"before", {{"contexts", index->info().records}}},
                    {"after", {{"contexts", merged->info().records}}}};
-    if (!output.empty())
+    if (!output.empty()) {
       result.update(
           {{"output", output}, {"losses", saveProfile(*merged, request.format, output, progress)}});
+      noteDerived(*index, *merged, output);
+    }
     return [=, &server, label = describe(request, plan)] {
       // A profile that was loaded meanwhile numbers its functions in another way.
       if (Folder &shown = server.workspace.folderIn(where); shown.profileOnDisk() == index)

@@ -36,9 +36,7 @@ public:
   }
 
   void post(Job job) override { asio::post(main_, std::move(job)); }
-  void inBackground(Job job, Lane lane) override {
-    asio::post(lane == Lane::Quick ? background_ : compiling_, std::move(job));
-  }
+  void inBackground(Job job) override { asio::post(background_, std::move(job)); }
 
   void after(std::chrono::milliseconds delay, Job job) override {
     const auto timer = std::make_shared<asio::steady_timer>(main_, delay);
@@ -66,9 +64,7 @@ public:
 
   void joinBackground() override {
     background_.stop();
-    compiling_.stop();
     background_.join();
-    compiling_.join();
   }
 
 private:
@@ -113,7 +109,6 @@ private:
   asio::io_context main_{1};
   /// More than there are cores, since most of these threads wait for a worker process.
   asio::thread_pool background_{32};
-  asio::thread_pool compiling_{2};
   asio::posix::stream_descriptor input_{main_};
   asio::posix::stream_descriptor output_{main_};
   std::function<void(llvm::StringRef)> receive_;

@@ -7,9 +7,6 @@
 
 namespace heatlens {
 
-/// Compiles take minutes, so they queue apart from the work that a user waits for.
-enum class Lane { Quick, Compiler };
-
 /// The main thread, its helpers and the way to the client. Tests have one that needs no thread.
 class EventLoop {
 public:
@@ -19,7 +16,7 @@ public:
   /// Runs `job` on the main thread. Any thread may call this, and none of the others.
   virtual void post(Job job) = 0;
   virtual void after(std::chrono::milliseconds delay, Job job) = 0;
-  virtual void inBackground(Job job, Lane lane) = 0;
+  virtual void inBackground(Job job) = 0;
   /// Never blocks.
   virtual void send(std::string bytes) = 0;
   /// Ends the loop once what was sent is out.

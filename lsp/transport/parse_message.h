@@ -1,6 +1,6 @@
 #pragma once
 
-#include "providers/json.h"
+#include "providers/present/json.h"
 
 namespace heatlens {
 

@@ -2,7 +2,7 @@
 
 #include "indexer/support/progress.h"
 #include "lsp/transport/parse_message.h"
-#include "providers/wording.h"
+#include "providers/present/wording.h"
 
 namespace heatlens {
 namespace {

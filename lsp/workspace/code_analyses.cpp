@@ -2,113 +2,167 @@
 
 #include "indexer/assembly/assembly.h"
 #include "lsp/workspace/document.h"
+#include "providers/hotness/temperature.h"
 
 namespace heatlens {
 
 CodeAnalyses::CodeAnalyses(Document &document, Tasks &tasks, Client &client)
-    : document_(document), client_(client),
-      ports_(tasks, document.text,
-             [this](const std::string &message) { ended(portsFailure_, message); }),
-      evictions_(tasks, document.text, [this](const std::string &message) {
-        onEvictions(document_);
-        ended(evictionsFailure_, message);
-      }) {}
+    : document_(document), tasks_(tasks), client_(client) {
+  for (const Analysis &analysis : analyses())
+    slots_.push_back({analysis});
+}
+
+CodeAnalyses::~CodeAnalyses() {
+  for (Slot &slot : slots_)
+    slot.failWaiting(std::make_exception_ptr(Cancelled()));
+}
 
 void CodeAnalyses::restart() {
-  if (const std::exception_ptr reason = obstacle()) {
-    ports_.failWaiting(reason);
-    evictions_.failWaiting(reason);
-    return forget();
+  const std::exception_ptr reason = obstacle();
+  const bool isWorthIt = !reason && isWorthStarting();
+  for (Slot &slot : slots_) {
+    if (reason)
+      slot.failWaiting(reason);
+    if (slot.isAwaited() ||
+        (isWorthIt && slot.analysis.appliesTo(document_.path) &&
+         !document_.folder()->options().disabled.contains(slot.analysis.name))) {
+      start(slot);
+    } else {
+      slot.task = {};
+      replace(slot, {});
+    }
   }
-  const Options &options = document_.folder()->options();
-  const bool isOpen = !document_.version.is_null();
-  const bool isWorthIt = isOpen && hasHotLines() && !isInside(document_.path, "/usr");
-  if (ports_.isAwaited() || (options.ports && (isWorthIt || isAssembly(document_.path))))
-    startPorts();
-  else
-    ports_.forget();
-  if (evictions_.isAwaited() || (options.evictions && isWorthIt &&
-                                 (isCSource(document_.path) || isCHeader(document_.path)))) {
-    startEvictions();
-  } else {
-    evictions_.forget();
-    onEvictions(document_);
-  }
+  onChange(document_);
 }
 
 void CodeAnalyses::edited() {
-  if (portsNeedCompiler_ && !ports_.isAwaited())
-    ports_.stop();
-  if (!evictions_.isAwaited())
-    evictions_.stop();
+  for (Slot &slot : slots_)
+    if (slot.needsCompiler && !slot.isAwaited())
+      slot.task = {};
 }
 
 void CodeAnalyses::forget() {
-  ports_.forget();
-  evictions_.forget();
-  onEvictions(document_);
+  for (Slot &slot : slots_) {
+    slot.task = {};
+    replace(slot, {});
+  }
+  onChange(document_);
 }
 
-bool CodeAnalyses::isFirstTableComing() const {
-  return !ports() && !obstacle() && (ports_.isRunning() || !document_.folder()->inputs());
+void CodeAnalyses::lookedAt(uint32_t recency) {
+  recency_ = recency;
+  for (Slot &slot : slots_)
+    slot.task.raiseTo({slot.tier(), recency});
 }
 
-void CodeAnalyses::withPorts(const Reply &reply, Analysis<FilePorts>::Answer answer) {
-  if (const std::exception_ptr reason = obstacle())
-    return reply.fail(reason);
-  if (!ports_.answerWhenReady(reply, std::move(answer)))
-    startPorts();
-}
-
-void CodeAnalyses::withEvictions(const Reply &reply, Analysis<FileEvictions>::Answer answer) {
-  if (isAssembly(document_.path))
-    throw Error("Assembly text has its registers already.");
-  if (const std::exception_ptr reason = obstacle())
-    return reply.fail(reason);
-  if (!evictions_.answerWhenReady(reply, std::move(answer)))
-    startEvictions();
-}
-
-std::vector<Problem> CodeAnalyses::problems() const {
-  std::vector<Problem> all = evictions() ? evictions()->problems : std::vector<Problem>();
-  for (const std::string &failure : std::set{portsFailure_, evictionsFailure_})
-    if (!failure.empty())
-      all.push_back(
-          {Problem::Severity::Warning, failure,
-           "Instruction tables and eviction hints are tried again when the file is saved."});
+std::vector<TrackedNotes> CodeAnalyses::results() const {
+  std::vector<TrackedNotes> all;
+  for (const Slot &slot : slots_)
+    if (slot.current)
+      all.push_back(slot.current);
   return all;
 }
 
-void CodeAnalyses::startPorts() {
-  const std::shared_ptr<Inputs> inputs = document_.folder()->inputs();
-  const std::shared_ptr<const FileHeat> heat = document_.heat().result;
-  const std::string &path = document_.path;
-  if (isAssembly(path) ? !inputs : !heat)
-    return;
-  portsNeedCompiler_ = !isAssembly(path) && !heat->snapshot.sources->code().hasBinary();
-  ports_.start(
-      "Modelling " + llvm::sys::path::filename(path).str(),
-      [=](const Progress &progress) {
-        const auto ports = std::make_shared<FilePorts>(
-            isAssembly(path)
-                ? std::make_shared<FileCode>(Snapshot(), path,
-                                             loadAssembly(path, *inputs, progress))
-                : std::make_shared<FileCode>(heat, FileCode::Origin::BinaryIfAny, progress),
-            TableOptions::from(inputs->settings(), progress));
-        ports->tabulateHotCode(progress);
-        return ports;
-      },
-      portsNeedCompiler_ ? Lane::Compiler : Lane::Quick);
+bool CodeAnalyses::awaitFirst(const Reply &reply, const std::function<void()> &answer) {
+  if (!results().empty() || obstacle())
+    return false;
+  const auto coming = llvm::find_if(slots_, [&](const Slot &slot) {
+    return slot.analysis.appliesTo(document_.path) &&
+           (slot.task.isRunning() || !document_.folder()->inputs());
+  });
+  if (coming != slots_.end())
+    await(*coming, reply, [answer](const TrackedNotes &) { answer(); });
+  return coming != slots_.end();
 }
 
-void CodeAnalyses::startEvictions() {
-  if (const std::shared_ptr<const FileHeat> heat = document_.heat().result)
-    evictions_.start(
-        "Allocating the registers of " + llvm::sys::path::filename(document_.path).str(),
-        [heat](const Progress &progress) {
-          return std::make_shared<const FileEvictions>(heat, progress);
-        },
-        Lane::Compiler);
+std::vector<Problem> CodeAnalyses::problems() const {
+  std::vector<Problem> all;
+  std::set<std::string> failures;
+  for (const Slot &slot : slots_) {
+    if (slot.current)
+      llvm::append_range(all, slot.current->problems);
+    if (!slot.failure.empty() && failures.insert(slot.failure).second)
+      all.push_back(
+          {Problem::Severity::Warning, slot.failure,
+           "Instruction tables and eviction hints are tried again when the file is saved."});
+  }
+  return all;
+}
+
+bool CodeAnalyses::Slot::isAwaited() const {
+  return llvm::any_of(waiting, [](const auto &entry) { return entry.first.isPending(); });
+}
+
+Priority::Tier CodeAnalyses::Slot::tier() const {
+  using enum Priority::Tier;
+  return isAwaited() ? Asked : needsCompiler ? Speculative : Open;
+}
+
+void CodeAnalyses::Slot::failWaiting(const std::exception_ptr &reason) {
+  for (const auto &[reply, answer] : std::exchange(waiting, {}))
+    reply.fail(reason);
+}
+
+CodeAnalyses::Slot &CodeAnalyses::slotOf(llvm::StringRef name) {
+  const auto found =
+      llvm::find_if(slots_, [&](const Slot &slot) { return slot.analysis.name == name; });
+  require(found != slots_.end(), "every analysis is listed");
+  return *found;
+}
+
+void CodeAnalyses::await(Slot &slot, const Reply &reply, Answer answer) {
+  if (isAssembly(document_.path) && !slot.analysis.appliesTo(document_.path))
+    throw Error("Assembly text has its registers already.");
+  if (const std::exception_ptr reason = obstacle())
+    return reply.fail(reason);
+  if (slot.current && !slot.task.isRunning())
+    return answer(slot.current);
+
+  std::erase_if(slot.waiting, [](const auto &entry) { return !entry.first.isPending(); });
+  slot.waiting.emplace_back(reply, std::move(answer));
+  document_.lookedAt();
+  if (!slot.task.isRunning())
+    start(slot);
+}
+
+void CodeAnalyses::start(Slot &slot) {
+  const AnalysisInput input = {document_.path, document_.folder()->inputs(),
+                               document_.heat() ? document_.heat()->heat : nullptr};
+  // The document calls restart() once it has these.
+  if (isAssembly(input.path) ? !input.inputs : !input.heat)
+    return;
+  slot.needsCompiler = slot.analysis.needsCompiler(input);
+  const auto work = [this, &slot, run = slot.analysis.run, input](const Progress &progress) {
+    const std::shared_ptr<const CodeAnnotator> notes = run(input, progress);
+    return [this, &slot, notes, keys = keysOfLines(notes->source())] {
+      replace(slot, {notes, LineMap<CompiledLine>(document_.text.track(keys))});
+      for (const auto &[reply, answer] : std::exchange(slot.waiting, {}))
+        reply.guard([&] { answer(slot.current); });
+      ended(slot, "");
+    };
+  };
+  const auto onFailure = [this, &slot](const std::exception_ptr &failure) {
+    replace(slot, {});
+    slot.failWaiting(failure);
+    ended(slot, messageOf(failure));
+  };
+  slot.task =
+      tasks_.start(text("{0} {1}", slot.analysis.activity, llvm::sys::path::filename(input.path)),
+                   work, onFailure, {slot.tier(), recency_});
+}
+
+void CodeAnalyses::replace(Slot &slot, TrackedNotes next) {
+  tasks_.discard(std::move(slot.current.result));
+  slot.current = std::move(next);
+}
+
+// Several analyses may fail in the same compile, and each save may meet the same error.
+void CodeAnalyses::ended(Slot &slot, const std::string &failure) {
+  if (!failure.empty() && std::ranges::count(slots_, failure, &Slot::failure) == 0)
+    client_.show(Problem::Severity::Warning, failure);
+  slot.failure = failure;
+  onChange(document_);
+  client_.refresh(document_.uri);
 }
 
 std::exception_ptr CodeAnalyses::obstacle() const {
@@ -123,20 +177,16 @@ std::exception_ptr CodeAnalyses::obstacle() const {
                              : problems.front().message + " " + problems.front().fix));
 }
 
-bool CodeAnalyses::hasHotLines() const {
-  const Tracked<FileHeat> &heat = document_.heat();
-  return heat && llvm::any_of(llvm::make_second_range(heat->lines), [&](const LineHeat &line) {
-           return line.count >=
-                  std::max<uint64_t>(1, heat->snapshot.index->info().summary.hotThreshold());
-         });
-}
-
-// Both kinds of work may fail in the same compile, and each save may meet the same error.
-void CodeAnalyses::ended(std::string &failure, const std::string &message) {
-  if (!message.empty() && message != portsFailure_ && message != evictionsFailure_)
-    client_.show(Problem::Severity::Warning, message);
-  failure = message;
-  client_.refresh(document_.uri);
+bool CodeAnalyses::isWorthStarting() const {
+  if (isAssembly(document_.path))
+    return true;
+  const bool isOpen = !document_.version.is_null();
+  if (!isOpen || !document_.heat() || isInside(document_.path, "/usr"))
+    return false;
+  const FileHeat &heat = *document_.heat()->heat;
+  return llvm::any_of(llvm::make_second_range(heat.lines), [&](const LineHeat &line) {
+    return isHot(line.count.value_or(0), heat.snapshot.index->info());
+  });
 }
 
 } // namespace heatlens

@@ -1,51 +1,87 @@
 #pragma once
 
-#include "lsp/workspace/analysis.h"
-#include "providers/evictions/file_evictions.h"
-#include "providers/ports/file_ports.h"
+#include "lsp/client/tasks.h"
+#include "lsp/workspace/tracked.h"
+#include "providers/present/analysis.h"
+
+#include <list>
 
 namespace heatlens {
 
 class Document;
 
-/// Decides when a document's ports and evictions are worked out. Both read the file on disk. Only
-/// for the main thread.
+using TrackedNotes = Tracked<CodeAnnotator, CompiledLine>;
+
+/// Decides when each of analyses() runs for a document. They read the file on disk, and the last
+/// result stays until the next is there. Only for the main thread.
 class CodeAnalyses {
 public:
   CodeAnalyses(Document &document, Tasks &tasks, Client &client);
+  CodeAnalyses(const CodeAnalyses &) = delete;
+  CodeAnalyses &operator=(const CodeAnalyses &) = delete;
+  ~CodeAnalyses();
 
   /// Starts what the settings and the heat call for, or what a request waits for.
   void restart();
   /// Stops compiling, since the user is changing the source. The next save starts again.
   void edited();
   void forget();
+  /// Puts its work before that of the documents that were looked at earlier.
+  void lookedAt(uint32_t recency);
 
-  const Tracked<FilePorts> &ports() const { return ports_.current(); }
-  const Tracked<FileEvictions> &evictions() const { return evictions_.current(); }
-  bool isFirstTableComing() const;
-  /// These start the work if need be, also for cold code.
-  void withPorts(const Reply &reply, Analysis<FilePorts>::Answer answer);
-  void withEvictions(const Reply &reply, Analysis<FileEvictions>::Answer answer);
+  /// The results that are there.
+  std::vector<TrackedNotes> results() const;
+  /// Null if it is not there.
+  template <typename Notes> std::shared_ptr<const Notes> resultOf() {
+    return std::static_pointer_cast<const Notes>(slotOf(Notes::analysis().name).current.result);
+  }
+
+  /// Starts the work if need be, also for cold code.
+  template <typename Notes>
+  void whenReady(const Reply &reply,
+                 std::function<void(const Notes &, const LineMap<CompiledLine> &)> answer) {
+    await(slotOf(Notes::analysis().name), reply, [answer](const TrackedNotes &notes) {
+      answer(static_cast<const Notes &>(*notes.result), notes.lines);
+    });
+  }
+  /// For a document without heat: waits for the first result. Returns false if none is coming.
+  bool awaitFirst(const Reply &reply, const std::function<void()> &answer);
+
   std::vector<Problem> problems() const;
 
-  /// Called when the evictions are others than before.
-  std::function<void(const Document &)> onEvictions = [](const Document &) {};
+  /// Called when the results are others than before.
+  std::function<void(const Document &)> onChange = [](const Document &) {};
 
 private:
-  void startPorts();
-  void startEvictions();
+  using Answer = std::function<void(const TrackedNotes &)>;
+
+  struct Slot {
+    const Analysis &analysis;
+    TrackedNotes current;
+    std::vector<std::pair<Reply, Answer>> waiting;
+    bool needsCompiler = false;
+    std::string failure;
+    Task task;
+
+    bool isAwaited() const;
+    Priority::Tier tier() const;
+    void failWaiting(const std::exception_ptr &reason);
+  };
+
+  Slot &slotOf(llvm::StringRef name);
+  void await(Slot &slot, const Reply &reply, Answer answer);
+  void start(Slot &slot);
+  void replace(Slot &slot, TrackedNotes next);
+  void ended(Slot &slot, const std::string &failure);
   /// Why the work cannot start, and will not by itself. Null if it can or will.
   std::exception_ptr obstacle() const;
-  bool hasHotLines() const;
-  void ended(std::string &failure, const std::string &message);
+  bool isWorthStarting() const;
 
   Document &document_;
+  Tasks &tasks_;
   Client &client_;
-  Analysis<FilePorts> ports_;
-  Analysis<FileEvictions> evictions_;
-  bool portsNeedCompiler_ = false;
-  std::string portsFailure_;
-  std::string evictionsFailure_;
+  std::list<Slot> slots_;
+  uint32_t recency_ = 0;
 };
 
 } // namespace heatlens

@@ -1,7 +1,7 @@
 #include "lsp/workspace/document.h"
 
 #include "indexer/assembly/assembly.h"
-#include "providers/workspace/sources.h"
+#include "providers/project/sources.h"
 
 namespace heatlens {
 
@@ -38,7 +38,7 @@ void Document::forgetHeat() {
 }
 
 void Document::saved() {
-  if (computedFrom_ && (failure_ || (heat_ && heat_->file->hasErrors)))
+  if (computedFrom_ && (failure_ || (heat_ && heat_->heat->file->hasErrors)))
     computeHeat(Namesakes::Search);
   else
     code.restart();
@@ -50,29 +50,73 @@ void Document::computeHeat(Namesakes namesakes) {
     auto heat = std::make_shared<const FileHeat>(fileHeat(snapshot, path, namesakes, progress));
     const bool isSameText = tracked && tracked->content == heat->file->content;
     const bool compares = base.index && snapshot.pin.steps.empty();
-    return [this, heat, namesakes,
-            changes = compares ? compareLines(base, *heat, progress) : std::map<uint32_t, Change>(),
-            keys = isSameText ? std::vector<LineKey>() : keysOfLines(heat->file->content)] {
-      heat_ = {heat, keys.empty() ? heat_.lines : text.track(keys)};
-      changes_ = changes;
-      trackedFile_ = heat->file;
+    const auto notes = std::make_shared<const HeatNotes>(
+        heat, compares ? compareLines(base, *heat, progress) : std::map<uint32_t, Change>());
+    return [this, notes, namesakes,
+            keys = isSameText ? std::vector<LineKey>() : keysOfLines(notes->source())] {
+      heat_ = {notes, keys.empty() ? heat_.lines : LineMap<ProfiledLine>(text.track(keys))};
+      trackedFile_ = notes->heat->file;
       failure_.reset();
       isProvisional_ = namesakes == Namesakes::KnownSoFar;
       isProvisional_ ? computeHeat(Namesakes::Search) : heatSettled();
       client_.refresh(uri);
     };
   };
-  computing_ = tasks_.start("Mapping " + llvm::sys::path::filename(path).str(), work,
-                            [this](const std::exception_ptr &failure) {
-                              heat_.result = nullptr;
-                              failure_ = {Problem::Severity::Error, messageOf(failure),
-                                          "Save the file to try again."};
-                              heatSettled();
-                              client_.refresh(uri);
-                            });
+  computing_ = tasks_.start(
+      "Mapping " + llvm::sys::path::filename(path).str(), work,
+      [this](const std::exception_ptr &failure) {
+        heat_.result = nullptr;
+        failure_ = {Problem::Severity::Error, messageOf(failure), "Save the file to try again."};
+        heatSettled();
+        client_.refresh(uri);
+      },
+      priority_);
+}
+
+void Document::lookedAt() {
+  priority_ = tasks_.latest(Priority::Tier::Asked);
+  computing_.raiseTo(priority_);
+  code.lookedAt(priority_.recency);
+}
+
+const FunctionHeat *Document::functionAt(CurrentLine line) const {
+  return heat_ ? heat_->functionAt(heat_.lines.originalNear(line)) : nullptr;
+}
+
+std::set<CurrentLine> Document::staleLines() const {
+  std::set<CurrentLine> stale;
+  if (heat_)
+    for (const auto &[number, line] : heat_->heat->lines)
+      if (const auto replacement = heat_.lines.replacementOf(ProfiledLine(number));
+          replacement && line.count > 0)
+        stale.insert(*replacement);
+  return stale;
+}
+
+std::vector<PlacedAnnotation>
+Document::annotations(llvm::function_ref<bool(AnnotationKind, CurrentLine)> isWanted) const {
+  std::vector<PlacedAnnotation> placed;
+  if (heat_)
+    placeAnnotations<ProfiledLine>(*heat_.result, heat_.lines, isWanted, placed);
+  // What a hover shows last is the shortest, and goes first on a line.
+  const std::vector<TrackedNotes> results = code.results();
+  for (const TrackedNotes &notes : llvm::reverse(results))
+    placeAnnotations(*notes.result, notes.lines, isWanted, placed);
+  return placed;
+}
+
+Json Document::argumentOf(const Command &command, CurrentLine line) const {
+  Json argument = command.argument;
+  if (command.subject == Command::Subject::Folder)
+    argument["folder"] = folder_->uri;
+  else
+    argument.update({{"uri", uri}, {"line", lineJson(line)}});
+  return argument;
 }
 
 void Document::heatSettled() {
+  // The next time is for new inputs, and then an editor asks again about what it shows.
+  priority_.tier = Priority::Tier::Open;
   answerWaiting();
   code.restart();
 }
@@ -102,8 +146,9 @@ std::vector<Problem> Document::problems() const {
 
 void Document::whenReady(const Reply &reply, std::function<void(Document &)> answer,
                          bool isPatient) {
-  if (isAssembly(path) && code.isFirstTableComing())
-    return code.withPorts(reply, [this, answer](const Tracked<FilePorts> &) { answer(*this); });
+  lookedAt();
+  if (isAssembly(path) && code.awaitFirst(reply, [this, answer] { answer(*this); }))
+    return;
   if (!isLoading())
     return answer(*this);
   const std::weak_ptr held =

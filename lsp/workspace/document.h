@@ -1,11 +1,10 @@
 #pragma once
 
-#include "lsp/tasks.h"
+#include "lsp/client/tasks.h"
 #include "lsp/workspace/code_analyses.h"
 #include "lsp/workspace/folder.h"
 #include "lsp/workspace/text.h"
-#include "providers/hotness/comparison.h"
-#include "providers/hotness/file_heat.h"
+#include "providers/present/heat_notes.h"
 
 namespace heatlens {
 
@@ -33,9 +32,20 @@ public:
   /// Tries again if the file could not be mapped.
   void saved();
 
-  const Tracked<FileHeat> &heat() const { return heat_; }
-  /// Against the folder's base, by the lines of the heat.
-  const std::map<uint32_t, Change> &changes() const { return changes_; }
+  /// The user has it on screen, so its work goes first.
+  void lookedAt();
+
+  const Tracked<HeatNotes, ProfiledLine> &heat() const { return heat_; }
+  /// Null where there is no heat.
+  const FunctionHeat *functionAt(CurrentLine line) const;
+  /// The lines that took the place of sampled ones.
+  std::set<CurrentLine> staleLines() const;
+  /// Those of the heat and of all analyses.
+  std::vector<PlacedAnnotation>
+  annotations(llvm::function_ref<bool(AnnotationKind, CurrentLine)> isWanted) const;
+  /// The JSON of a command that is given at a line.
+  Json argumentOf(const Command &command, CurrentLine line) const;
+
   bool isLoading() const;
   std::vector<Problem> problems() const;
   /// Runs `answer` once there is heat or a reason for none, or unless `isPatient` after a few
@@ -56,8 +66,8 @@ private:
   std::shared_ptr<Folder> folder_;
   std::optional<Snapshot> computedFrom_;
   Options options_;
-  Tracked<FileHeat> heat_;
-  std::map<uint32_t, Change> changes_;
+  Tracked<HeatNotes, ProfiledLine> heat_;
+  Priority priority_ = {Priority::Tier::Open};
   std::shared_ptr<const MappedFile> trackedFile_;
   /// Functions of the same names may still turn up elsewhere.
   bool isProvisional_ = false;

@@ -2,7 +2,7 @@
 
 #include "lsp/workspace/frames.h"
 #include "providers/hotness/comparison.h"
-#include "providers/workspace/sources.h"
+#include "providers/project/sources.h"
 
 namespace heatlens {
 
@@ -41,68 +41,51 @@ void Folder::load(bool keepsProfile) {
       "Loading the profile",
       [this, root = root, settings = options_.inputs,
        preferred = keepsProfile ? loaded_.profile.path : ""](const Progress &progress) {
-        Loaded loaded;
-        try {
-          read(root, settings, preferred, loaded, progress);
-        } catch (const DamagedCacheEntry &) {
-          throw;
-        } catch (const std::exception &) {
-          loaded.snapshot = {};
-          loaded.hasFailed = true;
-          loaded.problems.push_back(
-              {Problem::Severity::Error,
-               progress.cancelled() ? "Loading was cancelled."
-                                    : messageOf(std::current_exception()),
-               "heatlens tries again when the file changes, or on the command heatlens.reload."});
-        }
-        return [this, loaded] { adopt(loaded); };
+        Project project(root, settings, "the settings", ExportedIndex::MapCopy);
+        return [this, loaded = read(project, preferred, progress)] { adopt(loaded); };
       },
       [this](const std::exception_ptr &failure) {
-        adopt({.problems = {{Problem::Severity::Error, messageOf(failure),
-                             "Run the command heatlens.reload."}},
-               .hasFailed = true});
-      });
+        adopt({{.problems = {{Problem::Severity::Error, messageOf(failure),
+                              "Run the command heatlens.reload."}}},
+               {},
+               /*hasFailed=*/true});
+      },
+      tasks_.latest(Priority::Tier::Asked));
   onChange_(*this, Change::Status);
 }
 
-// Each file's stamp is taken before the file is read, so no change can slip in between.
-void Folder::read(const std::string &root, const Settings &settings, const std::string &preferred,
-                  Loaded &loaded, const Progress &progress) {
-  const auto watch = [&](const std::string &path) {
-    if (!path.empty())
-      loaded.watched.try_emplace(path, FileStamp::of(path));
+Folder::Loaded Folder::read(Project &project, const std::string &preferred,
+                            const Progress &progress) {
+  const auto loadedWith = [&](const Problem &problem) {
+    Loaded loaded = {project.loaded()};
+    loaded.problems.push_back(problem);
+    return loaded;
   };
-  for (const std::string &folder : {root, nearestFolderWith(settingsFileName, root)})
-    watch(joinPath(folder.empty() ? root : folder, settingsFileName));
-  loaded.inputs = std::make_shared<Inputs>(root, settings, "the settings");
-  loaded.inputs->preferredProfile = preferred;
-  loaded.problems = loaded.inputs->problems();
-  loaded.database = loaded.inputs->database(progress);
-  if (!loaded.database.path.empty())
-    for (const char *name : {"compile_commands.json", "compile_flags.txt"})
-      watch(joinPath(loaded.database.path, name));
-  watch(loaded.inputs->settings().measurements);
-  loaded.profile = loaded.inputs->profile(progress);
-  if (loaded.profile.path.empty())
-    return loaded.problems.push_back(loaded.inputs->missingProfile());
-  watch(loaded.profile.path);
-  loaded.snapshot.index = openProfile(loaded.profile.path, progress,
-                                      loaded.inputs->recordingOptions(), ExportedIndex::MapCopy);
-  if (!loaded.snapshot.index->info().isRecording())
-    watch((loaded.binary = loaded.inputs->binary(*loaded.snapshot.index, progress)).path);
-  loaded.snapshot.sources =
-      std::make_shared<Sources>(loaded.inputs, loaded.snapshot.index, progress);
-  llvm::append_range(loaded.problems, loaded.snapshot.sources->problems());
-  watch((loaded.binary = loaded.snapshot.sources->binary()).path);
-  watch(loaded.inputs->settings().base);
   try {
-    if (const Snapshot base = openBase(*loaded.inputs, progress, ExportedIndex::MapCopy);
-        base.index) {
-      requireComparable(*base.index, *loaded.snapshot.index);
-      loaded.base = base;
-    }
+    project.inputs()->preferredProfile = preferred;
+    project.database(progress);
+    if (project.profile(progress).path.empty())
+      return loadedWith(project.inputs()->missingProfile());
+    project.openWithSources(progress);
+  } catch (const DamagedCacheEntry &) {
+    throw;
+  } catch (const std::exception &) {
+    Loaded loaded = loadedWith(
+        {Problem::Severity::Error,
+         progress.cancelled() ? "Loading was cancelled." : messageOf(std::current_exception()),
+         "heatlens tries again when the file changes, or on the command heatlens.reload."});
+    loaded.snapshot = {};
+    loaded.hasFailed = true;
+    return loaded;
+  }
+
+  try {
+    const Snapshot base = project.openBase(progress);
+    if (base.index)
+      requireComparable(*base.index, *project.loaded().snapshot.index);
+    return {project.loaded(), base};
   } catch (const Error &error) {
-    loaded.problems.push_back(
+    return loadedWith(
         {Problem::Severity::Warning, error.what(), "Choose another base to compare with."});
   }
 }
@@ -127,6 +110,10 @@ void Folder::adopt(Loaded loaded) {
     }
   }
   loaded_ = std::move(loaded);
+  if (!loaded_.binary.path.empty())
+    lastBinary_ = loaded_.binary.path;
+  else if (!lastBinary_.empty())
+    loaded_.watched.try_emplace(lastBinary_, FileStamp::of(lastBinary_));
   onChange_(*this, Change::Inputs);
   prepareMapping();
   findCandidates();
@@ -143,7 +130,7 @@ void Folder::prepareMapping() {
           sources->mainMap(progress)->prepare(progress);
         return [] {};
       },
-      [](const std::exception_ptr &) {});
+      [](const std::exception_ptr &) {}, {Priority::Tier::Open});
 }
 
 void Folder::findCandidates() {
@@ -151,25 +138,29 @@ void Folder::findCandidates() {
       "",
       [this, root = root](const Progress &progress) {
         return [this, found = findFiles(root, progress)] {
-          const bool isNews = found.profiles != candidates_.profiles;
-          const bool isFirstDatabase = found.databases != candidates_.databases &&
-                                       !found.databases.empty() && loaded_.database.path.empty();
+          const bool hasNewProfile = found.profiles != candidates_.profiles && !hasProfile();
+          const bool hasFirstDatabase = found.databases != candidates_.databases &&
+                                        !found.databases.empty() && loaded_.database.path.empty();
+          const bool hasNewProgram =
+              lacksBinary() && hasSearched_ && found.programs != candidates_.programs;
+          hasSearched_ = true;
           if (found == candidates_)
             return;
           candidates_ = found;
-          if (!isLoading() && !loaded_.hasFailed && (hasProfile() ? isFirstDatabase : isNews))
+          if (!isLoading() && !loaded_.hasFailed &&
+              (hasNewProfile || (hasProfile() && (hasFirstDatabase || hasNewProgram))))
             load(/*keepsProfile=*/true);
           else
             onChange_(*this, Change::Status);
         };
       },
-      [](const std::exception_ptr &) {});
+      [](const std::exception_ptr &) {}, {Priority::Tier::Open});
 }
 
 void Folder::poll() {
   if (isLoading())
     return;
-  Stamps now;
+  Project::Stamps now;
   for (const auto &[path, stamp] : loaded_.watched)
     now[path] = FileStamp::of(path);
   const bool isSettled = std::exchange(lastPolled_, now) == now;
@@ -178,8 +169,8 @@ void Folder::poll() {
   // The first profile may appear in any subfolder. A search is costly, so it gets rarer.
   const FileStamp rootStamp = FileStamp::of(root);
   polls_ = std::exchange(rootStamp_, rootStamp) == rootStamp ? polls_ + 1 : 1;
-  const bool lacksInput =
-      !hasProfile() || (loaded_.database.path.empty() && !loaded_.database.isGiven);
+  const bool lacksInput = !hasProfile() || lacksBinary() ||
+                          (loaded_.database.path.empty() && !loaded_.database.isGiven);
   if (lacksInput && !finding_.isRunning() && (llvm::isPowerOf2_32(polls_) || polls_ % 128 == 0))
     findCandidates();
 }

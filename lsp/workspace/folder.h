@@ -1,10 +1,10 @@
 #pragma once
 
 #include "indexer/support/files.h"
-#include "lsp/protocol.h"
-#include "lsp/tasks.h"
+#include "lsp/client/protocol.h"
+#include "lsp/client/tasks.h"
 #include "lsp/workspace/options.h"
-#include "providers/workspace/snapshot.h"
+#include "providers/project/project.h"
 
 namespace heatlens {
 
@@ -61,23 +61,16 @@ public:
   Json status() const;
 
 private:
-  using Stamps = std::map<std::string, FileStamp>;
-  struct Loaded {
-    std::shared_ptr<Inputs> inputs;
-    Choice profile;
-    Choice binary;
-    Choice database;
-    Snapshot snapshot;
+  struct Loaded : Project::Loaded {
     Snapshot base;
-    std::vector<Problem> problems;
     bool hasFailed = false;
-    Stamps watched;
   };
-  static void read(const std::string &root, const Settings &settings, const std::string &preferred,
-                   Loaded &loaded, const Progress &progress);
+
+  static Loaded read(Project &project, const std::string &preferred, const Progress &progress);
   void adopt(Loaded loaded);
   void prepareMapping();
   void findCandidates();
+  bool lacksBinary() const { return loaded_.binary.path.empty() && !loaded_.binary.isGiven; }
 
   Tasks &tasks_;
   Client &client_;
@@ -91,7 +84,10 @@ private:
   Json pinArgument_;
   std::string reaggregationLabel_;
   FoundFiles candidates_;
-  Stamps lastPolled_;
+  bool hasSearched_ = false;
+  Project::Stamps lastPolled_;
+  /// A build may remove it for a while.
+  std::string lastBinary_;
   FileStamp rootStamp_;
   unsigned polls_ = 0;
   std::vector<std::pair<Reply, std::function<void(Folder &)>>> waiting_;

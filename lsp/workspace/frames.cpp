@@ -2,29 +2,10 @@
 
 #include "indexer/profile/limits.h"
 #include "indexer/profile/names.h"
-#include "lsp/protocol.h"
-#include "providers/wording.h"
+#include "lsp/client/protocol.h"
+#include "providers/present/wording.h"
 
 namespace heatlens {
-namespace {
-
-Json frameJson(const ProfileIndex &index, FunctionId function, std::optional<Location> callSite) {
-  Json frame = namesJson(index, function);
-  if (callSite)
-    frame.update({{"offset", callSite->offset}, {"discriminator", callSite->discriminator}});
-  return frame;
-}
-
-} // namespace
-
-Json framesJson(const ProfileIndex &index, llvm::ArrayRef<Frame> frames) {
-  Json json = Json::array();
-  for (const Frame &frame : frames)
-    json.push_back(
-        frameJson(index, frame.function,
-                  &frame == &frames.back() ? std::nullopt : std::optional(frame.callSite)));
-  return json;
-}
 
 FunctionId functionOf(const ProfileIndex &index, const std::string &name) {
   const std::optional<FunctionId> function = index.find(guidOf(name));
@@ -45,16 +26,6 @@ Pin pinOf(const ProfileIndex &index, const Json &argument) {
                                    uint32_t(optionalNumber(frame, "discriminator").value_or(0))};
   }
   return pin;
-}
-
-Json pinJson(const ProfileIndex &index, const Pin &pin) {
-  Json frames = Json::array();
-  Context context;
-  for (const Pin::Step &step : pin.steps) {
-    frames.push_back(frameJson(index, step.function, step.callSite));
-    context.frames.push_back({step.function});
-  }
-  return {{"frames", std::move(frames)}, {"label", joinSteps(abbreviate(index, context, 0))}};
 }
 
 } // namespace heatlens

@@ -1,4 +1,5 @@
 #include "lsp/workspace/options.h"
+#include "providers/present/analysis.h"
 
 namespace heatlens {
 
@@ -20,8 +21,12 @@ Options Options::overriddenBy(const Json &json) const {
   take("pathMap", result.inputs.pathMap);
   take("codeLens", result.codeLens);
   take("inlayHints", result.inlayHints);
-  take("ports", result.ports);
-  take("evictions", result.evictions);
+  for (const Analysis &analysis : analyses()) {
+    bool isOn = result.disabled.erase(analysis.name) == 0;
+    take(analysis.name, isOn);
+    if (!isOn)
+      result.disabled.insert(analysis.name);
+  }
   take("callHierarchy", result.callHierarchy);
   return result;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "providers/json.h"
-#include "providers/workspace/settings.h"
+#include "providers/present/json.h"
+#include "providers/project/settings.h"
 
 namespace heatlens {
 
@@ -10,8 +10,8 @@ struct Options {
   Settings inputs;
   bool codeLens = true;
   bool inlayHints = true;
-  bool ports = true;
-  bool evictions = true;
+  /// The names of the analyses that only run on request.
+  std::set<std::string> disabled;
   bool callHierarchy = false;
   std::vector<Problem> problems;
 

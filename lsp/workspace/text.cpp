@@ -1,7 +1,7 @@
 #include "lsp/workspace/text.h"
 
 #include "indexer/support/files.h"
-#include "lsp/protocol.h"
+#include "lsp/client/protocol.h"
 
 #include <llvm/Support/ConvertUTF.h>
 
@@ -94,7 +94,7 @@ std::shared_ptr<LineTracker> Text::track(std::vector<LineKey> original) {
 }
 
 Text::Place Text::placeOf(const Json &position, Encoding encoding) const {
-  const uint32_t number = lineOf(position);
+  const uint32_t number = uint32_t(lineOf(position));
   const uint64_t character = wholeNumber(position.at("character"), "character");
   if (number > lineCount())
     return {lineCount(), lines_.back().size()};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "indexer/source/line_tracker.h"
-#include "lsp/client.h"
+#include "lsp/client/client.h"
 
 namespace heatlens {
 

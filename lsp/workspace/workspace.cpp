@@ -1,7 +1,7 @@
 #include "lsp/workspace/workspace.h"
 
-#include "lsp/protocol.h"
-#include "providers/workspace/sources.h"
+#include "lsp/client/protocol.h"
+#include "providers/project/sources.h"
 
 namespace heatlens {
 
@@ -18,10 +18,12 @@ Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Se
   rpc.onNotification("textDocument/didChange",
                      [this](const Json &params) { changeDocument(params); });
   rpc.onNotification("textDocument/didSave", [this](const Json &params) {
-    Document &saved = documentIn(params);
-    saved.saved();
+    Document *saved = find(params.at("textDocument").at("uri"));
+    if (!saved)
+      return;
+    saved->saved();
     for (const auto &[uri, other] : documents_)
-      if (isCHeader(saved.path) && other.get() != &saved)
+      if (isCHeader(saved->path) && other.get() != saved)
         other->code.restart();
   });
   rpc.onNotification("textDocument/didClose", [this](const Json &params) {
@@ -140,23 +142,39 @@ Folder &Workspace::folderIn(const Json &params) {
   return *folder;
 }
 
-Document &Workspace::document(const std::string &uri) {
+Document *Workspace::find(const std::string &uri) {
   if (const auto known = documents_.find(uri); known != documents_.end())
-    return *known->second;
-  std::string path = pathOfUri(uri);
+    return known->second.get();
+  const std::string path = pathOfUri(uri);
   for (const auto &[spelling, document] : documents_)
     if (!path.empty() && document->path == path)
-      return *document;
-  constexpr int mostUnopened = 8;
-  const auto isUnopened = [](const auto &entry) {
-    return entry.second->version.is_null() && !entry.second->isLoading();
-  };
-  if (llvm::count_if(documents_, isUnopened) >= mostUnopened)
-    documents_.erase(llvm::find_if(documents_, isUnopened));
-  if (FileStamp::of(path).size > mostMessageBytes)
-    fail("{0}: larger than the limit of {1:N} bytes", path, mostMessageBytes);
-  const std::string content = path.empty() ? "" : readFile(path);
-  return add(uri, std::move(path), content, nullptr);
+      return document.get();
+  return nullptr;
+}
+
+void Workspace::withDocument(const Json &params, const Reply &reply,
+                             std::function<void(Document &)> answer) {
+  const std::string uri =
+      params.contains("uri") ? params["uri"] : params.at("textDocument").at("uri");
+  if (Document *known = find(uri))
+    return answer(*known);
+
+  tasks_.startFor(reply, "", [this, uri, answer = std::move(answer)](const Progress &) {
+    const std::string path = pathOfUri(uri);
+    if (FileStamp::of(path).size > mostMessageBytes)
+      fail("{0}: larger than the limit of {1:N} bytes", path, mostMessageBytes);
+    return [=, this, content = path.empty() ? "" : readFile(path)] {
+      constexpr int mostUnopened = 8;
+      const auto isUnopened = [](const auto &entry) {
+        return entry.second->version.is_null() && !entry.second->isLoading();
+      };
+      if (Document *known = find(uri))
+        return answer(*known);
+      if (llvm::count_if(documents_, isUnopened) >= mostUnopened)
+        documents_.erase(llvm::find_if(documents_, isUnopened));
+      answer(add(uri, path, content, nullptr));
+    };
+  });
 }
 
 Document &Workspace::add(const std::string &uri, std::string path, llvm::StringRef content,
@@ -173,7 +191,7 @@ Document &Workspace::add(const std::string &uri, std::string path, llvm::StringR
   auto &document = documents_[uri] =
       std::make_unique<Document>(uri, std::move(path), loop_, tasks_, client_);
   document->version = std::move(version);
-  document->code.onEvictions = std::ref(onEvictions);
+  document->code.onChange = std::ref(onCodeNotes);
   // First, so that the file is being mapped while its text is split.
   document->attach(folderOf(document->path));
   document->text.assign(content);
@@ -194,12 +212,13 @@ void Workspace::changeDocument(const Json &params) {
 Json Workspace::locationJson(const SourceLine &place) {
   const std::string &path = place.file->path;
   for (const auto &[uri, document] : documents_)
-    if (const Tracked<FileHeat> &heat = document->heat(); document->path == path)
+    if (const auto &heat = document->heat(); document->path == path)
       return {{"uri", uri},
-              {"range", rangeJson(heat ? heat.lines->placeOf(place.line) : place.line)}};
+              {"range", rangeJson(heat ? heat.lines.placeOf(ProfiledLine(place.line))
+                                       : CurrentLine(place.line))}};
   const auto folder = folderOf(path);
   return {{"uri", folder ? folder->uris().of(path) : uriOfPath(path)},
-          {"range", rangeJson(place.line)}};
+          {"range", rangeJson(CurrentLine(place.line))}};
 }
 
 Json Workspace::status() const {

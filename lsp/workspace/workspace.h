@@ -16,16 +16,16 @@ public:
   const Options &initialOptions() const { return initial_; }
   void reload();
 
-  /// One that is not open is read from disk. Throws if that fails.
-  Document &document(const std::string &uri);
-  Document &documentIn(const Json &params) { return document(params.at("textDocument").at("uri")); }
+  /// Runs `answer` with the document that `params` name. One that is not open is first read from
+  /// disk, in the background.
+  void withDocument(const Json &params, const Reply &reply, std::function<void(Document &)> answer);
   /// The one that the member `folder` names, or else the first with a profile.
   Folder &folderIn(const Json &params);
   /// Under the URI by which the client knows the file, and on the line as it is there now.
   Json locationJson(const SourceLine &place);
   Json status() const;
 
-  std::function<void(const Document &)> onEvictions;
+  std::function<void(const Document &)> onCodeNotes;
 
 private:
   void addFolder(const std::string &uri, const std::string &root);
@@ -34,6 +34,8 @@ private:
   void folderChanged(Folder &folder, Folder::Change change);
   std::shared_ptr<Folder> folderOf(const std::string &path) const;
   Document &add(const std::string &uri, std::string path, llvm::StringRef content, Json version);
+  /// Null if it is neither open nor read.
+  Document *find(const std::string &uri);
   void changeDocument(const Json &params);
   void poll();
 

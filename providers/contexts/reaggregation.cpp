@@ -1,8 +1,8 @@
 #include "providers/contexts/reaggregation.h"
 
-#include "indexer/support/cache.h"
+#include "indexer/jobs/cache.h"
+#include "indexer/support/units.h"
 #include "providers/contexts/size_budget.h"
-#include "providers/wording.h"
 
 #include <llvm/ADT/Sequence.h>
 

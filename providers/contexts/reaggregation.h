@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/open_profile.h"
+#include "indexer/open/open_profile.h"
 #include "indexer/profile/writers.h"
 #include "providers/contexts/merge_plan.h"
 

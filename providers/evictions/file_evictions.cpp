@@ -2,9 +2,10 @@
 
 #include "indexer/profile/names.h"
 #include "indexer/source/compile_flags.h"
-#include "providers/ports/counted_code.h"
-#include "providers/wording.h"
+#include "indexer/support/units.h"
+#include "providers/code/counted_code.h"
 
+#include "providers/hotness/temperature.h"
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -12,7 +13,7 @@ namespace heatlens {
 namespace {
 
 bool isHot(const FileCode &file, uint64_t count) {
-  return count > 0 && count >= file.snapshot.index->info().summary.hotThreshold();
+  return heatlens::isHot(count, file.snapshot.index->info());
 }
 
 bool isHotLine(const FileCode &file, uint32_t line) {

@@ -1,9 +1,9 @@
 #include "providers/evictions/replay.h"
 
+#include "indexer/jobs/cache.h"
 #include "indexer/profile/names.h"
 #include "indexer/profile/writers.h"
-#include "indexer/support/cache.h"
-#include "providers/evictions/stories.h"
+#include "providers/evictions/causes.h"
 
 #include <llvm/ADT/Sequence.h>
 
@@ -162,15 +162,6 @@ std::vector<Advice> replay(const FileEvictions &file, const FunctionEvictions &f
         judge(function, spill, &request.trials[*best], &unit->compiled->trials[*best], &wording));
   }
   return advice;
-}
-
-void addAdvice(llvm::ArrayRef<Advice> advice, TextPage &page) {
-  if (advice.empty())
-    return;
-  page.add("What was tried", TextPage::Tone::Heading);
-  for (const Advice &tried : advice)
-    page.add("- " + tried.text, tried.helps ? TextPage::Tone::Good : TextPage::Tone::Plain);
-  page.add();
 }
 
 } // namespace heatlens

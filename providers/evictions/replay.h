@@ -1,7 +1,6 @@
 #pragma once
 
 #include "providers/evictions/file_evictions.h"
-#include "providers/text_page.h"
 
 namespace heatlens {
 
@@ -18,7 +17,5 @@ struct Advice {
 /// decided otherwise, and as if cold calls preserved all registers.
 std::vector<Advice> replay(const FileEvictions &file, const FunctionEvictions &function,
                            const Progress &progress);
-
-void addAdvice(llvm::ArrayRef<Advice> advice, TextPage &page);
 
 } // namespace heatlens

@@ -1,7 +1,7 @@
 #include "providers/evictions/values.h"
 
 #include "indexer/profile/names.h"
-#include "providers/wording.h"
+#include "indexer/support/units.h"
 
 namespace heatlens {
 namespace {
@@ -113,39 +113,6 @@ std::vector<uint32_t> spillsOfLabel(const CodeSymbol &label) {
     if (uint32_t index = 0; !word.getAsInteger(10, index))
       spills.push_back(index);
   return spills;
-}
-
-void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
-                 InstructionTable &table) {
-  if (!unit.compiled)
-    return;
-  const auto allocation =
-      std::ranges::find(unit.compiled->functions, function.name, &FunctionAllocation::name);
-  if (allocation == unit.compiled->functions.end())
-    return;
-  const ValueWording wording(file, unit, *allocation);
-  for (const CodeSymbol &label : function.labels) {
-    const auto row = std::ranges::lower_bound(
-        table.rows, table.rows.front().address + label.address - function.address, {},
-        &InstructionTable::Row::address);
-    for (const uint32_t index : spillsOfLabel(label))
-      if (row != table.rows.end() && index < allocation->spills.size()) {
-        const Spill &spill = allocation->spills[index];
-        row->spill += (row->spill.empty() ? spill.isReload ? "reload of " : "spill of " : ", ") +
-                      wording.shortLabel(spill.value);
-      }
-  }
-}
-
-bool labelSpillsOfSameCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &linked,
-                           InstructionTable &table) {
-  for (const FunctionCode &function : unit.code.functions)
-    if (function.bytes.size() == linked.bytes.size() &&
-        stemOf(function.name) == stemOf(linked.name) && isSameCode(function, linked)) {
-      labelSpills(file, unit, function, table);
-      return true;
-    }
-  return false;
 }
 
 bool isSameCode(const FunctionCode &compiled, const FunctionCode &linked) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "providers/ports/table.h"
-#include "providers/workspace/file_code.h"
+#include "providers/code/file_code.h"
 
 namespace heatlens {
 
@@ -34,15 +33,6 @@ private:
 
 /// The indexes of the spills that a label on an instruction stands for.
 std::vector<uint32_t> spillsOfLabel(const CodeSymbol &label);
-
-/// Notes the variable at each row that is spill code. `unit` has nothing to say unless it was
-/// compiled.
-void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
-                 InstructionTable &table);
-
-/// The same for a table of `linked`, if `unit` compiled to that very code. Returns whether it did.
-bool labelSpillsOfSameCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &linked,
-                           InstructionTable &table);
 
 /// Whether the linker could have made `linked` out of `compiled`.
 bool isSameCode(const FunctionCode &compiled, const FunctionCode &linked);

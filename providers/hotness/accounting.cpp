@@ -2,7 +2,7 @@
 
 #include "providers/hotness/placement.h"
 #include "providers/hotness/problems.h"
-#include "providers/wording.h"
+#include "providers/project/history.h"
 
 namespace heatlens {
 namespace {
@@ -89,6 +89,8 @@ private:
   struct FileState {
     std::string localPath;
     bool hasChanged = false;
+    /// The store has another text for it.
+    bool wasEdited = false;
   };
 
   const FileState &stateOf(uint32_t file, const Progress &progress) {
@@ -96,6 +98,10 @@ private:
     if (FileState &state = entry->second; isNew) {
       state.localPath = map_.localPath(file);
       state.hasChanged = !state.localPath.empty() && map_.hasChanged(state.localPath, progress);
+      const auto kept = state.localPath.empty() || index_.info().isRecording()
+                            ? std::nullopt
+                            : KeptMapping::of(state.localPath, index_);
+      state.wasEdited = kept && !kept->isOf(readFile(state.localPath));
     }
     return entry->second;
   }
@@ -146,6 +152,13 @@ private:
         problems.push_back({Problem::Severity::Warning,
                             text("{0} has changed since the binary was built.", state.localPath),
                             "Check out the profiled revision, or build and profile again."});
+      else if (state.wasEdited)
+        problems.push_back(
+            {Problem::Severity::Warning,
+             text("{0} has changed since it was profiled. Counts are shown by the text "
+                  "that was kept then, and the sums above are for today's.",
+                  state.localPath),
+             "Profile the new build."});
     // The profile of an unchanged program has a few counts that fit no line too.
     if (stale_.sum > result_.total / 1000)
       problems.push_back(staleProblem(index_, stale_.hottestFirst()));

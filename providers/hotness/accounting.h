@@ -1,6 +1,6 @@
 #pragma once
 
-#include "providers/workspace/snapshot.h"
+#include "providers/project/snapshot.h"
 
 namespace heatlens {
 

@@ -2,7 +2,6 @@
 
 #include "indexer/profile/names.h"
 #include "indexer/source/line_tracker.h"
-#include "providers/hotness/captions.h"
 
 #include <cmath>
 
@@ -51,9 +50,7 @@ void forEachTotal(const ProfileIndex &index,
 
 } // namespace
 
-std::string Change::label() const {
-  return text("{0}{1:F1}%", difference() < 0 ? "−" : "+", std::abs(difference()) * 100);
-}
+std::string Change::label() const { return signedPercent(difference()); }
 
 void requireComparable(const ProfileIndex &base, const ProfileIndex &current) {
   if (base.info().isRecording() != current.info().isRecording())

@@ -3,8 +3,7 @@
 #include "indexer/source/line_tracker.h"
 #include "providers/hotness/placement.h"
 #include "providers/hotness/problems.h"
-#include "providers/wording.h"
-#include "providers/workspace/history.h"
+#include "providers/project/history.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -61,8 +60,10 @@ public:
       if (!isStale)
         for (const auto &[line, lineHeat] : sum.lines)
           addLine(heat_.lines[line], lineHeat);
-      if (file_.ids.contains(site->file))
-        addFunction(functions[site->line], *site, sum, isStale);
+      if (!file_.ids.contains(site->file))
+        continue;
+      addFunction(functions[site->line], *site, sum, isStale);
+      functions[site->line].hasMisfit |= !isStale && placer_.hasMisfit(*site);
     }
     for (auto &[line, function] : functions)
       heat_.functions.push_back(std::move(function));
@@ -179,6 +180,40 @@ void explain(FileHeat &heat) {
         {Problem::Severity::Info, "The pinned context has no samples in this file.", "Unpin it."});
 }
 
+/// Keeps a mapping that the profile fits, and warns of one that it may only seem to fit.
+void judgeMapping(FileHeat &heat) {
+  const MappedFile &file = *heat.file;
+  const Sources &sources = *heat.snapshot.sources;
+  const ProfileIndex &index = *sources.index();
+  const bool isFresh =
+      file.origin == MappedFile::Origin::Binary || file.origin == MappedFile::Origin::Compiler;
+  if (index.info().isRecording() || !isFresh || file.hasErrors || file.hasChanged ||
+      heat.sampledLines == 0)
+    return;
+
+  std::vector<FunctionId> misfits;
+  for (const FunctionHeat &function : heat.functions) {
+    if (function.state == FunctionHeat::State::Stale)
+      return;
+    if (function.hasMisfit)
+      misfits.push_back(function.names.front());
+  }
+  const auto timeOf = [](const std::string &path) {
+    return FileStamp::of(path).modifiedNanoseconds;
+  };
+  const bool wasRebuilt = file.origin == MappedFile::Origin::Binary &&
+                          timeOf(index.file().name()) < timeOf(file.path) &&
+                          timeOf(file.path) < timeOf(sources.binary().path);
+  if (misfits.empty() || !wasRebuilt || KeptMapping::of(file.path, index))
+    return keepMapping(file, sources);
+  heat.problems.push_back(
+      {Problem::Severity::Warning,
+       text("This file was saved and built after the profile was made, and some counts of {0} fit "
+            "no line. If it was edited, the others may be on wrong lines.",
+            listOfNames(index, misfits)),
+       "Profile the new build."});
+}
+
 } // namespace
 
 const char *nameOf(FunctionHeat::State state) {
@@ -205,13 +240,8 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
   recountSharedRanges(heat, progress);
   rankLines(heat);
   explain(heat);
-  const auto fits = [](const FunctionHeat &function) {
-    return function.state != FunctionHeat::State::Stale;
-  };
-  if (const MappedFile &file = *heat.file;
-      file.isCompiled && !file.hasErrors && !file.hasChanged && namesakes == Namesakes::Search &&
-      snapshot.pin.steps.empty() && heat.sampledLines > 0 && llvm::all_of(heat.functions, fits))
-    keepMapping(file, *snapshot.sources->index());
+  if (namesakes == Namesakes::Search && snapshot.pin.steps.empty())
+    judgeMapping(heat);
   return heat;
 }
 

@@ -29,6 +29,8 @@ struct FunctionHeat {
   /// A stale function has no lines. An ambiguous one has only those that are surely its own, and
   /// its totals may include its namesakes'.
   State state = State::Ok;
+  /// Too few counts miss their lines for it to be stale, but some do.
+  bool hasMisfit = false;
   ContextTally contexts;
 };
 

@@ -46,6 +46,8 @@ public:
   Placement place(const Sites &sites, uint32_t offset, uint64_t count = 0);
   /// Valid once all instances of the site are placed. With `isSuspect`, any misfit is enough.
   bool isStale(const Site &site, bool isSuspect) const;
+  /// Whether a count is on a line that has no code.
+  bool hasMisfit(const Site &site) const { return evidence_.lookup(&site).misfitCounts > 0; }
 
 private:
   struct Evidence {

@@ -1,7 +1,5 @@
 #include "providers/hotness/problems.h"
 
-#include "providers/wording.h"
-
 #include <llvm/ADT/StringExtras.h>
 
 namespace heatlens {

@@ -2,11 +2,10 @@
 
 #include "indexer/measurements/exegesis.h"
 #include "indexer/support/archive.h"
-#include "indexer/support/worker.h"
+#include "indexer/support/units.h"
 #include "providers/ports/clustering.h"
 #include "providers/ports/cpu_model.h"
 #include "providers/ports/ideal_pressure.h"
-#include "providers/wording.h"
 
 #include <llvm/ADT/MapVector.h>
 
@@ -195,8 +194,7 @@ std::string Audit::contradictions(const std::string &cpu, unsigned opcode,
 Audit auditModel(const std::string &path, const AuditOptions &options, const Progress &progress) {
   std::vector<Measurement> measurements;
   try {
-    measurements =
-        unpacked<std::vector<Measurement>>(runWorker({"read-measurements", path}, progress));
+    measurements = runJob(ReadMeasurements{path}, progress);
   } catch (const Error &error) {
     fail("{0}{1}", llvm::StringRef(error.what()).starts_with(path) ? "" : path + ": ",
          error.what());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "providers/ports/table.h"
-#include "providers/workspace/code_library.h"
+#include "providers/project/code_library.h"
 
 namespace heatlens {
 

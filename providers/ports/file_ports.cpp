@@ -1,7 +1,7 @@
 #include "providers/ports/file_ports.h"
 
 #include "indexer/profile/names.h"
-#include "providers/ports/counted_code.h"
+#include "providers/code/counted_code.h"
 
 #include <llvm/ADT/StringSet.h>
 

@@ -1,13 +1,13 @@
 #include "providers/ports/make_table.h"
 
+#include "indexer/jobs/scheduler.h"
 #include "indexer/profile/names.h"
 #include "indexer/support/parallel.h"
-#include "providers/evictions/values.h"
-#include "providers/hotness/captions.h"
-#include "providers/ports/counted_code.h"
+#include "indexer/support/units.h"
+#include "providers/code/counted_code.h"
 #include "providers/ports/cpu_choice.h"
 #include "providers/ports/simulation.h"
-#include "providers/wording.h"
+#include "providers/ports/spill_labels.h"
 
 namespace heatlens {
 namespace {
@@ -142,9 +142,10 @@ private:
       table_.loops.resize(mostLoops);
     }
     forEachInParallel(table_.loops.size(), [&](size_t which, unsigned) {
-      progress_.stopIfCancelled();
+      Scheduler::Turn turn(Scheduler::ofProcess(), {}, progress_);
+      turn.wait();
       LoopModel &loop = table_.loops[which];
-      if (const size_t missing = simulate(model_, code_.instructions, loop))
+      if (const size_t missing = simulate(model_, code_.instructions, loop, progress_))
         loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.",
                                     plural(missing, "instruction")));
     });

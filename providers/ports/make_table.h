@@ -1,8 +1,8 @@
 #pragma once
 
+#include "providers/code/file_code.h"
 #include "providers/ports/audit.h"
 #include "providers/ports/table.h"
-#include "providers/workspace/file_code.h"
 
 namespace heatlens {
 

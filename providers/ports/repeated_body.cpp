@@ -8,6 +8,7 @@ void RepeatedBody::updateNext() {
   CircularSourceMgr::updateNext();
   if (++fed_ % size() != 0)
     return;
+  isCancelled_ = progress_.cancelled();
   ends_.push_back({cycle_, fed_ - retired_});
   const size_t left = iterations_ - ends_.size();
   for (size_t period = 1; period <= left && skippedCycles_ == 0; ++period)

@@ -93,7 +93,8 @@ std::string busiestPorts(const CpuModel &model, llvm::ArrayRef<double> cycles) {
 
 } // namespace
 
-size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, LoopModel &loop) {
+size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, LoopModel &loop,
+                const Progress &progress) {
   InstructionReader reader(model);
   // A vsetvli before the loop still holds inside it.
   for (uint32_t at = 0; at < loop.instructions.front() && model.target.triple.isRISCV(); ++at)
@@ -113,7 +114,7 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
     return loop.instructions.size();
 
   const McTarget &target = model.target;
-  RepeatedBody source(body, iterations);
+  RepeatedBody source(body, iterations, progress);
   std::unique_ptr<mca::CustomBehaviour> behaviour(
       target.target.createCustomBehaviour(*target.subtarget, source, *target.instructions));
   if (!behaviour)
@@ -126,6 +127,7 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
   pipeline->addEventListener(&pressure);
   pipeline->addEventListener(&source);
   const unsigned cycles = orFail(pipeline->run(), "the simulation");
+  progress.stopIfCancelled();
   loop.cyclesPerIteration = double(cycles + source.skippedCycles()) / iterations;
 
   const Chain chain = longestChain(model, body);

@@ -59,14 +59,15 @@ class Manual(Case):
 
     def test_settings(self):
         sections = sections_of("settings.md")
-        inputs = in_code(r'\{"(\w+)",\s*&Settings::', "providers/workspace/settings.h")
-        inputs |= in_code(r'key == "(\w+)"', "providers/workspace/settings.cpp")
+        inputs = in_code(r'\{"(\w+)",\s*&Settings::', "providers/project/settings.h")
+        inputs |= in_code(r'key == "(\w+)"', "providers/project/settings.cpp")
         self.assertEqual(listed(r"`(\w+)`", sections["Inputs"]), inputs)
         options = in_code(r'take\("(\w+)"', "lsp/workspace/options.cpp")
+        options |= in_code(r'::analysis\(\) \{\s*return \{\s*"(\w+)"', "providers/present/*.cpp")
         self.assertEqual(listed(r"`(\w+)`", sections["Features"]), options - inputs)
 
     def test_environment(self):
-        layers = [f"{layer}/**/*.cpp" for layer in ("cli", "lsp", "providers", "indexer")]
+        layers = [f"{layer}/**/*.cpp" for layer in ("cli", "lsp", "providers", "runner", "indexer")]
         documented = listed(r"HEATLENS_\w+", sections_of("settings.md")["Environment"])
         self.assertEqual(documented, in_code(r'"(HEATLENS_\w+)"', *layers))
 

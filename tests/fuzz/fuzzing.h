@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/open_profile.h"
+#include "indexer/open/open_profile.h"
 #include "indexer/support/output_file.h"
 
 using namespace heatlens;

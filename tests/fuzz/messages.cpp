@@ -1,5 +1,5 @@
-#include "indexer/support/worker.h"
-#include "lsp/server.h"
+#include "indexer/jobs/worker.h"
+#include "lsp/features/features.h"
 #include "tests/support/manual_loop.h"
 
 using namespace heatlens;
@@ -10,6 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   setWorkerExecutable("/bin/false");
   ManualLoop loop;
   Server server(loop, {});
+  addFeatures(server);
   // No job runs, so a fuzzed path is never searched or written.
   for (llvm::StringRef line : llvm::split(input, '\n'))
     server.rpc.receive(line.consume_front("!") ? line.str() + "\r\n" : framed(line));

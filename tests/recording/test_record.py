@@ -67,8 +67,9 @@ class Record(RecordingCase):
 
     def test_broken_stacks(self):
         self.spinner("-fomit-frame-pointer")
-        self.assertRegex(self.run_record().stderr, "(?s)call stacks.*-fno-omit-frame-pointer")
-        self.assertNotIn("call stacks", self.run_record("--call-graph", "dwarf").stderr)
+        by_pointers = self.run_record("--call-graph", "fp")
+        self.assertRegex(by_pointers.stderr, "(?s)call stacks.*-fno-omit-frame-pointer")
+        self.assertNotIn("call stacks", self.run_record().stderr)
 
 
 class Page(HTMLParser):

@@ -40,7 +40,9 @@ class Case(unittest.TestCase):
         self.root = scratch / "project"
         self.root.mkdir()
         self.cache = scratch / "cache/heatlens"
+        self.store = scratch / "data/heatlens"
         self.env = {**os.environ, "XDG_CACHE_HOME": str(self.cache.parent)}
+        self.env["XDG_DATA_HOME"] = str(self.store.parent)
 
     def write(self, name, content):
         path = self.root / name

@@ -10,7 +10,7 @@ using namespace heatlens;
 class ManualLoop final : public EventLoop {
 public:
   void post(Job job) override { jobs_.push_back(std::move(job)); }
-  void inBackground(Job job, Lane) override { post(std::move(job)); }
+  void inBackground(Job job) override { post(std::move(job)); }
   void after(std::chrono::milliseconds, Job job) override { timers_.push_back(std::move(job)); }
   void send(std::string bytes) override { sent += bytes; }
   void stop() override {}

@@ -53,20 +53,13 @@ export function costOf(table: Table, instruction: number): Table["costs"][number
   return cost === undefined ? undefined : table.costs[cost];
 }
 
-export interface Totals {
-  uops: number;
-  /** Parallel to the table's `resources`. */
-  pressure: number[];
-}
+/** What an instruction, or one iteration of a loop, asks of the CPU. */
+export type Totals = Pick<Loop, "uops" | "pressure" | "pressureLabels">;
 
-export function totalsOf(table: Table, instructions: Iterable<number>): Totals {
-  const totals = { uops: 0, pressure: table.resources.map(() => 0) };
-  for (const instruction of instructions) {
-    const cost = costOf(table, instruction);
-    totals.uops += cost?.uops ?? 0;
-    totals.pressure = totals.pressure.map((sum, port) => sum + (cost?.pressure[port] ?? 0));
-  }
-  return totals;
+/** The resources that any of the instructions uses. */
+export function portsOf(table: Table, instructions: number[]): number[] {
+  const costs = [...new Set(instructions.map((instruction) => costOf(table, instruction)))];
+  return [...table.resources.keys()].filter((port) => costs.some((cost) => cost?.pressure[port]));
 }
 
 /** Two CPUs' figures can share rows only if they are about the same instructions. */

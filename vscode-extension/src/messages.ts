@@ -11,9 +11,10 @@ import type {
 } from "./protocol";
 
 export type ToFlameGraph =
-  { type: "graph"; root: FlameNode; unit?: Unit } | { type: "notice" | "noSource"; text: string };
+  { type: "graph"; root: FlameNode } | { type: "notice" | "noSource" | "matched"; text: string };
 
-export type FromFlameGraph = { type: "ready" } | { type: "open"; name: string };
+export type FromFlameGraph =
+  { type: "ready" } | { type: "open"; name: string } | { type: "matched"; share: number };
 
 export type ToReaggregation =
   | { type: "status"; profile: string; unit?: Unit; applied: FolderStatus["reaggregation"] }

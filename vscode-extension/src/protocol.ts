@@ -24,6 +24,7 @@ export interface CallingContext {
   depth: number;
   total: number;
   share: number;
+  shareLabel: string;
 }
 
 export interface FunctionCost extends Named {
@@ -33,6 +34,9 @@ export interface FunctionCost extends Named {
   selfShare: number;
   totalShare: number;
   inclusiveShare: number;
+  selfLabel: string;
+  totalLabel: string;
+  inclusiveLabel: string;
 }
 
 export interface LineHeat {
@@ -44,18 +48,32 @@ export interface LineHeat {
   callShare?: number;
 }
 
+/** Set if it differs from the base by more than noise. */
+export interface Changed {
+  trend?: "slower" | "faster";
+  change?: string;
+}
+
+/** What to draw on a line. */
+export interface Mark extends Changed {
+  line: number;
+  level: number;
+  count?: string;
+  calls?: string;
+}
+
 export interface FileHeat {
   version: number | null;
   state: "ready" | "loading";
   lines: LineHeat[];
+  marks: Mark[];
   staleLines: number[];
   functions: (FunctionCost & {
     line: number;
     endLine: number;
     state: "ok" | "stale" | "ambiguous";
   })[];
-  /** Missing if the server is older than comparisons. */
-  changes?: {
+  changes: {
     line: number;
     baseShare: number;
     share: number;
@@ -126,12 +144,15 @@ export type Direction = "callers" | "callees";
 export interface Call extends Named {
   samples: number;
   share: number;
+  label: string;
+  shareLabel: string;
   calls: number;
   inlined: boolean;
 }
 
 export interface FlameNode extends Named {
   value: number;
+  label: string;
   inlined: boolean;
   children: FlameNode[];
 }
@@ -139,13 +160,14 @@ export interface FlameNode extends Named {
 export interface Size {
   contexts: number;
   bytes: number;
+  bytesLabel: string;
   depthHistogram: number[];
 }
 
 export interface Preview {
   threshold: number;
   before: Size;
-  depths: (Size & { depth: number; movedShare: number; droppedShare: number })[];
+  depths: (Size & { depth: number; movedLabel: string; droppedLabel: string })[];
 }
 
 export interface ColdContexts {
@@ -166,6 +188,10 @@ export interface Loop {
   cyclesPerIteration: number;
   caption: string;
   caveats: string[];
+  /** Of one iteration. */
+  uops: number;
+  pressure: number[];
+  pressureLabels: string[];
 }
 
 export interface Table extends Named {
@@ -176,7 +202,13 @@ export interface Table extends Named {
   cpu: { name: string; origin: string; triple: string; dispatchWidth: number };
   cpus: string[];
   resources: string[];
-  costs: { uops: number; latency: number; rthroughput: number; pressure: number[] }[];
+  costs: {
+    uops: number;
+    latency: number;
+    rthroughputLabel: string;
+    pressure: number[];
+    pressureLabels: string[];
+  }[];
   files: string[];
   sources: { file?: number; line: number; text: string; inlinedFrom?: string }[];
   instructions: {
@@ -185,6 +217,7 @@ export interface Table extends Named {
     cost?: number;
     source?: number;
     count?: number;
+    label?: string;
     spill?: string;
     measured?: string;
   }[];
@@ -224,6 +257,7 @@ export interface Requests {
   ];
   "heatlens/calls": [InFolder & { path: string[]; direction: Direction }, { entries: Call[] }];
   "heatlens/flameGraph": [InFolder, FlameNode | null];
+  "heatlens/shareLabel": [{ share: number }, string];
   "heatlens/previewReaggregation": [InFolder & ColdContexts, Preview];
   "heatlens/instructionTable": [
     { textDocument: TextDocumentIdentifier; position: Position; cpu?: string; copy?: number },

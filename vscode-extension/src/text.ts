@@ -1,5 +1,6 @@
-// Makes numbers and names fit to show. It does not use the VS Code API: the webviews share it.
-import type { Table, Unit } from "./protocol";
+// Makes names fit to show. Figures come labelled from the server. It does not use the VS Code API:
+// the webviews share it.
+import type { Table } from "./protocol";
 
 const zeroWidthSpace = "\u200b";
 
@@ -17,35 +18,8 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-export function percent(share: number): string {
-  if (share === 0) return "0%";
-  if (share < 0.001) return "<0.1%";
-  return `${(100 * share).toFixed(share < 0.9995 ? 1 : 0)}%`;
-}
-
 export function exact(count: number): string {
   return count.toLocaleString("en-US");
-}
-
-const compactFormat = new Intl.NumberFormat("en-US", {
-  notation: "compact",
-  maximumSignificantDigits: 3,
-});
-
-/** Three digits, as in "11.2k" or "35 ms". */
-export function compact(count: number, unit?: Unit): string {
-  if (unit === "ns") {
-    const units = ["ns", "µs", "ms", "s"];
-    let index = 0;
-    for (; count >= 999.5 && index < units.length - 1; index++) count /= 1000;
-    return `${Number(count.toPrecision(3))} ${units[index] ?? ""}`;
-  }
-  return compactFormat.format(count).replace("K", "k").replace("B", "G");
-}
-
-/** What a frame or a call weighs. */
-export function amount(count: number, unit: Unit | undefined): string {
-  return unit === "ns" ? compact(count, unit) : plural(count, "sample");
 }
 
 export function fileAndLine(uri: string, line: number): string {
@@ -66,13 +40,6 @@ export function placeOfSource(table: Table, index = -1): string | undefined {
 
 export function plural(count: number, noun: string): string {
   return `${exact(count)} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-export function byteSize(bytes: number): string {
-  const units = ["B", "kB", "MB", "GB", "TB"];
-  let unit = 0;
-  for (; bytes >= 999.5 && unit < units.length - 1; unit++) bytes /= 1000;
-  return `${bytes.toFixed(unit > 0 && bytes < 99.95 ? 1 : 0)} ${units[unit] ?? ""}`;
 }
 
 /** Keeps the end of a text, which for names and call chains tells most. */

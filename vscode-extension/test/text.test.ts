@@ -1,14 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  byteSize,
-  chain,
-  compact,
-  percent,
-  shortName,
-  withoutIcons,
-  withoutLinks,
-} from "../src/text";
+import { chain, shortName, withoutIcons, withoutLinks } from "../src/text";
 
 test("a long name loses template arguments, then outer scopes, then its end", () => {
   const name = "json::detail::lexer<json::basic<std::map, std::vector<int>>, input>::scan_string";
@@ -39,18 +31,4 @@ test("icon and link syntax is broken, and looks the same", () => {
   assert.doesNotMatch(withoutIcons(text), /\$\(/);
   assert.doesNotMatch(withoutLinks(text), /\$\(|\]\(/);
   assert.equal(withoutLinks(text).replaceAll("\u200b", ""), text);
-});
-
-test("numbers round without becoming zero or overflowing their unit", () => {
-  assert.deepEqual([0, 0.0001, 0.1234, 0.99996].map(percent), ["0%", "<0.1%", "12.3%", "100%"]);
-  assert.deepEqual(
-    [compact(11_208), compact(35e6, "ns"), compact(999.9e6, "ns")],
-    ["11.2k", "35 ms", "1 s"],
-  );
-  assert.deepEqual([999, 1500, 999_900, 2.5e9].map(byteSize), [
-    "999 B",
-    "1.5 kB",
-    "1.0 MB",
-    "2.5 GB",
-  ]);
 });

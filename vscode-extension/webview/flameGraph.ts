@@ -1,8 +1,8 @@
 import flamegraph, { type Chart, type Frame } from "d3-flame-graph";
 import { select } from "d3-selection";
 import type { FromFlameGraph, ToFlameGraph } from "../src/messages";
-import type { FlameNode, Unit } from "../src/protocol";
-import { amount, percent, plural, shortName } from "../src/text";
+import type { FlameNode } from "../src/protocol";
+import { plural, shortName } from "../src/text";
 import { element } from "./dom";
 import "./flameGraph.css";
 
@@ -29,11 +29,12 @@ document.body.append(
 );
 
 let chart: Chart<FlameNode> | undefined;
+let matchCount = 0;
 
-function draw(root: FlameNode, unit: Unit | undefined): void {
+function draw(root: FlameNode): void {
   const hottest = largestSelf(root);
   const describe = ({ data }: Frame<FlameNode>, name: string) =>
-    `${percent(data.value / root.value)} · ${amount(data.value, unit)}${data.inlined ? " · inlined" : ""} · ${name}`;
+    `${data.label}${data.inlined ? " · inlined" : ""} · ${name}`;
   chart = flamegraph<FlameNode>()
     .width(canvas.clientWidth)
     .cellHeight(20)
@@ -87,9 +88,8 @@ function showMatches(found: Frame<FlameNode>[], total: number): void {
     (frame) => !frame.parent?.ancestors().some((above) => above.highlight),
   );
   const samples = outermost.reduce((sum, frame) => sum + frame.data.value, 0);
-  matches.textContent =
-    search.value.trim() &&
-    `${plural(found.length, "frame")}, ${percent(samples / total)} of the samples`;
+  matchCount = found.length;
+  post({ type: "matched", share: samples / total });
 }
 
 function find(): void {
@@ -106,12 +106,17 @@ window.addEventListener("message", ({ data: message }: MessageEvent<ToFlameGraph
     details.textContent = message.text;
     return;
   }
+  if (message.type === "matched") {
+    matches.textContent =
+      search.value.trim() && `${plural(matchCount, "frame")}, ${message.text} of the samples`;
+    return;
+  }
   chart?.destroy();
   chart = undefined;
   reset.disabled = true;
   matches.textContent = "";
   notice.hidden = message.type === "graph";
-  if (message.type === "graph") draw(message.root, message.unit);
+  if (message.type === "graph") draw(message.root);
   else notice.textContent = message.text;
 });
 post({ type: "ready" });

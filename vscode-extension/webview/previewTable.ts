@@ -1,6 +1,6 @@
 // The rows of the re-aggregation preview: the profile as it is, then one row for each depth.
 import type { Preview, Size } from "../src/protocol";
-import { byteSize, exact, percent, plural } from "../src/text";
+import { exact, plural } from "../src/text";
 import { element } from "./dom";
 
 const mostBars = 40;
@@ -21,7 +21,7 @@ export function previewRows(
     const cells = [
       [title],
       [exact(size.contexts), meter(size.contexts / Math.max(before.contexts, 1))],
-      [byteSize(size.bytes)],
+      [size.bytesLabel],
       [moved],
       [dropped],
       [histogram(barsOf(size), perBar, tallest)],
@@ -47,7 +47,7 @@ export function previewRows(
         checked: size.depth === chosen,
       });
       const title = element("label", {}, radio, plural(size.depth, "frame"));
-      const made = row(title, size, percent(size.movedShare), percent(size.droppedShare));
+      const made = row(title, size, size.movedLabel, size.droppedLabel);
       made.addEventListener("click", () => {
         radio.checked = true;
         choose(size.depth);

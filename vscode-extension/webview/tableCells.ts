@@ -1,7 +1,7 @@
 // The columns and rows of the instruction table, for one CPU or two.
-import { costOf, type Row, type Totals, totalsOf } from "../src/listing";
+import { costOf, portsOf, type Row, sameLoopIn, type Totals } from "../src/listing";
 import type { Loop, Table } from "../src/protocol";
-import { compact, exact, placeOfSource, shortName } from "../src/text";
+import { exact, placeOfSource, shortName } from "../src/text";
 import { element } from "./dom";
 
 interface Cpu {
@@ -31,8 +31,8 @@ export class TableCells {
     const listed = rows.filter((row) => row.kind === "instruction").map((row) => row.index);
     this.cpus = (other ? [table, other] : [table]).map((table) => ({
       table,
-      ports: totalsOf(table, listed).pressure.flatMap((sum, port) => (sum > 0 ? [port] : [])),
-      perIteration: loop && totalsOf(table, loop.instructions),
+      ports: portsOf(table, listed),
+      perIteration: loop && sameLoopIn(table, loop),
     }));
     this.largestCount = table.instructions.reduce(
       (most, { count = 0 }) => Math.max(most, count),
@@ -95,18 +95,24 @@ export class TableCells {
 
   private totals(): HTMLTableRowElement {
     const cells = this.perCpu(
-      ({ table, ports, perIteration: { uops = 0, pressure = [] } = {} }) => [
-        element("td", { className: "figure" }, String(uops)),
+      ({ table, ports, perIteration: total = { uops: 0, pressure: [], pressureLabels: [] } }) => [
+        element("td", { className: "figure" }, String(total.uops)),
         element("td"),
         element("td"),
-        ...ports.map((port) => portCell(table, port, pressure, Math.max(...pressure))),
+        ...ports.map((port) => portCell(table, port, total, Math.max(...total.pressure))),
       ],
     );
     return this.row("totals", [countCell(), codeCell("One iteration of the loop"), ...cells]);
   }
 
   private instruction(index: number): HTMLTableRowElement {
-    const { text = "", address = 0, count = 0, spill } = this.table.instructions[index] ?? {};
+    const {
+      text = "",
+      address = 0,
+      count = 0,
+      label,
+      spill,
+    } = this.table.instructions[index] ?? {};
     const [mnemonic = "", ...operands] = text.trim().split(/\s+/);
     const measured = this.cpus.flatMap(({ table }) => table.instructions[index]?.measured ?? []);
     const code = codeCell(
@@ -119,7 +125,7 @@ export class TableCells {
       .filter(Boolean)
       .join("\n");
 
-    const counted = countCell(count > 0 ? compact(count, this.table.unit) : "");
+    const counted = countCell(label);
     counted.title = this.table.unit === "ns" ? "" : exact(count);
     counted.style.setProperty("--share", `${(100 * count) / (this.largestCount || 1)}%`);
 
@@ -130,10 +136,10 @@ export class TableCells {
         return [element("td", { colSpan, className: "unknown" }, "not in the model")];
       }
       return [
-        ...[String(cost.uops), String(cost.latency), cycles(cost.rthroughput)].map((figure) =>
+        ...[String(cost.uops), String(cost.latency), cost.rthroughputLabel].map((figure) =>
           element("td", { className: "figure" }, figure),
         ),
-        ...ports.map((port) => portCell(table, port, cost.pressure, 2)),
+        ...ports.map((port) => portCell(table, port, cost, 2)),
       ];
     });
     const cold = count === 0 && this.largestCount > 0;
@@ -168,18 +174,14 @@ function codeCell(...content: (Node | string)[]): HTMLElement {
 }
 
 /** `reddest` is the pressure that gets the strongest colour. */
-function portCell(table: Table, port: number, pressure: number[], reddest: number): HTMLElement {
-  const busy = pressure[port] ?? 0;
+function portCell(table: Table, port: number, load: Totals, reddest: number): HTMLElement {
+  const busy = load.pressure[port] ?? 0;
   const cell = element("td", { className: "port" });
   if (busy > 0) {
-    cell.textContent = cycles(busy);
+    cell.textContent = load.pressureLabels[port] ?? "";
     cell.title = `${table.resources[port] ?? ""} of ${table.cpu.name}`;
     cell.classList.add("busy");
     cell.style.setProperty("--heat", `${Math.round(100 * Math.min(busy / reddest, 1))}%`);
   }
   return cell;
-}
-
-function cycles(value: number): string {
-  return value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0);
 }

@@ -9,6 +9,7 @@ enum Feature : uint64_t {
   BuildIds = 2,
   KernelRelease = 4,
   Architecture = 6,
+  CommandLine = 11,
   EventNames = 12,
   FolderLayout = 24,
 };
@@ -81,7 +82,8 @@ void Header::readFeatures(const InputFile &file, llvm::ArrayRef<Word> present) {
     if (table.rest().size() < sectionBytes) {
       isUnfinished = true;
     } else if (!llvm::is_contained(
-                   {BuildIds, KernelRelease, Architecture, EventNames, FolderLayout}, feature)) {
+                   {BuildIds, KernelRelease, Architecture, CommandLine, EventNames, FolderLayout},
+                   feature)) {
       table.bytes(sectionBytes);
     } else if (const std::optional<std::string> content = readSection(file, table)) {
       addFeature(feature, Fields(*content));
@@ -130,6 +132,10 @@ void Header::addFeature(uint64_t feature, Fields fields) {
     kernelRelease = fields.sizedString();
   } else if (feature == Architecture) {
     architecture = fields.sizedString();
+  } else if (feature == CommandLine) {
+    commandLine.clear();
+    for (uint32_t left = fields.half(); left > 0; --left)
+      commandLine.push_back(fields.sizedString().str());
   } else if (feature == EventNames) {
     const uint32_t count = fields.half();
     const uint32_t attributeBytes = fields.half();

@@ -48,6 +48,8 @@ public:
   std::map<std::string, std::string, std::less<>> buildIds;
   std::string architecture = "x86_64";
   std::string kernelRelease;
+  /// Of perf itself.
+  std::vector<std::string> commandLine;
   /// More records are in data.0, data.1 and so on, beside the file.
   bool isFolder = false;
   uint64_t dataBegin = 0;

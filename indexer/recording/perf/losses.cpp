@@ -1,15 +1,10 @@
 #include "indexer/recording/perf/losses.h"
 
 #include "indexer/profile/record.h"
+#include "indexer/recording/sample_choice.h"
+#include "indexer/support/units.h"
 
 namespace heatlens::perf {
-namespace {
-
-Problem::Severity severityOf(double share) {
-  return share >= 0.001 ? Problem::Severity::Warning : Problem::Severity::Info;
-}
-
-} // namespace
 
 void Losses::add(const Record &record) {
   Fields fields(record.body);
@@ -37,19 +32,11 @@ void Losses::report(std::vector<Problem> &problems) const {
     return;
   const double share = std::min(1.0, double(throttledTime_) / double(sampledTime_));
   problems.push_back(
-      {severityOf(share),
+      {severityOfLoss(share),
        text("The kernel throttled sampling {0:N} time{1}{2}. What ran then has no samples.",
             throttles_, throttles_ == 1 ? "" : "s",
-            sampledTime_ ? text(", for about {0:P1} of the time", share) : ""),
+            sampledTime_ ? text(", for about {0} of the time", percent(share)) : ""),
        "Record with a lower frequency, or raise kernel.perf_event_max_sample_rate."});
-}
-
-Problem lostSamplesProblem(uint64_t lost, uint64_t kept) {
-  const double share = double(lost) / (double(lost) + double(kept));
-  return {severityOf(share),
-          text("perf lost {0:N} sample{1}, {2:P1} of all. What ran then looks colder than it was.",
-               lost, lost == 1 ? "" : "s", share),
-          "Record with a lower frequency, or give perf larger buffers with -m."};
 }
 
 } // namespace heatlens::perf

@@ -31,6 +31,4 @@ private:
   std::map<uint64_t, uint64_t> throttledSince_;
 };
 
-Problem lostSamplesProblem(uint64_t lost, uint64_t kept);
-
 } // namespace heatlens::perf

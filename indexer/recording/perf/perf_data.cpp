@@ -167,4 +167,19 @@ void readPerfData(const InputFile &file, const RecordingOptions &options, BuildF
   reader->requireSamples(file.name());
 }
 
+bool isSurelyEmpty(const InputFile &file) {
+  Progress search;
+  try {
+    Header header(file);
+    forEachRecord(file, header, search, [&](const Record &record) {
+      if (record.type == RecordType::Sample)
+        search.cancel();
+      search.stopIfCancelled();
+    });
+    return true;
+  } catch (const std::exception &) {
+    return false;
+  }
+}
+
 } // namespace heatlens::perf

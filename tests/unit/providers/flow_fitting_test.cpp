@@ -1,4 +1,4 @@
-#include "providers/ports/flow_fitting.h"
+#include "providers/code/flow_fitting.h"
 
 #include <catch2/catch.hpp>
 

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import type { Call, Direction, Named } from "../protocol";
-import { amount, percent, plural } from "../text";
+import { plural } from "../text";
 import { functionRow, registerTree, type Row } from "../tree";
 import { contextsAt } from "./contexts";
 
@@ -62,8 +62,8 @@ async function rows(context: Context, path: string[], direction: Direction): Pro
 }
 
 function callRow(context: Context, call: Call): Row {
-  const figure = call.samples > 0 ? percent(call.share) : "";
-  const details = call.samples > 0 ? [amount(call.samples, context.folder?.summary?.unit)] : [];
+  const figure = call.samples > 0 ? call.shareLabel : "";
+  const details = call.samples > 0 ? [call.label] : [];
   const how = call.inlined ? "inlined" : call.calls > 0 ? plural(call.calls, "call") : "";
   return { ...functionRow(context, call, figure, details), description: how };
 }

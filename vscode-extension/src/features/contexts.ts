@@ -3,7 +3,7 @@ import type { Context } from "../context";
 import { placeOf, type Target } from "../place";
 import type { CallingContext, Contexts } from "../protocol";
 import { menuItem, separator, showMenu } from "../quickPick";
-import { chain, percent, plural, shortName } from "../text";
+import { chain, plural, shortName } from "../text";
 
 export function registerContexts(context: Context): void {
   context.command("heatlens.chooseContext", async (target: Target) =>
@@ -44,7 +44,7 @@ function chooseContext(context: Context, found: Contexts): Promise<void> {
 }
 
 /** Contexts of one function differ mostly in their nearest callers, so those come first. */
-function describe({ frames, share, depth }: CallingContext) {
+function describe({ frames, shareLabel, depth }: CallingContext) {
   const callers = frames
     .slice(0, -1)
     .map((frame) => `‹ ${shortName(frame.displayName, 28)}`)
@@ -53,7 +53,7 @@ function describe({ frames, share, depth }: CallingContext) {
   while (inLabel < callers.length && callers.slice(0, inLabel + 1).join(" ").length <= 60)
     inLabel++;
   return {
-    label: `${percent(share)}  ${callers.slice(0, inLabel).join(" ") || "no caller recorded"}`,
+    label: `${shareLabel}  ${callers.slice(0, inLabel).join(" ") || "no caller recorded"}`,
     description: `depth ${depth}`,
     detail: callers.slice(inLabel).join(" "),
   };

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import type { HeatStore } from "../heatStore";
-import { type Mark, marksOf } from "../marks";
+import type { Mark } from "../protocol";
 
 interface Style {
   /** Gutter icons cannot use theme colours. The shape tells as much, for those who see no hue. */
@@ -42,13 +42,15 @@ export function registerDecorations(context: Context, heat: HeatStore): void {
   heat.onDraw((editor, file) => {
     const { document } = editor;
     const hinted = vscode.workspace.getConfiguration("heatlens", document).get("inlayHints");
-    const marks = file ? marksOf(file, !hinted) : [];
-    const palette = file?.changes?.length ? "grey" : "level";
-    const typeOf = (mark: Mark) => mark.change ?? `${palette}${mark.level}`;
+    const marks = file?.marks ?? [];
+    const palette = file?.changes.length ? "grey" : "level";
+    const typeOf = (mark: Mark) => mark.trend ?? `${palette}${mark.level}`;
     for (const [name, type] of types) {
       const decorations = marks
         .filter((mark) => typeOf(mark) === name && mark.line < document.lineCount)
-        .map(({ line, caption }): vscode.DecorationOptions => {
+        .map(({ line, change, count, calls }): vscode.DecorationOptions => {
+          // A change holds the count. With inlay hints on, those show it.
+          const caption = [change ?? (hinted ? "" : count), calls].filter(Boolean).join(" · ");
           const { end } = document.lineAt(line).range;
           const renderOptions = caption ? { after: { contentText: caption } } : undefined;
           return { range: new vscode.Range(end, end), renderOptions };

@@ -27,6 +27,11 @@ export function registerFlameGraph(context: Context): void {
       invalidate();
       return;
     }
+    if (message.type === "matched") {
+      const text = await context.request("heatlens/shareLabel", { share: message.share });
+      await post({ type: "matched", text });
+      return;
+    }
     try {
       await context.execute("heatlens.openFrame", {
         folder: context.folder?.uri,
@@ -64,7 +69,7 @@ async function graph(context: Context): Promise<ToFlameGraph> {
   try {
     const root = await context.request("heatlens/flameGraph", { folder: context.folder?.uri });
     return root?.value
-      ? { type: "graph", root, unit: context.folder?.summary?.unit }
+      ? { type: "graph", root }
       : { type: "notice", text: "There are no samples to draw." };
   } catch (error) {
     return { type: "notice", text: messageOf(error) };

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Context } from "../context";
 import type { Hottest } from "../protocol";
-import { fileAndLine, percent, withoutIcons } from "../text";
+import { fileAndLine, withoutIcons } from "../text";
 import { functionRow, registerTree, type Row } from "../tree";
 
 export function registerHottest(context: Context): void {
@@ -34,10 +34,10 @@ function emptyRow(label: string): Row {
 }
 
 function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): Row {
-  const row = functionRow(context, cost, percent(cost.selfShare), [
-    `${percent(cost.selfShare)} in its own instructions`,
-    `${percent(cost.totalShare)} with the code inlined into it`,
-    `${percent(cost.inclusiveShare)} with everything under it`,
+  const row = functionRow(context, cost, cost.selfLabel, [
+    `${cost.selfLabel} in its own instructions`,
+    `${cost.totalLabel} with the code inlined into it`,
+    `${cost.inclusiveLabel} with everything under it`,
   ]);
   row.description = cost.location ? place(cost.location) : "no source";
   if (cost.location) row.command = open(cost.location);

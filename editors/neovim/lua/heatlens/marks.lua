@@ -8,7 +8,10 @@ local M = {}
 
 local namespace = vim.api.nvim_create_namespace("heatlens")
 local bars = { "▏", "▎", "▍", "▌", "▊" }
-local least_call_share = 0.005
+local trends = {
+  slower = { sign = "▲", group = "HeatlensHotter" },
+  faster = { sign = "▼", group = "HeatlensCooler" },
+}
 -- Under the signs of diagnostics, where the column has room for only one.
 local sign_priority = 7
 
@@ -30,32 +33,27 @@ end
 ---@param marks heatlens.Marks
 ---@param answers heatlens.Answers
 local function add_heat(marks, answers)
-  for _, line in ipairs(answers.heat.lines) do
-    if line.level > 0 then
-      marks[line.line] =
-        { sign_text = bars[line.level], sign_hl_group = "HeatlensLevel" .. line.level }
+  local changed = {} ---@type table<integer, string?>
+  for _, mark in ipairs(answers.heat.marks) do
+    local trend = trends[mark.trend]
+    marks[mark.line] = {
+      sign_text = trend and trend.sign or bars[mark.level],
+      sign_hl_group = trend and trend.group or "HeatlensLevel" .. mark.level,
+    }
+    if mark.change then
+      append(marks, mark.line, mark.change)
+      changed[mark.line] = mark.count
     end
   end
   for _, hint in ipairs(answers.hints) do
-    append(marks, hint.position.line, hint.label --[[@as string]])
-  end
-  for _, line in ipairs(answers.heat.lines) do
-    if (line.callShare or 0) >= least_call_share then
-      append(marks, line.line, ("%.1f%% in calls"):format(100 * line.callShare), "HeatlensLevel1")
+    -- A change holds the count.
+    if hint.label ~= changed[hint.position.line] then
+      append(marks, hint.position.line, hint.label --[[@as string]])
     end
   end
-end
-
----@param marks heatlens.Marks
----@param changes heatlens.Change[]
-local function add_changes(marks, changes)
-  for _, change in ipairs(changes) do
-    if change.significant then
-      local is_hotter = change.share > change.baseShare
-      local group = is_hotter and "HeatlensHotter" or "HeatlensCooler"
-      append(marks, change.line, change.label, group)
-      marks[change.line].sign_text = is_hotter and "▲" or "▼"
-      marks[change.line].sign_hl_group = group
+  for _, mark in ipairs(answers.heat.marks) do
+    if mark.calls then
+      append(marks, mark.line, mark.calls, "HeatlensLevel1")
     end
   end
 end
@@ -84,7 +82,6 @@ end
 function M.draw(buffer, answers)
   local marks = {} ---@type heatlens.Marks
   add_heat(marks, answers)
-  add_changes(marks, answers.heat.changes or {})
   vim.api.nvim_buf_call(buffer, function()
     add_lenses(marks, answers.lenses)
   end)

@@ -41,7 +41,7 @@ end
 function M.functions(limit)
   list("Hottest functions", limit, function(hottest)
     return vim.tbl_map(function(cost)
-      local text = ("%.1f%% self  %s"):format(100 * cost.selfShare, cost.displayName)
+      local text = cost.selfLabel .. " self  " .. cost.displayName
       return type(cost.location) == "table" and entry(cost.location, text) or { text = text }
     end, hottest.functions)
   end)

@@ -6,23 +6,18 @@
 ---@field message string
 ---@field fix string
 
----@class heatlens.Line
+---@class heatlens.Mark
 ---@field line integer
----@field count number
 ---@field level integer 0 never sampled, 1 cold or warm, 2 to 5 hot
----@field callShare? number
-
----@class heatlens.Change
----@field line integer
----@field baseShare number
----@field share number
----@field significant boolean
----@field label string
+---@field trend? "slower"|"faster"
+---@field change? string
+---@field count? string
+---@field calls? string
 
 ---@class heatlens.FileHeat
 ---@field state "ready"|"loading"
----@field lines heatlens.Line[]
----@field changes? heatlens.Change[]
+---@field lines table[]
+---@field marks heatlens.Mark[]
 ---@field problems heatlens.Problem[]
 
 ---@class heatlens.Choice
@@ -45,5 +40,5 @@
 ---@field folders heatlens.Folder[]
 
 ---@class heatlens.Hottest
----@field functions { displayName: string, selfShare: number, location?: lsp.Location|vim.NIL }[]
+---@field functions { displayName: string, selfLabel: string, location?: lsp.Location|vim.NIL }[]
 ---@field lines { location: lsp.Location, label: string, text: string }[]

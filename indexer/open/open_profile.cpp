@@ -1,0 +1,179 @@
+#include "indexer/open/open_profile.h"
+
+#include "indexer/jobs/cache.h"
+#include "indexer/jobs/store.h"
+#include "indexer/open/read_recording.h"
+#include "indexer/profile/readers.h"
+#include "indexer/support/archive.h"
+#include <llvm/Support/xxhash.h>
+
+namespace heatlens {
+namespace {
+
+/// Timestamps are coarse and can be restored, so the content counts too.
+std::string versionOf(const InputFile &file) {
+  return text("{0} {1} {2}", cache::revision(), packed(file.stamp()), fingerprintOf(file));
+}
+
+/// A recording keeps its index when it is renamed to make way for the next, since by then its
+/// binary has been rebuilt.
+std::string entryOfRecording(const InputFile &file, const RecordingOptions &options) {
+  const FileStamp &stamp = file.stamp();
+  return cache::entryPath(
+      text("{0} {1} {2} {3}", stamp.size, stamp.inode, stamp.modifiedNanoseconds, packed(options)) +
+          file.readUpTo(0, recordingStartBytes),
+      text("{0} {1}{2}", index_format::version, cache::revision(),
+           FileStamp::of(options.binary).changedNanoseconds),
+      ".index");
+}
+
+/// Null if it is missing or damaged.
+IndexPointer openCached(const std::string &entry, const std::string &name) {
+  try {
+    auto cached = std::make_shared<ProfileIndex>(InputFile(entry, name), entry);
+    cache::markUsed(entry);
+    return cached;
+  } catch (const Error &) {
+    return nullptr;
+  }
+}
+
+double shareWithLines(const ProfileIndex &index) {
+  const Recording &recording = index.recording();
+  return 1 - index.info().shareOf(recording.noDebugInfo + recording.kernel + recording.jit);
+}
+
+void copyFile(const InputFile &from, OutputFile &to, const Progress &progress) {
+  for (uint64_t done = 0; done < from.size(); done += defaultChunkBytes) {
+    progress.report("Copying the index", done, from.size());
+    to.append(from.readUpTo(done, defaultChunkBytes));
+  }
+  from.failIfChanged();
+}
+
+void build(const std::string &name, OutputFile &out, const Progress &progress,
+           llvm::function_ref<void(IndexBuilder &)> fill) {
+  IndexBuilder builder(name, out, progress);
+  fill(builder);
+  builder.finish();
+}
+
+IndexPointer openWritten(const OutputFile &out, const std::string &name, std::string entry = "") {
+  return std::make_shared<ProfileIndex>(
+      InputFile(text("/proc/self/fd/{0}", out.descriptor()), name), std::move(entry));
+}
+
+/// The cache keeps the new index if `isWorthKeeping`.
+IndexPointer buildEntry(const std::string &entry, const std::string &name, const Progress &progress,
+                        llvm::function_ref<void(IndexBuilder &)> fill,
+                        llvm::function_ref<bool(const ProfileIndex &)> isWorthKeeping) {
+  if (!cache::isWritable())
+    return buildTemporaryIndex(name, progress, fill);
+  OutputFile out(entry, OutputFile::Leftovers::Leave);
+  build(name, out, progress, fill);
+  // Opened first, so that it does not matter what other processes do to the cache.
+  IndexPointer index = openWritten(out, name, entry);
+  if (!isWorthKeeping(*index))
+    return index;
+  try {
+    out.commit();
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): the cache may be deleted.
+  }
+  cache::makeRoom(entry);
+  return index;
+}
+
+// An earlier index may be all that is left of the recorded build, so only a better one replaces it.
+IndexPointer openRecording(const InputFile &file, const RecordingOptions &options,
+                           const Progress &progress) {
+  const std::string entry = entryOfRecording(file, options);
+  IndexPointer earlier = openCached(entry, file.name());
+  if (earlier && !couldGainLines(file.name(), options, earlier->recording(), progress))
+    return earlier;
+  const uint64_t fingerprint = fingerprintOf(file);
+  const std::string storeKey = text("index {0} {1}", fingerprint, packed(options));
+  std::vector<std::string> others = cache::otherVersionsOf(entry);
+  others.push_back(store::pathOfFile(storeKey));
+  for (const std::string &other : others)
+    earlier = earlier ? earlier : openCached(other, file.name());
+
+  const auto isNoWorse = [&](const ProfileIndex &index) {
+    return !earlier || shareWithLines(index) > shareWithLines(*earlier) - 0.01;
+  };
+  try {
+    const IndexPointer index = buildEntry(
+        entry, file.name(), progress,
+        [&](IndexBuilder &builder) {
+          builder.info.fingerprint = fingerprint;
+          // The text that release 0.1.0 kept for the recording goes by this.
+          builder.info.identity = earlier ? earlier->info().identity : 0;
+          readRecording(file, options, builder);
+        },
+        // The user may yet supply the files of a recording that has no lines at all.
+        [&](const ProfileIndex &built) {
+          return isNoWorse(built) &&
+                 llvm::any_of(built.recording().modules, std::mem_fn(&RecordedModule::hasLines));
+        });
+    if (!isNoWorse(*index))
+      return earlier;
+    if (index->info().format == ProfileFormat::Perf && dependsOnLooseBinaries(index->recording()))
+      store::keepFile(storeKey, entry);
+    return index;
+  } catch (const Error &) {
+    if (!earlier)
+      throw;
+    return earlier;
+  }
+}
+
+} // namespace
+
+uint64_t fingerprintOf(const InputFile &file) {
+  constexpr uint64_t pieces = 16;
+  constexpr uint64_t pieceBytes = 16 << 10;
+  std::string sampled = std::to_string(file.size());
+  const uint64_t lastStart = file.size() - std::min(file.size(), pieceBytes);
+  for (uint64_t piece = 0; piece <= pieces; ++piece)
+    sampled += file.readUpTo(lastStart * piece / pieces, pieceBytes);
+  return llvm::xxh3_64bits(sampled);
+}
+
+IndexPointer openProfile(const std::string &path, const Progress &progress,
+                         const RecordingOptions &options, ExportedIndex exported) {
+  InputFile file = openProfileFile(path);
+  if (file.readUpTo(0, index_format::magic.size()) == index_format::magic) {
+    if (exported == ExportedIndex::MapInPlace)
+      return std::make_shared<ProfileIndex>(std::move(file));
+    OutputFile copy = cache::scratchFile();
+    copyFile(file, copy, progress);
+    return openWritten(copy, path);
+  }
+
+  if (looksLikeRecording(file.readUpTo(0, recordingStartBytes)))
+    return openRecording(file, options, progress);
+  if (!(options.process + options.thread).empty())
+    fail("{0}: this is a sample profile, which does not tell processes or threads apart", path);
+  const std::string entry = cache::entryPath(canonicalPath(path), versionOf(file), ".index");
+  if (IndexPointer cached = openCached(entry, path))
+    return cached;
+  return buildEntry(
+      entry, path, progress, [&](IndexBuilder &builder) { readProfile(file, builder); },
+      [](const ProfileIndex &) { return true; });
+}
+
+IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progress,
+                                 llvm::function_ref<void(IndexBuilder &)> fill) {
+  OutputFile out = cache::scratchFile();
+  build(name, out, progress, fill);
+  return openWritten(out, name);
+}
+
+void exportIndex(const ProfileIndex &index, const std::string &path, const Progress &progress) {
+  index.checkAllPages();
+  OutputFile out(path);
+  copyFile(index.file(), out, progress);
+  out.sync();
+  out.commit();
+}
+
+} // namespace heatlens

@@ -1,0 +1,93 @@
+#include "indexer/open/read_recording.h"
+
+#include "indexer/profile/foreign_formats.h"
+#include "indexer/profile/readers.h"
+#include "indexer/recording/branch_profile.h"
+#include "indexer/recording/folded_stacks.h"
+#include "indexer/recording/modules.h"
+#include "indexer/recording/perf/format.h"
+#include "indexer/recording/perf/perf_data.h"
+#include "indexer/recording/perf_script.h"
+#include "indexer/recording/pprof.h"
+#include "indexer/recording/stack_indexer.h"
+
+namespace heatlens {
+
+InputFile openProfileFile(const std::string &path) {
+  const std::string main = joinPath(path, "data");
+  return InputFile(llvm::sys::fs::is_regular_file(main) ? main : path, path);
+}
+
+bool looksLikeRecording(llvm::StringRef start) {
+  if (start.starts_with(perf::magic) || looksLikePprof(start))
+    return !looksLikeProfile(start);
+  return !looksLikeProfile(start) && !foreignFormatOf(start) &&
+         (looksLikePerfScript(start) || looksLikeFoldedStacks(start));
+}
+
+void readRecording(const InputFile &file, const RecordingOptions &options, IndexBuilder &builder) {
+  const Progress &progress = builder.progress();
+  const std::string start = file.readUpTo(0, recordingStartBytes);
+  StackSet set;
+  BuildFinder builds(file.name(), options.binary, set.recording.modules, progress);
+  EarlyReaders readers(progress);
+  ProfileFormat format = ProfileFormat::Perf;
+  if (start.starts_with(perf::magic)) {
+    perf::readPerfData(file, options, builds, set, progress, [&] {
+      if (set.branchStacks.empty())
+        readers.start(set, builds);
+    });
+  } else if (looksLikePprof(start)) {
+    format = ProfileFormat::Pprof;
+    readPprof(file, options, set);
+  } else if (!looksLikePerfScript(start)) {
+    format = ProfileFormat::Folded;
+    readFoldedStacks(file, options, set, progress);
+  } else {
+    readPerfScript(file, options, set, progress);
+  }
+  file.failIfChanged();
+  prepareModules(file.name(), builds, set);
+  if (!set.branchStacks.empty() && indexBranches(file.name(), builds, set, builder))
+    return;
+  set.dropUnused();
+  resolveAddresses(file.name(), builds, set, readers, progress);
+  builder.info.format = format;
+  indexStacks(set, builder);
+}
+
+bool couldGainLines(const std::string &name, const RecordingOptions &options,
+                    const Recording &recording, const Progress &progress) {
+  uint64_t total = 0;
+  for (const RecordedModule &module : recording.modules)
+    addCount(total, module.weight);
+  BuildFinder builds(name, options.binary, recording.modules, progress);
+  for (const auto &[id, module, found] : llvm::enumerate(
+           llvm::ArrayRef(recording.modules).take_front(recording.found.size()), recording.found)) {
+    if (found == Recording::Found::DebugInformation)
+      continue;
+    const bool isWorthDownload = module.weight > total / 100;
+    if (foundOf(isWorthDownload ? builds.find(id) : builds.findHere(id)) > found)
+      return true;
+  }
+  return llvm::any_of(recording.missingFiles,
+                      [](const std::string &path) { return llvm::sys::fs::exists(path); });
+}
+
+std::vector<std::string> awaitedFiles(const Recording &recording) {
+  std::vector<std::string> paths = recording.missingFiles;
+  for (const auto &[module, found] : llvm::zip(recording.modules, recording.found))
+    if (found != Recording::Found::DebugInformation && module.path.starts_with('/'))
+      llvm::append_values(paths, module.path, module.path + ".debug",
+                          systemDebugFile(module.buildId));
+  return paths;
+}
+
+bool dependsOnLooseBinaries(const Recording &recording) {
+  return llvm::any_of(recording.modules, [](const RecordedModule &module) {
+    return module.hasLines && !isSystemFile(module.path) &&
+           (module.buildId.empty() || !llvm::sys::fs::exists(perfCacheEntry(module.buildId)));
+  });
+}
+
+} // namespace heatlens

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "indexer/support/error.h"
+
+#include <string>
+#include <vector>
+
+namespace heatlens {
+
+/// What a perf or pprof recording has beyond counts by context. An index stores this with pack(),
+/// so a change here is a change of the index format. A weight is a sum of sample periods.
+
+struct RecordedModule {
+  std::string path;
+  std::string buildId;
+  uint64_t weight = 0;
+  bool hasLines = false;
+};
+
+struct InstructionWeight {
+  uint64_t offset = 0; ///< From the start of the symbol.
+  uint64_t weight = 0;
+};
+
+/// A function of the symbol table, with all that is inlined into it.
+struct RecordedSymbol {
+  std::string name;
+  uint32_t module = 0;
+  uint64_t size = 0;
+  uint64_t weight = 0;
+  std::vector<InstructionWeight> instructions;
+};
+
+struct FunctionWeight {
+  std::string name;
+  uint64_t weight = 0;
+};
+
+struct Recording {
+  std::vector<std::string> events;
+  std::vector<RecordedModule> modules;
+  std::vector<RecordedSymbol> symbols;
+  /// Each source function with the code that is inlined into it, wherever it is inlined itself.
+  std::vector<FunctionWeight> withInlined;
+  uint64_t kernel = 0;
+  uint64_t jit = 0;
+  uint64_t noDebugInfo = 0;
+  std::vector<Problem> problems;
+  /// A UnitMap of the sampled lines. With it, the index outlives the binaries.
+  std::string sites;
+
+  // An older index ends here, or after any of the following.
+
+  /// For each module, what was found of it.
+  enum class Found { Nothing, Program, DebugInformation };
+  std::vector<Found> found;
+  /// Parts of the debug information that were not there.
+  std::vector<std::string> missingFiles;
+};
+
+/// How to read a recording. Empty strings choose everything, or the first event.
+struct RecordingOptions {
+  std::string event;
+  std::string process;
+  std::string thread;
+  /// Takes the place of the recorded file that has its build id or its name.
+  std::string binary;
+};
+
+} // namespace heatlens

@@ -1,0 +1,47 @@
+#include "indexer/recording/perf/runs.h"
+
+#include "indexer/profile/record.h"
+
+namespace heatlens::perf {
+
+Runs::Runs(const Header &header) : header_(header) {
+  const llvm::ArrayRef<std::string> words = header.commandLine;
+  const auto *marker = llvm::find(words, repeatMarker);
+  const auto *dashes = llvm::find(words, "--");
+  isRepeated_ = words.end() - marker > 2;
+  if (isRepeated_)
+    command_.assign(marker + 2, words.end());
+  else if (dashes != words.end() &&
+           !llvm::is_contained(llvm::make_range(words.begin(), dashes), "--pid"))
+    command_.assign(dashes + 1, words.end());
+  else
+    command_ = words;
+}
+
+void Runs::add(const Record &record) {
+  Fields fields(record.body);
+  if (record.type == RecordType::Exit) {
+    noteTime(header_.timeOf(record));
+  } else if (const bool isExec = record.type == RecordType::Comm && record.hasFlag(13); isExec) {
+    noteTime(header_.timeOf(record));
+    const uint32_t process = fields.half();
+    loop_ = loop_.value_or(process);
+    // Until here, a child of the loop was the shell still.
+    if (const auto child = runs_.find(process); child != runs_.end() && child->second == none)
+      child->second = count_++;
+  } else if (record.type == RecordType::Fork && isRepeated_) {
+    const uint32_t process = fields.half();
+    const uint32_t parent = fields.half();
+    if (process != parent && (parent == loop_ || runs_.contains(parent)))
+      runs_[process] = runOf(parent);
+  }
+}
+
+uint32_t Runs::runOf(uint32_t process) const {
+  if (!isRepeated_)
+    return 0;
+  const auto found = runs_.find(process);
+  return found == runs_.end() ? none : found->second;
+}
+
+} // namespace heatlens::perf

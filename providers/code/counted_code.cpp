@@ -1,0 +1,130 @@
+#include "providers/code/counted_code.h"
+
+#include "indexer/profile/names.h"
+#include "providers/code/flow_fitting.h"
+#include "providers/code/row_counts.h"
+
+namespace heatlens {
+namespace {
+
+/// Works out how often blocks ran from the counts of their lines.
+class BlockCounter {
+public:
+  using CountOf = llvm::function_ref<Count(const CodeRow &)>;
+
+  BlockCounter(CountedCode &code, bool takesLeast, CountOf countOf)
+      : code_(code), takesLeast_(takesLeast), countOf_(countOf) {}
+
+  void count() {
+    std::vector<Evidence> evidence;
+    for (uint32_t id = 0; id < code_.graph.blocks.size(); ++id) {
+      const Count count = ofBlock(id);
+      code_.blockCounts[id] = count.value_or(0);
+      evidence.push_back(count ? Evidence::Shared : Evidence::None);
+    }
+    for (const auto &[place, owner] : owners_)
+      if (owner != none)
+        evidence[owner] = Evidence::Own;
+    preferWaysWithoutCalls(code_.graph, code_.blockCounts);
+    if (!code_.isRough)
+      capByFlow(code_.graph, evidence, code_.blockCounts);
+  }
+
+private:
+  /// Branch records end at calls, so the stretches between them are separate estimates.
+  Count ofBlock(uint32_t id) {
+    const FlowGraph::Block &block = code_.graph.blocks[id];
+    uint64_t sum = 0;
+    uint32_t stretches = 0;
+    for (uint32_t begin = block.begin, at = begin; at < block.end; ++at)
+      if (at + 1 == block.end || code_.instructions[at].flow == Instruction::Flow::Call)
+        if (const Count count = ofStretch(id, std::exchange(begin, at + 1), at + 1)) {
+          addCount(sum, *count);
+          ++stretches;
+        }
+    return stretches ? Count(sum / stretches) : std::nullopt;
+  }
+
+  /// Code that was moved keeps its line, so one instruction's count says little.
+  Count ofStretch(uint32_t block, uint32_t begin, uint32_t end) {
+    llvm::SmallVector<uint64_t> counts;
+    const CodeRow *last = nullptr;
+    for (uint32_t at = begin; at < end; ++at)
+      if (const CodeRow *row = code_.instructions[at].row; row && row != std::exchange(last, row))
+        if (const Count count = countOf_(*row)) {
+          counts.push_back(*count);
+          uint32_t &owner =
+              owners_.try_emplace({row->scope, row->line, row->discriminator}, block).first->second;
+          owner = owner == block ? owner : none;
+        }
+    std::ranges::sort(counts);
+    return counts.empty() ? std::nullopt : Count(counts[takesLeast_ ? 0 : (counts.size() - 1) / 2]);
+  }
+
+  CountedCode &code_;
+  const bool takesLeast_;
+  const CountOf countOf_;
+  /// For each scope, line and discriminator, the one block that has it, or none if several have.
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> owners_;
+};
+
+const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit,
+                                     const FunctionCode &function) {
+  const auto isThis = [&](llvm::StringRef name) { return stemOf(name) == stemOf(function.name); };
+  for (const RecordedSymbol &symbol : file.snapshot.index->recording().symbols)
+    if (symbol.size == function.bytes.size() && llvm::any_of(foldedNames(symbol.name), isThis) &&
+        (unit.binary.empty() || unit.module == symbol.module))
+      return &symbol;
+  return nullptr;
+}
+
+} // namespace
+
+CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+                         bool isIntel, const Progress &progress)
+    : instructions(disassemble(unit.code, function, *unit.symbols, isIntel)), graph(instructions),
+      blockCounts(graph.blocks.size()) {
+  if (!mayHaveSamples(file, function))
+    return;
+  const bool isRecording = file.snapshot.index->info().isRecording();
+  const RecordedSymbol *symbol = isRecording && !file.isEdited && file.snapshot.pin.steps.empty()
+                                     ? recordedSymbol(file, unit, function)
+                                     : nullptr;
+  if (symbol) {
+    samples.resize(instructions.size());
+    for (const auto &[offset, weight] : symbol->instructions) {
+      const size_t at = std::ranges::upper_bound(instructions, function.address + offset, {},
+                                                 &Instruction::address) -
+                        instructions.begin() - 1;
+      addCount(samples[at], weight);
+      addCount(blockCounts[graph.blockOf[at]], weight);
+    }
+  } else if (file.isEdited) {
+    isRough = true;
+    BlockCounter(*this, false, [&](const CodeRow &row) {
+      const LineHeat *line = file.heatAt(file.ownLine(unit, function, row));
+      return line ? line->count : std::nullopt;
+    }).count();
+  } else {
+    isRough = isRecording;
+    const RowCounts counts = countRows(file, unit, function, progress);
+    BlockCounter(*this, counts.areUpperBounds && !isRecording, counts.of).count();
+  }
+}
+
+bool mayHaveSamples(const FileCode &file, const FunctionCode &function) {
+  const IndexPointer &index = file.snapshot.index;
+  const auto isSampled = [&](llvm::StringRef name) {
+    return llvm::any_of(index->findVariants(name),
+                        [&](FunctionId id) { return index->totals(id).inclusive > 0; });
+  };
+  const auto isFoldedWithIt = [&](const RecordedSymbol &symbol) {
+    return symbol.size == function.bytes.size() &&
+           llvm::is_contained(foldedNames(symbol.name), stemOf(function.name));
+  };
+  return index &&
+         (isSampled(function.name) || llvm::any_of(index->recording().symbols, isFoldedWithIt) ||
+          (!function.scopes.empty() && isSampled(function.scopes.front().function)));
+}
+
+} // namespace heatlens

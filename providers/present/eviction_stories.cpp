@@ -1,0 +1,258 @@
+#include "providers/present/eviction_stories.h"
+
+#include "indexer/profile/names.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace heatlens {
+namespace {
+
+using Tone = TextPage::Tone;
+
+std::string capitalized(std::string sentence) {
+  sentence[0] = llvm::toUpper(sentence[0]);
+  return sentence;
+}
+
+std::string useOf(const LiveRange &range) {
+  const RangeFeatures &features = range.features;
+  const double uses = features.reads + features.writes + features.readWrites;
+  return text("{0} times a call over {1}",
+              uses < 0.01 ? "under 0.01"
+              : uses < 10 ? text("{0:F2}", uses)
+                          : shortCount(std::min(uses, 1e18)),
+              plural(features.size, "instruction"));
+}
+
+bool isInLoop(const FunctionAllocation &function, const Spill &spill, uint32_t loop) {
+  uint32_t at = spill.loop;
+  while (at != none && at != loop)
+    at = function.loops[at].parent;
+  return at == loop;
+}
+
+std::string countLabelOf(const FunctionEvictions &function, const FileEvictions &file,
+                         uint32_t spill) {
+  return function.counts.empty()
+             ? text("×{0:F2}", function.allocation->spills[spill].frequency)
+             : countLabel(function.counts[spill],
+                          file.code->snapshot.index->info().has(ProfileInfo::Time));
+}
+
+} // namespace
+
+const char *nameOf(RangeFate fate) {
+  return std::array{"reassigned", "split", "partly spilled", "rematerialised",
+                    "spilled"}[size_t(fate)];
+}
+
+std::string describeLoss(const FunctionEvictions &function, const Loss &loss) {
+  const ValueWording &wording = function.wording;
+  const LiveRange &winner = loss.eviction->winner;
+  const RangeFate fate = loss.victim->fate;
+  return text("{0} took {1} from {2} at {3}, and that was then {4}.",
+              capitalized(wording.label(winner.value)), loss.eviction->registerName,
+              wording.label(loss.victim->value), wording.where(winner.hottestUse),
+              fate == RangeFate::Reassigned       ? "given " + loss.victim->finalRegister
+              : fate == RangeFate::Split          ? "split among other registers"
+              : fate == RangeFate::Rematerialized ? "computed again where it is needed"
+                                                  : nameOf(fate));
+}
+
+std::string explainLoss(const FunctionEvictions &function, const Loss &loss) {
+  const LiveRange &winner = loss.eviction->winner;
+  const LiveRange &victim = *loss.victim;
+  std::string reason =
+      loss.eviction->isForHint
+          ? "The winner is copied to or from that register, so having it saves a move."
+      : std::isinf(winner.weight)
+          ? "The winner is too short-lived to be spilled, so it must have a register."
+          : text("By the compiler's estimate the winner is used {0}, and {1} {2}: a weight of "
+                 "{3:F3} against {4:F3}.",
+                 useOf(winner), function.wording.label(victim.value), useOf(victim), winner.weight,
+                 victim.weight);
+  if (winner.features.inductionUpdates > 0)
+    reason += " The winner is updated on each turn of a loop, which counts extra.";
+  if (victim.features.isRematerializable)
+    reason += " The victim can be computed again, which halves its weight.";
+  if (victim.features.brokenHints)
+    reason += " Moving the victim costs a copy.";
+  return reason;
+}
+
+std::string explainSpill(const FileEvictions &file, const FunctionEvictions &function,
+                         uint32_t index) {
+  const FunctionAllocation &allocation = *function.allocation;
+  const Spill &spill = allocation.spills[index];
+  const std::vector<uint32_t> &calls = allocation.values[spill.value].calls;
+  const Loss loss = lossBehind(allocation, spill);
+  std::string story = text("{0} is {1} here", capitalized(function.wording.label(spill.value)),
+                           spill.isReload ? "reloaded" : "spilled");
+  story += loss.victim ? text(": {0} took {1} from it at {2}.",
+                              function.wording.label(loss.eviction->winner.value),
+                              loss.eviction->registerName,
+                              function.wording.where(loss.eviction->winner.hottestUse))
+                       : ". Nothing evicted it: no register was free for it.";
+  if (!coldCallsBehind(file, function, index).empty())
+    story +=
+        text(" It has to outlive {0}, on a cold path. Without that, registers would be enough.",
+             describeCalls(function, calls));
+  else if (spill.pressure.live > spill.pressure.available)
+    story += text(" In this {0}, {1}.", spill.loop == none ? "block" : "loop",
+                  describePressure(spill.pressure));
+  else if (!calls.empty())
+    story += text(" It has to outlive {0}, and calls preserve few registers or none.",
+                  describeCalls(function, calls));
+  return story;
+}
+
+std::string summarizeSpills(llvm::ArrayRef<Finding> spills) {
+  std::vector<std::string> parts;
+  for (const bool isReload : {true, false}) {
+    llvm::MapVector<std::string, std::set<std::string>, std::map<std::string, unsigned>> byName;
+    for (const auto &[function, index] : spills)
+      if (const Spill &spill = function->allocation->spills[index]; spill.isReload == isReload) {
+        const Value &value = function->allocation->values[spill.value];
+        byName[!value.variable.empty()  ? printable(value.variable)
+               : value.constant.empty() ? "temporary"
+                                        : "constant"]
+            .insert(value.variable.empty() ? std::to_string(value.origin) : value.part);
+      }
+    auto ranked = byName.takeVector();
+    std::ranges::stable_partition(ranked,
+                                  [](const auto &entry) { return entry.first != "temporary"; });
+    std::vector<std::string> names;
+    for (const auto &[name, members] : llvm::ArrayRef(ranked).take_front(2))
+      names.push_back(members.size() > 1 ? text("{0} ×{1}", name, members.size()) : name);
+    if (!names.empty())
+      parts.push_back((isReload ? "reload " : "spill ") + llvm::join(names, ", ") +
+                      (ranked.size() > 2 ? text(" +{0}", ranked.size() - 2) : ""));
+  }
+  return llvm::join(parts, " · ");
+}
+
+std::string countSpills(llvm::ArrayRef<Finding> spills) {
+  const size_t reloads = llvm::count_if(spills, [](const Finding &found) {
+    return found.function->allocation->spills[found.index].isReload;
+  });
+  return reloads == 0
+             ? plural(spills.size(), "hot spill")
+             : plural(reloads, "hot reload") +
+                   (reloads < spills.size() ? ", " + plural(spills.size() - reloads, "hot spill")
+                                            : "");
+}
+
+std::string captionOfLoop(const Finding &loop) {
+  const FunctionAllocation &allocation = *loop.function->allocation;
+  const Pressure &tightest = *std::ranges::max_element(
+      allocation.loops[loop.index].pressures, {}, [](const Pressure &pressure) {
+        return double(pressure.live) / std::max(1U, pressure.available);
+      });
+  std::vector<Finding> inside;
+  for (const uint32_t spill : loop.function->hotSpills)
+    if (isInLoop(allocation, allocation.spills[spill], loop.index))
+      inside.push_back({loop.function, spill});
+  return text("{0} for {1} {2} registers{3}", plural(tightest.live, "live value"),
+              tightest.available, tightest.kind, inside.empty() ? "" : " · " + countSpills(inside));
+}
+
+std::vector<std::string> storyOf(const FunctionEvictions &function, uint32_t value) {
+  const FunctionAllocation &allocation = *function.allocation;
+  const auto isIt = [&, &wanted = allocation.values[value]](uint32_t other) {
+    return allocation.values[other].variable == wanted.variable &&
+           function.wording.ownLine(allocation.values[other].declaration) ==
+               function.wording.ownLine(wanted.declaration);
+  };
+  std::vector<Loss> losses;
+  std::vector<Loss> wins;
+  for (const Eviction &eviction : allocation.evictions)
+    for (const LiveRange &victim : eviction.victims)
+      if (isIt(victim.value) || isIt(eviction.winner.value))
+        (isIt(victim.value) ? losses : wins).push_back({&eviction, &victim});
+  std::vector<std::string> story;
+  for (const bool isReload : {false, true}) {
+    std::set<std::string> places;
+    size_t count = 0;
+    for (const Spill &spill : allocation.spills)
+      if (isIt(spill.value) && spill.isReload == isReload && ++count && places.size() < 4)
+        places.insert(function.wording.where(spill.place));
+    if (count)
+      story.push_back(text("{0}, {1} {2}.", plural(count, isReload ? "reload" : "spill"),
+                           places.size() < 4 ? "at" : "such as at", llvm::join(places, ", ")));
+  }
+  for (std::vector<Loss> *list : {&losses, &wins}) {
+    std::ranges::stable_sort(*list, std::greater(), [](const Loss &loss) {
+      return std::pair(loss.victim->fate > RangeFate::Split,
+                       loss.victim->features.hottestFrequency);
+    });
+    if (!list->empty())
+      story.push_back(text(
+          "{0} {1}{2}", describeLoss(function, list->front()), explainLoss(function, list->front()),
+          list->size() > 1 ? text(" It {0} {1:N} times in all.",
+                                  list == &losses ? "was evicted" : "evicted others", list->size())
+                           : ""));
+  }
+  return story;
+}
+
+void addReport(const FileEvictions &file, const FunctionEvictions &function, bool showsAll,
+               TextPage &page) {
+  const FunctionAllocation &allocation = *function.allocation;
+  const size_t reloads = std::ranges::count(allocation.spills, true, &Spill::isReload);
+  page.add(text("{0} ({1}) · {2}, {3}, {4} · modelled score {5:F1}{6}",
+                displayNameOf(allocation.name), function.wording.where(allocation.place),
+                plural(allocation.evictions.size(), "eviction"),
+                plural(allocation.spills.size() - reloads, "spill"), plural(reloads, "reload"),
+                allocation.score.total(),
+                function.matchesBinary == false ? " · differs from the binary" : ""),
+           Tone::Heading);
+  std::vector<uint32_t> shown = function.hotSpills;
+  if (showsAll) {
+    shown.resize(allocation.spills.size());
+    std::iota(shown.begin(), shown.end(), 0);
+    std::ranges::stable_sort(shown, std::greater(), [&](uint32_t spill) {
+      return std::pair(function.countOf(spill), allocation.spills[spill].frequency);
+    });
+  }
+  llvm::MapVector<uint64_t, std::vector<uint32_t>> byValue;
+  for (const uint32_t spill : shown)
+    byValue[function.variableOf(spill)].push_back(spill);
+  constexpr size_t mostValues = 10;
+  for (const auto &[rank, entry] : llvm::enumerate(byValue)) {
+    if (rank == mostValues && !showsAll) {
+      page.add(text("{0,10}  and {1:N} more values", "", byValue.size() - rank), Tone::Quiet);
+      break;
+    }
+    const uint32_t hottest = entry.second.front();
+    page.add(text("{0,10}  {1}: {2}", countLabelOf(function, file, hottest),
+                  function.wording.where(allocation.spills[hottest].place),
+                  explainSpill(file, function, hottest)));
+    if (const Loss loss = lossBehind(allocation, allocation.spills[hottest]);
+        loss.victim && showsAll)
+      page.add(text("{0,10}  {1}", "", explainLoss(function, loss)), Tone::Quiet);
+    std::vector<std::string> others;
+    for (const uint32_t spill : llvm::ArrayRef(entry.second).drop_front().take_front(3))
+      others.push_back(text("{0} of {1} at {2} ({3})",
+                            allocation.spills[spill].isReload ? "reload" : "spill",
+                            function.wording.label(allocation.spills[spill].value),
+                            function.wording.where(allocation.spills[spill].place),
+                            countLabelOf(function, file, spill)));
+    if (!others.empty())
+      page.add(
+          text("{0,10}  also {1}{2}", "", llvm::join(others, ", "),
+               entry.second.size() > 4 ? text(" and {0:N} more", entry.second.size() - 4) : ""),
+          Tone::Quiet);
+  }
+  page.add();
+}
+
+void addAdvice(llvm::ArrayRef<Advice> advice, TextPage &page) {
+  if (advice.empty())
+    return;
+  page.add("What was tried", TextPage::Tone::Heading);
+  for (const Advice &tried : advice)
+    page.add("- " + tried.text, tried.helps ? TextPage::Tone::Good : TextPage::Tone::Plain);
+  page.add();
+}
+
+} // namespace heatlens

@@ -1,0 +1,194 @@
+#include "providers/present/heat_notes.h"
+
+#include "providers/hotness/temperature.h"
+#include "providers/present/captions.h"
+#include "providers/present/wording.h"
+
+namespace heatlens {
+namespace {
+
+constexpr const char *showContexts = "heatlens.showContexts";
+
+Command openFrame(const ProfileIndex &index, llvm::ArrayRef<Frame> frames, size_t position) {
+  Json argument = {{"name", index.name(frames[position].function)}};
+  if (position + 1 < frames.size())
+    argument["offset"] = frames[position].callSite.offset;
+  return {"heatlens.openFrame", Command::Subject::Folder, std::move(argument)};
+}
+
+void writeCount(const FileHeat &heat, const LineHeat &line, Prose &out) {
+  const ProfileInfo &info = heat.snapshot.index->info();
+  std::string temperature = temperatureOf(*line.count, info);
+  temperature[0] = llvm::toUpper(temperature[0]);
+  out.paragraph().bold(temperature).plain(" · count ").bold(exactCount(*line.count));
+  if (info.has(ProfileInfo::Time) && *line.count > 0)
+    out.plain(text(" ({0}, {1})", duration(*line.count), percent(info.shareOf(*line.count))));
+  out.plain(line.rank ? text(" · #{0:N} of {1} in this file", line.rank,
+                             plural(heat.sampledLines, "line"))
+                      : " · compiled, but never sampled");
+}
+
+void writeChange(const Change &change, Prose &out) {
+  out.paragraph()
+      .bold(change.label())
+      .plain(text(" against the base: {0} of the profile before, {1} now{2}",
+                  percent(change.baseShare), percent(change.share),
+                  change.isSignificant ? "" : ", which is within sampling noise"));
+}
+
+void writeFunction(const ProfileIndex &index, const FunctionHeat &function, Prose &out) {
+  out.paragraph()
+      .code(displayName(index, function.names.front()))
+      .plain(": " + sharesOf(function.totals, index.info()) + doubtsOf(function));
+}
+
+void writeContexts(const ProfileIndex &index, const ContextTally &tally, Prose &out) {
+  if (tally.maxDepth() < 2)
+    return;
+  const std::vector<Context> contexts = tally.hottest();
+  out.paragraph().plain(describe(tally));
+  if (tally.size() > contexts.size())
+    out.button("more", {showContexts});
+
+  for (const auto &[which, context] : llvm::enumerate(contexts)) {
+    out.item().bold(percent(tally.shareOf(context)));
+    for (const auto &[at, step] : llvm::enumerate(abbreviate(index, contexts, which))) {
+      out.plain(at == 0 ? " " : " › ");
+      if (step.position)
+        out.link(step.label, openFrame(index, context.frames, *step.position));
+      else
+        out.plain("…");
+    }
+    out.plain(text(" · depth {0}", context.frames.size()))
+        .button("pin", pinCommand(index, context));
+  }
+}
+
+void writeCalls(const ProfileIndex &index, const LineHeat &line, Prose &out) {
+  constexpr size_t mostShown = 4;
+  if (line.callees.empty())
+    return;
+  out.paragraph().plain("Calls");
+  if (line.callSamples)
+    out.plain(text(", with {0} of the profile under them",
+                   percent(index.info().shareOf(line.callSamples))));
+  for (const Neighbour &callee : llvm::ArrayRef(line.callees).take_front(mostShown)) {
+    out.item().link(shortName(displayName(index, callee.function), 60),
+                    openFrame(index, Frame{callee.function}, 0));
+    if (callee.samples)
+      out.plain(" · " + percent(index.info().shareOf(callee.samples)));
+    if (callee.calls)
+      out.plain(" · " + plural(callee.calls, "call"));
+    if (callee.isInlined)
+      out.plain(" · inlined");
+  }
+  if (line.callees.size() > mostShown)
+    out.item().plain(text("and {0:N} more", line.callees.size() - mostShown));
+}
+
+} // namespace
+
+Command pinCommand(const ProfileIndex &index, const Context &context) {
+  return {"heatlens.pinContext",
+          Command::Subject::Folder,
+          {{"frames", framesJson(index, context.frames)}, {"whole", true}}};
+}
+
+HeatNotes::HeatNotes(std::shared_ptr<const FileHeat> fileHeat,
+                     std::map<uint32_t, Change> lineChanges)
+    : heat(std::move(fileHeat)), changes(std::move(lineChanges)), index_(*heat->snapshot.index),
+      info_(index_.info()) {
+  problems = heat->problems;
+  addMarks();
+  for (const FunctionHeat &function : heat->functions)
+    if (function.totals.inclusive > 0) {
+      const std::string caption = captionOf(function, heat->snapshot);
+      annotations.push_back({AnnotationKind::Lens,
+                             ProfiledLine(function.line),
+                             caption,
+                             "Calling contexts: " + caption,
+                             {showContexts},
+                             ProfiledLine(function.endLine)});
+    }
+}
+
+void HeatNotes::addMarks() {
+  constexpr double smallestCallShare = 0.005;
+  for (const auto &[number, line] : heat->lines) {
+    Mark mark = {levelOf(line.count.value_or(0), info_)};
+    if (line.count > 0)
+      mark.count = countLabel(*line.count, info_.has(ProfileInfo::Time));
+    if (const double share = info_.shareOf(line.callSamples); share >= smallestCallShare) {
+      mark.calls = percent(share) + " in calls";
+      mark.level = std::max(mark.level, 1);
+    }
+    if (mark.level > 0)
+      marks.emplace(ProfiledLine(number), std::move(mark));
+  }
+  for (const auto &[number, change] : changes)
+    if (change.isSignificant) {
+      Mark &mark = marks[ProfiledLine(number)];
+      mark.trend = change.difference() > 0 ? Mark::Trend::Slower : Mark::Trend::Faster;
+      mark.change = change.label();
+    }
+}
+
+const LineHeat *HeatNotes::lineAt(ProfiledLine line) const {
+  const auto found = heat->lines.find(uint32_t(line));
+  return found == heat->lines.end() ? nullptr : &found->second;
+}
+
+void HeatNotes::explain(ProfiledLine number, llvm::StringRef, Prose &out) const {
+  const LineHeat *line = lineAt(number);
+  const FunctionHeat *function = functionAt(number);
+  const bool startsFunction = function && ProfiledLine(function->line) == number;
+
+  if (line && line->count)
+    writeCount(*heat, *line, out);
+  if (const auto change = changes.find(uint32_t(number)); change != changes.end())
+    writeChange(change->second, out);
+  if (function && (startsFunction || function->state != FunctionHeat::State::Ok))
+    writeFunction(index_, *function, out);
+
+  if (line && line->count)
+    writeContexts(index_, line->contexts, out);
+  else if (startsFunction)
+    writeContexts(index_, function->contexts, out);
+  if (line)
+    writeCalls(index_, *line, out);
+}
+
+void HeatNotes::explainNewLine(ProfiledLine near, bool isStale, Prose &out) const {
+  if (isStale)
+    out.paragraph().bold("Stale").plain(" · this line has changed since it was profiled");
+  if (const FunctionHeat *function = functionAt(near);
+      function && function->state != FunctionHeat::State::Ok)
+    writeFunction(index_, *function, out);
+}
+
+void HeatNotes::addFootnote(Prose &out) const {
+  if (!heat->snapshot.pin.steps.empty())
+    out.paragraph()
+        .plain("Only under the pinned ")
+        .code(pinJson(index_, heat->snapshot.pin)["label"].get<std::string>());
+  for (const Problem &problem : heat->file->problems)
+    if (problem.severity != Problem::Severity::Info)
+      out.paragraph().plain("⚠ " + problem.message);
+  out.paragraph().plain("heatlens: " + meaningOfCounts(info_));
+}
+
+std::vector<std::pair<std::string, Command>> HeatNotes::pinActionsAt(ProfiledLine number) const {
+  std::vector<std::pair<std::string, Command>> actions;
+  if (const LineHeat *line = lineAt(number); line && line->contexts.size() > 1) {
+    const std::vector<Context> contexts = line->contexts.hottest();
+    for (const auto &[which, context] : llvm::enumerate(contexts))
+      actions.emplace_back("Pin " + summarize(index_, line->contexts, contexts, which),
+                           pinCommand(index_, context));
+  }
+  if (!heat->snapshot.pin.steps.empty())
+    actions.emplace_back("Unpin the context",
+                         Command{"heatlens.unpinContext", Command::Subject::Folder});
+  return actions;
+}
+
+} // namespace heatlens

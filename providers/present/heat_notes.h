@@ -1,0 +1,55 @@
+#pragma once
+
+#include "providers/hotness/comparison.h"
+#include "providers/present/annotation.h"
+
+namespace heatlens {
+
+/// What is drawn in the gutter of one line, and after it.
+struct Mark {
+  enum class Trend { Steady, Slower, Faster };
+
+  /// For its colour: see levelOf().
+  int level = 0;
+  Trend trend = Trend::Steady;
+  /// Each may be empty. They stand in this order.
+  std::string change;
+  std::string count;
+  std::string calls;
+};
+
+/// Counts, contexts and calls, and their change against a base.
+class HeatNotes final : public Annotator<ProfiledLine> {
+public:
+  HeatNotes(std::shared_ptr<const FileHeat> fileHeat, std::map<uint32_t, Change> lineChanges);
+
+  const std::string &source() const override { return heat->file->content; }
+  void explain(ProfiledLine line, llvm::StringRef word, Prose &out) const override;
+  /// For a line that is new, next to `near`.
+  void explainNewLine(ProfiledLine near, bool isStale, Prose &out) const;
+  /// The end of any hover.
+  void addFootnote(Prose &out) const;
+  /// Too many to make for all lines.
+  std::vector<std::pair<std::string, Command>> pinActionsAt(ProfiledLine line) const;
+
+  const LineHeat *lineAt(ProfiledLine line) const;
+  const FunctionHeat *functionAt(ProfiledLine line) const {
+    return heat->functionAt(uint32_t(line));
+  }
+
+  const std::shared_ptr<const FileHeat> heat;
+  /// By profiled line.
+  const std::map<uint32_t, Change> changes;
+  /// Only the lines that have something to show.
+  std::map<ProfiledLine, Mark> marks;
+
+private:
+  void addMarks();
+
+  const ProfileIndex &index_;
+  const ProfileInfo &info_;
+};
+
+Command pinCommand(const ProfileIndex &index, const Context &context);
+
+} // namespace heatlens

@@ -1,0 +1,175 @@
+#include "providers/present/table_text.h"
+
+#include "indexer/assembly/assembly.h"
+#include "indexer/profile/names.h"
+
+namespace heatlens {
+namespace {
+
+using Tone = TextPage::Tone;
+
+std::vector<double> pressureOf(const InstructionTable &table, llvm::ArrayRef<uint32_t> rows) {
+  std::vector<double> sums(table.resources.size());
+  for (const uint32_t row : rows)
+    if (const uint32_t cost = table.rows[row].cost; cost != none)
+      std::ranges::transform(sums, table.costs[cost].pressure, sums.begin(), std::plus());
+  return sums;
+}
+
+/// The columns of one CPU. Resources that no instruction uses are left out.
+class Columns {
+public:
+  explicit Columns(const InstructionTable &table) : table_(table) {
+    for (size_t resource = 0; resource < table.resources.size(); ++resource)
+      if (llvm::any_of(table.costs,
+                       [&](const InstructionCost &cost) { return cost.pressure[resource] > 0; }))
+        used_.push_back(resource);
+    // All names of a model start alike.
+    const llvm::StringRef first = table.resources.front();
+    const auto isShared = [&](size_t size) {
+      return llvm::all_of(table.resources, [&](llvm::StringRef name) {
+        return name.size() > size + 1 && name.starts_with(first.take_front(size));
+      });
+    };
+    for (size_t size = 1; isShared(size); ++size)
+      prefix_ = llvm::isUpper(first[size]) ? size : prefix_;
+  }
+
+  std::string heading() const {
+    std::string line = "uops  lat  rthr ";
+    for (const size_t resource : used_)
+      line += text(" {0,4}", table_.resources[resource].substr(prefix_));
+    return line;
+  }
+
+  std::string of(size_t row) const {
+    if (table_.rows[row].cost == none)
+      return text("{0}", llvm::left_justify("not in the model", heading().size()));
+    const InstructionCost &cost = table_.costs[table_.rows[row].cost];
+    std::string line =
+        text("{0,4} {1,4} {2,5:F2} ", cost.uops, cost.latency, cost.reciprocalThroughput);
+    for (const size_t resource : used_) {
+      const double cycles = cost.pressure[resource];
+      line += text(" {0}", llvm::right_justify(
+                               cycles == 0   ? "-"
+                               : cycles < 10 ? text("{0:F2}", cycles)
+                                             : text("{0:F0}", cycles),
+                               std::max<size_t>(4, table_.resources[resource].size() - prefix_)));
+    }
+    return line;
+  }
+
+private:
+  const InstructionTable &table_;
+  std::vector<size_t> used_;
+  size_t prefix_ = 0;
+};
+
+std::string placeOf(const InstructionTable::Source &source) {
+  return text("{0}:{1}", source.path.empty() ? "?" : llvm::sys::path::filename(source.path),
+              source.line);
+}
+
+char letterOf(size_t loop) { return loop < 26 ? char('A' + loop) : '+'; }
+
+void addLoops(const InstructionTable &table, const InstructionTable *other, TextPage &page) {
+  for (const auto &[index, loop] : llvm::enumerate(table.loops)) {
+    page.add(text("{0}{1}{2}",
+                  loop.region.empty() ? text("Loop {0}", letterOf(index))
+                                      : text("Region {0} ({1})", letterOf(index), loop.region),
+                  loop.source == none ? "" : " at " + placeOf(table.sources[loop.source]),
+                  table.hasCounts ? ", count " + countLabel(loop.count, table.isTime) : ""),
+             Tone::Heading);
+    page.add("  " + captionOf(loop, table));
+    if (other)
+      page.add("  " + captionOf(other->loops[index], *other));
+    for (const std::string &caveat : loop.caveats)
+      page.add("  " + caveat, Tone::Quiet);
+  }
+}
+
+} // namespace
+
+std::string captionOf(const LoopModel &loop, const InstructionTable &table) {
+  if (loop.limit.kind.empty())
+    return text("{0} that the {1} model lacks", plural(loop.instructions.size(), "instruction"),
+                table.cpu.name);
+  return text("{0} · {1:F1} cycles/iteration · {2} ({3} model)",
+              plural(loop.instructions.size(), "instruction"), loop.cyclesPerIteration,
+              loop.hasCall ? "unreliable: it makes a call" : "bound by " + loop.limit.name,
+              table.cpu.name);
+}
+
+std::string summarizeRows(const InstructionTable &table, llvm::ArrayRef<uint32_t> rows) {
+  uint64_t uops = 0;
+  size_t missing = 0;
+  for (const uint32_t row : rows)
+    table.rows[row].cost == none ? ++missing : uops += table.costs[table.rows[row].cost].uops;
+  std::string summary = text("{0}, {1}", plural(rows.size(), "instruction"), plural(uops, "µop"));
+  const std::vector<double> sums = pressureOf(table, rows);
+  if (const auto busiest = llvm::max_element(sums); *busiest > 0)
+    summary += text(", busiest: {0} {1:F2}", table.resources[busiest - sums.begin()], *busiest);
+  return text("{0} ({1} model{2})", summary, table.cpu.name,
+              missing ? text(", which lacks {0}", missing) : "");
+}
+
+TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
+  TablePage result;
+  TextPage &page = result.page;
+  page.add(text("{0} · {1} {2}", displayNameOf(table.name),
+                plural(table.rows.size(), "instruction"), table.origin),
+           Tone::Heading);
+  for (const std::string &note : table.notes)
+    page.add(note, Tone::Quiet);
+  page.add();
+  addLoops(table, other, page);
+
+  // The innermost loop's letter wins.
+  std::vector<size_t> loopOf(table.rows.size(), SIZE_MAX);
+  for (const auto &[index, loop] : llvm::enumerate(table.loops))
+    for (const uint32_t row : loop.instructions)
+      if (loopOf[row] == SIZE_MAX ||
+          loop.instructions.size() < table.loops[loopOf[row]].instructions.size())
+        loopOf[row] = index;
+  const Columns columns(table);
+  const Columns otherColumns(other ? *other : table);
+  constexpr size_t textWidth = 36;
+  const auto line = [&](llvm::StringRef count, char loop, llvm::StringRef address,
+                        llvm::StringRef instruction, llvm::StringRef own, llvm::StringRef others) {
+    // A long instruction gets a line of its own, so that the columns stay in place.
+    if (instruction.size() > textWidth)
+      page.add(text("{0,8} {1} {2,7}  {3}", std::exchange(count, {}), loop,
+                    std::exchange(address, {}), std::exchange(instruction, {})));
+    return text("{0,8} {1} {2,7}  {3} {4}{5}", count, loop, address,
+                llvm::left_justify(instruction, textWidth), own,
+                other ? "  │ " + others.str() : "");
+  };
+  const std::string heading =
+      line("count", ' ', "address", table.cpu.name + (other ? " | " + other->cpu.name : ""),
+           columns.heading(), otherColumns.heading());
+  uint32_t source = none;
+  for (const auto &[at, row] : llvm::enumerate(table.rows)) {
+    constexpr size_t rowsUnderHeading = 40;
+    if (at % rowsUnderHeading == 0) {
+      page.add();
+      page.add(heading, Tone::Heading);
+    }
+    if (row.source != none && std::exchange(source, row.source) != row.source &&
+        !isAssembly(table.sources[source].path))
+      page.add(text("{0}  {1}", placeOf(table.sources[source]), table.sources[source].text),
+               Tone::Quiet);
+    std::string rest;
+    for (const std::string *note : {&row.spill, &row.measured})
+      rest += note->empty() ? "" : "   ← " + *note;
+    result.linesOfRows.push_back(page.nextLine());
+    page.add(line(row.count ? countLabel(row.count, table.isTime) : "",
+                  loopOf[at] == SIZE_MAX ? ' ' : letterOf(loopOf[at]),
+                  llvm::utohexstr(row.address, true), row.displayText(), columns.of(at),
+                  other ? otherColumns.of(at) : "") +
+                 rest,
+             row.measured.empty() ? Tone::Plain : Tone::Bad);
+  }
+  return result;
+}
+
+} // namespace heatlens

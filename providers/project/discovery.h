@@ -1,0 +1,31 @@
+#pragma once
+
+#include "indexer/profile/profile_index.h"
+#include "indexer/support/progress.h"
+
+#include <string>
+#include <vector>
+
+namespace heatlens {
+
+/// The files under a project's root that heatlens could use.
+struct FoundFiles {
+  /// The newest comes first, and what heatlens made of another profile last.
+  std::vector<std::string> profiles;
+  std::vector<std::string> programs;
+  /// Folders with a compile database, the shallowest first.
+  std::vector<std::string> databases;
+  std::vector<std::string> cFiles;
+
+  bool operator==(const FoundFiles &) const = default;
+};
+
+/// Looks at a bounded number of files, the shallow ones first.
+FoundFiles findFiles(const std::string &root, const Progress &progress);
+
+/// The program with debug information whose functions cover most of the profile, or "". Of several
+/// that cover as much, the one with the fewest other functions.
+std::string bestBinaryFor(const ProfileIndex &index, llvm::ArrayRef<std::string> programs,
+                          const Progress &progress);
+
+} // namespace heatlens

@@ -1,0 +1,113 @@
+#include "providers/project/inputs.h"
+#include "indexer/jobs/cache.h"
+#include "indexer/support/archive.h"
+
+namespace heatlens {
+namespace {
+
+Choice foundAmong(const std::string &path, size_t candidates, const char *rule) {
+  if (path.empty())
+    return {"", "none found"};
+  return {path, candidates > 1 ? text("{0} of {1} found in the workspace", rule, candidates)
+                               : "found in the workspace"};
+}
+
+} // namespace
+
+Inputs::Inputs(std::string root, const Settings &given, const std::string &origin)
+    : paths_(root, {}) {
+  Settings stored;
+  if (const std::string folder = nearestFolderWith(settingsFileName, root); !folder.empty()) {
+    settingsFile_ = joinPath(folder, settingsFileName);
+    stored = readSettingsFile(settingsFile_, problems_);
+  }
+  const auto choose = [&](std::string Settings::*key) -> Choice {
+    if (!(given.*key).empty())
+      return {given.*key, origin, true};
+    return {stored.*key, settingsFileName.str(), !(stored.*key).empty()};
+  };
+  profile_ = choose(&Settings::profile);
+  binary_ = choose(&Settings::binary);
+  database_ = choose(&Settings::compileCommandsDir);
+  if (binary_.path == noFile)
+    binary_.path.clear();
+  else if (!binary_.isGiven && database_.isGiven)
+    binary_ = {"", "not looked for, since a compile database was given", true};
+  settings_ = stored;
+  for (const SettingKey &key : settingKeys)
+    settings_.*key.member = choose(key.member).path;
+  if (!llvm::is_contained({"", "att", "intel"}, llvm::StringRef(settings_.syntax)))
+    problems_.push_back({Problem::Severity::Warning,
+                         text("The syntax '{0}' is unknown.", settings_.syntax),
+                         "Set it to att or intel."});
+  for (const auto &[from, to] : given.pathMap)
+    stored.pathMap[from] = to;
+  paths_ = PathMap(std::move(root), std::move(stored.pathMap));
+}
+
+Choice Inputs::profile(const Progress &progress) {
+  if (profile_.isGiven)
+    return profile_;
+  try {
+    for (const std::string &used : profilesInCommands(progress))
+      if (llvm::sys::fs::is_regular_file(used))
+        return {used, "named in the compile commands"};
+  } catch (const Error &) { // NOLINT(bugprone-empty-catch): reported when source is compiled.
+  }
+  const std::vector<std::string> &profiles = found(progress).profiles;
+  if (llvm::sys::fs::is_regular_file(preferredProfile))
+    return {preferredProfile, "found in the workspace"};
+  return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), "the newest");
+}
+
+// A large database takes seconds to read, and most commands need nothing else of it.
+std::vector<std::string> Inputs::profilesInCommands(const Progress &progress) {
+  const std::string folder = database(progress).path;
+  if (folder.empty())
+    return {};
+  const FileStamp stamp = FileStamp::of(joinPath(folder, "compile_commands.json"));
+  const std::string entry = cache::entryPath(
+      text("profiles in {0} for {1}", folder, root()),
+      cache::revision() + packed(stamp) + packed(FileStamp::of(settingsFile_)), ".list");
+  if (const std::optional<std::string> cached = cache::load(entry))
+    return unpacked<std::vector<std::string>>(*cached);
+  const std::vector<std::string> used =
+      mayNameProfile(folder) ? commands(progress)->profilesUsed() : std::vector<std::string>();
+  if (stamp.size > 1 << 20)
+    cache::store(entry, packed(used));
+  return used;
+}
+
+Choice Inputs::binary(const ProfileIndex &index, const Progress &progress) {
+  if (binary_.isGiven)
+    return binary_;
+  const std::vector<std::string> &programs = found(progress).programs;
+  return foundAmong(bestBinaryFor(index, programs, progress), programs.size(), "the best fit");
+}
+
+Choice Inputs::database(const Progress &progress) {
+  if (database_.isGiven)
+    return database_;
+  const std::vector<std::string> &folders = found(progress).databases;
+  return foundAmong(folders.empty() ? "" : folders.front(), folders.size(), "the first");
+}
+
+std::shared_ptr<const CompileCommands> Inputs::commands(const Progress &progress) {
+  return commands_.get(progress, [&](const Progress &shared) {
+    return std::make_shared<const CompileCommands>(database(shared).path, found(shared).cFiles,
+                                                   paths_);
+  });
+}
+
+const FoundFiles &Inputs::found(const Progress &progress) {
+  return found_.get(progress, [&](const Progress &shared) { return findFiles(root(), shared); });
+}
+
+Problem Inputs::missingProfile() const {
+  return {Problem::Severity::Error, text("No sample profile was found in {0}.", root()),
+          "Make one with 'heatlens record -- PROGRAM' or llvm-profgen, or name one with --profile "
+          "or with "
+          "'profile:' in .heatlens.yaml."};
+}
+
+} // namespace heatlens

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "indexer/profile/recording.h"
+#include "indexer/source/compile_commands.h"
+#include "providers/project/discovery.h"
+#include "providers/project/settings.h"
+
+#include "indexer/jobs/shared_work.h"
+#include <mutex>
+
+namespace heatlens {
+
+/// One input, and why it was taken.
+struct Choice {
+  std::string path; ///< Empty if there is none.
+  std::string origin;
+  bool isGiven = false;
+};
+
+/// Chooses a project's profile, binary and compile database. It searches the project only for what
+/// is asked for and was not given. Any thread may use it.
+class Inputs {
+public:
+  /// `given` has resolved paths, and overrides .heatlens.yaml. `origin` says who gave it.
+  Inputs(std::string root, const Settings &given, const std::string &origin);
+
+  const std::string &root() const { return paths_.root(); }
+  const PathMap &paths() const { return paths_; }
+  /// Empty if there is none.
+  const std::string &settingsFile() const { return settingsFile_; }
+  /// What was given, over what is stored.
+  const Settings &settings() const { return settings_; }
+  /// Only before other threads use it.
+  void useBase(const std::string &path) { settings_.base = path; }
+  const std::vector<Problem> &problems() const { return problems_; }
+
+  Choice profile(const Progress &progress);
+  Choice binary(const ProfileIndex &index, const Progress &progress);
+  Choice database(const Progress &progress);
+  std::shared_ptr<const CompileCommands> commands(const Progress &progress);
+  const FoundFiles &found(const Progress &progress);
+
+  Problem missingProfile() const;
+  RecordingOptions recordingOptions() const {
+    return {settings_.event, settings_.process, settings_.thread, binary_.path};
+  }
+
+  /// The profile to take while it exists, if none is given. A file that is being written looks like
+  /// none.
+  std::string preferredProfile;
+
+private:
+  std::vector<std::string> profilesInCommands(const Progress &progress);
+
+  std::string settingsFile_;
+  Settings settings_;
+  std::vector<Problem> problems_;
+  PathMap paths_;
+  Choice profile_;
+  Choice binary_;
+  Choice database_;
+
+  Lazy<FoundFiles> found_;
+  Lazy<std::shared_ptr<const CompileCommands>> commands_;
+};
+
+} // namespace heatlens

@@ -1,0 +1,91 @@
+#include "providers/project/project.h"
+
+#include "indexer/open/read_recording.h"
+
+namespace heatlens {
+
+Project::Project(std::string root, Settings given, std::string origin, ExportedIndex exported)
+    : root_(std::move(root)), given_(std::move(given)), origin_(std::move(origin)),
+      exported_(exported) {}
+
+const std::shared_ptr<Inputs> &Project::inputs() {
+  if (loaded_.inputs)
+    return loaded_.inputs;
+  for (const std::string &folder : {root_, nearestFolderWith(settingsFileName, root_)})
+    watch(joinPath(folder.empty() ? root_ : folder, settingsFileName));
+  loaded_.inputs = std::make_shared<Inputs>(root_, given_, origin_);
+  loaded_.problems = loaded_.inputs->problems();
+  watch(loaded_.inputs->settings().measurements);
+  return loaded_.inputs;
+}
+
+const Choice &Project::profile(const Progress &progress) {
+  if (loaded_.profile.path.empty())
+    loaded_.profile = inputs()->profile(progress);
+  return loaded_.profile;
+}
+
+const Choice &Project::database(const Progress &progress) {
+  loaded_.database = inputs()->database(progress);
+  if (!loaded_.database.path.empty())
+    for (const char *name : {"compile_commands.json", "compile_flags.txt"})
+      watch(joinPath(loaded_.database.path, name));
+  return loaded_.database;
+}
+
+const Snapshot &Project::open(const Progress &progress) {
+  if (loaded_.snapshot.index)
+    return loaded_.snapshot;
+  const std::string &path = profile(progress).path;
+  if (const Problem missing = inputs()->missingProfile(); path.empty())
+    fail("{0} {1}", missing.message, missing.fix);
+  watch(path);
+  loaded_.snapshot.index = openProfile(path, progress, inputs()->recordingOptions(), exported_);
+  for (const std::string &awaited : awaitedFiles(loaded_.snapshot.index->recording()))
+    watch(awaited);
+  return loaded_.snapshot;
+}
+
+const Snapshot &Project::openWithSources(const Progress &progress) {
+  if (open(progress).sources)
+    return loaded_.snapshot;
+  const IndexPointer &index = loaded_.snapshot.index;
+  if (!index->info().isRecording()) {
+    loaded_.binary = inputs()->binary(*index, progress);
+    watch(loaded_.binary.path);
+  }
+  loaded_.snapshot.sources = std::make_shared<Sources>(inputs(), index, loaded_.binary, progress);
+  loaded_.binary = loaded_.snapshot.sources->binary();
+  watch(loaded_.binary.path);
+  if (!loaded_.binary.path.empty())
+    watch(loaded_.binary.path + ".debug");
+  llvm::append_range(loaded_.problems, loaded_.snapshot.sources->problems());
+  return loaded_.snapshot;
+}
+
+const Snapshot &Project::openForCode(const Progress &progress) {
+  if (!loaded_.snapshot.index && profile(progress).path.empty())
+    loaded_.snapshot.index = buildTemporaryIndex("no profile", progress, [](IndexBuilder &) {});
+  return openWithSources(progress);
+}
+
+Snapshot Project::openBase(const Progress &progress) {
+  Settings settings = inputs()->settings();
+  if (settings.base.empty() || settings.base == noFile)
+    return {};
+  watch(settings.base);
+  settings.profile = settings.base;
+  // A recording names its own binary. A sample profile without one is mapped as the new one is.
+  const bool isRecording =
+      looksLikeRecording(openProfileFile(settings.base).readUpTo(0, recordingStartBytes));
+  if (!settings.baseBinary.empty() || isRecording)
+    settings.binary = settings.baseBinary.empty() ? noFile.str() : settings.baseBinary;
+  return Project(root_, settings, "the base", exported_).openWithSources(progress);
+}
+
+void Project::watch(const std::string &path) {
+  if (!path.empty())
+    loaded_.watched.try_emplace(path, FileStamp::of(path));
+}
+
+} // namespace heatlens

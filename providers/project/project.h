@@ -1,0 +1,57 @@
+#pragma once
+
+#include "providers/project/snapshot.h"
+
+namespace heatlens {
+
+/// Loads a folder's inputs, for the command line and the server alike. Each step runs when it is
+/// first asked for, and throws Error; what was found until then stays. For one thread at a time.
+class Project {
+public:
+  using Stamps = std::map<std::string, FileStamp>;
+
+  /// `given` and `origin` are as for Inputs.
+  Project(std::string root, Settings given, std::string origin,
+          ExportedIndex exported = ExportedIndex::MapInPlace);
+
+  /// Reads .heatlens.yaml.
+  const std::shared_ptr<Inputs> &inputs();
+  /// Its path is empty if there is none.
+  const Choice &profile(const Progress &progress);
+  /// In place of the one that would be chosen.
+  void useProfile(const std::string &path) { loaded_.profile = {path, "", true}; }
+  const Choice &database(const Progress &progress);
+
+  /// Without sources.
+  const Snapshot &open(const Progress &progress);
+  const Snapshot &openWithSources(const Progress &progress);
+  /// The same, with an empty profile if there is none. Machine code needs none.
+  const Snapshot &openForCode(const Progress &progress);
+  /// The profile of the setting `base`. Its index is null if there is none.
+  Snapshot openBase(const Progress &progress);
+
+  struct Loaded {
+    /// Null if the settings could not be read.
+    std::shared_ptr<Inputs> inputs;
+    Choice profile;
+    Choice binary;
+    Choice database;
+    Snapshot snapshot;
+    std::vector<Problem> problems;
+    /// The files that all this depends on, missing ones too, as they were before they were read.
+    Stamps watched;
+  };
+  /// What the steps so far gave.
+  const Loaded &loaded() const { return loaded_; }
+
+private:
+  void watch(const std::string &path);
+
+  const std::string root_;
+  const Settings given_;
+  const std::string origin_;
+  const ExportedIndex exported_;
+  Loaded loaded_;
+};
+
+} // namespace heatlens

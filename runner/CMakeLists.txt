@@ -1,0 +1,2 @@
+heatlens_layer(heatlens_runner heatlens_indexer)
+target_precompile_headers(heatlens_runner PRIVATE ${HEATLENS_COMMON_HEADERS})

@@ -1,0 +1,166 @@
+#include "runner/child.h"
+
+#include "indexer/support/error.h"
+
+#include <llvm/Support/Errno.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace heatlens {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<int> requested = 0;
+std::atomic<bool> sawCtrlC = false;
+
+void noteSignal(int signal, siginfo_t *info, void *) {
+  const bool isFromTerminal = signal == SIGINT && info->si_code == SI_KERNEL;
+  if (!isFromTerminal || sawCtrlC.exchange(true))
+    requested = signal;
+}
+
+void addDescendants(pid_t process, std::vector<pid_t> &found) {
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator thread(text("/proc/{0}/task", process), error), end;
+       !error && thread != end; thread.increment(error)) {
+    const auto list = llvm::MemoryBuffer::getFileAsStream(thread->path() + "/children");
+    for (const llvm::StringRef word : llvm::split(list ? (*list)->getBuffer() : "", ' '))
+      if (pid_t child = 0; !word.getAsInteger(10, child)) {
+        found.push_back(child);
+        addDescendants(child, found);
+      }
+  }
+}
+
+/// All that heatlens started, apart from `spared`. As a subreaper, it also finds the orphans.
+void signalDescendants(int signal, pid_t spared) {
+  std::vector<pid_t> descendants;
+  addDescendants(::getpid(), descendants);
+  for (const pid_t process : descendants)
+    if (process != spared)
+      ::kill(process, signal);
+}
+
+} // namespace
+
+Ending Ending::of(int waitStatus, const rusage &usage) {
+  const auto seconds = [](timeval time) {
+    return double(time.tv_sec) + double(time.tv_usec) / 1e6;
+  };
+  const int signal = WIFSIGNALED(waitStatus) ? WTERMSIG(waitStatus) : 0;
+  return {signal ? 128 + signal : WEXITSTATUS(waitStatus), signal,
+          seconds(usage.ru_utime) + seconds(usage.ru_stime)};
+}
+
+bool Ending::isCrash() const {
+  return llvm::is_contained({SIGSEGV, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}, signal);
+}
+
+std::string Ending::description() const {
+  if (signal == 0)
+    return text("ended with status {0}", status);
+  const char *name = ::sigabbrev_np(signal);
+  return text("{0} SIG{1} ({2})", isCrash() ? "crashed with" : "was stopped by",
+              name ? name : std::to_string(signal), ::strsignal(signal));
+}
+
+std::string findProgram(const std::string &name) {
+  const auto found = llvm::sys::findProgramByName(name);
+  if (!found || !llvm::sys::fs::can_execute(*found))
+    fail("{0}: there is no such program{1}", name,
+         llvm::sys::fs::can_execute(name) ? text("; write ./{0}", name) : "");
+  return *found;
+}
+
+Interruptions::Interruptions() {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  struct sigaction noting = {};
+  noting.sa_sigaction = noteSignal;
+  noting.sa_flags = SA_SIGINFO;
+  for (auto [signal, previous] : llvm::zip(signals, previous_)) {
+    ::sigaction(signal, nullptr, &previous);
+    // As under nohup.
+    if (previous.sa_handler != SIG_IGN)
+      ::sigaction(signal, &noting, nullptr);
+  }
+}
+
+Interruptions::~Interruptions() {
+  for (const auto &[signal, previous] : llvm::zip(signals, previous_))
+    ::sigaction(signal, &previous, nullptr);
+}
+
+int Interruptions::request() { return requested; }
+
+bool Interruptions::hasCtrlC() { return sawCtrlC; }
+
+Child::Child(const std::string &program, std::vector<std::string> words, const Setup &setup) {
+  std::vector<char *> arguments;
+  for (std::string &word : words)
+    arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  CPU_SET(setup.core.value_or(0), &cores);
+
+  id_ = ::fork();
+  if (id_ < 0)
+    fail("cannot run {0}: {1}", program, llvm::sys::StrError());
+  if (id_ > 0)
+    return;
+  ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+  std::signal(SIGXFSZ, SIG_DFL);
+  if (setup.core)
+    ::sched_setaffinity(0, sizeof cores, &cores);
+  for (const auto [standard, file] : llvm::enumerate(setup.files))
+    if (file >= 0)
+      ::dup2(file, int(standard));
+  ::execv(program.c_str(), arguments.data());
+  constexpr int cannotExecute = 126;
+  ::_exit(cannotExecute);
+}
+
+Child::~Child() {
+  if (ending())
+    return;
+  std::vector<pid_t> family = {id_};
+  addDescendants(id_, family);
+  for (const pid_t process : family)
+    ::kill(process, SIGKILL);
+  llvm::sys::RetryAfterSignal(-1, ::waitpid, id_, nullptr, 0);
+}
+
+const std::optional<Ending> &Child::ending() {
+  rusage usage = {};
+  if (int status = 0; !ending_ && ::wait4(id_, &status, WNOHANG, &usage) == id_)
+    ending_ = Ending::of(status, usage);
+  return ending_;
+}
+
+Ending Child::wait() {
+  constexpr std::chrono::milliseconds step = 5ms;
+  while (!ending() && !requested)
+    std::this_thread::sleep_for(step);
+  if (!requested)
+    return *ending_;
+
+  // The child may be a recorder, which needs time to finish its file once the program is gone.
+  signalDescendants(requested == SIGINT ? SIGINT : SIGTERM, 0);
+  for (auto waited = 0ms; !ending(); waited += step) {
+    if (waited >= 2s)
+      signalDescendants(SIGKILL, waited < 30s ? id_ : 0);
+    std::this_thread::sleep_for(step);
+  }
+  signalDescendants(SIGKILL, 0);
+  return *ending_;
+}
+
+} // namespace heatlens

@@ -1,0 +1,51 @@
+"""Fails if folders include each other, directly or through others, or if a layer looks upwards."""
+
+import graphlib
+import re
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+# From the bottom up.
+LAYERS = ["indexer", "runner", "providers", "lsp", "cli"]
+INCLUDE = re.compile(r'^#include "(.+)/[^/]+"', re.MULTILINE)
+
+Includes = dict[str, dict[str, Path]]
+
+
+def includes_under(root: Path) -> Includes:
+    """For each folder, the other folders that it includes, with one file that does."""
+    found: Includes = defaultdict(dict)
+    for layer in LAYERS:
+        for path in sorted((root / layer).rglob("*")):
+            if path.suffix not in (".cpp", ".h"):
+                continue
+            file = path.relative_to(root)
+            for folder in set(INCLUDE.findall(path.read_text())) - {str(file.parent)}:
+                found[str(file.parent)].setdefault(folder, file)
+    return found
+
+
+def height_of(folder: str) -> int:
+    layer = folder.split("/")[0]
+    return LAYERS.index(layer) if layer in LAYERS else -1
+
+
+def faults_in(includes: Includes) -> list[str]:
+    faults = [
+        f"{file} includes {used}/, which is in a layer above it"
+        for folder, uses in includes.items()
+        for used, file in uses.items()
+        if height_of(used) > height_of(folder)
+    ]
+    try:
+        graphlib.TopologicalSorter(includes).prepare()
+    except graphlib.CycleError as error:
+        cycle: list[str] = error.args[1][::-1]
+        steps = [f"{includes[a][b]} includes {b}/" for a, b in zip(cycle, cycle[1:], strict=False)]
+        faults.append("Folders include each other: " + "; ".join(steps))
+    return faults
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults_in(includes_under(Path(sys.argv[1])))) or None)

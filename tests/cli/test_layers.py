@@ -1,0 +1,20 @@
+"""The check that keeps folders from including each other."""
+
+from support.harness import PROJECT, Case
+
+
+class Layers(Case):
+    def check(self, root, status):
+        return self.tool("python3", PROJECT / "scripts/lib/layers.py", root, status=status).stderr
+
+    def test_the_project_passes(self):
+        self.assertEqual(self.check(PROJECT, 0), "")
+
+    def test_a_cycle_through_a_third_folder_fails(self):
+        for folder, used in ("a", "b"), ("b", "c"), ("c", "a"):
+            self.write(f"indexer/{folder}/x.h", f'#include "indexer/{used}/x.h"\n')
+        self.assertIn("indexer/c/x.h includes indexer/a/", self.check(self.root, 1))
+
+    def test_looking_upwards_fails(self):
+        self.write("indexer/a/x.cpp", '#include "lsp/server/server.h"\n')
+        self.assertIn("a layer above", self.check(self.root, 1))
