@@ -111,7 +111,6 @@ std::string Process::exchange(llvm::StringRef request,
                               llvm::function_ref<bool(llvm::StringRef)> isWhole,
                               Scheduler::Turn &turn, const Progress &progress) {
   constexpr int patienceMilliseconds = 10;
-  std::ignore = ::ftruncate(errors_, 0);
   if (request.empty())
     ::shutdown(socket_, SHUT_WR);
   Clock::time_point deadline = Clock::now() + timeLimit();
@@ -151,6 +150,8 @@ std::string Process::exchange(llvm::StringRef request,
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
   }
+  // What it said of this job is no cause of the next one's failure.
+  std::ignore = ::ftruncate(errors_, 0);
   return reply;
 }
 

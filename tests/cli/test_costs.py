@@ -11,6 +11,13 @@ from support.processes import poll
 from support.programs import ProgramCase
 
 
+def has_bytes(path):
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return False
+
+
 class Costs(ProgramCase):
     def megabytes(self, *arguments):
         self.tool("/usr/bin/time", "-f", "%M", "-o", "../peak", HEATLENS, *arguments)
@@ -74,7 +81,7 @@ class Costs(ProgramCase):
         self.profile("".join(contexts))
         command = [HEATLENS, "reaggregate", "--threshold", "5", "-o", "out.afdo"]
         with subprocess.Popen(command, cwd=self.root, env=self.env, stderr=subprocess.DEVNULL) as run:
-            poll(lambda: list(self.root.glob("*.partial")) or run.poll() is not None)
+            poll(lambda: run.poll() is not None or any(map(has_bytes, self.root.glob("*.partial"))))
             run.kill()
         self.tool(*command)
         self.assertEqual(list(self.root.glob("*.partial")), [])

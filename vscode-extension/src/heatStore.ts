@@ -98,6 +98,8 @@ export class HeatStore {
         version: null,
         state: "ready",
         lines: [],
+        marks: [],
+        changes: [],
         staleLines: [],
         functions: [],
         problems: [problem],
