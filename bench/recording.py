@@ -58,6 +58,20 @@ def compare_memory() -> None:
     report("memory against a tenth of the samples", large, small, "MB", 1.5)
 
 
+def time_overhead() -> None:
+    """A shell times the program, which leaves out perf's start."""
+    script = f'TIMEFORMAT=%R; time "{SQLITE / "lines"}" 2 >/dev/null'
+    program = ["bash", "-c", f"{{ {script}; }} 2>{SCRATCH / 'seconds'}"]
+
+    def seconds(*before: str | Path) -> float:
+        run([*before, *program], cwd=SCRATCH)
+        return float((SCRATCH / "seconds").read_text())
+
+    empty_cache()
+    recorded, plain = in_turn(lambda: seconds(HEATLENS, "record", "--"), seconds, runs=11)
+    report("SQLite under record, against alone", recorded, plain, "s", 1.1)
+
+
 def count_false_alarms() -> None:
     sources = sorted((PROJECT / "examples/raytracer").glob("*.cpp"))
     program, recording = SCRATCH / "raytracer", SCRATCH / "perf.data"
@@ -69,7 +83,7 @@ def count_false_alarms() -> None:
             run([HEATLENS, "record", "-o", recording, "--", program, "60"], cwd=SCRATCH)
         both = ["--base", f"{recording}.old", "--profile", str(recording)]
         result = json.loads(output_of(HEATLENS, "diff", "--json", *both))
-        alarms += any(change["significant"] for change in result["functions"] + result["lines"])
+        alarms += any(change["trend"] != "steady" for change in result["functions"] + result["lines"])
     print(f"  nothing significant in {PAIRS - alarms} of {PAIRS} pairs of recordings of one build")
     report_limit("pairs with a false alarm", alarms, "  ", 2)
 
@@ -83,4 +97,5 @@ def main() -> None:
         return
     time_heat()
     compare_memory()
+    time_overhead()
     count_false_alarms()

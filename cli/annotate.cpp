@@ -13,10 +13,11 @@ Json linesJson(const FileHeat &heat) {
   Json lines = Json::array();
   Json calls = Json::array();
   for (const auto &[number, line] : heat.lines) {
-    if (line.count)
+    if (line.count || line.isSampled())
       lines.push_back({{"line", number},
-                       {"count", *line.count},
-                       {"temperature", temperatureOf(*line.count, index.info())},
+                       {"count", line.count.value_or(0)},
+                       {"cost", line.cost.total},
+                       {"temperature", temperatureOf(line.cost.total, index.info())},
                        {"contexts", line.contexts.size()}});
     for (const Neighbour &callee : line.callees) {
       Json &call = calls.emplace_back(namesJson(index, callee.function));
@@ -113,8 +114,12 @@ private:
     };
     std::vector<const FunctionHeat *> wanted;
     llvm::append_range(wanted, llvm::make_second_range(functions_));
-    std::ranges::stable_sort(wanted, std::greater(),
-                             [](const FunctionHeat *function) { return function->totals.self; });
+    std::map<const FunctionHeat *, uint64_t> costs;
+    for (const auto &[number, line] : heat_.lines)
+      addCount(costs[heat_.functionAt(number)], line.cost.total);
+    std::ranges::stable_sort(wanted, std::greater(), [&](const FunctionHeat *function) {
+      return info_.isRecording() ? costs[function] : function->totals.self;
+    });
     if (options.functions)
       wanted.resize(std::min(wanted.size(), options.functions));
     for (const FunctionHeat *function : wanted)
@@ -142,11 +147,13 @@ private:
     const Mark mark = marked == marks_.end() ? Mark() : marked->second;
     const auto found = heat_.lines.find(number);
     const LineHeat line = found == heat_.lines.end() ? LineHeat() : found->second;
+    const bool showsCost = line.cost.total > 0 && (info_.isRecording() || !(line.count > 0));
     constexpr std::array bars = {" ", "▏", "▎", "▌", "▊", "█"};
     out_.put(text("{0,11} {1}",
-                  line.count                          ? labelOf(*line.count)
-                  : heat_.staleLines.contains(number) ? "stale"
-                                                      : "",
+                  showsCost                            ? labelOf(line.cost.total)
+                  : line.count && !info_.isRecording() ? labelOf(*line.count)
+                  : heat_.staleLines.contains(number)  ? "stale"
+                                                       : "",
                   bars[mark.level]),
              styleOfLevel(mark.level))
         .put(text(" {0}  ", llvm::right_justify(std::to_string(number), width)), Style::Dim)
@@ -178,7 +185,8 @@ private:
 
 void annotate(Session &session, const AnnotateOptions &options) {
   const std::shared_ptr<const FileHeat> profiled = session.heatOf(options.file);
-  const HeatNotes notes(std::make_shared<FileHeat>(followEdits(*profiled)), {});
+  const HeatNotes notes(std::make_shared<FileHeat>(followEdits(*profiled)), nullptr,
+                        session.progress);
   const FileHeat &heat = *notes.heat;
   const std::vector<PlacedAnnotation> annotations =
       analyze(session, profiled, notes.source(), options.analyses);

@@ -42,6 +42,7 @@ public:
     addAudit();
     addEvictions();
     addTuningLoop();
+    addRace();
   }
 
   std::variant<Arguments, int> parse(int count, char **words) {
@@ -143,10 +144,18 @@ private:
         ->check(CLI::IsMember({"self", "total", "inclusive"}));
 
     ranking.add_flag("--inlined", top_.splitsInlined, "List a recording's inlined functions apart");
+    CLI::Option *lines = ranking.add_flag("--lines", top_.listsLines, "List your costliest lines");
+    ranking.add_flag("--libraries", top_.hasLibraryLines, "List the lines of libraries too")
+        ->needs(lines);
+    ranking.add_option("--by", top_.grouping, "Sum a recording's samples by this")
+        ->check(CLI::IsMember({"library", "thread"}))
+        ->excludes(lines);
 
     CLI::App &showing =
         add("function", "Show a function's counts and calling contexts", showFunction, function_);
-    showing.add_option("NAME", function_.name, "Its linkage name, or its plain name")->required();
+    showing
+        .add_option("NAME", function_.name, "Its linkage name, or its plain name or a part of that")
+        ->required();
     addNumber(showing, "--limit", function_.limit,
               "Contexts to list (10, or all in JSON; 0 for all)");
 
@@ -220,6 +229,8 @@ private:
         .add_option("--measurements", settings.measurements,
                     "Flag what this llvm-exegesis file contradicts")
         ->type_name("FILE");
+    command.add_flag("--all", ports_.showsAll,
+                     "Print a long function whole, not only its hot loops");
     command.add_flag("--spills", ports_.labelsSpills,
                      "Compile too, to label a binary's spill code");
     command.parse_complete_callback([this] {
@@ -297,21 +308,25 @@ private:
               1);
     recording.add_option("--call-graph", perf.callGraph, "How to unwind stacks (dwarf)")
         ->check(CLI::IsMember({"fp", "dwarf"}));
+    recording
+        .add_option("--ending-file", record_.endingFile, "Write how the program ended, as JSON")
+        ->type_name("FILE");
     recording.parse_complete_callback([&perf] {
       if (perf.command.empty() && perf.process == 0)
         throw CLI::RequiredError("PROGRAM or --pid");
     });
 
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
-    Settings &settings = arguments_.common.settings;
-    comparing.add_option("--base", settings.base, "The earlier profile (the one that record kept)")
-        ->type_name("FILE");
-    comparing.add_option("--base-binary", settings.baseBinary, "The program that it is of")
-        ->type_name("FILE");
+    addBase(comparing);
     comparing
         .add_option("--fail-above", diff_.failAbove,
                     "Exit with 1 if a function's share grew by more points")
         ->check(CLI::Range(0.0, 100.0).description(""))
+        ->type_name("PERCENT");
+    comparing
+        .add_option("--fail-slower", diff_.failSlower,
+                    "Exit with 1 if the program or a hot function is surely slower by more")
+        ->check(CLI::Range(0.0, 1e6).description(""))
         ->type_name("PERCENT");
 
     CLI::App &reporting =
@@ -320,6 +335,34 @@ private:
         ->required()
         ->type_name("FILE");
     addNumber(reporting, "--limit", report_.limit, "Functions and lines to show (30)", 1);
+    addBase(reporting);
+  }
+
+  void addBase(CLI::App &command) {
+    Settings &settings = arguments_.common.settings;
+    command.add_option("--base", settings.base, "The earlier profile (the one that record kept)")
+        ->type_name("FILE");
+    command.add_option("--base-binary", settings.baseBinary, "The program that it is of")
+        ->type_name("FILE");
+  }
+
+  void addRace() {
+    CLI::App &command = add("race", "Say whether a build is faster than another", showRace, race_);
+    command.add_option("OLD", race_.programs[0], "The program before the change")->required();
+    command.add_option("NEW", race_.programs[1], "The program after it")->required();
+    command.add_option("ARGS", race_.arguments, "Their arguments, after --");
+    const auto setMode = [this](const std::string &name) {
+      race_.mode = name == "together" ? RaceMode::Together
+                   : name == "turns"  ? RaceMode::Turns
+                                      : RaceMode::Auto;
+    };
+    command
+        .add_option_function<std::string>("--mode", setMode,
+                                          "Run both at once on one core, or in turn (auto)")
+        ->check(CLI::IsMember({"auto", "together", "turns"}));
+    command.add_option("--seconds", race_.seconds, "The time limit (30, or six rounds)")
+        ->check(CLI::Range(0.01, 1e6).description(""))
+        ->type_name("N");
   }
 
   CLI::App app_{"Shows on each source line how hot it is, who calls it, which CPU ports it loads, "
@@ -337,6 +380,7 @@ private:
   RecordOptions record_;
   DiffOptions diff_;
   ReportOptions report_;
+  RaceRequest race_;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "providers/contexts/reaggregation.h"
 #include "providers/ports/audit.h"
 #include "runner/perf_record.h"
+#include "runner/race.h"
 
 /// The subcommands. Each throws Error for bad input. docs/cli.md describes them.
 namespace heatlens {
@@ -21,6 +22,10 @@ struct TopOptions {
   size_t limit = 20;
   std::string sort = "total";
   bool splitsInlined = false;
+  bool listsLines = false;
+  bool hasLibraryLines = false;
+  /// "library", "thread" or "".
+  std::string grouping;
   bool warns = true;
 };
 void top(Session &session, const TopOptions &options);
@@ -58,6 +63,7 @@ struct PortsOptions {
   std::string assembly;
   std::string compareWith;
   bool labelsSpills = false;
+  bool showsAll = false;
 
   /// The path is empty if only a function is named.
   std::pair<std::string, uint32_t> fileAndLine() const;
@@ -81,15 +87,19 @@ void showEvictions(Session &session, const EvictionsOptions &options);
 
 struct RecordOptions {
   std::string output = "perf.data";
+  std::string endingFile;
   PerfRequest perf;
 };
 void record(Session &session, const RecordOptions &options);
 
 struct DiffOptions {
   std::optional<double> failAbove;
+  std::optional<double> failSlower;
 };
-/// Returns false if a share grew by more than that.
+/// Returns false if a share or a time grew by more than that.
 bool diff(Session &session, const DiffOptions &options);
+
+void showRace(Session &session, const RaceRequest &request);
 
 struct ReportOptions {
   std::string output;

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "indexer/profile/names.h"
 #include "providers/hotness/function_report.h"
+#include "providers/hotness/hottest.h"
 #include "providers/hotness/temperature.h"
 #include "providers/present/captions.h"
 #include "providers/present/wording.h"
@@ -11,7 +12,7 @@ namespace {
 Json contextsJson(const ProfileIndex &index, const ContextTally &tally) {
   llvm::DenseMap<FunctionId, std::string> displayNames;
   Json contexts = Json::array();
-  for (const auto &[frames, total] : tally.hottest()) {
+  for (const auto &[frames, count, total] : tally.hottest()) {
     Json &context = contexts.emplace_back(
         Json{{"depth", frames.size()}, {"total", total}, {"callSites", Json::array()}});
     for (const Frame &frame : frames) {
@@ -28,6 +29,16 @@ Json contextsJson(const ProfileIndex &index, const ContextTally &tally) {
   return contexts;
 }
 
+Json neighboursJson(const ProfileIndex &index, llvm::ArrayRef<Neighbour> neighbours) {
+  Json json = Json::array();
+  for (const Neighbour &neighbour : neighbours)
+    json.emplace_back(namesJson(index, neighbour.function))
+        .update({{"inclusive", neighbour.samples},
+                 {"calls", neighbour.calls},
+                 {"inlined", neighbour.isInlined}});
+  return json;
+}
+
 Json reportJson(const ProfileIndex &index, FunctionId function, const FunctionReport &report) {
   Json offsets = Json::array();
   for (const auto &[offset, entry] : report.offsets) {
@@ -35,7 +46,9 @@ Json reportJson(const ProfileIndex &index, FunctionId function, const FunctionRe
     for (const Neighbour &callee : entry.callees)
       json["targets"].emplace_back(namesJson(index, callee.function))["count"] = callee.calls;
   }
-  Json json = costJson(index, {function, index.totals(function)});
+  Json json = costJson(index, {function, listedTotals(index, function)});
+  json["callers"] = neighboursJson(index, report.callers);
+  json["callees"] = neighboursJson(index, report.callees);
   json["probeBased"] = index.info().has(ProfileInfo::ProbeBased);
   json["offsets"] = std::move(offsets);
   json["contextCount"] = report.contexts.size();
@@ -66,6 +79,25 @@ void printOffsets(const ProfileIndex &index, const FunctionReport &report, Termi
     out.line(text("{0:N} more were never sampled", unsampled), Style::Dim);
 }
 
+void printNeighbours(const ProfileIndex &index, const char *heading, FunctionId function,
+                     llvm::ArrayRef<Neighbour> neighbours, Terminal &out) {
+  constexpr size_t mostShown = 8;
+  if (neighbours.empty())
+    return;
+  out.line(heading, Style::Bold);
+  const double whole = std::max<uint64_t>(1, index.totals(function).inclusive);
+  for (const Neighbour &neighbour : neighbours.take_front(mostShown))
+    out.put(text("{0,7} {1,14}  {2}", neighbour.samples ? percent(neighbour.samples / whole) : "",
+                 neighbour.samples ? fullLabel(neighbour.samples, index.info())
+                                   : plural(neighbour.calls, "call"),
+                 displayName(index, neighbour.function)))
+        .put(neighbour.isInlined ? "  inlined" : "", Style::Dim)
+        .line(neighbour.isRecursive ? "  recursive: other callers have this too" : "", Style::Dim);
+  if (neighbours.size() > mostShown)
+    out.line(text("and {0:N} more", neighbours.size() - mostShown), Style::Dim);
+  out.line();
+}
+
 void printContexts(const ProfileIndex &index, const ContextTally &tally, Terminal &out) {
   out.line(describe(tally), Style::Bold);
   const std::vector<Context> contexts = tally.hottest();
@@ -88,10 +120,12 @@ void showFunction(Session &session, const FunctionOptions &options) {
     return;
   }
   session.out.line(signatureOf(index.name(function)), Style::Bold);
-  session.out.line(text("{0} · {1}",
-                        "Total " + fullLabel(index.totals(function).total, index.info()),
-                        sharesOf(index.totals(function), index.info())));
+  const FunctionTotals totals = listedTotals(index, function);
+  session.out.line(text("Total {0} · {1}", fullLabel(totals.total, index.info()),
+                        sharesOf(totals, index.info())));
   session.out.line();
+  printNeighbours(index, "Callers, by all that is under it", function, report.callers, session.out);
+  printNeighbours(index, "Callees", function, report.callees, session.out);
   printOffsets(index, report, session.out);
   if (report.contexts.size() > 0) {
     session.out.line();

@@ -113,7 +113,9 @@ void showPorts(Session &session, const PortsOptions &options) {
     if (options.labelsSpills)
       addSpills(session, *selection.ports->code, copy, *table);
     if (!session.wantsJson)
-      session.out.page(pageOf(*table, compared.empty() ? nullptr : compared.back().get()).page);
+      session.out.page(pageOf(*table, compared.empty() ? nullptr : compared.back().get(),
+                              !options.showsAll && options.assembly.empty())
+                           .page);
   }
   if (session.wantsJson)
     session.out.jsonText(JsonStream::objectText([&](JsonStream &json) {

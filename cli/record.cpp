@@ -3,7 +3,10 @@
 #include "indexer/recording/perf/perf_data.h"
 #include "providers/hotness/hottest.h"
 #include "providers/present/json.h"
+#include "providers/project/recording_notes.h"
 #include "runner/recording_file.h"
+#include <fstream>
+#include <llvm/Support/Errno.h>
 
 namespace heatlens {
 namespace {
@@ -48,10 +51,17 @@ void summarize(Session &session, const RecordOptions &options, const std::string
                           options.output),
                      Style::Bold);
     top(session, {.limit = 5, .warns = false});
+    if (llvm::any_of(session.index().recording().modules, std::mem_fn(&RecordedModule::hasLines))) {
+      session.out.line();
+      top(session, {.limit = 5, .listsLines = true, .warns = false});
+    }
     if (!previous.empty())
       session.out.line(text("To see what changed: heatlens diff --profile {0}", options.output));
   }
-  session.out.warn(problems);
+  // A crash has been told already.
+  for (const Problem &problem : problems)
+    if (!llvm::StringRef(problem.message).contains(ending.description()))
+      session.out.warn(problem);
 }
 
 } // namespace
@@ -61,6 +71,9 @@ void record(Session &session, const RecordOptions &options) {
   PerfRequest request = options.perf;
   request.event = session.inputs().settings().event;
   request.reservesOutput = session.wantsJson;
+  std::optional<std::ofstream> endingFile;
+  if (!options.endingFile.empty() && !endingFile.emplace(options.endingFile))
+    fail("{0}: cannot write: {1}", options.endingFile, llvm::sys::StrError());
   RecordingFile file(options.output);
   const PerfRecorder recorder(request, session.progress);
   if (request.process != 0 && request.seconds == 0)
@@ -69,6 +82,10 @@ void record(Session &session, const RecordOptions &options) {
 
   std::optional<Interruptions> interruptions(std::in_place);
   const Ending ending = recorder.record(file.partialPath());
+  if (endingFile)
+    *endingFile << serialize({{"ending", "the program " + ending.description()},
+                              {"crashed", ending.isCrash()}})
+                << std::flush;
   if (FileStamp::of(file.partialPath()).size == 0)
     fail("{0}: perf recorded nothing, and {1}", options.output, ending.description());
   if (perf::isSurelyEmpty(InputFile(file.partialPath())))
@@ -86,6 +103,8 @@ void record(Session &session, const RecordOptions &options) {
     session.out.note("warning", "the program " + ending.description());
   try {
     session.project().useProfile(file.path());
+    if (ending.isCrash())
+      noteCrash(session.index(), ending.description());
     keepSources(session);
   } catch (const Error &error) {
     fail("{0} is recorded, and cannot be read now: {1}", options.output, error.what());

@@ -79,6 +79,17 @@ std::shared_ptr<const FileHeat> Session::heatOf(const std::string &file) {
       fileHeat(snapshotWithSources(), canonicalPath(file), Namesakes::Search, progress));
 }
 
+std::unique_ptr<const Comparison> Session::compare() {
+  if (const std::string earlier = profile().path + ".old";
+      inputs().settings().base.empty() && llvm::sys::fs::is_regular_file(earlier)) {
+    out.note("", text("comparing with {0}", shortPath(earlier, current_)));
+    inputs().useBase(earlier);
+  }
+  const Snapshot base = project().openBase(progress);
+  return base.index ? std::make_unique<const Comparison>(base, snapshotWithSources(), progress)
+                    : nullptr;
+}
+
 void Session::protectProfileFrom(const std::string &path) {
   if (llvm::sys::fs::equivalent(path, profile().path))
     fail("{0}: this is the input; name another file, or add --overwrite to replace it", path);

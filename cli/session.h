@@ -2,6 +2,7 @@
 
 #include "cli/terminal.h"
 #include "indexer/support/log.h"
+#include "providers/hotness/comparison.h"
 #include "providers/hotness/file_heat.h"
 #include "providers/project/project.h"
 
@@ -41,6 +42,9 @@ public:
   /// none.
   const Snapshot &snapshotForCode();
   std::shared_ptr<const FileHeat> heatOf(const std::string &file);
+
+  /// With the base, or else with the recording that `record` kept. Null if there is neither.
+  std::unique_ptr<const Comparison> compare();
 
   /// Throws if writing `path` would replace the profile.
   void protectProfileFrom(const std::string &path);

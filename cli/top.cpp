@@ -2,6 +2,10 @@
 #include "indexer/recording/stacks.h"
 #include "providers/present/wording.h"
 
+#include "indexer/source/line_tracker.h"
+#include "providers/hotness/costliest.h"
+#include "providers/hotness/temperature.h"
+#include "providers/project/recording_notes.h"
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace heatlens {
@@ -16,14 +20,77 @@ bool isInKernel(const ProfileIndex &index, FunctionId function) {
          });
 }
 
-} // namespace
+const char *headingOfAmounts(const ProfileInfo &info) {
+  return info.has(ProfileInfo::Time) ? "time" : info.has(ProfileInfo::Bytes) ? "bytes" : "samples";
+}
 
-void top(Session &session, const TopOptions &options) {
+void listLines(Session &session, Scope scope, size_t limit) {
+  const Snapshot &snapshot = session.snapshotWithSources();
+  const ProfileIndex &index = *snapshot.index;
+  const ProfileInfo &info = index.info();
+  const std::vector<HotLine> lines = costliestLines(snapshot, scope, limit, session.progress);
+  if (!session.wantsJson && !lines.empty())
+    session.out.line(
+        text("{0,15} {1,7}  line", info.isRecording() ? headingOfAmounts(info) : "cost", "share"),
+        Style::Bold);
+  Json json = Json::array();
+  std::map<std::string, LineTracker> edits;
+  for (const HotLine &line : lines) {
+    const MappedFile &file = *line.place.file;
+    if (!edits.contains(file.path))
+      edits.try_emplace(file.path, keysOfLines(file.content), keysOfLines(readFile(file.path)));
+    const bool isStale = !edits.at(file.path).currentOf(line.place.line);
+    const uint32_t number = edits.at(file.path).placeOf(line.place.line);
+    json.push_back({{"file", file.path},
+                    {"line", number},
+                    {"cost", line.cost},
+                    {"count", line.count},
+                    {"stale", isStale},
+                    {"text", line.text}});
+    if (!session.wantsJson)
+      session.out
+          .put(text("{0,15} {1,7}", fullLabel(line.cost, info), percent(info.shareOf(line.cost))),
+               styleOfLevel(levelOf(line.cost, info)))
+          .put(text("  {0}:{1}{2}", shortPath(file.path, session.currentFolder()), number,
+                    isStale ? " (since edited)" : ""))
+          .line("  " + line.text.substr(0, 100), Style::Dim);
+  }
+  if (session.wantsJson)
+    session.out.json({{"lines", std::move(json)}, {"profile", summaryJson(index)}});
+  if (lines.empty())
+    session.out.note("",
+                     "no sample is on a line of source that is here; 'heatlens doctor' says why");
+}
+
+void listGroups(Session &session, llvm::StringRef grouping, size_t limit) {
+  const ProfileIndex &index = session.index();
+  const ProfileInfo &info = index.info();
+  const bool isByThread = grouping == "thread";
+  std::vector<Group> groups = isByThread ? hottestThreads(index) : hottestLibraries(index);
+  groups.resize(std::min(limit, groups.size()));
+  if (session.wantsJson) {
+    Json json = Json::array();
+    for (const Group &group : groups)
+      json.push_back({{"name", group.name},
+                      {isByThread ? "id" : "path", group.detail},
+                      {"self", group.self},
+                      {"selfShare", info.shareOf(group.self)}});
+    return session.out.json({{"groups", std::move(json)}, {"profile", summaryJson(index)}});
+  }
+  session.out.line(text("{0,15} {1,7}  {2}", headingOfAmounts(info), "self", grouping),
+                   Style::Bold);
+  for (const Group &group : groups)
+    session.out
+        .put(text("{0,15} {1,7}  {2}", fullLabel(group.self, info),
+                  percent(info.shareOf(group.self)), group.name))
+        .line(group.detail == group.name ? "" : "  " + group.detail, Style::Dim);
+}
+
+void listFunctions(Session &session, const TopOptions &options, size_t limit) {
   const auto measure = options.sort == "self"        ? &FunctionTotals::self
                        : options.sort == "inclusive" ? &FunctionTotals::inclusive
                                                      : &FunctionTotals::total;
   const ProfileIndex &index = session.index();
-  const size_t limit = options.limit ? options.limit : SIZE_MAX;
   const std::vector<FunctionCost> costs =
       index.info().isRecording() && !options.splitsInlined && options.sort != "inclusive"
           ? hottestSymbols(index, limit)
@@ -32,10 +99,6 @@ void top(Session &session, const TopOptions &options) {
   if (llvm::any_of(
           costs, [&](const FunctionCost &cost) { return index.storedName(cost.function).empty(); }))
     session.snapshotWithSources();
-  // The list itself shows what lacks a name.
-  for (const Problem &problem : index.recording().problems)
-    if (problem.severity != Problem::Severity::Info && options.warns)
-      session.out.warn(problem);
   if (session.wantsJson) {
     Json functions = Json::array();
     for (const FunctionCost &cost : costs)
@@ -43,14 +106,10 @@ void top(Session &session, const TopOptions &options) {
     session.out.json({{"functions", std::move(functions)}, {"profile", summaryJson(index)}});
     return;
   }
-  const bool isTime = index.info().has(ProfileInfo::Time);
   const char *row = "{0,15} {1,7} {2,7} {3,10}  {4}";
-  session.out.line(text(row,
-                        isTime                                 ? "time"
-                        : index.info().has(ProfileInfo::Bytes) ? "bytes"
-                                                               : "samples",
-                        "self", "total", "inclusive", "function"),
-                   Style::Bold);
+  session.out.line(
+      text(row, headingOfAmounts(index.info()), "self", "total", "inclusive", "function"),
+      Style::Bold);
   const auto share = [&](uint64_t samples) { return percent(index.info().shareOf(samples)); };
   const std::vector<std::string> names =
       distinctNames(index, llvm::map_to_vector(costs, std::mem_fn(&FunctionCost::function)));
@@ -59,6 +118,25 @@ void top(Session &session, const TopOptions &options) {
                           share(cost.totals.self), share(cost.totals.total),
                           share(cost.totals.inclusive),
                           isInKernel(index, cost.function) ? name + " [kernel]" : name));
+}
+
+} // namespace
+
+void top(Session &session, const TopOptions &options) {
+  const size_t limit = options.limit ? options.limit : SIZE_MAX;
+  if (options.listsLines)
+    listLines(session, options.hasLibraryLines ? Scope::WithLibraries : Scope::Project, limit);
+  else if (!options.grouping.empty())
+    listGroups(session, options.grouping, limit);
+  else
+    listFunctions(session, options, limit);
+  if (!options.warns)
+    return;
+  // The list itself shows what lacks a name.
+  for (const Problem &problem : session.index().recording().problems)
+    if (problem.severity != Problem::Severity::Info)
+      session.out.warn(problem);
+  session.out.warn(notesOnRecording(session.index()));
 }
 
 } // namespace heatlens

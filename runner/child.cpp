@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <poll.h>
+#include <sys/syscall.h>
 
 namespace heatlens {
 namespace {
@@ -114,8 +116,10 @@ Child::Child(const std::string &program, std::vector<std::string> words, const S
   id_ = ::fork();
   if (id_ < 0)
     fail("cannot run {0}: {1}", program, llvm::sys::StrError());
-  if (id_ > 0)
+  if (id_ > 0) {
+    handle_ = int(::syscall(SYS_pidfd_open, id_, 0));
     return;
+  }
   ::prctl(PR_SET_PDEATHSIG, SIGTERM);
   std::signal(SIGXFSZ, SIG_DFL);
   if (setup.core)
@@ -129,6 +133,7 @@ Child::Child(const std::string &program, std::vector<std::string> words, const S
 }
 
 Child::~Child() {
+  ::close(handle_);
   if (ending())
     return;
   std::vector<pid_t> family = {id_};
@@ -143,6 +148,13 @@ const std::optional<Ending> &Child::ending() {
   if (int status = 0; !ending_ && ::wait4(id_, &status, WNOHANG, &usage) == id_)
     ending_ = Ending::of(status, usage);
   return ending_;
+}
+
+bool Child::endsWithin(std::chrono::milliseconds patience) const {
+  pollfd ended = {handle_, POLLIN};
+  ::poll(&ended, 1, int(patience.count()));
+  siginfo_t state = {};
+  return ending_ || ::waitid(P_PID, id_, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid;
 }
 
 Ending Child::wait() {

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <array>
+#include <chrono>
 #include <csignal>
 #include <optional>
 #include <string>
@@ -69,11 +70,14 @@ public:
   pid_t id() const { return id_; }
   /// Does not wait.
   const std::optional<Ending> &ending();
+  /// Returns whether it has ended meanwhile. /proc has it until ending() is called.
+  bool endsWithin(std::chrono::milliseconds patience) const;
   /// After a request from Interruptions, it passes that on, and soon kills what does not end.
   Ending wait();
 
 private:
   pid_t id_;
+  int handle_ = -1;
   std::optional<Ending> ending_;
 };
 

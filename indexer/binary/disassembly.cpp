@@ -70,10 +70,11 @@ std::vector<Instruction> restoreParsed(const Decoder &decoder, const FunctionCod
 class FunctionDecoder {
 public:
   FunctionDecoder(const Decoder &decoder, const FunctionCode &function,
-                  llvm::ArrayRef<FunctionSymbol> symbols, bool isIntel)
-      : decoder_(decoder), function_(function), symbols_(symbols),
-        printer_(decoder.target.printer(isIntel)) {
-    printer_->setPrintBranchImmAsAddress(true);
+                  llvm::ArrayRef<FunctionSymbol> symbols,
+                  std::unique_ptr<llvm::MCInstPrinter> printer)
+      : decoder_(decoder), function_(function), symbols_(symbols), printer_(std::move(printer)) {
+    if (printer_)
+      printer_->setPrintBranchImmAsAddress(true);
   }
 
   std::vector<Instruction> decode() {
@@ -104,6 +105,11 @@ private:
                                               llvm::nulls()) != llvm::MCDisassembler::Fail;
     size = std::clamp<uint64_t>(size, 1, bytes.size());
     instruction.flow = isValid ? flowOf(decoder_.target, instruction.code) : Flow::Invalid;
+    instruction.size = size;
+    instruction.isPadding =
+        decoder_.target.instructions->getName(instruction.code.getOpcode()).contains("NOOP");
+    if (!printer_)
+      return size;
     instruction.text = isValid ? printInstruction(*printer_, instruction.code, instruction.address,
                                                   *decoder_.features)
                                : "(not an instruction)";
@@ -131,7 +137,7 @@ private:
         instruction.flow != Flow::Call && target - function_.address < function_.bytes.size();
     if (isInside)
       instruction.callee.clear();
-    if (isInside || !instruction.callee.empty())
+    if (printer_ && (isInside || !instruction.callee.empty()))
       instruction.text.replace(instruction.text.rfind(' ') + 1, std::string::npos,
                                isInside ? ".L" + llvm::utohexstr(target, true)
                                         : instruction.callee);
@@ -146,12 +152,17 @@ private:
 
 } // namespace
 
+std::vector<Instruction> decodeFlow(const UnitCode &unit, const FunctionCode &function) {
+  return FunctionDecoder(Decoder::of(unit), function, {}, nullptr).decode();
+}
+
 std::vector<Instruction> disassemble(const UnitCode &unit, const FunctionCode &function,
                                      llvm::ArrayRef<FunctionSymbol> symbols, bool isIntel) {
   const Decoder &decoder = Decoder::of(unit);
   std::vector<Instruction> instructions =
-      function.parsed.empty() ? FunctionDecoder(decoder, function, symbols, isIntel).decode()
-                              : restoreParsed(decoder, function);
+      function.parsed.empty()
+          ? FunctionDecoder(decoder, function, symbols, decoder.target.printer(isIntel)).decode()
+          : restoreParsed(decoder, function);
   auto next = function.rows.begin();
   for (Instruction &instruction : instructions) {
     while (next != function.rows.end() && next->address <= instruction.address)

@@ -16,6 +16,9 @@ struct Instruction {
   /// The symbol that `text` ends with, if it calls or jumps to one.
   std::string callee;
   Flow flow = Flow::Next;
+  /// It only aligns what follows.
+  bool isPadding = false;
+  uint8_t size = 0;
   /// The index of the instruction that it branches to, if that is in the function.
   uint32_t target = none;
   /// Null if it has no line.
@@ -25,5 +28,8 @@ struct Instruction {
 /// `symbols` name what is called. The result points into `function`.
 std::vector<Instruction> disassemble(const UnitCode &unit, const FunctionCode &function,
                                      llvm::ArrayRef<FunctionSymbol> symbols, bool isIntel);
+
+/// Much quicker, since it gives no texts and no rows.
+std::vector<Instruction> decodeFlow(const UnitCode &unit, const FunctionCode &function);
 
 } // namespace heatlens

@@ -36,6 +36,22 @@ struct FunctionWeight {
   uint64_t weight = 0;
 };
 
+/// Time on one line of one context, in one run.
+struct Spending {
+  uint32_t node = 0;
+  uint32_t offset = 0;
+  uint32_t run = 0;
+  uint64_t weight = 0;
+
+  auto operator<=>(const Spending &) const = default;
+};
+
+struct RecordedThread {
+  std::string id;
+  std::string name;
+  uint64_t weight = 0;
+};
+
 struct Recording {
   std::vector<std::string> events;
   std::vector<RecordedModule> modules;
@@ -56,6 +72,15 @@ struct Recording {
   std::vector<Found> found;
   /// Parts of the debug information that were not there.
   std::vector<std::string> missingFiles;
+  /// All weights once more, in order: by run, and with each timer's sample at the instruction that
+  /// ran before it. Empty if the records say the same.
+  std::vector<Spending> spent;
+  /// How often the program was run.
+  uint32_t runs = 1;
+  std::vector<RecordedThread> threads;
+  /// Empty if it is not known.
+  std::vector<std::string> command;
+  uint64_t wallNanoseconds = 0;
 };
 
 /// How to read a recording. Empty strings choose everything, or the first event.

@@ -59,8 +59,8 @@ std::vector<Request> requestsFor(BuildFinder &builds, StackSet &set) {
   return requests;
 }
 
-void symbolizeModule(Request &request, const Progress &progress) {
-  Symbolize job = {request.build};
+void symbolizeModule(Request &request, bool isOfTimer, const Progress &progress) {
+  Symbolize job = {.build = request.build, .areOfTimer = isOfTimer};
   llvm::append_range(job.addresses, llvm::make_pointee_range(request.addresses));
   try {
     request.result = runJob(job, progress);
@@ -76,7 +76,7 @@ void adopt(uint32_t module, Request &request, StackSet &set) {
   for (auto [found, address] : llvm::zip(request.result.addresses, request.addresses)) {
     if (found.isInAnyModule && !(found.fitsHint && address->isInAnyModule))
       continue;
-    for (SourceFrame &frame : found.frames)
+    for (SourceFrame &frame : llvm::concat<SourceFrame>(found.frames, found.previousFrames))
       for (uint32_t *file : {&frame.functionFile, &frame.file})
         *file = *file == none ? none : set.files.internFile(files[*file].path, files[*file].md5);
     // The system's libraries give one function many names on purpose.
@@ -85,6 +85,18 @@ void adopt(uint32_t module, Request &request, StackSet &set) {
     found.module = module;
     found.isInAnyModule = false;
     *address = std::move(found);
+  }
+}
+
+void addPreviousAddresses(StackSet &set) {
+  for (size_t id = 0, count = set.addresses.size(); id < count; ++id) {
+    StackAddress &sampled = set.addresses[id];
+    if (sampled.previousFrames.empty())
+      continue;
+    StackAddress previous = {.module = sampled.module, .frames = std::move(sampled.previousFrames)};
+    previous.frames.back().function = sampled.frames.back().function;
+    sampled.previous = set.addresses.size();
+    set.addresses.push_back(std::move(previous));
   }
 }
 
@@ -145,7 +157,7 @@ void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &se
     progress.report("Symbolising", module, requests.size());
     readers.waitFor(requests[module].build, progress);
     if (!requests[module].build.program.empty())
-      symbolizeModule(requests[module], progress);
+      symbolizeModule(requests[module], set.isTime, progress);
   });
   std::vector<ModuleOutcome> outcomes;
   for (auto [module, request] : llvm::enumerate(requests)) {
@@ -165,6 +177,7 @@ void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &se
         !address.frames.empty() && address.frames.front().file != none;
   weighModules(set);
   explainModules(name, builds.given(), outcomes, set);
+  addPreviousAddresses(set);
 }
 
 } // namespace heatlens

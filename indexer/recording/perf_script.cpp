@@ -192,6 +192,8 @@ private:
                                   nameStart_ + header.name.str()};
     });
     weight_ = header.period.value_or(1);
+    if (isWanted_)
+      set_.addToThread(header.thread, nameStart_ + header.name.str(), weight_);
     isUnderUser_ = false;
     // Tracepoints print their fields here, and have their address in the stack.
     if (isWanted_ && (header.rest.ends_with(")") || !header.rest.contains('=')) &&

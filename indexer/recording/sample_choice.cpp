@@ -82,6 +82,8 @@ bool SampleChoice::takes(uint32_t id, llvm::function_ref<Thread()> describe) {
   if (std::exchange(family_, event.family) != event.family) {
     set_.samples = 0;
     set_.stacks.clear();
+    set_.stacksByRun.clear();
+    set_.threads.clear();
     set_.branchStacks.clear();
   }
   ++set_.samples;

@@ -43,6 +43,8 @@ public:
       addCount(ownWeights_[stack.front()], weight);
     }
     addRecords();
+    addSpending();
+    addThreads();
     addSymbols();
     explainStacks();
     recording_.sites = table_.takeSites();
@@ -104,14 +106,15 @@ private:
   }
 
   void addRecords() {
-    std::ranges::sort(samples_, {}, &ContextSample::node);
+    std::vector<ContextSample> samples = samples_;
+    std::ranges::sort(samples, {}, &ContextSample::node);
     builder_.addChunks(1, [&](size_t, unsigned, RecordBatch &batch) {
       Record record;
-      auto sample = samples_.begin();
+      auto sample = samples.begin();
       for (const auto &[node, context] : llvm::enumerate(contexts_)) {
         Instance &instance = record.reset(context.function);
         instance.attributes = context.isInlined ? llvm::sampleprof::ContextWasInlined : 0;
-        for (; sample != samples_.end() && sample->node == node; ++sample) {
+        for (; sample != samples.end() && sample->node == node; ++sample) {
           instance.samples.push_back({{sample->offset}, sample->weight});
           addCount(instance.total, sample->weight);
         }
@@ -120,6 +123,45 @@ private:
           batch.addAt(node, record);
       }
     });
+  }
+
+  /// The contexts that this adds have no records, so the profile's counts stay as perf gave them.
+  void addSpending() {
+    const bool hasRuns = !set_.stacksByRun.empty();
+    const auto isMoved = [](const StackAddress &address) { return address.previous != none; };
+    if (!hasRuns && llvm::none_of(set_.addresses, isMoved))
+      return;
+    std::vector<Spending> all;
+    std::vector<uint32_t> stack;
+    // The samples are in the order of the stacks.
+    auto unmoved = samples_.begin();
+    for (const auto &[key, weight] : hasRuns ? set_.stacksByRun : set_.stacks) {
+      const StackAddress &sampled = set_.addresses[key.front()];
+      const ContextSample *known = hasRuns ? nullptr : &*unmoved++;
+      if (known && !isMoved(sampled)) {
+        all.push_back({known->node, known->offset, 0, weight});
+        continue;
+      }
+      stack.assign(key.begin(), key.end() - hasRuns);
+      stack.front() = isMoved(sampled) ? sampled.previous : key.front();
+      const NodeId node = contextOf(stack);
+      all.push_back({node, frames_.back().offset, hasRuns ? key.back() : 0, weight});
+    }
+    std::ranges::sort(all);
+    std::vector<Spending> &spent = recording_.spent;
+    for (const Spending &next : all) {
+      const auto placeOf = [](const Spending &of) { return std::tie(of.node, of.offset, of.run); };
+      if (spent.empty() || placeOf(spent.back()) != placeOf(next))
+        spent.push_back(next);
+      else
+        addCount(spent.back().weight, next.weight);
+    }
+  }
+
+  void addThreads() {
+    for (const auto &[id, thread] : set_.threads)
+      recording_.threads.push_back({id.str(), thread.name, thread.weight});
+    std::ranges::sort(recording_.threads, {}, &RecordedThread::id);
   }
 
   void addSymbols() {

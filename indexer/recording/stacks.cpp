@@ -4,6 +4,13 @@
 
 namespace heatlens {
 
+void StackSet::addToThread(llvm::StringRef id, llvm::StringRef name, uint64_t weight) {
+  RecordedThread &thread = threads[id];
+  if (thread.name != name)
+    thread.name = name;
+  addCount(thread.weight, weight);
+}
+
 uint32_t StackSet::moduleAt(llvm::StringRef path, llvm::StringRef buildId) {
   const auto [known, isNew] =
       moduleIds_.try_emplace((buildId + " " + path).str(), recording.modules.size());

@@ -18,6 +18,8 @@ struct SourceFrame {
   uint32_t endLine = 0;
   uint32_t file = none;
   uint32_t line = 0;
+
+  bool operator==(const SourceFrame &) const = default;
 };
 
 struct StackAddress {
@@ -51,6 +53,10 @@ struct StackAddress {
   bool fitsHint = false;
   /// Other functions that have this very code.
   std::vector<std::string> twins;
+  /// For a timer's sample: those of the instruction that ran before, if they are others. They
+  /// become an address of their own, which `previous` indexes.
+  std::vector<SourceFrame> previousFrames;
+  uint32_t previous = none;
 };
 
 struct StackSet {
@@ -68,10 +74,15 @@ struct StackSet {
   std::vector<StackAddress> addresses;
   /// Weights by stack, which starts at the sampled address.
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> stacks;
+  /// The same with the run added to each stack's end, if the program was run several times.
+  boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> stacksByRun;
+  /// By id.
+  llvm::StringMap<RecordedThread> threads;
   /// How often each set of branch records came. It holds the depth of the call stack, that stack,
   /// and each branch's source and target, the latest first. An address in no file is none.
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> branchStacks;
 
+  void addToThread(llvm::StringRef id, llvm::StringRef name, uint64_t weight);
   /// An index in `recording.modules`. Two builds at one path are two modules.
   uint32_t moduleAt(llvm::StringRef path, llvm::StringRef buildId = "");
   /// The same for a name as the kernel gives it, which may be that of no file.

@@ -3,6 +3,7 @@
 #include "indexer/binary/code_map.h"
 #include "indexer/profile/names.h"
 #include "indexer/recording/address_placement.h"
+#include "indexer/recording/skid.h"
 
 namespace heatlens {
 namespace {
@@ -13,10 +14,11 @@ struct UnitLines {
   CodeMap code;
 };
 
-void addFrames(const UnitLines &lines, uint64_t place, StackAddress &address, UnitMap &files) {
+std::vector<SourceFrame> framesAt(const UnitLines &lines, uint64_t place, UnitMap &files) {
+  std::vector<SourceFrame> frames;
   const CodeMap::Row *row = lines.code.rowAt(place);
   if (!row)
-    return;
+    return frames;
   const auto fileAt = [&](uint32_t file) {
     return files.internFile(lines.unit.files[file].path, lines.unit.files[file].md5);
   };
@@ -25,11 +27,12 @@ void addFrames(const UnitLines &lines, uint64_t place, StackAddress &address, Un
   for (uint32_t id = row->scope; id != none; id = lines.code.scopes[id].parent) {
     const CodeMap::Scope &scope = lines.code.scopes[id];
     const Definition &definition = lines.unit.definitions[scope.definition];
-    address.frames.push_back({definition.name, fileAt(definition.file), definition.line,
-                              definition.endLine, fileAt(file), line});
+    frames.push_back({definition.name, fileAt(definition.file), definition.line, definition.endLine,
+                      fileAt(file), line});
     file = scope.callFile;
     line = scope.callLine;
   }
+  return frames;
 }
 
 /// The names that are other functions of the source. Those of one function are left out: variants
@@ -81,22 +84,27 @@ struct OpenProgram {
   SymbolTable symbols;
   const CodeLayout layout;
   std::map<uint32_t, UnitLines> units;
+  Predecessors predecessors{debug.binary, symbols};
 };
 
 } // namespace
 
 bool ReadAhead::run(JobTrace &) const {
   constexpr size_t mostUnits = 16;
-  auto &[debug, symbols, layout, units] = OpenProgram::of(build);
-  for (const std::optional<uint64_t> &place : placeAddresses(symbols, layout, likely))
-    if (const uint32_t id = place ? debug.unitAt(*place) : none;
-        id != none && units.size() < mostUnits)
-      units.try_emplace(id, debug, id);
+  auto &[debug, symbols, layout, units, predecessors] = OpenProgram::of(build);
+  for (const auto &[address, place] : llvm::zip(likely, placeAddresses(symbols, layout, likely))) {
+    const uint32_t id = place ? debug.unitAt(*place) : none;
+    if (id == none || units.size() == mostUnits)
+      continue;
+    units.try_emplace(id, debug, id);
+    if (!address.isReturn)
+      predecessors.of(*place);
+  }
   return true;
 }
 
 Symbolized Symbolize::run(JobTrace &) {
-  auto &[debug, symbols, layout, units] = OpenProgram::of(build);
+  auto &[debug, symbols, layout, units, predecessors] = OpenProgram::of(build);
   std::map<uint32_t, std::vector<std::pair<uint64_t, StackAddress *>>> byUnit;
   for (auto [address, place] : llvm::zip(addresses, placeAddresses(symbols, layout, addresses)))
     if (place) {
@@ -111,7 +119,11 @@ Symbolized Symbolize::run(JobTrace &) {
     const UnitLines *lines = id == none ? nullptr : &units.try_emplace(id, debug, id).first->second;
     for (const auto &[place, address] : members) {
       if (lines)
-        addFrames(*lines, place, *address, files);
+        address->frames = framesAt(*lines, place, files);
+      if (!address->frames.empty() && areOfTimer && !address->isReturn)
+        address->previousFrames = framesAt(*lines, predecessors.of(place), files);
+      if (address->previousFrames == address->frames)
+        address->previousFrames.clear();
       addSymbol(symbols, place, *address);
     }
     if (lines && !lines->unit.error.empty()) {

@@ -17,6 +17,8 @@ struct Symbolized {
 struct Symbolize {
   Build build;
   std::vector<StackAddress> addresses;
+  /// Sampled addresses get their `previousFrames` too.
+  bool areOfTimer = false;
 
   using Result = Symbolized;
   static constexpr const char *name = "symbolize";

@@ -30,6 +30,14 @@ std::string countLabel(uint64_t count, bool isTime) {
   return isTime && count ? duration(count) : shortCount(count);
 }
 
+std::string speedChange(double ratio) {
+  const char *direction = ratio < 1 ? "faster" : "slower";
+  if (const double factor = std::max(ratio, 1 / ratio); factor >= 1.95)
+    return text(factor < 9.95 ? "{0:F1}× {1}" : "{0:F0}× {1}", factor, direction);
+  const double points = std::abs(ratio - 1) * 100;
+  return text(points < 9.95 ? "{0:F1}% {1}" : "{0:F0}% {1}", points, direction);
+}
+
 std::string signedPercent(double difference) {
   return text("{0}{1:F1}%", difference < 0 ? "−" : "+", std::abs(difference) * 100);
 }

@@ -17,6 +17,8 @@ std::string duration(double nanoseconds);
 std::string countLabel(uint64_t count, bool isTime);
 /// "9.1%". A share that is not 0 never reads as 0.
 std::string percent(double share);
+/// "8.1× faster" or "12% slower", for the new time over the old.
+std::string speedChange(double ratio);
 /// "+2.1%".
 std::string signedPercent(double difference);
 std::string plural(uint64_t count, llvm::StringRef noun);

@@ -1,5 +1,6 @@
 #include "lsp/features/features.h"
 #include "providers/hotness/temperature.h"
+#include "providers/present/change_wording.h"
 
 namespace heatlens {
 namespace {
@@ -11,8 +12,9 @@ Json lineHeatJson(const LineHeat &line, const ProfileInfo &info) {
   Json json;
   json["count"] = count;
   json["label"] = countLabel(count, info.has(ProfileInfo::Time));
-  json["temperature"] = temperatureOf(count, info);
-  json["level"] = levelOf(count, info);
+  json["temperature"] = temperatureOf(line.cost.total, info);
+  json["cost"] = line.cost.total;
+  json["level"] = std::max<int>(line.isSampled(), levelOf(line.cost.total, info));
   if (line.callSamples)
     json["callShare"] = info.shareOf(line.callSamples);
   return json;
@@ -21,8 +23,8 @@ Json lineHeatJson(const LineHeat &line, const ProfileInfo &info) {
 Json markJson(const Mark &mark) {
   Json json;
   json["level"] = mark.level;
-  if (mark.trend != Mark::Trend::Steady)
-    json["trend"] = mark.trend == Mark::Trend::Slower ? "slower" : "faster";
+  if (mark.trend != Trend::Steady)
+    json["trend"] = nameOf(mark.trend);
   for (const auto &[key, label] :
        {std::pair("change", &mark.change), {"count", &mark.count}, {"calls", &mark.calls}})
     if (!label->empty())
@@ -48,16 +50,16 @@ Json fileHeatJson(const Document &document) {
   };
   const ProfileIndex &index = *notes->heat->snapshot.index;
   for (const auto &[number, line] : notes->heat->lines)
-    if (line.count || index.info().isRecording())
+    if (line.count || line.isSampled() || index.info().isRecording())
       add("lines", ProfiledLine(number), lineHeatJson(line, index.info()));
   for (const auto &[line, mark] : notes->marks)
     add("marks", line, markJson(mark));
-  for (const auto &[number, change] : notes->changes)
-    add("changes", ProfiledLine(number),
-        {{"baseShare", change.baseShare},
-         {"share", change.share},
-         {"significant", change.isSignificant},
-         {"label", change.label()}});
+  for (const auto &[number, change] : notes->changes) {
+    Json entry = changeJson(change, index.info());
+    // Clients colour a line by this.
+    entry["significant"] = change.trend != Trend::Steady;
+    add("changes", ProfiledLine(number), std::move(entry));
+  }
   for (const CurrentLine line : document.staleLines())
     json["staleLines"].push_back(lineJson(line));
   for (const FunctionHeat &function : notes->heat->functions)

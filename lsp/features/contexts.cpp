@@ -26,7 +26,7 @@ void listContexts(Server &server, Document &document, const Json &params, const 
     for (const Context &context : tally.hottest())
       json["contexts"].push_back({{"frames", framesJson(*snapshot.index, context.frames)},
                                   {"depth", context.frames.size()},
-                                  {"total", context.count},
+                                  {"total", context.own},
                                   {"share", tally.shareOf(context)},
                                   {"shareLabel", percent(tally.shareOf(context))}});
     return json;

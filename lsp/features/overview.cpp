@@ -1,8 +1,10 @@
 #include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
 #include "providers/contexts/flame_graph.h"
+#include "providers/hotness/costliest.h"
 #include "providers/hotness/hottest.h"
 #include "providers/hotness/temperature.h"
+#include "providers/present/change_wording.h"
 #include "providers/present/wording.h"
 #include "providers/project/sources.h"
 
@@ -16,41 +18,73 @@ struct Hottest {
   std::vector<HotLine> lines;
 };
 
-Hottest findHottest(const Snapshot &snapshot, size_t limit, const Progress &progress) {
+struct HottestRequest {
+  Snapshot snapshot;
+  std::shared_ptr<const Comparison> comparison;
+  size_t limit;
+  Scope scope;
+  /// Functions go by their cost, and not by their own instructions.
+  bool isByCost;
+};
+
+void addFunctions(const HottestRequest &request, Hottest &hottest, const Progress &progress) {
+  const Snapshot &snapshot = request.snapshot;
   const ProfileIndex &index = *snapshot.index;
+  const auto add = [&](const FunctionCost &function, uint64_t cost) {
+    Json &json = hottest.json["functions"].emplace_back(costJson(index, function));
+    json.update({{"cost", cost}, {"costLabel", percent(index.info().shareOf(cost))}});
+    if (request.comparison)
+      addTrend(request.comparison->ofFunctions(function.function), index.info(), json);
+    hottest.functions.push_back(
+        snapshot.sources->locate(function.function, std::nullopt, progress));
+  };
+  if (request.isByCost && request.scope == Scope::Project && index.info().isRecording() &&
+      snapshot.pin.steps.empty())
+    for (const auto &[function, cost] : costliestFunctions(snapshot, request.limit, progress))
+      add({function, index.totals(function)}, cost);
+  else
+    for (const FunctionCost &function :
+         hottestFunctions(snapshot, &FunctionTotals::self, request.limit, progress))
+      add(function, function.totals.self);
+}
+
+Hottest findHottest(const HottestRequest &request, const Progress &progress) {
+  const ProfileIndex &index = *request.snapshot.index;
+  const ProfileInfo &info = index.info();
   Hottest hottest;
-  std::vector<SourceLine> places;
-  for (const FunctionCost &cost :
-       hottestFunctions(snapshot, &FunctionTotals::self, limit, progress)) {
-    hottest.json["functions"].push_back(costJson(index, cost));
-    if (const auto &place = hottest.functions.emplace_back(
-            snapshot.sources->locate(cost.function, std::nullopt, progress)))
-      places.push_back(*place);
-  }
-  hottest.lines = hottestLines(snapshot, places, limit, progress);
-  std::map<const MappedFile *, std::vector<llvm::StringRef>> sources;
+  addFunctions(request, hottest, progress);
+  hottest.lines = costliestLines(request.snapshot, request.scope, request.limit, progress);
+  std::map<std::string, std::map<uint32_t, Change>> changes;
+  // Changes are for one run, and all that stands beside them must be.
+  const uint32_t runs = request.comparison ? std::max(1U, index.recording().runs) : 1;
   for (const HotLine &line : hottest.lines) {
-    std::vector<llvm::StringRef> &source = sources[line.place.file.get()];
-    if (source.empty())
-      source = splitLines(line.place.file->content);
-    const llvm::StringRef content =
-        line.place.line <= source.size() ? source[line.place.line - 1] : "";
-    hottest.json["lines"].push_back(
-        {{"count", line.count},
-         {"label", countLabel(line.count, index.info().has(ProfileInfo::Time))},
-         {"level", levelOf(line.count, index.info())},
-         {"text", printable(content.trim().take_front(200))},
-         {"displayName", line.function == none ? "" : displayName(index, line.function)}});
+    Json &json = hottest.json["lines"].emplace_back(
+        Json{{"count", line.count},
+             {"cost", line.cost},
+             {"label", countLabel(line.cost / runs, info.has(ProfileInfo::Time))},
+             {"level", levelOf(line.cost, info)},
+             {"text", line.text},
+             {"displayName", line.function == none ? "" : displayName(index, line.function)}});
+    if (!request.comparison)
+      continue;
+    const std::string &path = line.place.file->path;
+    if (!changes.contains(path))
+      changes[path] = request.comparison->ofLines(
+          fileHeat(request.snapshot, path, Namesakes::Search, progress), progress);
+    if (changes[path].contains(line.place.line))
+      addTrend(changes[path][line.place.line], info, json);
   }
   return hottest;
 }
 
 void answerHottest(Server &server, Folder &folder, const Json &params, const Reply &reply) {
-  const size_t limit = optionalNumber(params, "limit").value_or(50);
+  const HottestRequest request = {
+      folder.view(), folder.comparison(), optionalNumber(params, "limit").value_or(50),
+      valueOr(params, "libraries", false) ? Scope::WithLibraries : Scope::Project,
+      valueOr(params, "by", std::string()) == "cost"};
   server.tasks.startFor(
-      reply, "Finding the hottest code",
-      [&server, snapshot = folder.view(), limit, reply](const Progress &progress) {
-        return [&server, reply, hottest = findHottest(snapshot, limit, progress)]() mutable {
+      reply, "Finding the hottest code", [&server, request, reply](const Progress &progress) {
+        return [&server, reply, hottest = findHottest(request, progress)]() mutable {
           for (auto [json, place] : llvm::zip(hottest.json["functions"], hottest.functions))
             json["location"] = place ? server.workspace.locationJson(*place) : Json();
           for (auto [json, line] : llvm::zip(hottest.json["lines"], hottest.lines))

@@ -185,7 +185,7 @@ bool CodeAnalyses::isWorthStarting() const {
     return false;
   const FileHeat &heat = *document_.heat()->heat;
   return llvm::any_of(llvm::make_second_range(heat.lines), [&](const LineHeat &line) {
-    return isHot(line.count.value_or(0), heat.snapshot.index->info());
+    return isHot(std::max(line.count.value_or(0), line.cost.total), heat.snapshot.index->info());
   });
 }
 

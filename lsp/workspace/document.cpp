@@ -46,12 +46,11 @@ void Document::saved() {
 
 void Document::computeHeat(Namesakes namesakes) {
   const auto work = [this, snapshot = *computedFrom_, path = path, namesakes,
-                     base = folder_->base(), tracked = trackedFile_](const Progress &progress) {
+                     comparison = folder_->comparison(),
+                     tracked = trackedFile_](const Progress &progress) {
     auto heat = std::make_shared<const FileHeat>(fileHeat(snapshot, path, namesakes, progress));
     const bool isSameText = tracked && tracked->content == heat->file->content;
-    const bool compares = base.index && snapshot.pin.steps.empty();
-    const auto notes = std::make_shared<const HeatNotes>(
-        heat, compares ? compareLines(base, *heat, progress) : std::map<uint32_t, Change>());
+    const auto notes = std::make_shared<const HeatNotes>(heat, comparison, progress);
     return [this, notes, namesakes,
             keys = isSameText ? std::vector<LineKey>() : keysOfLines(notes->source())] {
       heat_ = {notes, keys.empty() ? heat_.lines : LineMap<ProfiledLine>(text.track(keys))};
@@ -88,7 +87,7 @@ std::set<CurrentLine> Document::staleLines() const {
   if (heat_)
     for (const auto &[number, line] : heat_->heat->lines)
       if (const auto replacement = heat_.lines.replacementOf(ProfiledLine(number));
-          replacement && line.count > 0)
+          replacement && line.isSampled())
         stale.insert(*replacement);
   return stale;
 }

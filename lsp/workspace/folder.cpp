@@ -2,6 +2,7 @@
 
 #include "lsp/workspace/frames.h"
 #include "providers/hotness/comparison.h"
+#include "providers/present/change_wording.h"
 #include "providers/project/sources.h"
 
 namespace heatlens {
@@ -81,9 +82,12 @@ Folder::Loaded Folder::read(Project &project, const std::string &preferred,
 
   try {
     const Snapshot base = project.openBase(progress);
-    if (base.index)
-      requireComparable(*base.index, *project.loaded().snapshot.index);
-    return {project.loaded(), base};
+    Loaded loaded = {project.loaded()};
+    if (base.index) {
+      loaded.comparison = std::make_shared<const Comparison>(base, loaded.snapshot, progress);
+      llvm::append_range(loaded.problems, loaded.comparison->problems);
+    }
+    return loaded;
   } catch (const Error &error) {
     return loadedWith(
         {Problem::Severity::Warning, error.what(), "Choose another base to compare with."});
@@ -233,8 +237,16 @@ Json Folder::status() const {
                {"problems", problems()}};
   if (hasProfile())
     json["summary"] = summaryJson(*view_.index);
-  if (base().index)
-    json["comparison"] = {{"base", base().index->file().name()}};
+  if (const auto &compared = loaded_.comparison) {
+    const heatlens::Change &program = compared->program;
+    json["comparison"] = {{"base", compared->base.index->file().name()},
+                          {"label", compared->isOtherProgram ? "another program"
+                                    : program.hasTimes
+                                        ? beforeAndAfter(program, compared->current.index->info())
+                                        : "by share"},
+                          {"trend", nameOf(program.trend)},
+                          {"details", describeProgram(*compared)}};
+  }
   if (!view_.pin.steps.empty())
     json["pin"] = pinJson(*view_.index, view_.pin);
   if (!reaggregationLabel_.empty())

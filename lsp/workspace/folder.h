@@ -4,6 +4,7 @@
 #include "lsp/client/protocol.h"
 #include "lsp/client/tasks.h"
 #include "lsp/workspace/options.h"
+#include "providers/hotness/comparison.h"
 #include "providers/project/project.h"
 
 namespace heatlens {
@@ -47,8 +48,10 @@ public:
   /// With the pin and the re-aggregation. Throws, with the reason, if there is no profile.
   const Snapshot &view() const;
   const IndexPointer &profileOnDisk() const;
-  /// Its index is null unless two profiles are compared.
-  const Snapshot &base() const { return loaded_.base; }
+  /// Null unless two profiles are compared, as a whole.
+  std::shared_ptr<const Comparison> comparison() const {
+    return view_.pin.steps.empty() ? loaded_.comparison : nullptr;
+  }
   /// Runs `answer` now, or once the first profile has loaded or failed to.
   void whenLoaded(const Reply &reply, std::function<void(Folder &)> answer);
 
@@ -62,7 +65,7 @@ public:
 
 private:
   struct Loaded : Project::Loaded {
-    Snapshot base;
+    std::shared_ptr<const Comparison> comparison;
     bool hasFailed = false;
   };
 

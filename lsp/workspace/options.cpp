@@ -18,6 +18,8 @@ Options Options::overriddenBy(const Json &json) const {
   };
   for (const SettingKey &key : settingKeys)
     take(key.name, result.inputs.*key.member);
+  for (const PathListKey &key : pathListKeys)
+    take(key.name, result.inputs.*key.member);
   take("pathMap", result.inputs.pathMap);
   take("codeLens", result.codeLens);
   take("inlayHints", result.inlayHints);

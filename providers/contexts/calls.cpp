@@ -12,6 +12,7 @@ void addTo(Neighbour &sum, const Neighbour &other) {
   addCount(sum.samples, other.samples);
   addCount(sum.calls, other.calls);
   sum.isInlined |= other.isInlined;
+  sum.isRecursive |= other.isRecursive;
   sum.offsets.insert(other.offsets.begin(), other.offsets.end());
 }
 
@@ -72,20 +73,8 @@ bool hasFullContexts(const Snapshot &snapshot) {
   return snapshot.index->info().has(ProfileInfo::ContextSensitive);
 }
 
-} // namespace
-
-void addNeighbour(std::vector<Neighbour> &neighbours, const Neighbour &other) {
-  const auto known = std::ranges::find(neighbours, other.function, &Neighbour::function);
-  addTo(known == neighbours.end() ? neighbours.emplace_back() : *known, other);
-}
-
-void sortHottestFirst(std::vector<Neighbour> &neighbours) {
-  std::ranges::stable_sort(neighbours, std::greater(), [](const Neighbour &neighbour) {
-    return std::pair(neighbour.samples, neighbour.calls);
-  });
-}
-
-std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Progress &progress) {
+std::vector<Neighbour> findCallers(const Snapshot &snapshot, Chain chain, const Progress &progress,
+                                   bool mayReadAll) {
   Neighbours callers;
   std::vector<FunctionId> longer = {none};
   llvm::append_range(longer, chain);
@@ -102,20 +91,22 @@ std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Pr
     for (size_t step = 1; hasFullContexts(snapshot) && !found.position && step < chain.size();
          ++step)
       first = found.index.node(first).parent;
-    callers.add({.function = caller.function,
-                 .samples = isCounted ? 0 : found.inclusive(),
-                 .calls = hasFullContexts(snapshot) && chain.size() == 1 && !found.position
-                              ? callsFromParent(found)
-                              : 0,
-                 .isInlined = !hasFullContexts(snapshot) || wasInlined(found.index, first),
-                 .offsets = {caller.callSite.offset}});
+    callers.add(
+        {.function = caller.function,
+         .samples = isCounted ? 0 : found.inclusive(),
+         .calls = hasFullContexts(snapshot) && chain.size() == 1 && !found.position
+                      ? callsFromParent(found)
+                      : 0,
+         .isInlined = !hasFullContexts(snapshot) || wasInlined(found.index, first),
+         .offsets = {caller.callSite.offset},
+         .isRecursive = endsEarlier(found.frames.drop_back(), found.countedCallers.size(), chain)});
   });
   if (hasFullContexts(snapshot))
     return callers.sorted();
   if (!any && chain.size() > 1)
-    return callersOf(snapshot, chain.drop_back(), progress);
+    return findCallers(snapshot, chain.drop_back(), progress, mayReadAll);
   // Real calls are only recorded in their callers.
-  if (startsRecord || !any)
+  if ((startsRecord || !any) && mayReadAll)
     forEachInstance({snapshot.index}, progress, [&](const InstanceInContext &found) {
       for (const Target &target : found.instance().targets)
         if (target.function == chain.front())
@@ -124,6 +115,29 @@ std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Pr
                        .offsets = {target.location.offset}});
     });
   return callers.sorted();
+}
+
+} // namespace
+
+void addNeighbour(std::vector<Neighbour> &neighbours, const Neighbour &other) {
+  const auto known = std::ranges::find(neighbours, other.function, &Neighbour::function);
+  addTo(known == neighbours.end() ? neighbours.emplace_back() : *known, other);
+}
+
+void sortHottestFirst(std::vector<Neighbour> &neighbours) {
+  std::ranges::stable_sort(neighbours, std::greater(), [](const Neighbour &neighbour) {
+    return std::pair(neighbour.samples, neighbour.calls);
+  });
+}
+
+std::vector<Neighbour> callersOf(const Snapshot &snapshot, Chain chain, const Progress &progress) {
+  return findCallers(snapshot, chain, progress, /*mayReadAll=*/true);
+}
+
+std::vector<Neighbour> quickCallersOf(const Snapshot &snapshot, FunctionId function,
+                                      const Progress &progress) {
+  constexpr uint64_t mostRecords = 20'000;
+  return findCallers(snapshot, function, progress, snapshot.index->info().records <= mostRecords);
 }
 
 std::vector<Neighbour> calleesOf(const Snapshot &snapshot, Chain chain, const Progress &progress) {

@@ -14,6 +14,8 @@ struct Neighbour {
   bool isInlined = false;
   /// The offsets of the calls, in the caller.
   std::set<uint32_t> offsets;
+  /// As a caller, it runs under the function too. Other callers have those samples as well.
+  bool isRecursive = false;
 };
 
 /// Adds to the entry of `other.function`.
@@ -26,6 +28,10 @@ void sortHottestFirst(std::vector<Neighbour> &neighbours);
 
 std::vector<Neighbour> callersOf(const Snapshot &snapshot, llvm::ArrayRef<FunctionId> chain,
                                  const Progress &progress);
+/// Without full contexts, finding real calls means reading the whole profile. This leaves them out
+/// if that would take long.
+std::vector<Neighbour> quickCallersOf(const Snapshot &snapshot, FunctionId function,
+                                      const Progress &progress);
 std::vector<Neighbour> calleesOf(const Snapshot &snapshot, llvm::ArrayRef<FunctionId> chain,
                                  const Progress &progress);
 

@@ -104,6 +104,8 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
     builder.info.event = index.info().event;
     builder.info.recordedSamples = index.info().recordedSamples;
     builder.recording = index.recording();
+    // It goes by the contexts before they were merged.
+    builder.recording.spent.clear();
     builder.expectFunctions(index.functionCount());
     std::vector<FunctionTable::Name> names(index.functionCount());
     for (FunctionId function = 0; function < names.size(); ++function)

@@ -1,56 +1,161 @@
 #include "providers/hotness/comparison.h"
 
 #include "indexer/profile/names.h"
+#include "indexer/recording/stacks.h"
 #include "indexer/source/line_tracker.h"
-
-#include <cmath>
+#include "providers/hotness/hottest.h"
+#include <llvm/ADT/StringSet.h>
 
 namespace heatlens {
 namespace {
 
-/// One record of branches adds to hundreds of counts, so those are far from independent samples.
-double independentSamples(const ProfileInfo &info) {
-  constexpr double countsPerRecord = 256;
-  return std::max(1.0, info.isRecording() ? double(info.recordedSamples)
-                                          : double(info.totalSamples) / countsPerRecord);
-}
+/// Suffixes differ from build to build. A hashed name equals the hash of a plain one.
+uint64_t keyOf(llvm::StringRef name) { return guidOf(stemOf(name)); }
 
-/// A line, or a function that is always inlined, is only a part of a function of machine code.
-enum class Extent { Whole, Part };
+/// One function in one profile.
+struct Side {
+  std::string name;
+  /// With what is inlined into it.
+  uint64_t total = 0;
+  Cost cost;
+  bool isSymbol = false;
+};
+using Sides = std::map<uint64_t, Side>;
 
-Change changeOf(uint64_t before, uint64_t after, Extent extent, const ProfileInfo &base,
-                const ProfileInfo &current) {
-  constexpr double deviations = 4;
-  // Two runs also differ by caches and neighbours, however many samples they have.
-  constexpr double runToRun = 0.05;
-  // Which instruction an interrupt lands on depends on how busy the core is, so time moves between
-  // the parts of a function from run to run.
-  const double skid = extent == Extent::Part && current.isRecording() ? 1.0 / 500 : 0;
-  constexpr double smallest = 0.005;
-  Change change = {base.shareOf(before), current.shareOf(after)};
-  const double share = (change.baseShare + change.share) / 2;
-  const double spread = share * (1 - share);
-  const double variance =
-      spread * (1 / independentSamples(base) + 1 / independentSamples(current) + skid) +
-      std::pow(runToRun * spread, 2);
-  change.isSignificant =
-      std::abs(change.difference()) > std::max(smallest, deviations * std::sqrt(variance));
-  return change;
-}
-
-void forEachTotal(const ProfileIndex &index,
-                  llvm::function_ref<void(const std::string &, uint64_t)> visit) {
+/// Without lines on both sides, only symbols can be compared.
+Sides functionsOf(const Snapshot &snapshot, bool usesLines, const Progress &progress) {
+  const ProfileIndex &index = *snapshot.index;
+  Sides sides;
+  const auto sideOf = [&](const std::string &name) -> Side & {
+    Side &side = sides[keyOf(name)];
+    if (side.name.empty() || name.size() < side.name.size())
+      side.name = name;
+    return side;
+  };
+  if (!index.info().isRecording()) {
+    for (FunctionId function = 0; function < index.functionCount(); ++function)
+      if (const uint64_t total = index.totals(function).total) {
+        Side &side = sideOf(index.name(function));
+        addCount(side.total, total);
+        side.cost.add(total, none);
+      }
+    return sides;
+  }
+  for (const RecordedSymbol &symbol : index.recording().symbols) {
+    Side &side = sideOf(symbol.name);
+    side.isSymbol = true;
+    addCount(side.total, usesLines ? 0 : symbol.weight);
+    side.cost.add(usesLines ? 0 : symbol.weight, none);
+  }
+  if (!usesLines)
+    return sides;
   for (const auto &[name, weight] : index.recording().withInlined)
-    visit(name, weight);
-  for (FunctionId function = 0; function < index.functionCount() && !index.info().isRecording();
-       ++function)
-    if (const uint64_t total = index.totals(function).total)
-      visit(index.name(function), total);
+    addCount(sideOf(name).total, weight);
+  Ownership ownership(snapshot, snapshot.sources->mainMap(progress));
+  for (const auto &[function, offsets] :
+       costsOfRecording(snapshot, ownership, /*isPartition=*/true, progress)) {
+    Side &side = sideOf(index.name(function));
+    for (const auto &[offset, cost] : offsets)
+      side.cost.add(cost);
+  }
+  return sides;
+}
+
+std::optional<SourceLine> placeOf(const Snapshot &snapshot, const std::string &name,
+                                  const Progress &progress) {
+  const std::optional<FunctionId> function = snapshot.index->find(guidOf(name));
+  return function ? snapshot.sources->locate(*function, std::nullopt, progress) : std::nullopt;
+}
+
+/// Those that the other profile does not have at all, the costliest first.
+std::vector<uint64_t> onlyIn(const Sides &sides, const ProfileIndex &other) {
+  constexpr size_t mostTried = 20;
+  std::vector<uint64_t> keys;
+  for (const auto &[key, side] : sides)
+    if (side.cost.total > 0 && other.findVariants(stemOf(side.name)).empty())
+      keys.push_back(key);
+  std::ranges::stable_sort(keys, std::greater(),
+                           [&](uint64_t key) { return sides.at(key).cost.total; });
+  keys.resize(std::min(keys.size(), mostTried));
+  return keys;
+}
+
+/// A function that is gone takes the name of a new one whose first line took the place of its own.
+void followRenames(const Comparison &comparison, Sides &before, const Sides &after,
+                   const Progress &progress) {
+  std::vector<std::pair<uint64_t, SourceLine>> added;
+  const std::vector<uint64_t> gone = onlyIn(before, *comparison.current.index);
+  for (const uint64_t key : onlyIn(after, *comparison.base.index))
+    if (const auto place =
+            gone.empty() ? std::nullopt : placeOf(comparison.current, after.at(key).name, progress))
+      added.emplace_back(key, *place);
+  for (const uint64_t key : gone) {
+    const auto old =
+        added.empty() ? std::nullopt : placeOf(comparison.base, before[key].name, progress);
+    const auto match = llvm::find_if(added, [&](const auto &candidate) {
+      const SourceLine &now = candidate.second;
+      return old && old->file->path == now.file->path &&
+             LineTracker(keysOfLines(old->file->content), keysOfLines(now.file->content))
+                     .placeOf(old->line) == now.line;
+    });
+    if (match == added.end())
+      continue;
+    before[match->first] = std::move(before[key]);
+    before.erase(key);
+    added.erase(match);
+  }
+}
+
+bool hasOwnLines(const ProfileIndex &index) {
+  return llvm::any_of(index.recording().modules, [](const RecordedModule &module) {
+    return module.hasLines && !isSystemFile(module.path);
+  });
+}
+
+/// Any two programs share `main` and their libraries.
+bool shareOwnFunction(const Snapshot &base, const Snapshot &current, const Progress &progress) {
+  constexpr size_t mostTried = 2000;
+  const ProfileIndex &index = *current.index;
+  std::optional<Ownership> ownership;
+  if (hasOwnLines(index) && hasOwnLines(*base.index))
+    ownership.emplace(current, current.sources->mainMap(progress));
+  llvm::StringSet<> foreign;
+  for (const RecordedSymbol &symbol : index.recording().symbols)
+    if (const std::string &path = index.recording().modules[symbol.module].path;
+        path == StackSet::kernel || (path.starts_with('/') && isSystemFile(path)))
+      foreign.insert(symbol.name);
+  size_t own = 0;
+  for (const FunctionCost &cost :
+       hottestFunctions(current, &FunctionTotals::inclusive, mostTried, progress)) {
+    const std::string name = index.name(cost.function);
+    if (ownership ? ownership->of(cost.function) != Ownership::Owner::Project
+                  : foreign.contains(name) || name.starts_with("__libc") || name == "_start" ||
+                        name.starts_with("("))
+      continue;
+    own += name != "main" || ownership;
+    if (base.index->findVariants(stemOf(name)).empty() && !base.index->find(guidOf(name)))
+      continue;
+    if (name != "main")
+      return true;
+    const auto old = ownership ? placeOf(base, name, progress) : std::nullopt;
+    const auto now = ownership ? placeOf(current, name, progress) : std::nullopt;
+    if (old && now && old->file->path == now->file->path)
+      return true;
+  }
+  return own == 0;
+}
+
+Cost totalOf(const ProfileIndex &index) {
+  const Recording &recording = index.recording();
+  Cost cost;
+  if (recording.runs > 1)
+    for (const Spending &spent : recording.spent)
+      cost.add(spent.weight, spent.run);
+  cost.total = index.info().totalSamples;
+  return cost;
 }
 
 } // namespace
-
-std::string Change::label() const { return signedPercent(difference()); }
 
 void requireComparable(const ProfileIndex &base, const ProfileIndex &current) {
   if (base.info().isRecording() != current.info().isRecording())
@@ -58,62 +163,102 @@ void requireComparable(const ProfileIndex &base, const ProfileIndex &current) {
          meaningOfCounts(base.info()), current.file().name(), meaningOfCounts(current.info()));
 }
 
-std::vector<FunctionChange> compareFunctions(const ProfileIndex &base,
-                                             const ProfileIndex &current) {
-  requireComparable(base, current);
-  struct Totals {
-    uint64_t before = 0;
-    uint64_t after = 0;
-    std::string name;
-  };
-  // Suffixes differ from build to build. A hashed name equals the hash of a plain one.
-  std::map<uint64_t, Totals> byStem;
-  for (const auto &[index, side] : {std::pair(&base, &Totals::before), {&current, &Totals::after}})
-    forEachTotal(*index, [&](const std::string &name, uint64_t total) {
-      Totals &totals = byStem[guidOf(stemOf(name))];
-      if (total > totals.*side && (totals.name.empty() || !guidSpelledBy(name)))
-        totals.name = name;
-      addCount(totals.*side, total);
-    });
-  std::set<uint64_t> symbols;
-  for (const ProfileIndex *index : {&base, &current})
-    for (const RecordedSymbol &symbol : index->recording().symbols)
-      symbols.insert(guidOf(stemOf(symbol.name)));
-  std::vector<FunctionChange> changes;
-  changes.reserve(byStem.size());
-  for (const auto &[guid, totals] : byStem)
-    changes.push_back({changeOf(totals.before, totals.after,
-                                symbols.contains(guid) ? Extent::Whole : Extent::Part, base.info(),
-                                current.info()),
-                       totals.name, current.find(guidOf(totals.name)).value_or(none)});
-  std::ranges::stable_sort(changes, std::greater(), &Change::difference);
-  return changes;
+Comparison::Comparison(Snapshot baseSnapshot, Snapshot currentSnapshot, const Progress &progress)
+    : base(std::move(baseSnapshot)), current(std::move(currentSnapshot)),
+      judge(*base.index, *current.index) {
+  requireComparable(*base.index, *current.index);
+  program = judge(totalOf(*base.index), totalOf(*current.index), Extent::Whole);
+  checkBase(progress);
+  compareFunctions(progress);
 }
 
-std::map<uint32_t, Change> compareLines(const Snapshot &base, const FileHeat &heat,
-                                        const Progress &progress) {
-  requireComparable(*base.index, *heat.snapshot.index);
-  const FileHeat old = fileHeat(base, heat.file->path, Namesakes::Search, progress);
-  LineTracker edits(keysOfLines(old.file->content), keysOfLines(heat.file->content));
-  std::map<uint32_t, std::pair<uint64_t, uint64_t>> counts;
-  for (const auto &[number, line] : old.lines)
-    if (const uint32_t now =
-            edits.currentOf(number).value_or(edits.replacementOf(number).value_or(0)))
-      addCount(counts[now].first, line.count.value_or(0));
-  for (const auto &[number, line] : heat.lines)
-    counts[number].second = line.count.value_or(0);
-  // A function whose counts are on no line on one side would seem to have come or gone.
-  const auto isPlaced = [](const FileHeat &side, uint32_t line) {
-    const FunctionHeat *function = side.functionAt(line);
-    return !function || function->state == FunctionHeat::State::Ok;
+void Comparison::checkBase(const Progress &progress) {
+  const std::string &name = base.index->file().name();
+  const auto warn = [&](const std::string &message, const char *fix) {
+    problems.push_back({Problem::Severity::Warning, message, fix});
   };
-  std::map<uint32_t, Change> changes;
-  for (const auto &[line, pair] : counts)
-    if ((pair.first || pair.second) && isPlaced(heat, line) &&
-        isPlaced(old, edits.originalNear(line)))
-      changes[line] = changeOf(pair.first, pair.second, Extent::Part, base.index->info(),
-                               heat.snapshot.index->info());
-  return changes;
+  isOtherProgram = !shareOwnFunction(base, current, progress);
+  if (isOtherProgram)
+    warn(
+        text("The base {0} is of another program: they have none of their own functions in common.",
+             name),
+        "Choose a profile of this program as the base.");
+  if (!current.index->info().isRecording())
+    return;
+  hasLines_ = hasOwnLines(*base.index) == hasOwnLines(*current.index);
+  if (!hasLines_)
+    warn(text("{0} has no lines, so only whole functions are compared, and inlining looks like a "
+              "change.",
+              hasOwnLines(*base.index) ? current.index->file().name() : "The base " + name),
+         "Record both with debug information (-g), and keep the binaries.");
+  const auto isAttached = [](const Snapshot &side) {
+    return llvm::is_contained(side.index->recording().command, "--pid");
+  };
+  const llvm::ArrayRef<std::string> before = base.index->recording().command;
+  const llvm::ArrayRef<std::string> after = current.index->recording().command;
+  if (isAttached(base) || isAttached(current))
+    warn("A recording of a running process lasts as long as it was attached, so the times only "
+         "compare if the process did the same work.",
+         "Record a fixed piece of work.");
+  else if (!before.empty() && !after.empty() && before.drop_front() != after.drop_front() &&
+           !llvm::is_contained(after, "record"))
+    problems.push_back({Problem::Severity::Info,
+                        text("The base had other arguments: {0}", llvm::join(before, " ")),
+                        "Times only compare for the same work."});
+}
+
+void Comparison::compareFunctions(const Progress &progress) {
+  Sides before = functionsOf(base, hasLines_, progress);
+  Sides after = functionsOf(current, hasLines_, progress);
+  if (hasLines_ && current.index->info().isRecording())
+    followRenames(*this, before, after, progress);
+  for (const auto &[key, side] : before)
+    after.try_emplace(key);
+  for (const auto &[key, now] : after) {
+    const Side &old = before[key];
+    const Extent extent = old.isSymbol || now.isSymbol ? Extent::Whole : Extent::Part;
+    FunctionChange change = {judge(old.cost, now.cost, extent)};
+    judge.judgeShares(old.total, now.total, extent, change);
+    const bool isHashed = now.name.empty() || guidSpelledBy(now.name);
+    change.name = isHashed && !old.name.empty() ? old.name : now.name;
+    change.baseName = !old.name.empty() && keyOf(old.name) != key ? old.name : "";
+    change.function =
+        current.index->find(guidOf(now.name.empty() ? old.name : now.name)).value_or(none);
+    change.baseCost = old.cost;
+    change.cost = now.cost;
+    vanished_ += change.function == none ? change.baseTime : 0;
+    functions.push_back(std::move(change));
+  }
+  std::ranges::stable_sort(functions, std::greater(), &Change::growth);
+  for (const auto &[position, change] : llvm::enumerate(functions))
+    positions_[keyOf(change.name)] = position;
+}
+
+std::optional<Change> Comparison::ofFunctions(llvm::ArrayRef<FunctionId> names) const {
+  std::set<size_t> found;
+  for (const FunctionId name : names)
+    if (const auto position = positions_.find(keyOf(current.index->name(name)));
+        position != positions_.end() && !isOtherProgram)
+      found.insert(position->second);
+  if (found.size() < 2)
+    return found.empty() ? std::nullopt : std::optional<Change>(functions[*found.begin()]);
+  Cost before;
+  Cost after;
+  for (const size_t position : found) {
+    before.add(functions[position].baseCost);
+    after.add(functions[position].cost);
+  }
+  return judge(before, after, Extent::Part);
+}
+
+std::vector<const FunctionChange *> Comparison::slowerFunctions(double allowed) const {
+  constexpr double leastShare = 0.05;
+  std::vector<const FunctionChange *> slower;
+  for (const FunctionChange &change : functions)
+    if (change.interval && change.time >= leastShare * program.time &&
+        change.interval->first > 1 + allowed + vanished_ / change.baseTime)
+      slower.push_back(&change);
+  return slower;
 }
 
 } // namespace heatlens

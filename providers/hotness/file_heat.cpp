@@ -1,130 +1,12 @@
 #include "providers/hotness/file_heat.h"
 
 #include "indexer/source/line_tracker.h"
-#include "providers/hotness/placement.h"
+#include "providers/hotness/heat_collector.h"
 #include "providers/hotness/problems.h"
 #include "providers/project/history.h"
 
-#include <llvm/ADT/MapVector.h>
-
 namespace heatlens {
 namespace {
-
-/// What one name has at one site. It only joins the file once it is known not to be stale.
-struct SiteHeat {
-  FunctionId function = none;
-  FunctionTotals totals;
-  ContextTally contexts;
-  bool isAmbiguous = false;
-  std::map<uint32_t, LineHeat> lines;
-};
-
-void addLine(LineHeat &sum, const LineHeat &other) {
-  if (other.count)
-    sum.count = llvm::SaturatingAdd(sum.count.value_or(0), *other.count);
-  sum.contexts.add(other.contexts);
-  addCount(sum.callSamples, other.callSamples);
-  for (const Neighbour &callee : other.callees)
-    addNeighbour(sum.callees, callee);
-}
-
-class HeatCollector {
-public:
-  explicit HeatCollector(FileHeat &heat)
-      : heat_(heat), file_(*heat.file), info_(heat.snapshot.index->info()),
-        placer_(info_, *file_.map, file_.map->sitesOf(file_.functions)) {}
-
-  void add(const InstanceInContext &found) {
-    const Placer::Sites sites = placer_.sitesFor(found);
-    for (const Site *site : sites) {
-      SiteHeat &sum = sites_[site];
-      sum.function = found.instance().function;
-      sum.isAmbiguous |= sites.size() > 1 && found.inclusive() > 0;
-      found.addTo(sum.totals);
-      if (found.inclusive() > 0)
-        sum.contexts.add(found.frames, found.instance().total);
-    }
-    if (sites.empty())
-      return;
-    addCounts(found, sites);
-    found.forEachCall([&](const Call &call) { addCall(found, sites, call); });
-  }
-
-  void finish() {
-    auto sites = sites_.takeVector();
-    std::ranges::stable_sort(sites, std::greater(),
-                             [](const auto &entry) { return entry.second.totals.total; });
-    std::map<uint32_t, FunctionHeat> functions;
-    for (const auto &[site, sum] : sites) {
-      const bool isStale = file_.isOutdated || placer_.isStale(*site, file_.hasChanged);
-      if (!isStale)
-        for (const auto &[line, lineHeat] : sum.lines)
-          addLine(heat_.lines[line], lineHeat);
-      if (!file_.ids.contains(site->file))
-        continue;
-      addFunction(functions[site->line], *site, sum, isStale);
-      functions[site->line].hasMisfit |= !isStale && placer_.hasMisfit(*site);
-    }
-    for (auto &[line, function] : functions)
-      heat_.functions.push_back(std::move(function));
-  }
-
-private:
-  void addCounts(const InstanceInContext &found, const Placer::Sites &sites) {
-    // Several probes may cover one line.
-    llvm::SmallDenseMap<std::pair<const Site *, uint32_t>, uint64_t, 32> largest;
-    for (const auto &[offset, count] : countsByOffset(found.instance(), info_)) {
-      const Placement placement = placer_.place(sites, offset, count);
-      for (const Spot &spot : placement.spots)
-        if (file_.ids.contains(spot.file)) {
-          uint64_t &known = largest[{placement.site, spot.line}];
-          known = std::max(known, count);
-        }
-    }
-    for (const auto &[place, count] : largest) {
-      LineHeat &line = sites_[place.first].lines[place.second];
-      line.count = llvm::SaturatingAdd(line.count.value_or(0), count);
-      if (count > 0)
-        line.contexts.add(found.frames, count);
-    }
-  }
-
-  void addCall(const InstanceInContext &found, const Placer::Sites &sites, const Call &call) {
-    const Placement placement = placer_.place(sites, call.site.offset);
-    if (placement.spots.empty() || !file_.ids.contains(placement.spots.front().file) ||
-        (call.samples == 0 && call.calls == 0))
-      return;
-    const bool isCounted = llvm::any_of(found.countedCallers, [&](const Frame &frame) {
-      return frame.function == found.instance().function &&
-             frame.callSite.offset == call.site.offset;
-    });
-    const uint64_t samples = isCounted ? 0 : call.samples;
-    LineHeat &line = sites_[placement.site].lines[placement.spots.front().line];
-    addCount(line.callSamples, samples);
-    addNeighbour(line.callees, {call.callee, samples, call.calls, call.isNested});
-  }
-
-  static void addFunction(FunctionHeat &function, const Site &site, const SiteHeat &sum,
-                          bool isStale) {
-    function.names.push_back(sum.function);
-    function.line = site.line;
-    function.endLine = std::max(function.endLine, site.endLine);
-    addCount(function.totals.self, sum.totals.self);
-    addCount(function.totals.total, sum.totals.total);
-    addCount(function.totals.inclusive, sum.totals.inclusive);
-    function.contexts.add(sum.contexts);
-    if (isStale)
-      function.state = FunctionHeat::State::Stale;
-    else if (sum.isAmbiguous && function.state == FunctionHeat::State::Ok)
-      function.state = FunctionHeat::State::Ambiguous;
-  }
-
-  FileHeat &heat_;
-  const MappedFile &file_;
-  const ProfileInfo &info_;
-  Placer placer_;
-  llvm::MapVector<const Site *, SiteHeat> sites_;
-};
 
 /// Instances of one template may call each other, and a sample under two of them counts once.
 void recountSharedRanges(FileHeat &heat, const Progress &progress) {
@@ -146,17 +28,28 @@ void recountSharedRanges(FileHeat &heat, const Progress &progress) {
   });
 }
 
+/// Merged contexts have lost the callers that take a library's time, and which instruction ran.
+void takeUnmergedCosts(FileHeat &heat, const Progress &progress) {
+  FileHeat whole = {{heat.snapshot.sources->index(), heat.snapshot.sources}, heat.file};
+  collectHeat(whole, progress);
+  for (auto &[number, line] : whole.lines) {
+    heat.lines[number].cost = std::move(line.cost);
+    heat.lines[number].absorbed = line.absorbed;
+  }
+}
+
 void rankLines(FileHeat &heat) {
   std::vector<LineHeat *> sampled;
   for (auto &[number, line] : heat.lines) {
     sortHottestFirst(line.callees);
-    if (line.count > 0)
+    if (line.isSampled())
       sampled.push_back(&line);
   }
-  std::ranges::sort(sampled, std::greater(), &LineHeat::count);
+  const auto costOf = [](const LineHeat *line) { return line->cost.total; };
+  std::ranges::sort(sampled, std::greater(), costOf);
   for (size_t at = 0; at < sampled.size(); ++at)
     sampled[at]->rank =
-        at > 0 && sampled[at]->count == sampled[at - 1]->count ? sampled[at - 1]->rank : at + 1;
+        at > 0 && costOf(sampled[at]) == costOf(sampled[at - 1]) ? sampled[at - 1]->rank : at + 1;
   heat.sampledLines = sampled.size();
 }
 
@@ -233,10 +126,10 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
   FileHeat heat = {snapshot, snapshot.sources->open(path, progress)};
   if (namesakes == Namesakes::Search)
     heat.file->map->loadNamesakes(heat.file->functions, progress);
-  HeatCollector collector(heat);
-  forEachInstance(snapshot, heat.file->functions, progress,
-                  [&](const InstanceInContext &found) { collector.add(found); });
-  collector.finish();
+  collectHeat(heat, progress);
+  if (snapshot.index->info().isRecording() && snapshot.index != snapshot.sources->index() &&
+      snapshot.pin.steps.empty())
+    takeUnmergedCosts(heat, progress);
   recountSharedRanges(heat, progress);
   rankLines(heat);
   explain(heat);
@@ -255,7 +148,7 @@ FileHeat followEdits(FileHeat heat) {
   for (auto &[number, line] : std::exchange(heat.lines, {}))
     if (const auto current = edits.currentOf(number)) {
       heat.lines[*current] = std::move(line);
-    } else if (line.count > 0) {
+    } else if (line.isSampled()) {
       ++lost;
       if (const auto replacement = edits.replacementOf(number))
         heat.staleLines.insert(*replacement);

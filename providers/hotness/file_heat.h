@@ -2,19 +2,25 @@
 
 #include "providers/contexts/calls.h"
 #include "providers/contexts/contexts.h"
+#include "providers/hotness/cost.h"
 
 namespace heatlens {
 
 struct LineHeat {
   /// Empty for a line that only has calls. 0 means compiled and never sampled.
   std::optional<uint64_t> count;
-  /// 1 for the file's hottest. 0 if it was never sampled.
+  Cost cost;
+  /// The part of the cost that is in code of others.
+  uint64_t absorbed = 0;
+  /// 1 for the file's costliest. 0 if it was never sampled.
   uint32_t rank = 0;
   ContextTally contexts;
-  /// Under the line's calls. A recursive sample counts once.
+  /// Under the line's calls. Without what the line has itself, and a recursive sample counts once.
   uint64_t callSamples = 0;
   /// The hottest comes first.
   std::vector<Neighbour> callees;
+
+  bool isSampled() const { return count > 0 || cost.total > 0; }
 };
 
 /// One range of source, with all the names that it has in the profile.

@@ -1,6 +1,7 @@
 #include "providers/hotness/function_report.h"
 
 #include "indexer/profile/names.h"
+#include "indexer/support/units.h"
 #include "providers/hotness/placement.h"
 
 namespace heatlens {
@@ -15,6 +16,22 @@ std::vector<FunctionId> searchByName(const ProfileIndex &index, llvm::StringRef 
     if (isCalled(stored, name) && !index.places(function).empty())
       found.push_back(function);
   }
+  return found;
+}
+
+std::vector<FunctionId> searchByPart(const ProfileIndex &index, llvm::StringRef part,
+                                     const Progress &progress) {
+  const llvm::StringRef word = part.take_while(llvm::isAlnum);
+  std::vector<FunctionId> found;
+  for (FunctionId function = 0; function < index.functionCount(); ++function) {
+    progress.stopIfCancelled();
+    if (index.storedName(function).contains_insensitive(word) &&
+        index.totals(function).inclusive > 0 &&
+        llvm::StringRef(displayName(index, function)).contains_insensitive(part))
+      found.push_back(function);
+  }
+  std::ranges::stable_sort(found, std::greater(),
+                           [&](FunctionId function) { return index.totals(function).inclusive; });
   return found;
 }
 
@@ -36,7 +53,10 @@ std::vector<FunctionId> functionsNamed(const ProfileIndex &index, llvm::StringRe
 
 FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name,
                          const Progress &progress) {
-  const std::vector<FunctionId> found = functionsNamed(index, name, progress);
+  std::vector<FunctionId> found = functionsNamed(index, name, progress);
+  const bool isPart = found.empty();
+  if (isPart)
+    found = searchByPart(index, name, progress);
   if (found.empty())
     fail("{0}: no function '{1}' has samples; {2}", index.file().name(), name,
          index.info().has(ProfileInfo::Md5Names)
@@ -46,18 +66,22 @@ FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name,
     return found.front();
 
   std::string list;
-  for (const FunctionId function : llvm::ArrayRef(found).take_front(10))
+  for (const FunctionId function : llvm::ArrayRef(found).take_front(10)) {
     list += "\n  " + index.name(function);
-  fail("{0}: '{1}' is the name of {2} functions; give a linkage name. The hottest are:{3}",
-       index.file().name(), name, found.size(), list);
+    if (isPart || index.info().isRecording())
+      list += text("  {0}, {1}", displayName(index, function),
+                   percent(index.info().shareOf(index.totals(function).inclusive)));
+  }
+  fail("{0}: '{1}' is {4}the name of {2} functions; give a linkage name. The hottest are:{3}",
+       index.file().name(), name, found.size(), list, isPart ? "part of " : "");
 }
 
 FunctionReport reportFunction(const Snapshot &snapshot, FunctionId function, size_t contextLimit,
                               const Progress &progress) {
   FunctionReport report = {.contexts = ContextTally(contextLimit)};
   forEachInstance(snapshot, function, progress, [&](const InstanceInContext &found) {
-    if (found.hasRecord())
-      report.contexts.add(found.frames, found.instance().total);
+    if (found.index.info().isRecording() ? found.inclusive() > 0 : found.hasRecord())
+      report.contexts.add(found);
     for (const auto &[offset, count] : countsByOffset(found.instance(), found.index.info()))
       addCount(report.offsets[offset].count, count);
     for (const Target &target : found.instance().targets)
@@ -66,6 +90,8 @@ FunctionReport reportFunction(const Snapshot &snapshot, FunctionId function, siz
   });
   for (auto &[offset, entry] : report.offsets)
     sortHottestFirst(entry.callees);
+  report.callees = calleesOf(snapshot, function, progress);
+  report.callers = quickCallersOf(snapshot, function, progress);
   return report;
 }
 

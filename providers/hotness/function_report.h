@@ -9,7 +9,7 @@ namespace heatlens {
 /// comes first.
 std::vector<FunctionId> functionsNamed(const ProfileIndex &index, llvm::StringRef name,
                                        const Progress &progress);
-/// Throws if the name fits none or several.
+/// Also takes a part of a name. Throws if it fits none or several.
 FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name, const Progress &progress);
 
 /// What the profile alone says of a function.
@@ -21,6 +21,9 @@ struct FunctionReport {
   /// By line offset, or by probe id.
   std::map<uint32_t, Offset> offsets;
   ContextTally contexts;
+  /// The costliest comes first.
+  std::vector<Neighbour> callers;
+  std::vector<Neighbour> callees;
 };
 
 FunctionReport reportFunction(const Snapshot &snapshot, FunctionId function, size_t contextLimit,

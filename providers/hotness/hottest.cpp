@@ -4,6 +4,17 @@
 #include "providers/hotness/file_heat.h"
 
 namespace heatlens {
+namespace {
+
+std::vector<Group> ranked(std::vector<Group> groups, const ProfileIndex &index, const char *what) {
+  if (groups.empty())
+    fail("{0}: it does not tell {1} apart; a recording from 'heatlens record' does",
+         index.file().name(), what);
+  std::ranges::stable_sort(groups, std::greater(), &Group::self);
+  return groups;
+}
+
+} // namespace
 
 std::vector<FunctionCost> hottestFunctions(const Snapshot &snapshot,
                                            uint64_t FunctionTotals::*measure, size_t limit,
@@ -49,23 +60,28 @@ std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit
   return costs;
 }
 
-std::vector<HotLine> hottestLines(const Snapshot &snapshot, llvm::ArrayRef<SourceLine> places,
-                                  size_t limit, const Progress &progress) {
-  std::set<std::string> paths;
-  for (const SourceLine &place : places)
-    paths.insert(place.file->path);
-  std::vector<HotLine> lines;
-  for (const std::string &path : paths) {
-    const FileHeat heat = fileHeat(snapshot, path, Namesakes::Search, progress);
-    for (const auto &[number, line] : heat.lines)
-      if (line.rank > 0 && line.rank <= limit) {
-        const FunctionHeat *function = heat.functionAt(number);
-        lines.push_back({{heat.file, number}, *line.count, function ? function->names[0] : none});
-      }
-  }
-  std::ranges::stable_sort(lines, std::greater(), &HotLine::count);
-  lines.resize(std::min(limit, lines.size()));
-  return lines;
+FunctionTotals listedTotals(const ProfileIndex &index, FunctionId function) {
+  const std::string name = index.name(function);
+  const uint64_t inclusive = index.totals(function).inclusive;
+  for (const RecordedSymbol &symbol : index.recording().symbols)
+    if (symbol.name == name)
+      return {symbol.weight, symbol.weight, inclusive};
+  return index.totals(function);
+}
+
+std::vector<Group> hottestLibraries(const ProfileIndex &index) {
+  std::vector<Group> groups;
+  for (const RecordedModule &module : index.recording().modules)
+    if (module.weight > 0 && index.info().isRecording())
+      groups.push_back({llvm::sys::path::filename(module.path).str(), module.path, module.weight});
+  return ranked(std::move(groups), index, "libraries");
+}
+
+std::vector<Group> hottestThreads(const ProfileIndex &index) {
+  std::vector<Group> groups;
+  for (const RecordedThread &thread : index.recording().threads)
+    groups.push_back({thread.name.empty() ? thread.id : thread.name, thread.id, thread.weight});
+  return ranked(std::move(groups), index, "threads");
 }
 
 } // namespace heatlens

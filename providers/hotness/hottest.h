@@ -18,14 +18,17 @@ std::vector<FunctionCost> hottestFunctions(const Snapshot &snapshot,
 /// it.
 std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit);
 
-struct HotLine {
-  SourceLine place;
-  uint64_t count = 0;
-  FunctionId function = none; ///< None if no function starts around it.
-};
+/// What `top` lists for the function: as above if it is a symbol of a recording.
+FunctionTotals listedTotals(const ProfileIndex &index, FunctionId function);
 
-/// The hottest lines of the files that hold `places`.
-std::vector<HotLine> hottestLines(const Snapshot &snapshot, llvm::ArrayRef<SourceLine> places,
-                                  size_t limit, const Progress &progress);
+struct Group {
+  std::string name;
+  /// A library's path, or a thread's id.
+  std::string detail;
+  uint64_t self = 0;
+};
+/// These are for a recording, and throw if it does not tell. The hottest comes first.
+std::vector<Group> hottestLibraries(const ProfileIndex &index);
+std::vector<Group> hottestThreads(const ProfileIndex &index);
 
 } // namespace heatlens

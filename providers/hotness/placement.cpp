@@ -86,21 +86,24 @@ void Placer::narrowByCallers(Sites &sites, llvm::ArrayRef<Frame> callers) {
   }
 }
 
+Placement Placer::locate(const Sites &sites, uint32_t offset) const {
+  if (sites.size() == 1)
+    return placeIn(*sites.front(), offset);
+  Sites having = sites;
+  narrow(having, [&](const Site *site) { return !spotsAt(*site, offset).empty(); });
+  if (having.size() == 1)
+    return placeIn(*having.front(), offset);
+  for (const Site *site : having)
+    if (!probes_ && offset == lineOffset(0, site->line))
+      return {Placement::Kind::NoLine, site};
+  return {Placement::Kind::Ambiguous};
+}
+
 Placement Placer::place(const Sites &sites, uint32_t offset, uint64_t count) {
-  if (sites.size() > 1) {
-    Sites having = sites;
-    narrow(having, [&](const Site *site) { return !spotsAt(*site, offset).empty(); });
-    if (having.size() == 1)
-      return placeIn(*having.front(), offset);
-    for (const Site *site : having)
-      if (!probes_ && offset == lineOffset(0, site->line))
-        return {Placement::Kind::NoLine, site};
-    return {Placement::Kind::Ambiguous};
-  }
-  const Site &site = *sites.front();
-  Placement placement = placeIn(site, offset);
-  if (placement.kind == Placement::Kind::NoLine)
+  Placement placement = locate(sites, offset);
+  if (sites.size() > 1 || placement.kind == Placement::Kind::NoLine)
     return placement;
+  const Site &site = *sites.front();
   Evidence &evidence = evidence_[&site];
   const bool isNew = evidence.offsets.insert(offset).second;
   const bool isOutside = placement.kind == Placement::Kind::Outside;

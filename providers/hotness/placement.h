@@ -44,6 +44,9 @@ public:
   Sites sitesFor(const InstanceInContext &found);
   /// `sites` is not empty.
   Placement place(const Sites &sites, uint32_t offset, uint64_t count = 0);
+  /// The same, without learning from it.
+  Placement locate(const Sites &sites, uint32_t offset) const;
+
   /// Valid once all instances of the site are placed. With `isSuspect`, any misfit is enough.
   bool isStale(const Site &site, bool isSuspect) const;
   /// Whether a count is on a line that has no code.

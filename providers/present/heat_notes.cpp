@@ -2,6 +2,7 @@
 
 #include "providers/hotness/temperature.h"
 #include "providers/present/captions.h"
+#include "providers/present/change_wording.h"
 #include "providers/present/wording.h"
 
 namespace heatlens {
@@ -16,24 +17,45 @@ Command openFrame(const ProfileIndex &index, llvm::ArrayRef<Frame> frames, size_
   return {"heatlens.openFrame", Command::Subject::Folder, std::move(argument)};
 }
 
-void writeCount(const FileHeat &heat, const LineHeat &line, Prose &out) {
-  const ProfileInfo &info = heat.snapshot.index->info();
-  std::string temperature = temperatureOf(*line.count, info);
+void writeCost(const FileHeat &heat, const LineHeat &line, Prose &out) {
+  const ProfileIndex &index = *heat.snapshot.index;
+  const ProfileInfo &info = index.info();
+  const uint64_t cost = line.cost.total;
+  const uint64_t count = line.count.value_or(0);
+  std::string temperature = temperatureOf(cost, info);
   temperature[0] = llvm::toUpper(temperature[0]);
-  out.paragraph().bold(temperature).plain(" · count ").bold(exactCount(*line.count));
-  if (info.has(ProfileInfo::Time) && *line.count > 0)
-    out.plain(text(" ({0}, {1})", duration(*line.count), percent(info.shareOf(*line.count))));
+  out.paragraph().bold(temperature);
+  if (info.isRecording()) {
+    const uint32_t runs = index.recording().runs;
+    out.plain(" · ").bold(fullLabel(cost, info));
+    out.plain(text("{0}, {1} of all", runs > 1 ? text(" in {0} runs", runs) : "",
+                   percent(info.shareOf(cost))));
+  } else {
+    out.plain(" · count ").bold(exactCount(count));
+    if (line.absorbed > 0)
+      out.plain(text(", and {0} in library code", shortCount(line.absorbed)));
+  }
   out.plain(line.rank ? text(" · #{0:N} of {1} in this file", line.rank,
                              plural(heat.sampledLines, "line"))
                       : " · compiled, but never sampled");
+  if (!info.isRecording())
+    return;
+  out.paragraph();
+  if (line.absorbed > 0)
+    out.plain(
+        text("{0} of that is in library code that it calls. ", fullLabel(line.absorbed, info)));
+  if (const uint64_t own = cost - line.absorbed; count / 2 > own || own / 2 > count)
+    out.plain(
+        "A timer's sample lands after the instruction that took the time, and is moved back. ");
+  out.plain(text("Its own count, as sampled, is {0}.", exactCount(count)));
 }
 
-void writeChange(const Change &change, Prose &out) {
+void writeChange(llvm::StringRef subject, const Change &change, const ProfileInfo &info,
+                 Prose &out) {
   out.paragraph()
-      .bold(change.label())
-      .plain(text(" against the base: {0} of the profile before, {1} now{2}",
-                  percent(change.baseShare), percent(change.share),
-                  change.isSignificant ? "" : ", which is within sampling noise"));
+      .plain(subject)
+      .bold(beforeAndAfter(change, info))
+      .plain(" · " + verdictOf(change));
 }
 
 void writeFunction(const ProfileIndex &index, const FunctionHeat &function, Prose &out) {
@@ -95,14 +117,17 @@ Command pinCommand(const ProfileIndex &index, const Context &context) {
 }
 
 HeatNotes::HeatNotes(std::shared_ptr<const FileHeat> fileHeat,
-                     std::map<uint32_t, Change> lineChanges)
-    : heat(std::move(fileHeat)), changes(std::move(lineChanges)), index_(*heat->snapshot.index),
-      info_(index_.info()) {
+                     std::shared_ptr<const Comparison> comparison, const Progress &progress)
+    : heat(std::move(fileHeat)),
+      changes(comparison ? comparison->ofLines(*heat, progress) : std::map<uint32_t, Change>()),
+      comparison_(std::move(comparison)), index_(*heat->snapshot.index), info_(index_.info()) {
   problems = heat->problems;
   addMarks();
   for (const FunctionHeat &function : heat->functions)
     if (function.totals.inclusive > 0) {
-      const std::string caption = captionOf(function, heat->snapshot);
+      std::string caption = captionOf(function, heat->snapshot);
+      if (const auto change = changeOf(function); change && change->trend != Trend::Steady)
+        caption = text("{0} · {1}", beforeAndAfter(*change, info_), caption);
       annotations.push_back({AnnotationKind::Lens,
                              ProfiledLine(function.line),
                              caption,
@@ -115,10 +140,15 @@ HeatNotes::HeatNotes(std::shared_ptr<const FileHeat> fileHeat,
 void HeatNotes::addMarks() {
   constexpr double smallestCallShare = 0.005;
   for (const auto &[number, line] : heat->lines) {
-    Mark mark = {levelOf(line.count.value_or(0), info_)};
-    if (line.count > 0)
-      mark.count = countLabel(*line.count, info_.has(ProfileInfo::Time));
-    if (const double share = info_.shareOf(line.callSamples); share >= smallestCallShare) {
+    Mark mark = {std::max<int>(line.isSampled(), levelOf(line.cost.total, info_))};
+    // A sample profile's count is how often the line ran, which its cost would blur.
+    uint64_t shown = info_.isRecording() || !(line.count > 0) ? line.cost.total : *line.count;
+    // Changes are for one run, and all that stands beside them must be.
+    shown /= comparison_ ? std::max(1U, index_.recording().runs) : 1;
+    if (shown > 0)
+      mark.count = countLabel(shown, info_.has(ProfileInfo::Time));
+    const uint64_t inCost = info_.isRecording() ? std::min(line.absorbed, line.callSamples) : 0;
+    if (const double share = info_.shareOf(line.callSamples - inCost); share >= smallestCallShare) {
       mark.calls = percent(share) + " in calls";
       mark.level = std::max(mark.level, 1);
     }
@@ -126,11 +156,15 @@ void HeatNotes::addMarks() {
       marks.emplace(ProfiledLine(number), std::move(mark));
   }
   for (const auto &[number, change] : changes)
-    if (change.isSignificant) {
+    if (change.trend != Trend::Steady) {
       Mark &mark = marks[ProfiledLine(number)];
-      mark.trend = change.difference() > 0 ? Mark::Trend::Slower : Mark::Trend::Faster;
-      mark.change = change.label();
+      mark.trend = change.trend;
+      mark.change = beforeAndAfter(change, info_);
     }
+}
+
+std::optional<Change> HeatNotes::changeOf(const FunctionHeat &function) const {
+  return comparison_ ? comparison_->ofFunctions(function.names) : std::nullopt;
 }
 
 const LineHeat *HeatNotes::lineAt(ProfiledLine line) const {
@@ -143,17 +177,26 @@ void HeatNotes::explain(ProfiledLine number, llvm::StringRef, Prose &out) const 
   const FunctionHeat *function = functionAt(number);
   const bool startsFunction = function && ProfiledLine(function->line) == number;
 
-  if (line && line->count)
-    writeCount(*heat, *line, out);
-  if (const auto change = changes.find(uint32_t(number)); change != changes.end())
-    writeChange(change->second, out);
+  const bool hasCost = line && (line->count || line->isSampled());
+  if (hasCost)
+    writeCost(*heat, *line, out);
+  const auto change = changes.find(uint32_t(number));
+  if (change != changes.end())
+    writeChange("This line: ", change->second, info_, out);
+  if (const auto whole = function ? changeOf(*function) : std::nullopt;
+      whole && (startsFunction || change != changes.end())) {
+    writeChange("Its function: ", *whole, info_, out);
+    if (whole->hasTimes)
+      writeChange("The program: ", comparison_->program, info_, out);
+  }
   if (function && (startsFunction || function->state != FunctionHeat::State::Ok))
     writeFunction(index_, *function, out);
 
-  if (line && line->count)
-    writeContexts(index_, line->contexts, out);
-  else if (startsFunction)
+  // The few samples of a function's entry say nothing of who spends time in it.
+  if (startsFunction && (!hasCost || info_.isRecording()))
     writeContexts(index_, function->contexts, out);
+  else if (hasCost || (line && info_.isRecording()))
+    writeContexts(index_, line->contexts, out);
   if (line)
     writeCalls(index_, *line, out);
 }

@@ -7,12 +7,11 @@ namespace heatlens {
 
 /// What is drawn in the gutter of one line, and after it.
 struct Mark {
-  enum class Trend { Steady, Slower, Faster };
 
   /// For its colour: see levelOf().
   int level = 0;
   Trend trend = Trend::Steady;
-  /// Each may be empty. They stand in this order.
+  /// Each may be empty. A change stands in place of the count.
   std::string change;
   std::string count;
   std::string calls;
@@ -21,7 +20,9 @@ struct Mark {
 /// Counts, contexts and calls, and their change against a base.
 class HeatNotes final : public Annotator<ProfiledLine> {
 public:
-  HeatNotes(std::shared_ptr<const FileHeat> fileHeat, std::map<uint32_t, Change> lineChanges);
+  /// `comparison` may be null.
+  HeatNotes(std::shared_ptr<const FileHeat> fileHeat, std::shared_ptr<const Comparison> comparison,
+            const Progress &progress);
 
   const std::string &source() const override { return heat->file->content; }
   void explain(ProfiledLine line, llvm::StringRef word, Prose &out) const override;
@@ -46,6 +47,9 @@ public:
 private:
   void addMarks();
 
+  std::optional<Change> changeOf(const FunctionHeat &function) const;
+
+  const std::shared_ptr<const Comparison> comparison_;
   const ProfileIndex &index_;
   const ProfileInfo &info_;
 };

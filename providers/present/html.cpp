@@ -15,6 +15,9 @@ th, td { padding: .1em .6em; text-align: right; font-variant-numeric: tabular-nu
 th { border-bottom: 1px solid #8888 }
 .text { text-align: left; overflow-wrap: anywhere }
 .code { text-align: left; font: 13px ui-monospace, monospace; white-space: pre-wrap; width: 100% }
+h1, h2, h3, p, .code { overflow-wrap: anywhere } .wide { width: 100% } .wide tr { border-top: 1px solid #8883 }
+.figure { white-space: nowrap; width: 1% } .slower { background: #e5302055 } .faster { background: #1668dc44 }
+@media (max-width: 600px) { body { margin: 1em auto; padding: 0 .5em } th, td { padding: .1em .3em } .code { font-size: 11px; tab-size: 2 } }
 .quiet { opacity: .65 } .source td:not(.code) { white-space: nowrap }
 .agrees { background: #2da44e33 } .disagrees { background: #e5484d33 }
 .differs { background: #d1242f; color: white; font-weight: bold }
@@ -38,6 +41,7 @@ std::string escapeHtml(llvm::StringRef text) {
 std::string htmlPage(llvm::StringRef title, llvm::StringRef body) {
   return text(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"
+      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">"
       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
       "'unsafe-inline'\">"
       "<title>{0}</title><style>{1}</style></head>\n<body><h1>{0}</h1>\n{2}</body></html>\n",

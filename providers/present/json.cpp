@@ -1,5 +1,6 @@
 #include "providers/present/json.h"
 
+#include "providers/hotness/temperature.h"
 #include "providers/present/captions.h"
 #include "providers/present/wording.h"
 
@@ -66,9 +67,10 @@ Json summaryJson(const ProfileIndex &index) {
           {"totalSamples", info.totalSamples},
           {"meaning", meaningOfCounts(info)},
           {"unit", info.has(ProfileInfo::Time) ? "ns" : "count"},
+          {"runs", index.recording().runs},
           {"event", info.event},
           {"events", index.recording().events},
-          {"hotThreshold", info.summary.hotThreshold()},
+          {"hotThreshold", thresholdOf(firstHotLevel, info)},
           {"coldThreshold", info.summary.coldThreshold()}};
 }
 

@@ -2,6 +2,7 @@
 
 #include "indexer/assembly/assembly.h"
 #include "indexer/profile/names.h"
+#include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
 namespace {
@@ -72,8 +73,41 @@ std::string placeOf(const InstructionTable::Source &source) {
 
 char letterOf(size_t loop) { return loop < 26 ? char('A' + loop) : '+'; }
 
-void addLoops(const InstructionTable &table, const InstructionTable *other, TextPage &page) {
-  for (const auto &[index, loop] : llvm::enumerate(table.loops)) {
+/// What a brief page has.
+struct Excerpt {
+  Excerpt(const InstructionTable &table, bool isBrief)
+      : loops(table.loops.size()), hasRow(table.rows.size(), true) {
+    constexpr size_t mostRows = 150;
+    constexpr size_t mostLoops = 3;
+    if (!isBrief || table.rows.size() <= mostRows || (!table.hasCounts && loops == 0))
+      return;
+    hasRow.assign(hasRow.size(), false);
+    size_t rows = 0;
+    for (loops = 0; loops < std::min(mostLoops, table.loops.size()); ++loops) {
+      const LoopModel &loop = table.loops[loops];
+      if (loops > 0 &&
+          (loop.weight < table.loops[0].weight / 10 || rows + loop.instructions.size() > mostRows))
+        break;
+      for (const uint32_t row : loop.instructions)
+        rows += !std::exchange(hasRow[row], true);
+    }
+    // An interpreter's loop has many hot paths, and a function may have no loop at all.
+    auto hottest = llvm::to_vector(llvm::seq<uint32_t>(table.rows.size()));
+    const auto countOf = [&](uint32_t row) { return table.rows[row].count; };
+    std::ranges::stable_sort(hottest, std::greater(), countOf);
+    for (const uint32_t row : hottest)
+      if (rows < mostRows / 2 && countOf(row) > countOf(hottest.front()) / 10)
+        for (uint32_t near = row - (row > 0 && table.isTime); near <= row; ++near)
+          rows += !std::exchange(hasRow[near], true);
+  }
+
+  size_t loops;
+  llvm::SmallVector<bool> hasRow;
+};
+
+void addLoops(const InstructionTable &table, const InstructionTable *other, size_t count,
+              TextPage &page) {
+  for (const auto &[index, loop] : llvm::enumerate(llvm::ArrayRef(table.loops).take_front(count))) {
     page.add(text("{0}{1}{2}",
                   loop.region.empty() ? text("Loop {0}", letterOf(index))
                                       : text("Region {0} ({1})", letterOf(index), loop.region),
@@ -113,7 +147,8 @@ std::string summarizeRows(const InstructionTable &table, llvm::ArrayRef<uint32_t
               missing ? text(", which lacks {0}", missing) : "");
 }
 
-TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
+TablePage pageOf(const InstructionTable &table, const InstructionTable *other, bool isBrief) {
+  const Excerpt excerpt(table, isBrief);
   TablePage result;
   TextPage &page = result.page;
   page.add(text("{0} · {1} {2}", displayNameOf(table.name),
@@ -122,11 +157,12 @@ TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
   for (const std::string &note : table.notes)
     page.add(note, Tone::Quiet);
   page.add();
-  addLoops(table, other, page);
+  addLoops(table, other, excerpt.loops, page);
 
   // The innermost loop's letter wins.
   std::vector<size_t> loopOf(table.rows.size(), SIZE_MAX);
-  for (const auto &[index, loop] : llvm::enumerate(table.loops))
+  for (const auto &[index, loop] :
+       llvm::enumerate(llvm::ArrayRef(table.loops).take_front(excerpt.loops)))
     for (const uint32_t row : loop.instructions)
       if (loopOf[row] == SIZE_MAX ||
           loop.instructions.size() < table.loops[loopOf[row]].instructions.size())
@@ -148,9 +184,14 @@ TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
       line("count", ' ', "address", table.cpu.name + (other ? " | " + other->cpu.name : ""),
            columns.heading(), otherColumns.heading());
   uint32_t source = none;
+  size_t shown = 0;
   for (const auto &[at, row] : llvm::enumerate(table.rows)) {
+    if (!excerpt.hasRow[at])
+      continue;
+    if (shown > 0 && !excerpt.hasRow[at - 1])
+      page.add("         ⋮", Tone::Quiet);
     constexpr size_t rowsUnderHeading = 40;
-    if (at % rowsUnderHeading == 0) {
+    if (shown++ % rowsUnderHeading == 0) {
       page.add();
       page.add(heading, Tone::Heading);
     }
@@ -169,6 +210,11 @@ TablePage pageOf(const InstructionTable &table, const InstructionTable *other) {
                  rest,
              row.measured.empty() ? Tone::Plain : Tone::Bad);
   }
+  if (shown < table.rows.size())
+    page.add(text("These are {0:N} of {1}, and {2} of {3}. --all shows all.", shown,
+                  plural(table.rows.size(), "instruction"), excerpt.loops,
+                  plural(table.loops.size(), "loop")),
+             Tone::Quiet);
   return result;
 }
 

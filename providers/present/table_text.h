@@ -18,6 +18,8 @@ struct TablePage {
 };
 
 /// `other`, if not null, is the same code on another CPU.
-TablePage pageOf(const InstructionTable &table, const InstructionTable *other);
+/// With `isBrief`, a long table has only its hot loops, or failing those its hot instructions.
+TablePage pageOf(const InstructionTable &table, const InstructionTable *other,
+                 bool isBrief = false);
 
 } // namespace heatlens

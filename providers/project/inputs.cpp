@@ -1,5 +1,6 @@
 #include "providers/project/inputs.h"
 #include "indexer/jobs/cache.h"
+#include "indexer/recording/stacks.h"
 #include "indexer/support/archive.h"
 
 namespace heatlens {
@@ -36,6 +37,9 @@ Inputs::Inputs(std::string root, const Settings &given, const std::string &origi
   settings_ = stored;
   for (const SettingKey &key : settingKeys)
     settings_.*key.member = choose(key.member).path;
+  for (const PathListKey &key : pathListKeys)
+    if (!(given.*key.member).empty())
+      settings_.*key.member = given.*key.member;
   if (!llvm::is_contained({"", "att", "intel"}, llvm::StringRef(settings_.syntax)))
     problems_.push_back({Problem::Severity::Warning,
                          text("The syntax '{0}' is unknown.", settings_.syntax),
@@ -101,6 +105,28 @@ std::shared_ptr<const CompileCommands> Inputs::commands(const Progress &progress
 
 const FoundFiles &Inputs::found(const Progress &progress) {
   return found_.get(progress, [&](const Progress &shared) { return findFiles(root(), shared); });
+}
+
+bool Inputs::isProjectFile(llvm::StringRef path) const {
+  const auto longestFit = [&](llvm::ArrayRef<std::string> folders) {
+    size_t longest = 0;
+    for (const std::string &folder : folders)
+      longest = std::max(longest, isInside(path, folder) ? folder.size() : 0);
+    return longest;
+  };
+  const size_t own = longestFit(settings_.projectPaths);
+  if (const size_t foreign = longestFit(settings_.libraryPaths); own || foreign)
+    return own > foreign;
+  if (!settings_.projectPaths.empty())
+    return false;
+  // A project may lie in /usr/src, and a toolchain or a package manager's downloads anywhere.
+  const bool isInRoot = root() != "/" && isInside(path, root());
+  const llvm::StringRef rest = isInRoot ? path.drop_front(root().size()) : path;
+  constexpr std::array foreignFolders = {
+      "/include/c++/", "/lib/gcc/", "/lib/clang/", "/sysroot/",   "/lib/rustlib/",    "/.cargo/",
+      "/_deps/",       "/.conan2/", "/.conan/",    "/nix/store/", "/vcpkg_installed/"};
+  return (isInRoot || !isSystemFile(path)) &&
+         llvm::none_of(foreignFolders, [&](const char *name) { return rest.contains(name); });
 }
 
 Problem Inputs::missingProfile() const {

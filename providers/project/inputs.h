@@ -41,6 +41,8 @@ public:
   const FoundFiles &found(const Progress &progress);
 
   Problem missingProfile() const;
+  /// Whether a source file here is the user's to change. `path` is canonical.
+  bool isProjectFile(llvm::StringRef path) const;
   RecordingOptions recordingOptions() const {
     return {settings_.event, settings_.process, settings_.thread, binary_.path};
   }

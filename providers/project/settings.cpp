@@ -35,6 +35,9 @@ public:
       if (const auto *known = std::ranges::find(settingKeys, key, &SettingKey::name);
           known != settingKeys.end())
         settings.*known->member = scalar(value);
+      else if (const auto *list = std::ranges::find(pathListKeys, key, &PathListKey::name);
+               list != pathListKeys.end())
+        settings.*list->member = scalars(value);
       else if (key == "pathMap")
         forEachEntry(value, [&](const std::string &from, yaml::Node *to) {
           settings.pathMap[from] = scalar(to);
@@ -69,7 +72,7 @@ private:
   }
 
   void skipUnknown(const std::string &key, yaml::Node *value) {
-    const std::string keys = text("The keys are {0} and pathMap.",
+    const std::string keys = text("The keys are {0}, pathMap, projectPaths and libraryPaths.",
                                   llvm::join(llvm::map_range(settingKeys,
                                                              [](const SettingKey &known) {
                                                                return llvm::StringRef(known.name);
@@ -79,6 +82,17 @@ private:
       reject(value, text("unknown key '{0}'. {1}", key, keys));
     problems_.push_back(
         {Problem::Severity::Warning, text("{0}: unknown key '{1}'.", path_, key), keys});
+  }
+
+  std::vector<std::string> scalars(yaml::Node *node) {
+    std::vector<std::string> values;
+    if (auto *list = llvm::dyn_cast_or_null<yaml::SequenceNode>(node))
+      for (yaml::Node &entry : *list)
+        values.push_back(scalar(&entry));
+    else
+      values.push_back(scalar(node));
+    std::erase(values, "");
+    return values;
   }
 
   [[noreturn]] void reject(yaml::Node *node, const std::string &cause) {
@@ -111,6 +125,9 @@ Settings Settings::resolved(const std::string &directory) const {
       result.*key.member = resolve(this->*key.member);
   if (llvm::sys::path::filename(result.compileCommandsDir) == "compile_commands.json")
     result.compileCommandsDir = parent_path(result.compileCommandsDir).str();
+  for (const PathListKey &key : pathListKeys)
+    for (std::string &path : result.*key.member)
+      path = canonicalPath(resolve(path));
   for (const auto &[from, to] : pathMap)
     result.pathMap[from] = resolve(to.empty() ? "." : to);
   return result;

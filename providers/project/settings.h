@@ -28,6 +28,9 @@ struct Settings {
   std::string thread;
   std::string base;
   std::string baseBinary;
+  /// Folders and files that are the project's code, and that are not, whatever they look like.
+  std::vector<std::string> projectPaths;
+  std::vector<std::string> libraryPaths;
 
   /// Takes relative paths to start at `directory`.
   Settings resolved(const std::string &directory) const;
@@ -53,6 +56,14 @@ constexpr std::array<SettingKey, 12> settingKeys = {
      {"thread", &Settings::thread},
      {"base", &Settings::base, true},
      {"baseBinary", &Settings::baseBinary, true}}};
+
+/// A setting whose value is a list of paths.
+struct PathListKey {
+  const char *name;
+  std::vector<std::string> Settings::*member;
+};
+constexpr std::array<PathListKey, 2> pathListKeys = {
+    {{"projectPaths", &Settings::projectPaths}, {"libraryPaths", &Settings::libraryPaths}}};
 
 /// Reads a .heatlens.yaml, with its paths resolved. An unknown key becomes a problem.
 Settings readSettingsFile(const std::string &path, std::vector<Problem> &problems);

@@ -8,6 +8,7 @@
 #include "indexer/source/stored_route.h"
 #include "providers/project/code_library.h"
 #include "providers/project/history.h"
+#include "providers/project/recording_notes.h"
 
 namespace heatlens {
 namespace {
@@ -57,6 +58,7 @@ Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, Choice bina
 
 // The index has the lines. Only machine code needs the binaries, which may have been rebuilt since.
 void Sources::useRecording(const Progress &progress) {
+  llvm::append_range(problems_, notesOnRecording(*index_));
   const Recording &recording = index_->recording();
   const std::vector<CodeLibrary::ProfiledBuild> builds =
       recordedBuilds(*index_, *inputs_, progress);

@@ -85,3 +85,14 @@ class Costs(ProgramCase):
             run.kill()
         self.tool(*command)
         self.assertEqual(list(self.root.glob("*.partial")), [])
+
+    def test_ports_starts_at_the_hot_loop_of_a_long_function(self):
+        cold = "".join(f"  sink = {number};\n" for number in range(300))
+        loop = "  while (n--)\n    sink ^= n;\n"
+        self.source("a.c", f"volatile int sink;\nvoid work(int n) {{\n{loop}{cold}}}\n")
+        self.profile("work:9000:0\n 1: 4000\n 2: 4000\n 3: 1\n")
+        self.build("-O1", "-g", compiler="clang-22")
+        brief = self.heatlens("ports", "work").stdout
+        self.assertIn("sink ^= n", brief)
+        self.assertNotIn("sink = 200", brief)
+        self.assertIn("sink = 200", self.heatlens("ports", "work", "--all").stdout)

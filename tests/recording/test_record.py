@@ -15,7 +15,7 @@ class Record(RecordingCase):
 
     def test_one_command_gives_annotated_source(self):
         self.spinner()
-        done = self.run_record()
+        done = self.run_record("--repeat", "5")
         self.assertIn("spin", done.stdout)
         self.assertNotIn("warning", done.stderr)
         self.assertEqual(self.counts("spin.c"), self.expected_lines()[str(self.root / "spin.c")])

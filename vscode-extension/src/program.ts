@@ -5,6 +5,8 @@ export interface Program {
   words: string[];
   cwd?: string;
   env?: Record<string, string>;
+  /** More variables, which those above override. */
+  envFile?: string;
   /** The name of a task that builds it. */
   build?: string;
 }
@@ -18,6 +20,7 @@ export interface LaunchConfiguration {
   args?: string | string[];
   cwd?: string;
   env?: Record<string, string> | string[];
+  envFile?: string;
   environment?: { name: string; value: string }[];
   preLaunchTask?: string;
 }
@@ -60,6 +63,7 @@ export function programOf(launch: LaunchConfiguration): Program {
       ...variables,
       ...environment.map(({ name, value }): [string, string] => [name, value]),
     ]),
+    ...(launch.envFile && { envFile: launch.envFile }),
     build: launch.preLaunchTask,
   };
 }

@@ -109,7 +109,7 @@ export interface FolderStatus {
     event?: string;
     events?: string[];
   };
-  comparison?: { base: string };
+  comparison?: { base: string; label?: string; details?: string };
   pin?: { frames: Frame[]; label: string };
   reaggregation?: { label: string; before: number; after: number };
   problems: Problem[];
@@ -120,15 +120,15 @@ export interface Status {
 }
 
 export interface Hottest {
-  functions: (FunctionCost & { location: Location | null })[];
-  lines: {
+  functions: (FunctionCost & Changed & { location: Location | null; costLabel?: string })[];
+  lines: (Changed & {
     location: Location;
     count: number;
     label: string;
     level: number;
     text: string;
     displayName: string;
-  }[];
+  })[];
 }
 
 export interface Contexts extends Named {
@@ -250,7 +250,7 @@ type Nothing = Record<string, never>;
 export interface Requests {
   "heatlens/status": [Nothing, Status];
   "heatlens/fileHeat": [{ textDocument: TextDocumentIdentifier }, FileHeat];
-  "heatlens/hottest": [InFolder & { limit?: number }, Hottest];
+  "heatlens/hottest": [InFolder & { limit?: number; by?: "cost"; libraries?: boolean }, Hottest];
   "heatlens/contexts": [
     { textDocument: TextDocumentIdentifier; position: Position; limit?: number },
     Contexts | null,

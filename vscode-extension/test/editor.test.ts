@@ -4,4 +4,5 @@ import "./scenarios/contexts";
 import "./scenarios/ports";
 import "./scenarios/evictions";
 import "./scenarios/recording";
+import "./scenarios/attribution";
 import "./scenarios/failures";

@@ -10,7 +10,7 @@ import { example, expectedCount, lineOf, repository } from "./example";
 import { eventually, launchBrowser, Workbench } from "./workbench";
 
 const build = path.join(repository, "build");
-const server = path.resolve(repository, process.env.HEATLENS_SERVER ?? "build/bin/heatlens");
+export const server = path.resolve(repository, process.env.HEATLENS_SERVER ?? "build/bin/heatlens");
 const screenshots = path.join(build, "screenshots");
 export const home = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-vscode-")));
 export const folder = path.join(home, "raytracer");

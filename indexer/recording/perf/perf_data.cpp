@@ -6,6 +6,7 @@
 #include "indexer/recording/perf/stack_walker.h"
 #include "indexer/recording/sample_choice.h"
 
+#include "indexer/recording/perf/runs.h"
 #include <future>
 
 namespace heatlens::perf {
@@ -26,13 +27,18 @@ public:
     if (record.type == RecordType::DeferredCallChain)
       return addDeferredChain(Fields(record.body));
     processes_.add(record);
+    runs_.add(record);
     losses_.add(record);
   }
 
   void finish(bool isWhole) {
     for (const auto &[cookie, waiting] : deferred_)
       for (const auto &[stack, weight] : waiting.stacks)
-        addCount(set_.stacks[stack], weight);
+        addStack(stack, waiting.process, weight);
+    set_.recording.runs = runs_.count();
+    set_.recording.command = runs_.command();
+    if (options_.process.empty() && options_.thread.empty())
+      set_.recording.wallNanoseconds = runs_.wallNanoseconds();
     // A pipe may have its build ids last.
     for (RecordedModule &module : set_.recording.modules)
       if (const auto listed = header.buildIds.find(module.path);
@@ -96,8 +102,11 @@ private:
           std::to_string(int32_t(sample.process)), std::to_string(int32_t(sample.thread)),
           processes_.thread(sample.process).name, processes_.thread(sample.thread).name};
     };
-    if (!choice_.takes(event, thread))
+    if (runs_.runOf(sample.process) == none || !choice_.takes(event, thread))
       return;
+    runs_.noteTime(sample.time);
+    set_.addToThread(std::to_string(int32_t(sample.thread)), processes_.thread(sample.thread).name,
+                     weight);
     if (set_.samples == 1)
       deferred_.clear();
     walker_.walk(layout, sample);
@@ -106,7 +115,7 @@ private:
       waiting.process = sample.process;
       waiting.stacks.emplace_back(walker_.stack, weight);
     } else {
-      addCount(set_.stacks[walker_.stack], weight);
+      addStack(walker_.stack, sample.process, weight);
     }
     if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
       ++set_.branchStacks[walker_.branchStack(layout, sample)];
@@ -116,6 +125,15 @@ private:
       onSamples_();
   }
 
+  void addStack(const std::vector<uint32_t> &stack, uint32_t process, uint64_t weight) {
+    addCount(set_.stacks[stack], weight);
+    if (!runs_.isRepeated())
+      return;
+    std::vector<uint32_t> key = stack;
+    key.push_back(std::min(runs_.runOf(process), runs_.count() - 1));
+    addCount(set_.stacksByRun[key], weight);
+  }
+
   void addDeferredChain(Fields fields) {
     const auto waiting = deferred_.extract(fields.word());
     if (waiting.empty())
@@ -123,7 +141,7 @@ private:
     const llvm::ArrayRef<Word> chain = fields.words(fields.word());
     for (const auto &[stack, weight] : waiting.mapped().stacks) {
       walker_.resume(stack, waiting.mapped().process, chain);
-      addCount(set_.stacks[walker_.stack], weight);
+      addStack(walker_.stack, waiting.mapped().process, weight);
     }
   }
 
@@ -146,6 +164,7 @@ private:
   Processes processes_;
   StackWalker walker_;
   Losses losses_;
+  Runs runs_{header};
   std::map<uint64_t, uint64_t> counters_;
   std::map<uint64_t, Waiting> deferred_;
   std::future<KernelSymbols> kernelSymbols_;

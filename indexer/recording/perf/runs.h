@@ -20,6 +20,8 @@ public:
 
   /// From 0. None for the loop's own samples.
   uint32_t runOf(uint32_t process) const;
+  bool isRepeated() const { return isRepeated_; }
+  uint32_t count() const { return std::max(1U, count_); }
   /// From the first record to the last.
   uint64_t wallNanoseconds() const { return lastTime_ - std::min(firstTime_, lastTime_); }
   /// What was recorded, as far as perf's command line tells.

@@ -10,19 +10,37 @@ export function registerHottest(context: Context): void {
   // Both lists come from one answer, which can be slow to make.
   let answer: Promise<Hottest> | undefined;
   const hottest = () =>
-    (answer ??= context.request("heatlens/hottest", { folder: context.folder?.uri }));
+    (answer ??= context.request("heatlens/hottest", {
+      folder: context.folder?.uri,
+      by: "cost",
+      libraries: showsLibraries(),
+    }));
   context.onProfileChanged(() => (answer = undefined));
 
-  registerTree(context, "heatlens.functions", async () => {
+  const settings = () => vscode.workspace.getConfiguration("heatlens", null);
+  const showsLibraries = () => settings().get("libraryLines", false);
+  context.command("heatlens.toggleLibraryLines", () =>
+    settings().update("libraryLines", !showsLibraries(), vscode.ConfigurationTarget.Global),
+  );
+
+  const functions = registerTree(context, "heatlens.functions", async () => {
     const rows = (await hottest()).functions.map((cost) => hotFunctionRow(context, cost));
     return rows.length > 0 ? rows : [emptyRow("No function has samples")];
   });
-  registerTree(context, "heatlens.lines", async () => {
+  const lineList = registerTree(context, "heatlens.lines", async () => {
     const { lines } = await hottest();
     return lines.length > 0
       ? lines.map(hotLineRow)
       : [emptyRow("No source was found for the samples")];
   });
+  context.own(
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (!change.affectsConfiguration("heatlens.libraryLines")) return;
+      answer = undefined;
+      functions.refresh();
+      lineList.refresh();
+    }),
+  );
 }
 
 function emptyRow(label: string): Row {
@@ -34,12 +52,13 @@ function emptyRow(label: string): Row {
 }
 
 function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): Row {
-  const row = functionRow(context, cost, cost.selfLabel, [
+  const row = functionRow(context, cost, cost.change ?? cost.costLabel ?? cost.selfLabel, [
     `${cost.selfLabel} in its own instructions`,
     `${cost.totalLabel} with the code inlined into it`,
     `${cost.inclusiveLabel} with everything under it`,
   ]);
   row.description = cost.location ? place(cost.location) : "no source";
+  if (cost.trend) row.iconPath = trendIcon(cost.trend);
   if (cost.location) row.command = open(cost.location);
   return row;
 }
@@ -47,17 +66,24 @@ function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): R
 function hotLineRow(line: Hottest["lines"][number]): Row {
   const text = line.text.trim();
   return {
-    label: withoutIcons(`${line.label}  ${text}`),
+    label: withoutIcons(`${line.change ?? line.label}  ${text}`),
     description: place(line.location),
     tooltip: withoutIcons(
       `${text}\n${line.label} at ${place(line.location)}\nin ${line.displayName}`,
     ),
-    iconPath: new vscode.ThemeIcon(
-      "flame",
-      new vscode.ThemeColor(`heatlens.level${Math.max(line.level, 1)}`),
-    ),
+    iconPath: line.trend
+      ? trendIcon(line.trend)
+      : new vscode.ThemeIcon(
+          "flame",
+          new vscode.ThemeColor(`heatlens.level${Math.max(line.level, 1)}`),
+        ),
     command: open(line.location),
   };
+}
+
+function trendIcon(trend: "slower" | "faster"): vscode.ThemeIcon {
+  const arrow = trend === "slower" ? "triangle-up" : "triangle-down";
+  return new vscode.ThemeIcon(arrow, new vscode.ThemeColor(`heatlens.${trend}`));
 }
 
 function place(location: Location): string {

@@ -1,7 +1,9 @@
 // Profile This Program: runs `heatlens record` as a task, which gives the program a terminal and
 // resolves a launch configuration's variables. Then it shows the recording.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
+import { parseEnv } from "node:util";
 import * as vscode from "vscode";
 import { serverCommand } from "../client";
 import type { Context } from "../context";
@@ -12,6 +14,7 @@ import {
   programOf,
   splitWords,
 } from "../program";
+import { warn } from "../notify";
 import { menuItem, showMenu } from "../quickPick";
 import { findTask, runTask } from "../tasks";
 import { messageOf } from "../text";
@@ -68,7 +71,7 @@ function askForCommand(value: string): Thenable<string | undefined> {
 async function record(
   context: Context,
   folder: vscode.WorkspaceFolder,
-  { words, cwd = folder.uri.fsPath, env, build }: Program,
+  { words, cwd = folder.uri.fsPath, env, envFile, build }: Program,
 ): Promise<void> {
   if (vscode.tasks.taskExecutions.some(({ task }) => task.source === source)) {
     throw new Error("A program is being profiled. Press Ctrl+C in its terminal to end it.");
@@ -78,18 +81,31 @@ async function record(
   }
   const profile = path.join(folder.uri.fsPath, "perf.data");
   const hadRecording = fs.existsSync(profile);
+  const variables = { ...(envFile && readEnvFile(envFile, folder.uri.fsPath)), ...env };
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-"));
+  const endingFile = path.join(scratch, "ending.json");
+  const flags = ["-o", profile, "--ending-file", endingFile];
   const task = new vscode.Task(
     { type: "process" },
     folder,
     "Profile",
     source,
-    new vscode.ProcessExecution(serverCommand(), ["record", "-o", profile, "--", ...words], {
+    new vscode.ProcessExecution(serverCommand(), ["record", ...flags, "--", ...words], {
       cwd,
-      env,
+      env: variables,
     }),
   );
   task.presentationOptions = { clear: true, showReuseMessage: false };
-  if (!(await runTask(task))) throw new Error("No recording was made. The terminal says why.");
+  try {
+    const isRecorded = await runTask(task);
+    const crash = crashIn(endingFile);
+    if (!isRecorded) {
+      throw new Error(`No recording was made${crash ? `: ${crash}.` : ". The terminal says why."}`);
+    }
+    if (crash) warn(`The recording ends early: ${crash}.`);
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
 
   await context.execute("heatlens.setOptions", {
     folder: folder.uri.toString(),
@@ -98,4 +114,23 @@ async function record(
     ...(hadRecording && { base: `${profile}.old` }),
   });
   if (!context.visibility.isShown) await vscode.commands.executeCommand("heatlens.toggle");
+}
+
+function readEnvFile(name: string, folder: string): Record<string, string> {
+  const file = path.resolve(
+    folder,
+    name.replace(/\$\{workspace(Folder|Root)\}/g, () => folder),
+  );
+  try {
+    return parseEnv(new TextDecoder().decode(fs.readFileSync(file))) as Record<string, string>;
+  } catch (error) {
+    throw new Error(`The envFile cannot be read: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** The file is empty or missing if the program never ran. */
+function crashIn(endingFile: string): string | undefined {
+  const json = fs.existsSync(endingFile) ? fs.readFileSync(endingFile, "utf8") : "";
+  const { crashed, ending } = JSON.parse(json || "{}") as { crashed?: boolean; ending?: string };
+  return crashed ? ending : undefined;
 }

@@ -61,7 +61,10 @@ function text(
   const parts = [`$(${icon}) ${name}`];
   const { event, events = [] } = folder?.summary ?? {};
   if (event && events.length > 1) parts.push(`$(pulse) ${withoutIcons(event)}`);
-  if (folder?.comparison) parts.push(`$(git-compare) against ${fileName(folder.comparison.base)}`);
+  if (folder?.comparison) {
+    const { base, label = "" } = folder.comparison;
+    parts.push(`$(git-compare) against ${fileName(base)}${label && `: ${label}`}`);
+  }
   if (folder?.pin) parts.push(`$(pinned) ${withoutIcons(keepEnd(folder.pin.label, 44))}`);
   if (folder?.reaggregation) {
     const { before, after } = folder.reaggregation;
@@ -85,7 +88,7 @@ function tooltip({ failure, folder }: Context, problems: Problem[]): string {
     folder.summary?.meaning,
     inputs.map((input) => `${input.title}: ${describeChoice(folder, input)}`).join("\n"),
     folder.comparison &&
-      `Compared with ${relativeIfInside(folder, folder.comparison.base)}: red lines take a larger share now, and blue ones a smaller.`,
+      `Compared with ${relativeIfInside(folder, folder.comparison.base)}: ${folder.comparison.details ?? ""}. Red lines have grown, and blue ones have shrunk.`,
     folder.pin && `Only this context is counted: ${folder.pin.label}`,
     folder.reaggregation && `Re-aggregated: ${folder.reaggregation.label}`,
     ...problems.map((problem) => `${problem.message} ${problem.fix}`),

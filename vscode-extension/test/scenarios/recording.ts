@@ -66,7 +66,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
   await code.pick("Render");
   await eventuallyShows(code.status, /against perf\.data\.old/);
   await eventually(async () =>
-    assert.match(await code.caption(rootLine), /^\+\d\d\.?\d*% · [\d.]+ m?s/),
+    assert.match(await code.caption(rootLine), /^[\d.]+( m?s)? → [\d.]+ m?s/),
   );
   assert.equal(await code.captionColor(rootLine), "rgb(255, 107, 102)");
   await code.run("View: Toggle Panel Visibility");
@@ -76,11 +76,11 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
 
 scenario("comparing recordings stops, and starts again with a chosen one", async () => {
   await code.run("heatlens: Stop Comparing");
-  await eventually(async () => assert.match(await code.caption(rootLine), /^[\d.]+ m?s/));
+  await eventually(async () => assert.match(await code.caption(rootLine), /^[\d.]+ m?s(?! →)/));
   assert.doesNotMatch(await textOf(code.status), /against/);
   await code.run("heatlens: Compare with Another Profile");
   await code.pick("perf.data.old");
-  await eventually(async () => assert.match(await code.caption(rootLine), /^\+/));
+  await eventually(async () => assert.match(await code.caption(rootLine), /→/));
   await code.run("heatlens: Choose Event");
   await code.pick(/cycles|clock/);
   await eventuallyShows(code.status, /against/);

@@ -1,0 +1,117 @@
+#include "providers/hotness/change.h"
+
+#include "indexer/support/statistics.h"
+
+namespace heatlens {
+namespace {
+
+/// Of a profile's total. Smaller changes are not worth a colour.
+constexpr double smallestChange = 0.005;
+
+/// One record of branches adds to hundreds of counts, so those are far from independent samples.
+double independentSamples(const ProfileInfo &info) {
+  constexpr double countsPerRecord = 256;
+  return std::max(1.0, info.isRecording() ? double(info.recordedSamples)
+                                          : double(info.totalSamples) / countsPerRecord);
+}
+
+/// The time of one run.
+struct Estimate {
+  Estimate(const Cost &cost, Extent extent, const ProfileIndex &index) {
+    // What no number of repeats shows: the machine is faster or slower for a whole recording.
+    constexpr double drift = 0.03;
+    // Without repeats, runs are taken to differ by this much.
+    constexpr double usualSpread = 0.06;
+    // Which instruction an interrupt lands on depends on how busy the core is, so time moves
+    // between the parts of a function from run to run.
+    const double skid = extent == Extent::Part ? 0.05 : 0;
+
+    const double runs = std::max(1U, index.recording().runs);
+    mean = cost.total / runs;
+    const double period = index.info().totalSamples / independentSamples(index.info());
+    std::vector<double> times(cost.byRun.begin(), cost.byRun.end());
+    times.resize(times.empty() ? 0 : std::max<size_t>(times.size(), runs));
+    const double sampling = period * std::max(mean, period) / runs;
+    const double spread = times.size() > 1 ? std::max(meanOf(times).variance, sampling)
+                                           : sampling + std::pow(usualSpread * mean, 2) / runs;
+    variance = spread + (drift * drift + skid * skid) * mean * mean;
+    doubt = times.size() > 1 ? spread * spread / (runs - 1) : 0;
+  }
+
+  double mean;
+  double variance;
+  /// Of the variance itself, for Welch's degrees of freedom.
+  double doubt;
+};
+
+bool measureAlike(const ProfileInfo &base, const ProfileInfo &current) {
+  return (base.has(ProfileInfo::Time) && current.has(ProfileInfo::Time)) ||
+         (base.format == ProfileFormat::Perf && current.format == ProfileFormat::Perf &&
+          base.isRecording() && base.event == current.event);
+}
+
+} // namespace
+
+ChangeJudge::ChangeJudge(const ProfileIndex &base, const ProfileIndex &current)
+    : base_(base), current_(current), hasTimes_(measureAlike(base.info(), current.info())) {}
+
+Change ChangeJudge::operator()(const Cost &before, const Cost &after, Extent extent) const {
+  Change change;
+  judgeShares(before.total, after.total, extent, change);
+  if (hasTimes_)
+    judgeTimes(before, after, extent, change);
+  return change;
+}
+
+void ChangeJudge::judgeShares(uint64_t before, uint64_t after, Extent extent,
+                              Change &change) const {
+  constexpr double deviations = 4;
+  // Two runs also differ by caches and neighbours, however many samples they have.
+  constexpr double runToRun = 0.05;
+  const ProfileInfo &base = base_.info();
+  const ProfileInfo &current = current_.info();
+  const double skid = extent == Extent::Part && current.isRecording() ? 1.0 / 500 : 0;
+  change.baseShare = base.shareOf(before);
+  change.share = current.shareOf(after);
+  const double share = (change.baseShare + change.share) / 2;
+  const double spread = share * (1 - share);
+  const double variance =
+      spread * (1 / independentSamples(base) + 1 / independentSamples(current) + skid) +
+      std::pow(runToRun * spread, 2);
+  change.isSignificant =
+      std::abs(change.difference()) > std::max(smallestChange, deviations * std::sqrt(variance));
+  if (!hasTimes_ && change.isSignificant)
+    change.trend = change.difference() > 0 ? Trend::Slower : Trend::Faster;
+}
+
+void ChangeJudge::judgeTimes(const Cost &before, const Cost &after, Extent extent,
+                             Change &change) const {
+  const Estimate old(before, extent, base_);
+  const Estimate now(after, extent, current_);
+  change.hasTimes = true;
+  change.baseTime = old.mean;
+  change.time = now.mean;
+  const double variance = old.variance + now.variance;
+  constexpr double manyDegrees = 100;
+  const double degrees =
+      std::clamp(variance * variance / std::max(1.0, old.doubt + now.doubt), 1.0, manyDegrees);
+  if (old.mean > 0 && now.mean > 0) {
+    const double ratio = now.mean / old.mean;
+    const double margin =
+        std::exp(marginFactor(degrees, 0.05) * std::sqrt(old.variance / std::pow(old.mean, 2) +
+                                                         now.variance / std::pow(now.mean, 2)));
+    change.interval = {ratio / margin, ratio * margin};
+  }
+
+  const auto perRun = [](const ProfileIndex &index) {
+    return double(index.info().totalSamples) / std::max(1U, index.recording().runs);
+  };
+  // A file has many lines, and each would be a chance for a false alarm.
+  const double risk = extent == Extent::Part ? 0.002 : 0.02;
+  if (const double size = std::abs(change.growth());
+      size > smallestChange * std::max(perRun(base_), perRun(current_)) &&
+      size > marginFactor(degrees, risk) * std::sqrt(variance))
+    change.trend = change.growth() > 0 ? Trend::Slower : Trend::Faster;
+}
+
+} // namespace heatlens

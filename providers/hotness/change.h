@@ -1,0 +1,53 @@
+#pragma once
+
+#include "providers/hotness/cost.h"
+
+namespace heatlens {
+
+enum class Trend { Steady, Slower, Faster };
+
+/// One line or function, or the program, in two profiles. docs/recording.md has the tests.
+struct Change {
+  /// Each of its own profile's total.
+  double baseShare = 0;
+  double share = 0;
+  /// The shares differ by more than sampling noise.
+  bool isSignificant = false;
+
+  /// The profiles measure the same thing, so amounts are compared. Otherwise only shares are.
+  bool hasTimes = false;
+  /// For one run.
+  double baseTime = 0;
+  double time = 0;
+  /// The 95% interval of `time` over `baseTime`, if neither is 0.
+  std::optional<std::pair<double, double>> interval;
+  /// Steady unless the change is more than noise.
+  Trend trend = Trend::Steady;
+
+  double difference() const { return share - baseShare; }
+  /// In time if it has times.
+  double growth() const { return hasTimes ? time - baseTime : difference(); }
+};
+
+/// A line, or a function that is inlined, is only a part of a function of machine code.
+enum class Extent { Whole, Part };
+
+/// Tells changes from noise.
+class ChangeJudge {
+public:
+  ChangeJudge(const ProfileIndex &base, const ProfileIndex &current);
+
+  bool hasTimes() const { return hasTimes_; }
+  Change operator()(const Cost &before, const Cost &after, Extent extent) const;
+  /// Sets the shares alone.
+  void judgeShares(uint64_t before, uint64_t after, Extent extent, Change &change) const;
+
+private:
+  void judgeTimes(const Cost &before, const Cost &after, Extent extent, Change &change) const;
+
+  const ProfileIndex &base_;
+  const ProfileIndex &current_;
+  const bool hasTimes_;
+};
+
+} // namespace heatlens

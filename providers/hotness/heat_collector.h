@@ -1,0 +1,10 @@
+#pragma once
+
+#include "providers/hotness/file_heat.h"
+
+namespace heatlens {
+
+/// Fills the lines and functions of `heat` from its snapshot and its file.
+void collectHeat(FileHeat &heat, const Progress &progress);
+
+} // namespace heatlens

@@ -1,0 +1,74 @@
+#include "providers/present/change_wording.h"
+
+#include "indexer/profile/names.h"
+#include "indexer/support/units.h"
+
+namespace heatlens {
+
+std::string beforeAndAfter(const Change &change, const ProfileInfo &info) {
+  if (!change.hasTimes)
+    return text("{0} → {1} share", percent(change.baseShare), percent(change.share));
+  const bool isTime = info.has(ProfileInfo::Time);
+  return text("{0} → {1}", countLabel(change.baseTime, isTime), countLabel(change.time, isTime));
+}
+
+std::string verdictOf(const Change &change) {
+  if (change.trend == Trend::Steady)
+    return "within noise";
+  if (!change.hasTimes)
+    return signedPercent(change.difference());
+  return change.baseTime == 0 ? "new"
+         : change.time == 0   ? "gone"
+                              : speedChange(change.time / change.baseTime);
+}
+
+std::string describeProgram(const Comparison &comparison) {
+  const Change &program = comparison.program;
+  const ProfileInfo &info = comparison.current.index->info();
+  if (!program.hasTimes)
+    return text("compared by share, not time; in all {0} → {1}",
+                shortCount(comparison.base.index->info().totalSamples),
+                shortCount(info.totalSamples));
+  const uint32_t before = comparison.base.index->recording().runs;
+  const uint32_t after = comparison.current.index->recording().runs;
+  std::string words =
+      text("{0}{1}{2}: {3}", beforeAndAfter(program, info),
+           info.has(ProfileInfo::Time) ? " of CPU time" : " " + printable(info.event),
+           std::max(before, after) > 1 ? " a run" : "", verdictOf(program));
+  if (program.interval)
+    words +=
+        text(" ({0:F2} to {1:F2} times, {2})", program.interval->first, program.interval->second,
+             std::min(before, after) > 1 ? text("from {0} and {1} runs", before, after)
+                                         : "if runs vary as usual; record --repeat measures that");
+  return words;
+}
+
+std::string nameOf(const FunctionChange &change) {
+  const std::string name = displayNameOf(change.name);
+  const std::string old = change.baseName.empty() ? name : displayNameOf(change.baseName);
+  return old == name ? name : text("{0} (was {1})", name, old);
+}
+
+const char *nameOf(Trend trend) { return std::array{"steady", "slower", "faster"}[size_t(trend)]; }
+
+Json changeJson(const Change &change, const ProfileInfo &info) {
+  const auto timeOf = [&](double time) {
+    return change.hasTimes ? Json(std::llround(time)) : Json();
+  };
+  return {{"baseShare", change.baseShare},
+          {"share", change.share},
+          {"significant", change.isSignificant},
+          {"baseTime", timeOf(change.baseTime)},
+          {"time", timeOf(change.time)},
+          {"low", change.interval ? Json(change.interval->first) : Json()},
+          {"high", change.interval ? Json(change.interval->second) : Json()},
+          {"trend", nameOf(change.trend)},
+          {"label", beforeAndAfter(change, info)}};
+}
+
+void addTrend(const std::optional<Change> &change, const ProfileInfo &info, Json &json) {
+  if (change && change->trend != Trend::Steady)
+    json.update({{"trend", nameOf(change->trend)}, {"change", beforeAndAfter(*change, info)}});
+}
+
+} // namespace heatlens
