@@ -9,6 +9,7 @@
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Chrono.h>
+#include <llvm/Support/ScopedPrinter.h>
 
 namespace heatlens {
 namespace {
@@ -80,14 +81,14 @@ private:
     const Recording &recording = index_.recording();
     if (!recording.command.empty())
       html_ += text("<p><code>{0}</code></p>\n", escapeHtml(llvm::join(recording.command, " ")));
-    html_ +=
-        text("<p>{0:%Y-%m-%d %H:%M} · {1}{2} · {3}<br><span class=\"quiet\">{4}; {5}.</span></p>\n",
-             llvm::sys::toTimePoint(std::time_t(overview_.time)),
-             info_.has(ProfileInfo::Time) ? label(info_.totalSamples) + " of CPU time"
-                                          : label(info_.totalSamples) + " in all",
-             recording.runs > 1 ? text(" in {0} runs", recording.runs) : "",
-             escapeHtml(filename(index_.file().name())), escapeHtml(info_.description()),
-             escapeHtml(meaningOfCounts(info_)));
+    html_ += text("<p>{0} · {1}{2} · {3}<br><span class=\"quiet\">{4}; {5}.</span></p>\n",
+                  llvm::to_string(llvm::sys::TimePoint<>(std::chrono::seconds(overview_.time)))
+                      .substr(0, std::size("2000-01-01 00:00") - 1),
+                  info_.has(ProfileInfo::Time) ? label(info_.totalSamples) + " of CPU time"
+                                               : label(info_.totalSamples) + " in all",
+                  recording.runs > 1 ? text(" in {0} runs", recording.runs) : "",
+                  escapeHtml(filename(index_.file().name())), escapeHtml(info_.description()),
+                  escapeHtml(meaningOfCounts(info_)));
     for (const Problem &problem : overview_.problems)
       html_ += text("<p{0}{1}</p>\n",
                     problem.severity == Problem::Severity::Info ? " class=\"quiet\">" : ">⚠ ",
