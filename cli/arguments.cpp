@@ -181,6 +181,20 @@ private:
     CLI::App &converting = add("convert", "Write a profile in another format", convert, output_);
     addOutput(converting)->required();
     addFormat(converting)->required();
+
+    CLI::App &merging = add("merge", "Add up sample profiles", merge, merge_, output_);
+    merging.add_option("PROFILE", merge_.profiles, "The profiles")->required();
+    merging.add_option("--weights", merge_.weights, "What to multiply each one's counts by (1)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->transform(wholeNumber(1))
+        ->type_name("W,...");
+    addOutput(merging)->required();
+    addFormat(merging);
+    merging.parse_complete_callback([this] {
+      if (!merge_.weights.empty() && merge_.weights.size() != merge_.profiles.size())
+        throw CLI::ValidationError("--weights", "there must be one for each profile");
+    });
   }
 
   void addReaggregate() {
@@ -286,11 +300,12 @@ private:
   }
 
   void addTuningLoop() {
-    CLI::App &recording = add("record", "Run a program under perf", record, record_);
+    CLI::App &recording = add("record", "Profile a program", record, record_);
     PerfRequest &perf = record_.perf;
     CLI::Option *program =
         recording.add_option("PROGRAM", perf.command, "The program and its arguments, after --");
-    recording.add_option("-o,--output", record_.output, "The recording (perf.data)")
+    recording
+        .add_option("-o,--output", record_.output, "The recording (perf.data, or profile.afdo)")
         ->type_name("FILE");
     CLI::Option *attach =
         recording.add_option("--pid", perf.process, "Attach to a running process")
@@ -311,6 +326,12 @@ private:
     recording
         .add_option("--ending-file", record_.endingFile, "Write how the program ended, as JSON")
         ->type_name("FILE");
+    CLI::Option *branches = recording.add_flag("--branches", perf.takesBranches,
+                                               "Make a sample profile for the compiler");
+    recording.add_option("--overhead", perf.overhead, "Slow the program by at most this much")
+        ->check(CLI::Range(0.01, 1e4).description(""))
+        ->type_name("PERCENT")
+        ->needs(branches);
     recording.parse_complete_callback([&perf] {
       if (perf.command.empty() && perf.process == 0)
         throw CLI::RequiredError("PROGRAM or --pid");
@@ -381,6 +402,7 @@ private:
   DiffOptions diff_;
   ReportOptions report_;
   RaceRequest race_;
+  MergeOptions merge_;
 };
 
 } // namespace

@@ -86,11 +86,24 @@ struct EvictionsOptions {
 void showEvictions(Session &session, const EvictionsOptions &options);
 
 struct RecordOptions {
-  std::string output = "perf.data";
+  /// Empty for the usual name.
+  std::string output;
   std::string endingFile;
   PerfRequest perf;
 };
 void record(Session &session, const RecordOptions &options);
+
+/// For record(), which has checked the flags.
+void recordBranches(Session &session, const RecordOptions &options, const PerfRequest &request,
+                    llvm::function_ref<void(const Ending &)> onEnd);
+/// Keeps the text of the hot files, so that the counts can follow the edits that come next.
+void keepSources(Session &session);
+
+struct MergeOptions {
+  std::vector<std::string> profiles;
+  std::vector<uint64_t> weights;
+};
+void merge(Session &session, const MergeOptions &options, const OutputOptions &output);
 
 struct DiffOptions {
   std::optional<double> failAbove;

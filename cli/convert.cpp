@@ -36,8 +36,9 @@ void convert(Session &session, const OutputOptions &output) {
 
 std::vector<std::string> save(Session &session, const ProfileIndex &index,
                               const OutputOptions &output) {
-  std::vector<std::string> losses = saveProfile(
-      index, output.format.value_or(ownFormatOf(index.info())), output.path, session.progress);
+  std::vector<std::string> losses =
+      saveProfile(index, output.format.value_or(usualFormat(index.info(), output.path)),
+                  output.path, session.progress);
   noteDerived(session.index(), index, output.path);
   for (const std::string &loss : losses)
     session.out.note("warning", text("{0}: {1}", output.path, loss));

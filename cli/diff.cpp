@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "indexer/profile/names.h"
 #include "providers/hotness/changed_lines.h"
+#include "providers/hotness/overlap.h"
 #include "providers/present/change_wording.h"
 
 namespace heatlens {
@@ -105,10 +106,20 @@ bool diff(Session &session, const DiffOptions &options) {
   if (!comparison)
     throw Error("there is nothing to compare with; give --base");
   const std::vector<LineChange> lines = changedLines(*comparison, session.progress);
-  if (session.wantsJson)
-    session.out.json(diffJson(*comparison, lines));
-  else
+  std::optional<Overlap> overlap;
+  if (!session.index().info().isRecording())
+    overlap = overlapOf(*comparison->base.index, session.index(), session.progress);
+  if (session.wantsJson) {
+    Json json = diffJson(*comparison, lines);
+    if (overlap)
+      json.update({{"overlap", overlap->samples}, {"similarity", overlap->similarity}});
+    session.out.json(json);
+  } else {
+    if (overlap)
+      session.out.line(text("Overlap: {0} of the samples; similarity of their shares: {1}",
+                            percent(overlap->samples), percent(overlap->similarity)));
     print(*comparison, lines, session);
+  }
   // A rebuild since the base is what a comparison is for.
   for (const Problem &problem : comparison->base.sources->problems())
     if (problem.severity != Problem::Severity::Info)

@@ -17,10 +17,10 @@ void reportLostMapping(int) {
   ::_exit(badInput);
 }
 
-bool runCommand(const Arguments &arguments, Terminal &terminal) {
+int runCommand(const Arguments &arguments, Terminal &terminal) {
   const auto attempt = [&] {
     Session session(arguments.common, terminal, arguments.file);
-    return arguments.command(session);
+    return arguments.command(session) ? session.exitStatus : badInput;
   };
   try {
     return attempt();
@@ -45,9 +45,9 @@ int run(int count, char **words) {
   try {
     if (!arguments.command)
       return serve(arguments.endpoint, arguments.common.settings.resolved(canonicalPath(".")));
-    const bool succeeded = runCommand(arguments, terminal);
+    const int status = runCommand(arguments, terminal);
     terminal.finish();
-    return succeeded ? 0 : badInput;
+    return status;
   } catch (const std::bad_alloc &) {
     terminal.note("error", "out of memory");
   } catch (const std::exception &error) {

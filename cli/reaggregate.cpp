@@ -61,7 +61,7 @@ void reaggregateProfile(Session &session, const ReaggregateOptions &options,
     session.protectProfileFrom(output.path);
   const ProfileIndex &index = session.index();
   ReaggregationRequest request = options.request;
-  request.format = output.format.value_or(ownFormatOf(index.info()));
+  request.format = output.format.value_or(usualFormat(index.info(), output.path));
   const MergePlan plan = planReaggregation(index, request, session.progress);
   if (options.dryRun) {
     dryRun(session, plan, request.format);

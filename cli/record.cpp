@@ -23,15 +23,6 @@ void checkFlags(Session &session) {
   session.checkGivenInputs();
 }
 
-/// Mapping a file keeps its text, so that the counts can follow the edits that come next.
-void keepSources(Session &session) {
-  constexpr size_t mostFunctions = 500;
-  const Snapshot &snapshot = session.snapshotWithSources();
-  for (const FunctionCost &cost :
-       hottestFunctions(snapshot, &FunctionTotals::inclusive, mostFunctions, session.progress))
-    snapshot.sources->locate(cost.function, std::nullopt, session.progress);
-}
-
 void summarize(Session &session, const RecordOptions &options, const std::string &previous,
                const Ending &ending) {
   const ProfileInfo &info = session.index().info();
@@ -66,7 +57,18 @@ void summarize(Session &session, const RecordOptions &options, const std::string
 
 } // namespace
 
-void record(Session &session, const RecordOptions &options) {
+void keepSources(Session &session) {
+  constexpr size_t mostFunctions = 500;
+  const Snapshot &snapshot = session.snapshotWithSources();
+  for (const FunctionCost &cost :
+       hottestFunctions(snapshot, &FunctionTotals::inclusive, mostFunctions, session.progress))
+    snapshot.sources->locate(cost.function, std::nullopt, session.progress);
+}
+
+void record(Session &session, const RecordOptions &given) {
+  RecordOptions options = given;
+  if (options.output.empty())
+    options.output = options.perf.takesBranches ? "profile.afdo" : "perf.data";
   checkFlags(session);
   PerfRequest request = options.perf;
   request.event = session.inputs().settings().event;
@@ -74,6 +76,14 @@ void record(Session &session, const RecordOptions &options) {
   std::optional<std::ofstream> endingFile;
   if (!options.endingFile.empty() && !endingFile.emplace(options.endingFile))
     fail("{0}: cannot write: {1}", options.endingFile, llvm::sys::StrError());
+  const auto noteEnding = [&](const Ending &ending) {
+    if (endingFile)
+      *endingFile << serialize({{"ending", "the program " + ending.description()},
+                                {"crashed", ending.isCrash()}})
+                  << std::flush;
+  };
+  if (request.takesBranches)
+    return recordBranches(session, options, request, noteEnding);
   RecordingFile file(options.output);
   const PerfRecorder recorder(request, session.progress);
   if (request.process != 0 && request.seconds == 0)
@@ -82,10 +92,7 @@ void record(Session &session, const RecordOptions &options) {
 
   std::optional<Interruptions> interruptions(std::in_place);
   const Ending ending = recorder.record(file.partialPath());
-  if (endingFile)
-    *endingFile << serialize({{"ending", "the program " + ending.description()},
-                              {"crashed", ending.isCrash()}})
-                << std::flush;
+  noteEnding(ending);
   if (FileStamp::of(file.partialPath()).size == 0)
     fail("{0}: perf recorded nothing, and {1}", options.output, ending.description());
   if (perf::isSurelyEmpty(InputFile(file.partialPath())))

@@ -25,6 +25,8 @@ public:
   Terminal &out;
   const bool wantsJson;
   const Progress progress;
+  /// For a command that passes on that of the user's program.
+  int exitStatus = 0;
 
   const std::string &currentFolder() const { return current_; }
   /// Unlike the methods below, it prints nothing.

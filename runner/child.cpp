@@ -1,9 +1,9 @@
 #include "runner/child.h"
 
 #include "indexer/support/error.h"
+#include "runner/trace/process_tree.h"
 
 #include <llvm/Support/Errno.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
 
 #include <sched.h>
@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/syscall.h>
 
@@ -29,25 +30,18 @@ void noteSignal(int signal, siginfo_t *info, void *) {
     requested = signal;
 }
 
-void addDescendants(pid_t process, std::vector<pid_t> &found) {
-  std::error_code error;
-  for (llvm::sys::fs::directory_iterator thread(text("/proc/{0}/task", process), error), end;
-       !error && thread != end; thread.increment(error)) {
-    const auto list = llvm::MemoryBuffer::getFileAsStream(thread->path() + "/children");
-    for (const llvm::StringRef word : llvm::split(list ? (*list)->getBuffer() : "", ' '))
-      if (pid_t child = 0; !word.getAsInteger(10, child)) {
-        found.push_back(child);
-        addDescendants(child, found);
-      }
-  }
+/// With the process itself.
+std::set<pid_t> familyOf(pid_t process) {
+  std::set<pid_t> family;
+  for (const ThreadId &id : threadsUnder(process))
+    family.insert(id.process);
+  return family;
 }
 
 /// All that heatlens started, apart from `spared`. As a subreaper, it also finds the orphans.
 void signalDescendants(int signal, pid_t spared) {
-  std::vector<pid_t> descendants;
-  addDescendants(::getpid(), descendants);
-  for (const pid_t process : descendants)
-    if (process != spared)
+  for (const pid_t process : familyOf(::getpid()))
+    if (process != spared && process != ::getpid())
       ::kill(process, signal);
 }
 
@@ -113,7 +107,15 @@ Child::Child(const std::string &program, std::vector<std::string> words, const S
   CPU_ZERO(&cores);
   CPU_SET(setup.core.value_or(0), &cores);
 
+  // It closes once the child is the program, and no longer a copy of heatlens.
+  std::array<int, 2> started = {-1, -1};
+  std::ignore = ::pipe2(started.data(), O_CLOEXEC);
   id_ = ::fork();
+  if (char none = 0; id_ != 0) {
+    ::close(started[1]);
+    llvm::sys::RetryAfterSignal(-1, ::read, started[0], &none, 1);
+    ::close(started[0]);
+  }
   if (id_ < 0)
     fail("cannot run {0}: {1}", program, llvm::sys::StrError());
   if (id_ > 0) {
@@ -136,9 +138,7 @@ Child::~Child() {
   ::close(handle_);
   if (ending())
     return;
-  std::vector<pid_t> family = {id_};
-  addDescendants(id_, family);
-  for (const pid_t process : family)
+  for (const pid_t process : familyOf(id_))
     ::kill(process, SIGKILL);
   llvm::sys::RetryAfterSignal(-1, ::waitpid, id_, nullptr, 0);
 }

@@ -1,18 +1,13 @@
 #include "runner/habits.h"
 
+#include "runner/trace/process_tree.h"
+
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <filesystem>
 
 namespace heatlens {
 namespace {
-
-/// Empty if the process is gone.
-std::string contentOf(const std::string &path) {
-  const auto buffer = llvm::MemoryBuffer::getFileAsStream(path);
-  return buffer ? (*buffer)->getBuffer().str() : "";
-}
 
 llvm::StringRef valueAfter(llvm::StringRef content, llvm::StringRef key) {
   return llvm::getToken(content.split(key).second).first;
@@ -21,14 +16,14 @@ llvm::StringRef valueAfter(llvm::StringRef content, llvm::StringRef key) {
 } // namespace
 
 void Habits::look() {
-  const std::string status = contentOf(folder_ + "/status");
+  const std::string status = readProcFile(folder_ + "/status");
   ++looks_;
   asleep_ += llvm::is_contained({"S", "D"}, valueAfter(status, "\nState:"));
   const std::string id = folder_.substr(folder_.rfind('/'));
   if (const llvm::StringRef threads = valueAfter(status, "\nThreads:");
       !threads.empty() && threads != "1")
     obstacle_ = "has several threads";
-  else if (!contentOf(folder_ + "/task" + id + "/children").empty())
+  else if (!readProcFile(folder_ + "/task" + id + "/children").empty())
     obstacle_ = "starts other processes";
   else if (obstacle_.empty())
     lookAtFiles();
@@ -56,7 +51,7 @@ void Habits::lookAtFiles() {
 }
 
 void Habits::lookLast(uint64_t printed) {
-  const std::string counters = contentOf(folder_ + "/io");
+  const std::string counters = readProcFile(folder_ + "/io");
   if (uint64_t written = 0; obstacle_.empty() &&
                             !valueAfter(counters, "wchar:").getAsInteger(10, written) &&
                             written > printed)

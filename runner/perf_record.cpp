@@ -31,6 +31,9 @@ std::string findPerf() {
 /// Copies of the stack give the right callers for any build, and for libc, which has no frame
 /// pointers. They are large, so they come less often.
 std::vector<std::string> samplingFlags(const PerfRequest &request) {
+  // A prime number of branches cannot fall in step with a loop.
+  if (request.takesBranches)
+    return {"-c", "400009", "-j", "any,u", "--call-graph", "fp"};
   const llvm::Triple host(llvm::sys::getProcessTriple());
   const bool canUnwind = host.getArch() == llvm::Triple::x86_64 || host.isAArch64();
   const bool copiesStacks = request.callGraph.empty() ? canUnwind : request.callGraph == "dwarf";
@@ -54,7 +57,9 @@ PerfRecorder::PerfRecorder(PerfRequest request, const Progress &progress)
 // Larger buffers lose fewer samples, and may pass the limit on locked memory.
 void PerfRecorder::chooseFlags(const Progress &progress) {
   std::string refusal;
-  const std::string event = request_.event.empty() ? "cpu-clock" : request_.event;
+  const std::string event = !request_.event.empty()  ? request_.event
+                            : request_.takesBranches ? "branches:u"
+                                                     : "cpu-clock";
   for (const std::string &candidate : {event, event + ":u"})
     for (const bool hasLargeBuffers : {true, false}) {
       flags_ = {"--no-bpf-event", "-e", candidate};

@@ -18,6 +18,10 @@ struct PerfRequest {
   unsigned frequency = 0;
   /// "fp", "dwarf", or "" for the best here.
   std::string callGraph;
+  /// Records the last taken branches, in place of time.
+  bool takesBranches = false;
+  /// For branches that are traced in software: the most slowdown, in percent. 0 is no bound.
+  double overhead = 0;
   /// Sends the program's output to standard error.
   bool reservesOutput = false;
 };

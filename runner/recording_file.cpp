@@ -4,6 +4,7 @@
 
 #include <llvm/Support/Errno.h>
 
+#include "indexer/profile/readers.h"
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -12,12 +13,14 @@ namespace heatlens {
 
 namespace fs = llvm::sys::fs;
 
-RecordingFile::RecordingFile(const std::string &name)
+RecordingFile::RecordingFile(const std::string &name, Kind kind)
     : name_(name), path_(absolutePath(name)),
       partial_(text("{0}.{1}{2}", path_, ::getpid(), OutputFile::partialSuffix)) {
+  const auto looksAlike = kind == Kind::Recording ? looksLikeRecording : looksLikeProfile;
   if (fs::exists(path_) && (!fs::is_regular_file(path_) ||
-                            !looksLikeRecording(InputFile(path_).readUpTo(0, recordingStartBytes))))
-    fail("{0}: this is not a recording, so it is not replaced; name another file", name);
+                            !looksAlike(InputFile(path_).readUpTo(0, recordingStartBytes))))
+    fail("{0}: this is not a {1}, so it is not replaced; name another file", name,
+         kind == Kind::Recording ? "recording" : "sample profile");
   if (fs::is_directory(path_ + ".old"))
     fail("{0}.old: this is a folder, and the earlier recording would go there", name);
   OutputFile::removeLeftovers(path_);

@@ -8,8 +8,10 @@ namespace heatlens {
 /// then becomes PATH.old.
 class RecordingFile {
 public:
+  enum class Kind { Recording, SampleProfile };
+
   /// Throws if `name` holds something else, or cannot be written. Removes what killed runs left.
-  explicit RecordingFile(const std::string &name);
+  explicit RecordingFile(const std::string &name, Kind kind = Kind::Recording);
   RecordingFile(const RecordingFile &) = delete;
   RecordingFile &operator=(const RecordingFile &) = delete;
   ~RecordingFile();

@@ -73,6 +73,7 @@ void IndexBuilder::addChunks(size_t count,
   for (RecordBatch &batch : batches)
     batch.summarize_ = !info.summary.hasThresholds();
   Turnstile turnstile;
+  std::mutex sinkMutex;
   forEachInParallel(count, [&](size_t chunk, unsigned thread) {
     bool succeeded = false;
     const llvm::scope_exit pass([&] { turnstile.pass(chunk, succeeded); });
@@ -81,8 +82,14 @@ void IndexBuilder::addChunks(size_t count,
       if (!turnstile.waitFor(chunk))
         throw Cancelled();
       progress_.report(activity, chunk, count);
-      commit(batch);
+      if (!sink)
+        commit(batch);
     };
+    if (sink)
+      batch.divert_ = [&](NodeId context, Record &record) {
+        const std::lock_guard lock(sinkMutex);
+        divert(batch, context, record);
+      };
     batch.clearNames();
     readChunk(chunk, thread, batch);
     batch.flush_();
@@ -92,6 +99,25 @@ void IndexBuilder::addChunks(size_t count,
     info.traits |= batch.traits_;
     summary_.add(batch.summary_);
   }
+}
+
+void IndexBuilder::divert(RecordBatch &batch, NodeId id, Record &record) {
+  if (!batch.names_.empty()) {
+    std::vector<FunctionId> &ids = batch.builderIds_;
+    addFunctions(llvm::ArrayRef(batch.names_).drop_front(ids.size()), ids);
+    for (Frame &frame : batch.callers_)
+      frame.function = ids[frame.function];
+    for (Instance &instance : record.instances()) {
+      instance.function = ids[instance.function];
+      for (std::vector<Target> *targets : {&instance.targets, &instance.vtables})
+        for (Target &target : *targets)
+          target.function = ids[target.function];
+    }
+  }
+  record.normalize();
+  ++info.records;
+  sink(id != none ? id : context(batch.callers_, record[0].function), record);
+  batch.callers_.clear();
 }
 
 void IndexBuilder::commit(RecordBatch &batch) {

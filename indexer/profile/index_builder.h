@@ -20,6 +20,9 @@ public:
   ProfileInfo info;
   std::string symbolList;
   Recording recording;
+  /// While it is set, records go there and not into the index: normalized, with the builder's ids,
+  /// one at a time and in any order.
+  std::function<void(NodeId context, Record &)> sink;
   const char *activity = "Indexing the profile";
 
   /// Appends the id of each function to `ids`.
@@ -39,6 +42,7 @@ public:
 private:
   void requireRoomForContext() const;
   void commit(RecordBatch &batch);
+  void divert(RecordBatch &batch, NodeId context, Record &record);
   void addShares(NodeId context, llvm::ArrayRef<RecordBatch::Share> shares);
   void mergeRepeatedRecords();
   std::vector<NodeId> groupPlaces();

@@ -4,6 +4,7 @@
 #include <llvm/ProfileData/SampleProf.h>
 
 #include <algorithm>
+#include <llvm/Support/MathExtras.h>
 #include <tuple>
 
 namespace heatlens {
@@ -36,6 +37,30 @@ void addInstance(Instance &sum, const Instance &other) {
   llvm::append_range(sum.samples, other.samples);
   llvm::append_range(sum.targets, other.targets);
   llvm::append_range(sum.vtables, other.vtables);
+}
+
+template <typename Entry>
+void addSorted(std::vector<Entry> &sums, const std::vector<Entry> &entries) {
+  const size_t known = sums.size();
+  size_t at = 0;
+  for (const Entry &entry : entries) {
+    while (at < known && keyOf(sums[at]) < keyOf(entry))
+      ++at;
+    if (at < known && keyOf(sums[at]) == keyOf(entry))
+      addCount(sums[at].count, entry.count);
+    else
+      sums.push_back(entry);
+  }
+  if (sums.size() > known)
+    sortAndSum(sums);
+}
+
+void scale(Instance &instance, uint64_t weight) {
+  instance.total = llvm::SaturatingMultiply(instance.total, weight);
+  for (Sample &sample : instance.samples)
+    sample.count = llvm::SaturatingMultiply(sample.count, weight);
+  for (Target &target : llvm::concat<Target>(instance.targets, instance.vtables))
+    target.count = llvm::SaturatingMultiply(target.count, weight);
 }
 
 } // namespace
@@ -71,6 +96,49 @@ void Record::absorb(const Record &other) {
     const uint32_t parent = inlinee.parent == 0 ? 0 : inlinee.parent + shift;
     addInstance(addInlinee(parent, inlinee.callSite, inlinee.function), inlinee);
   }
+}
+
+bool Record::findAll(const Record &other) {
+  path_.assign(1, 0);
+  uint32_t at = 0;
+  for (const Instance &wanted : other.instances().drop_front()) {
+    const auto fits = [&](const Instance &own) {
+      return own.parent == path_[wanted.parent] && own.callSite == wanted.callSite &&
+             own.function == wanted.function;
+    };
+    for (++at; at < size_ && !fits(pool_[at]);)
+      ++at;
+    if (at >= size_)
+      return false;
+    path_.push_back(at);
+  }
+  return true;
+}
+
+bool Record::add(Record &other, uint64_t weight) {
+  if (pool_[0].checksum && other[0].checksum && pool_[0].checksum != other[0].checksum)
+    return false;
+  other.head = llvm::SaturatingMultiply(other.head, weight);
+  if (weight != 1)
+    for (Instance &instance : other.instances())
+      scale(instance, weight);
+  if (!findAll(other)) {
+    absorb(other);
+    normalize();
+    return true;
+  }
+  addCount(head, other.head);
+  flat |= other.flat;
+  for (const auto &[at, part] : llvm::zip(path_, other.instances())) {
+    Instance &sum = pool_[at];
+    addCount(sum.total, part.total);
+    sum.checksum = sum.checksum ? sum.checksum : part.checksum;
+    sum.attributes = sum.attributes ? sum.attributes : part.attributes;
+    addSorted(sum.samples, part.samples);
+    addSorted(sum.targets, part.targets);
+    addSorted(sum.vtables, part.vtables);
+  }
+  return true;
 }
 
 void Record::normalize() {

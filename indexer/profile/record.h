@@ -82,6 +82,9 @@ public:
   /// Adds the counts of another record of the same function. Call normalize() afterwards.
   void absorb(const Record &other);
 
+  /// Adds `weight` times the counts of another record of the same function. Both are normalized,
+  /// and this one stays so. Returns false, and adds nothing, if their checksums differ.
+  bool add(Record &other, uint64_t weight);
   /// Merges what was given twice. Afterwards the instances are in pre-order, and inlinees, samples
   /// and targets are ordered by location.
   void normalize();
@@ -96,6 +99,8 @@ public:
   std::vector<std::vector<uint32_t>> children() const;
 
 private:
+  /// Whether each of the other's instances is here too. Then path_ has their indexes.
+  bool findAll(const Record &other);
   bool hasOrderedInstances();
   void mergeInstances();
 

@@ -21,6 +21,8 @@ void RecordBatch::add(llvm::ArrayRef<Frame> callers, Record &record) {
 void RecordBatch::addAt(NodeId context, Record &record) { encode(context, 0, record); }
 
 void RecordBatch::encode(NodeId context, uint32_t callers, Record &record) {
+  if (divert_)
+    return divert_(context, record);
   record.normalize();
   record.measure();
   const size_t position = bytes_.size();

@@ -53,6 +53,8 @@ private:
   void clearNames();
 
   std::function<void()> flush_;
+  /// If it is set, it takes each record in place of encode().
+  std::function<void(NodeId context, Record &)> divert_;
   bool summarize_ = false;
   uint32_t traits_ = 0;
   SummaryBuilder summary_;

@@ -8,10 +8,12 @@ namespace heatlens {
 
 enum class OutputFormat { Text, ExtBinary };
 
-/// The format that is closest to the one that the profile came in.
-inline OutputFormat ownFormatOf(const ProfileInfo &info) {
-  return info.format == ProfileFormat::Text || info.isRecording() ? OutputFormat::Text
-                                                                  : OutputFormat::ExtBinary;
+/// The format that the name stands for, or else the closest to the one that the profile came in.
+inline OutputFormat usualFormat(const ProfileInfo &info, llvm::StringRef path) {
+  const bool isText = info.format == ProfileFormat::Text ||
+                      (info.isRecording() && (path.ends_with(".prof") || path == "-")) ||
+                      path.ends_with(".txt");
+  return isText && !path.ends_with(".afdo") ? OutputFormat::Text : OutputFormat::ExtBinary;
 }
 
 /// Writes the whole profile. Returns a sentence for each thing that the format cannot hold.

@@ -8,6 +8,7 @@
 #include "indexer/support/archive.h"
 
 #include <llvm/Support/Program.h>
+#include <numeric>
 
 namespace heatlens {
 namespace {
@@ -42,16 +43,21 @@ void countWithProfgen(const StackSet &set, const LinkedAddresses &linked, const 
   // Its format for samples that are already added up. No code is at address 1.
   OutputFile samples = cache::scratchFile();
   std::string lines;
+  const auto hexOf = [&](uint32_t id) {
+    return llvm::utohexstr(std::max<uint64_t>(1, linked[id]), /*LowerCase=*/true);
+  };
   for (const auto &[entry, count] : set.branchStacks) {
     const BranchStack stack(entry);
-    if (stack.ends.size() < 4)
+    if (stack.ends.size() < 4 ||
+        llvm::none_of(stack.ends, [&](uint32_t end) { return linked[end]; }))
       continue;
     lines += text("{0}\n", count);
     for (const uint32_t call : stack.calls)
-      lines += text("\t{0:x-}\n", std::max<uint64_t>(1, linked[call]));
-    for (size_t end = 0; end < stack.ends.size(); end += 2)
-      lines += text(" {0:x}/{1:x}/P/-/-/0", std::max<uint64_t>(1, linked[stack.ends[end]]),
-                    std::max<uint64_t>(1, linked[stack.ends[end + 1]]));
+      lines.append("\t").append(hexOf(call)).append("\n");
+    for (size_t end = 0; end < stack.ends.size(); end += 2) {
+      lines.append(" 0x").append(hexOf(stack.ends[end]));
+      lines.append("/0x").append(hexOf(stack.ends[end + 1])).append("/P");
+    }
     lines += '\n';
     if (lines.size() > defaultChunkBytes)
       samples.append(std::exchange(lines, {}));
@@ -87,17 +93,47 @@ void countOurselves(const StackSet &set, const LinkedAddresses &linked, const Bu
 
 } // namespace
 
+std::vector<uint64_t> branchEndsByModule(const StackSet &set) {
+  std::vector<uint64_t> ends(set.recording.modules.size());
+  for (const auto &[entry, count] : set.branchStacks)
+    for (const uint32_t end : BranchStack(entry).ends)
+      if (end != none)
+        addCount(ends[set.addresses[end].module], count);
+  return ends;
+}
+
+void countBranches(const std::string &recording, const StackSet &set, uint32_t module,
+                   const Build &build, OutputFile &profile, const Progress &progress) {
+  const BinaryFile program(build.program);
+  const LinkedAddresses linked(set, module, program.codeLayout());
+  const llvm::StringRef compilers = program.section(".comment");
+  // Only LLVM knows how its probes and discriminators are to be counted.
+  const bool suitsProfgen =
+      program.hasCode() && !build.debug.empty() &&
+      (compilers.contains("clang version") || compilers.contains("rustc version")) &&
+      llvm::sys::findProgramByName(profgen);
+  const auto isEmpty = [&] { return FileStamp::of(profile.temporaryPath()).size == 0; };
+  const auto count = [&](const auto &counter, const char *name) {
+    try {
+      counter(set, linked, build, profile, progress);
+    } catch (const Error &error) {
+      fail("{0}: it has branch records, and {1} could not count them: {2}. Name the program with "
+           "--binary, or an event with --event to see samples instead",
+           recording, name, error.what());
+    }
+  };
+  if (suitsProfgen)
+    count(countWithProfgen, "llvm-profgen");
+  // llvm-profgen leaves out all code without debug information.
+  if (isEmpty())
+    count(countOurselves, "heatlens");
+}
+
 bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &set,
                    IndexBuilder &builder) {
   std::vector<RecordedModule> &modules = set.recording.modules;
-  std::vector<uint64_t> ends(modules.size());
-  uint64_t allEnds = 0;
-  for (const auto &[entry, count] : set.branchStacks)
-    for (const uint32_t end : BranchStack(entry).ends) {
-      addCount(allEnds, count);
-      if (end != none)
-        addCount(ends[set.addresses[end].module], count);
-    }
+  const std::vector<uint64_t> ends = branchEndsByModule(set);
+  const uint64_t allEnds = std::accumulate(ends.begin(), ends.end(), uint64_t(0));
   const uint32_t id =
       std::ranges::max(std::views::iota(0U, uint32_t(modules.size())), {}, [&](uint32_t at) {
         return std::tuple(ends[at] > 0, builds.isGivenFor(modules[at]),
@@ -113,29 +149,9 @@ bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &
   }
   build.program = build.program.empty() ? build.debug : build.program;
 
-  const BinaryFile program(build.program);
-  const LinkedAddresses linked(set, id, program.codeLayout());
-  // Only LLVM knows how its probes and discriminators are to be counted.
-  const bool suitsProfgen = program.hasCode() && !build.debug.empty() &&
-                            program.section(".comment").contains("clang version") &&
-                            llvm::sys::findProgramByName(profgen);
   OutputFile profile = cache::scratchFile();
-  const auto isEmpty = [&] { return FileStamp::of(profile.temporaryPath()).size == 0; };
-  const auto count = [&](const auto &counter, const char *name) {
-    try {
-      counter(set, linked, build, profile, builder.progress());
-    } catch (const Error &error) {
-      fail("{0}: it has branch records, and {1} could not count them: {2}. Name the program with "
-           "--binary, or an event with --event to see samples instead",
-           recording, name, error.what());
-    }
-  };
-  if (suitsProfgen)
-    count(countWithProfgen, "llvm-profgen");
-  // llvm-profgen leaves out all code without debug information.
-  if (isEmpty())
-    count(countOurselves, "heatlens");
-  if (isEmpty())
+  countBranches(recording, set, id, build, profile, builder.progress());
+  if (FileStamp::of(profile.temporaryPath()).size == 0)
     return false;
   readTextProfile(InputFile(profile.temporaryPath(), recording), builder);
 

@@ -2,6 +2,7 @@
 
 #include "indexer/profile/index_builder.h"
 #include "indexer/recording/build_finder.h"
+#include "indexer/support/output_file.h"
 
 namespace heatlens {
 
@@ -9,5 +10,13 @@ namespace heatlens {
 /// is not here, or has no symbols.
 bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &set,
                    IndexBuilder &builder);
+
+/// For each module, how many ends of branches are in it.
+std::vector<uint64_t> branchEndsByModule(const StackSet &set);
+
+/// Writes one module's counts as a text profile, which stays empty if there are none. `recording`
+/// is for messages.
+void countBranches(const std::string &recording, const StackSet &set, uint32_t module,
+                   const Build &build, OutputFile &profile, const Progress &progress);
 
 } // namespace heatlens

@@ -16,7 +16,7 @@ ReaggregationRequest requestIn(const Json &argument, const ProfileInfo &info) {
           .trim = valueOr(argument, "trim", false),
           .maxContexts = optionalNumber(argument, "maxContexts"),
           .maxBytes = optionalNumber(argument, "maxBytes"),
-          .format = format.empty()     ? ownFormatOf(info)
+          .format = format.empty() ? usualFormat(info, valueOr(argument, "output", std::string()))
                     : format == "text" ? OutputFormat::Text
                                        : OutputFormat::ExtBinary};
 }

@@ -21,7 +21,7 @@ struct Estimate {
     // What no number of repeats shows: the machine is faster or slower for a whole recording.
     constexpr double drift = 0.03;
     // Without repeats, runs are taken to differ by this much.
-    constexpr double usualSpread = 0.06;
+    constexpr double usualSpread = 0.1;
     // Which instruction an interrupt lands on depends on how busy the core is, so time moves
     // between the parts of a function from run to run.
     const double skid = extent == Extent::Part ? 0.05 : 0;
@@ -32,7 +32,8 @@ struct Estimate {
     std::vector<double> times(cost.byRun.begin(), cost.byRun.end());
     times.resize(times.empty() ? 0 : std::max<size_t>(times.size(), runs));
     const double sampling = period * std::max(mean, period) / runs;
-    const double spread = times.size() > 1 ? std::max(meanOf(times).variance, sampling)
+    // A timer's samples come at even steps, so repeats often vary less than chance would have it.
+    const double spread = times.size() > 1 ? std::max(meanOf(times).variance, sampling / 4)
                                            : sampling + std::pow(usualSpread * mean, 2) / runs;
     variance = spread + (drift * drift + skid * skid) * mean * mean;
     doubt = times.size() > 1 ? spread * spread / (runs - 1) : 0;

@@ -50,7 +50,7 @@ const Snapshot &Project::openWithSources(const Progress &progress) {
   if (open(progress).sources)
     return loaded_.snapshot;
   const IndexPointer &index = loaded_.snapshot.index;
-  if (!index->info().isRecording()) {
+  if (!index->info().isRecording() && !loaded_.binary.isGiven) {
     loaded_.binary = inputs()->binary(*index, progress);
     watch(loaded_.binary.path);
   }

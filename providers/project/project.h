@@ -20,6 +20,7 @@ public:
   const Choice &profile(const Progress &progress);
   /// In place of the one that would be chosen.
   void useProfile(const std::string &path) { loaded_.profile = {path, "", true}; }
+  void useBinary(const std::string &path) { loaded_.binary = {path, "", true}; }
   const Choice &database(const Progress &progress);
 
   /// Without sources.

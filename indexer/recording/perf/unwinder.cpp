@@ -35,20 +35,11 @@ const Machine *machineNamed(llvm::StringRef name) {
 
 class StackFrame {
 public:
-  StackFrame(const Machine &machine, const Event &event, const Sample &sample)
-      : machine_(machine), stack_(sample.stack) {
-    uint64_t mask = event.userRegisters;
-    for (const uint64_t value : sample.registers) {
-      const uint32_t own = std::countr_zero(mask);
-      mask &= mask - 1;
-      const uint32_t number = machine.numbers.empty()        ? own
-                              : own < machine.numbers.size() ? machine.numbers[own]
-                                                             : none;
-      if (number < registerCount)
-        registers_[number] = value;
-    }
-    stackStart_ = get(machine.stackPointer).value_or(0);
-  }
+  using Registers = std::array<Value, registerCount>;
+
+  StackFrame(const Machine &machine, const Registers &registers,
+             llvm::function_ref<Value(uint64_t)> load)
+      : machine_(machine), load_(load), registers_(registers) {}
 
   Value address() const { return registers_[programCounter]; }
 
@@ -84,11 +75,6 @@ private:
     return number < programCounter ? registers_[number] : std::nullopt;
   }
 
-  Value load(uint64_t address) const {
-    const llvm::StringRef bytes = stack_.substr(address - stackStart_);
-    return bytes.size() < sizeof(Word) ? std::nullopt : Value(Fields(bytes).word());
-  }
-
   Value locate(const UnwindPlace &place, Value base) const {
     using Kind = UnwindPlace::Kind;
     const Value value = place.kind == Kind::FrameBase    ? base
@@ -97,7 +83,7 @@ private:
                                                          : std::nullopt;
     if (!value)
       return value;
-    return place.isInMemory ? load(*value + place.offset) : *value + place.offset;
+    return place.isInMemory ? load_(*value + place.offset) : *value + place.offset;
   }
 
   /// Knows what compilers and linkers write: for realigned stacks, signal frames and PLT stubs.
@@ -115,7 +101,7 @@ private:
             number == machine_.returnAddress && !machine_.numbers.empty() ? address() : get(number);
         result = result ? Value(*result + operand) : result;
       } else if (code == DW_OP_deref) {
-        result = load(values.pop_back_val());
+        result = load_(values.pop_back_val());
       } else if (code == DW_OP_plus_uconst) {
         result = values.pop_back_val() + operand;
       } else if (values.size() >= 2) {
@@ -149,10 +135,43 @@ private:
   }
 
   const Machine &machine_;
-  llvm::StringRef stack_;
-  uint64_t stackStart_ = 0;
-  std::array<Value, registerCount> registers_;
+  llvm::function_ref<Value(uint64_t)> load_;
+  Registers registers_;
 };
+
+StackFrame::Registers registersOf(const Machine &machine, const Event &event,
+                                  const Sample &sample) {
+  StackFrame::Registers registers;
+  uint64_t mask = event.userRegisters;
+  for (const uint64_t value : sample.registers) {
+    const uint32_t own = std::countr_zero(mask);
+    mask &= mask - 1;
+    const uint32_t number = machine.numbers.empty()        ? own
+                            : own < machine.numbers.size() ? machine.numbers[own]
+                                                           : none;
+    if (number < registerCount)
+      registers[number] = value;
+  }
+  return registers;
+}
+
+void walk(StackFrame frame, const AddressSpace &space,
+          llvm::function_ref<const UnwindTable *(uint32_t)> tableOf,
+          llvm::function_ref<void(uint64_t address, bool isReturn)> visit) {
+  bool isReturn = false;
+  for (uint32_t depth = 0; depth < limits::contextDepth; ++depth) {
+    const uint64_t address = frame.address().value_or(0);
+    const AddressSpace::Mapping *mapping = space.find(address);
+    if (!mapping || mapping->module == none)
+      return;
+    visit(address, isReturn);
+    const UnwindTable *table = tableOf(mapping->module);
+    const UnwindRule *rule = table ? table->ruleAt(address + mapping->shift - isReturn) : nullptr;
+    if (!table || !(rule ? frame.leave(*rule) : frame.leave(frame.framePointerRule())))
+      return;
+    isReturn = !rule || !rule->isSignalFrame;
+  }
+}
 
 } // namespace
 
@@ -162,22 +181,28 @@ void Unwinder::unwind(llvm::StringRef architecture, const Event &event, const Sa
   const Machine *machine = machineNamed(architecture);
   if (!machine)
     return;
-  StackFrame frame(*machine, event, sample);
-  bool isReturn = false;
-  for (uint32_t depth = 0; depth < limits::contextDepth; ++depth) {
-    const uint64_t address = frame.address().value_or(0);
-    const AddressSpace::Mapping *mapping = space.find(address);
-    if (!mapping || mapping->module == none)
-      return;
-    visit(address, isReturn);
-    const auto [table, isNew] = tables_.try_emplace(mapping->module);
+  const StackFrame::Registers registers = registersOf(*machine, event, sample);
+  const auto load = [&, start = registers[machine->stackPointer].value_or(0)](uint64_t address) {
+    const llvm::StringRef bytes = sample.stack.substr(address - start);
+    return bytes.size() < sizeof(Word) ? std::nullopt : Value(Fields(bytes).word());
+  };
+  const auto tableOf = [&](uint32_t module) {
+    const auto [table, isNew] = tables_.try_emplace(module);
     if (isNew)
-      table->second = source_(mapping->module);
-    const UnwindRule *rule = table->second.ruleAt(address + mapping->shift - isReturn);
-    if (!(rule ? frame.leave(*rule) : frame.leave(frame.framePointerRule())))
-      return;
-    isReturn = !rule || !rule->isSignalFrame;
-  }
+      table->second = source_(module);
+    return &table->second;
+  };
+  walk({*machine, registers, load}, space, tableOf, visit);
+}
+
+void unwindX86(llvm::ArrayRef<uint64_t> registers, uint64_t address,
+               llvm::function_ref<Value(uint64_t)> load, const AddressSpace &space,
+               llvm::function_ref<const UnwindTable *(uint32_t)> tableOf,
+               llvm::function_ref<void(uint64_t address, bool isReturn)> visit) {
+  StackFrame::Registers all;
+  llvm::copy(registers.take_front(programCounter), all.begin());
+  all[programCounter] = address;
+  walk({*machineNamed("x86_64"), all, load}, space, tableOf, visit);
 }
 
 } // namespace heatlens::perf

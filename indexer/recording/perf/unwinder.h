@@ -23,4 +23,11 @@ private:
   std::map<uint32_t, UnwindTable> tables_;
 };
 
+/// The same for x86-64 registers, by their DWARF numbers, and memory that is at hand. It stops in a
+/// module for which `tableOf` gives null.
+void unwindX86(llvm::ArrayRef<uint64_t> registers, uint64_t address,
+               llvm::function_ref<std::optional<uint64_t>(uint64_t address)> load,
+               const AddressSpace &space, llvm::function_ref<const UnwindTable *(uint32_t)> tableOf,
+               llvm::function_ref<void(uint64_t address, bool isReturn)> visit);
+
 } // namespace heatlens::perf

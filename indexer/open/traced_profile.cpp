@@ -1,0 +1,120 @@
+#include "indexer/open/traced_profile.h"
+
+#include "indexer/binary/binary_file.h"
+#include "indexer/jobs/cache.h"
+#include "indexer/open/merge_profiles.h"
+#include "indexer/recording/branch_profile.h"
+#include "indexer/recording/build_finder.h"
+
+#include <llvm/ADT/Sequence.h>
+
+namespace heatlens {
+namespace {
+
+TracedProfile::Compiler compilerOf(const std::string &program) {
+  using enum TracedProfile::Compiler;
+  const BinaryFile binary(program);
+  const llvm::StringRef names = binary.section(".comment");
+  return names.contains("rustc version") ? Rust : names.contains("clang version") ? Clang : Other;
+}
+
+/// What -fdebug-info-for-profiling adds shows in any program with a loop.
+bool lacksDiscriminators(const ProfileIndex &index) {
+  constexpr size_t enoughLines = 3;
+  size_t lines = 0;
+  Record record;
+  for (NodeId node = 1; node < index.nodeCount(); ++node) {
+    index.read(node, record);
+    if (index.node(node).callSite.discriminator != 0)
+      return false;
+    for (const Instance &instance : record.instances())
+      for (const Sample &sample : instance.samples) {
+        ++lines;
+        if (sample.location.discriminator != 0)
+          return false;
+      }
+  }
+  return lines >= enoughLines;
+}
+
+class Counter {
+public:
+  Counter(const std::string &name, const StackSet &set, const Progress &progress)
+      : name_(name), set_(set), progress_(progress),
+        builds_(name, "", set.recording.modules, progress) {}
+
+  void add(uint32_t module) {
+    const std::string &path = set_.recording.modules[module].path;
+    const Build build = builds_.find(module);
+    if (build.program.empty())
+      return warn(path + " is gone or has been rebuilt, so it has no counts.",
+                  "Leave it as it is while it is recorded.");
+    if (build.debug.empty())
+      return warn(path + " has no debug information, so it has no counts.",
+                  "Build it with -g -fdebug-info-for-profiling.");
+    const std::unique_ptr<OutputFile> counts(new OutputFile(cache::scratchFile()));
+    countBranches(name_, set_, module, build, *counts, progress_);
+    if (FileStamp::of(counts->temporaryPath()).size == 0)
+      return;
+    // Two programs each have a `main`, and one name can only have the counts of one.
+    std::vector<WeightedProfile> parts = {{counts->temporaryPath(), 1, result.index ? "main" : ""}};
+    if (result.index)
+      parts.insert(parts.begin(), {result.index->file().pathForWorkers()});
+    else
+      result.compiler = compilerOf(build.program);
+    try {
+      result.index = mergeProfiles(parts, progress_).index;
+      result.binaries.push_back(path);
+    } catch (const Error &) {
+      if (!result.index)
+        throw;
+      warn(text("{0} has no counts, since it was not built like {1}.", path,
+                result.binaries.front()),
+           "Build both with one compiler, and both with pseudo-probes or without.");
+    }
+  }
+
+  void warn(const std::string &message, const char *fix) {
+    result.problems.push_back({Problem::Severity::Warning, message, fix});
+  }
+
+  TracedProfile result;
+
+private:
+  const std::string &name_;
+  const StackSet &set_;
+  const Progress &progress_;
+  BuildFinder builds_;
+};
+
+} // namespace
+
+TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
+                                const Progress &progress) {
+  const std::vector<uint64_t> ends = branchEndsByModule(set);
+  auto modules = llvm::to_vector(llvm::seq<uint32_t>(ends.size()));
+  std::ranges::stable_sort(modules, std::greater(), [&](uint32_t module) { return ends[module]; });
+  Counter counter(name, set, progress);
+  for (const uint32_t module : modules)
+    if (const llvm::StringRef path = set.recording.modules[module].path;
+        ends[module] > 0 && path.starts_with("/") &&
+        (!isSystemFile(path) || path.starts_with("/usr/local/") || path.starts_with("/usr/src/")))
+      counter.add(module);
+
+  TracedProfile &result = counter.result;
+  if (!result.index && !result.problems.empty())
+    fail("{0}: not written: {1} {2}", name, result.problems[0].message, result.problems[0].fix);
+  if (!result.index)
+    fail("{0}: not written: no sample was in a program or library outside the system's folders; "
+         "let the program run for longer",
+         name);
+  if (result.compiler == TracedProfile::Compiler::Clang &&
+      !result.index->info().has(ProfileInfo::ProbeBased) && lacksDiscriminators(*result.index))
+    counter.warn(text("The profile does not tell the blocks of one line apart, as if {0} was built "
+                      "without -fdebug-info-for-profiling.",
+                      result.binaries.front()),
+                 "Build with that flag, and record again.");
+  return std::move(result);
+}
+
+} // namespace heatlens

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "indexer/profile/profile_index.h"
+#include "indexer/recording/stacks.h"
+#include "indexer/support/progress.h"
+
+namespace heatlens {
+
+/// A sample profile for the compiler, from the branch stacks of a run.
+struct TracedProfile {
+  enum class Compiler { Clang, Rust, Other };
+
+  IndexPointer index;
+  /// The busiest comes first, and the compiler is its.
+  std::vector<std::string> binaries;
+  Compiler compiler = Compiler::Clang;
+  std::vector<Problem> problems;
+};
+
+/// Counts each of the user's binaries. Throws, with the fix, if none has counts. `name` is for
+/// messages.
+TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
+                                const Progress &progress);
+
+} // namespace heatlens

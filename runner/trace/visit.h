@@ -1,0 +1,49 @@
+// A thread is only traced for the moment of one sample. In between, signals, forks, exec and job
+// control do not involve heatlens at all. If heatlens dies during a visit, the kernel lets the
+// thread go on.
+//
+// Stopping a thread breaks off a system call that is waiting, as a signal would. The kernel starts
+// most of them again. The others, which would fail with EINTR or do only a part, are mended here.
+#pragma once
+
+#include "runner/trace/thread_registers.h"
+
+namespace heatlens {
+
+class Visit {
+public:
+  enum class State { Waiting, Stopped, Over };
+
+  /// Asks the thread to stop. With `isOwnChild`, the process's exit is left for its parent to take.
+  Visit(pid_t process, pid_t thread, bool isOwnChild);
+  Visit(const Visit &) = delete;
+  Visit &operator=(const Visit &) = delete;
+  /// Lets a stopped thread go on. The kernel frees one that has not stopped yet when heatlens ends.
+  ~Visit();
+
+  /// The errno of a refusal, or 0.
+  int refusal() const { return refusal_; }
+  pid_t process() const { return process_; }
+  pid_t thread() const { return thread_; }
+
+  /// Does not wait. It is only Stopped where a trace can start.
+  State poll();
+
+private:
+  State onStop(int status);
+  /// Returns whether the thread is doing the rest of the call.
+  bool finishPartialCall(const ThreadRegisters &registers);
+  void endPartialCall(ThreadRegisters registers);
+  State leave(int signal);
+
+  const pid_t process_;
+  pid_t thread_;
+  const bool isOwnChild_;
+  State state_ = State::Waiting;
+  int refusal_ = 0;
+  /// As they were after the first part of a call, while the rest is being done.
+  std::optional<ThreadRegisters> partial_;
+  bool hasEnteredRest_ = false;
+};
+
+} // namespace heatlens
