@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "indexer/open/compiler_profile.h"
 #include "providers/present/wording.h"
 #include "providers/project/derived.h"
 
@@ -37,8 +38,8 @@ void convert(Session &session, const OutputOptions &output) {
 std::vector<std::string> save(Session &session, const ProfileIndex &index,
                               const OutputOptions &output) {
   std::vector<std::string> losses =
-      saveProfile(index, output.format.value_or(usualFormat(index.info(), output.path)),
-                  output.path, session.progress);
+      saveForCompiler(index, output.format.value_or(usualFormat(index.info(), output.path)),
+                      output.path, session.progress);
   noteDerived(session.index(), index, output.path);
   for (const std::string &loss : losses)
     session.out.note("warning", text("{0}: {1}", output.path, loss));

@@ -6,6 +6,7 @@
 #include "indexer/recording/branch_profile.h"
 #include "indexer/recording/build_finder.h"
 
+#include "indexer/open/compiler_profile.h"
 #include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
@@ -52,12 +53,12 @@ public:
     if (build.debug.empty())
       return warn(path + " has no debug information, so it has no counts.",
                   "Build it with -g -fdebug-info-for-profiling.");
-    const std::unique_ptr<OutputFile> counts(new OutputFile(cache::scratchFile()));
-    countBranches(name_, set_, module, build, *counts, progress_);
-    if (FileStamp::of(counts->temporaryPath()).size == 0)
+    OutputFile counts = cache::scratchFile();
+    countBranches(name_, set_, module, build, counts, progress_);
+    if (FileStamp::of(counts.temporaryPath()).size == 0)
       return;
     // Two programs each have a `main`, and one name can only have the counts of one.
-    std::vector<WeightedProfile> parts = {{counts->temporaryPath(), 1, result.index ? "main" : ""}};
+    std::vector<WeightedProfile> parts = {{counts.temporaryPath(), 1, result.index ? "main" : ""}};
     if (result.index)
       parts.insert(parts.begin(), {result.index->file().pathForWorkers()});
     else
@@ -114,6 +115,7 @@ TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
                       "without -fdebug-info-for-profiling.",
                       result.binaries.front()),
                  "Build with that flag, and record again.");
+  result.index = withoutRepeats(*result.index, progress);
   return std::move(result);
 }
 

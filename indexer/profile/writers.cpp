@@ -12,10 +12,6 @@ std::vector<std::string> writeProfile(const ProfileIndex &index, OutputFormat fo
   if (index.info().has(ProfileInfo::UnknownPartsSkipped))
     writer->losses.emplace_back(
         "the input has sections or blocks of unknown type, which are left out");
-  if (index.info().isRecording())
-    writer->losses.push_back(text(
-        "the counts are sums of {0}, and whatever reads the file will take them for executions",
-        index.info().event));
   return std::move(writer->losses);
 }
 

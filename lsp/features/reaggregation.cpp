@@ -1,4 +1,5 @@
 #include "providers/contexts/reaggregation.h"
+#include "indexer/open/compiler_profile.h"
 #include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
 #include "providers/project/derived.h"
@@ -54,8 +55,8 @@ void apply(Server &server, Folder &folder, const Json &argument, const Reply &re
     Json result = {{"before", {{"contexts", index->info().records}}},
                    {"after", {{"contexts", merged->info().records}}}};
     if (!output.empty()) {
-      result.update(
-          {{"output", output}, {"losses", saveProfile(*merged, request.format, output, progress)}});
+      result.update({{"output", output},
+                     {"losses", saveForCompiler(*merged, request.format, output, progress)}});
       noteDerived(*index, *merged, output);
     }
     return [=, &server, label = describe(request, plan)] {

@@ -20,16 +20,14 @@ void MergePlan::apply(FunctionContexts &contexts,
 void requireFullContexts(const ProfileIndex &index) {
   if (index.info().has(ProfileInfo::ContextSensitive))
     return;
-  fail(
-      "{0}: {1} To get full contexts, record with call stacks (perf record -b --call-graph fp) and "
-      "run llvm-profgen with --gen-cs-nested-profile=0 --csspgo-preinliner=0 "
-      "--csprof-merge-cold-context=0.",
-      index.file().name(),
-      index.info().has(ProfileInfo::PreInlined)
-          ? "this is a nested profile: llvm-profgen has already merged every context that it did "
-            "not inline, so there are none to re-aggregate."
-          : "this profile has no calling contexts to re-aggregate, only functions and the calls "
-            "nested in them.");
+  fail("{0}: {1} To get full contexts, use 'heatlens record --branches', or run llvm-profgen with "
+       "--gen-cs-nested-profile=0 --csspgo-preinliner=0 --csprof-merge-cold-context=0.",
+       index.file().name(),
+       index.info().has(ProfileInfo::PreInlined)
+           ? "this is a nested profile: llvm-profgen has already merged every context that it did "
+             "not inline, so there are none to re-aggregate."
+           : "this profile has no calling contexts to re-aggregate, only functions and the calls "
+             "nested in them.");
 }
 
 } // namespace heatlens

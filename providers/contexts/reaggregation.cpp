@@ -34,6 +34,27 @@ void addMerged(const ProfileIndex &index, const MergedContext &merged, RecordSum
   batch.add(callers, sum.result());
 }
 
+/// The compiler's cold threshold. In a recording nothing is below that, since the least total is a
+/// whole sample. There, the contexts with the coldest 1% of the samples are.
+uint64_t usualThreshold(const ProfileIndex &index) {
+  const uint64_t cold = index.info().summary.coldThreshold();
+  std::vector<uint64_t> totals;
+  for (NodeId id = 1; id < index.nodeCount() && index.info().isRecording(); ++id)
+    if (index.node(id).record && index.node(id).parent != ProfileIndex::root)
+      totals.push_back(index.sizeOfRecord(id).total);
+  std::erase(totals, 0);
+  std::ranges::sort(totals);
+  uint64_t threshold = cold;
+  uint64_t sum = 0;
+  for (const uint64_t total : totals) {
+    addCount(sum, total);
+    if (threshold > cold && sum > index.info().totalSamples / 100)
+      break;
+    threshold = llvm::SaturatingAdd(total, uint64_t(1));
+  }
+  return threshold;
+}
+
 /// The size of merged records is only known by writing them, so this searches with real writes.
 MergePlan planForBytes(const ProfileIndex &index, SizeBudget &budget, uint64_t mostContexts,
                        const ReaggregationRequest &request, const Progress &progress) {
@@ -76,7 +97,7 @@ MergePlan planReaggregation(const ProfileIndex &index, const ReaggregationReques
   if (request.depth == 0)
     throw Error("the depth must be at least 1, which keeps only the function itself");
   if (!request.hasBudget())
-    return {request.threshold.value_or(index.info().summary.coldThreshold()), request.depth,
+    return {request.threshold ? *request.threshold : usualThreshold(index), request.depth,
             request.merge, request.trim};
 
   SizeBudget budget(index, progress);

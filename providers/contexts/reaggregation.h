@@ -9,7 +9,7 @@ namespace heatlens {
 /// What the user asked for. A budget takes the place of the fields before it.
 struct ReaggregationRequest {
   uint32_t depth = 1;
-  /// The profile's cold threshold by default.
+  /// By default the profile's cold threshold, or more for a recording.
   std::optional<uint64_t> threshold;
   bool merge = true;
   bool trim = false;

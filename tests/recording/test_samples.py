@@ -59,7 +59,10 @@ class Stacks(RecordingCase):
         result = self.json("reaggregate", *PROFILE, *flags)
         self.assertLess(result["after"]["contexts"], result["before"]["contexts"])
         found = self.counts("spin.c", "--profile", "merged.prof", "--binary", "app")
-        self.assertEqual(found, self.counts("spin.c", *PROFILE))
+        # A written profile has ten counts for each sample.
+        period = 1e9 / 5000
+        times = self.counts("spin.c", *PROFILE)
+        self.assertEqual(found, {line: 10 * time / period for line, time in times.items()})
 
     def test_an_index_outlives_the_recording_and_the_binary(self):
         self.spinner()

@@ -1,0 +1,18 @@
+// Clang 22 frees a context that it is still merging if the context repeats a run of frames, as in
+// [f:1 @ f:1 @ f], and may then crash in promoteMergeContextSamplesTree. So in a profile that
+// heatlens makes, the rounds of a recursion that repeat are one.
+#pragma once
+
+#include "indexer/profile/writers.h"
+
+namespace heatlens {
+
+/// The same counts, with no context that repeats itself.
+IndexPointer withoutRepeats(const ProfileIndex &index, const Progress &progress);
+
+/// Writes a sample profile as it is. Of a recording, it writes what a compiler can use: the code
+/// that has source, with counts of the size of execution counts. Returns what was lost.
+std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat format,
+                                         const std::string &path, const Progress &progress);
+
+} // namespace heatlens
