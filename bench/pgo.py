@@ -41,8 +41,12 @@ def gains_of(work: Workload, pool: ThreadPoolExecutor) -> list[float]:
     run(["llvm-profdata-22", "merge", raw, "-o", counted])
 
     traced, tenth = SCRATCH / f"{work.name}.afdo", SCRATCH / f"{work.name}-tenth.afdo"
-    made = heatlens("record", "--branches", "--repeat", "3", "-o", traced, "--", plain, *work.arguments)
-    print(f"  {work.name}: {made['samples'] / made['seconds']:,.0f} samples a second (at least 500)")
+    made = heatlens(
+        "record", "--branches", "--repeat", "3", "-o", traced, "--", plain, *work.arguments
+    )
+    print(
+        f"  {work.name}: {made['samples'] / made['seconds']:,.0f} samples a second (at least 500)"
+    )
     summary = made["profile"]
     budget = max(summary["contexts"] // 10, summary["functions"])
     heatlens("reaggregate", "--profile", traced, "--max-contexts", str(budget), "-o", tenth)
@@ -62,7 +66,9 @@ def time_overhead() -> None:
     command = [str(SQLITE / "lines"), "2"]
 
     def traced() -> float:
-        return float(heatlens("record", "--branches", "--overhead", "10", "--", *command)["seconds"])
+        return float(
+            heatlens("record", "--branches", "--overhead", "10", "--", *command)["seconds"]
+        )
 
     ours, plain = in_turn(traced, lambda: run(command).seconds, runs=9)
     report("SQLite with --overhead 10, against alone", ours, plain, "s", 1.12)
@@ -73,12 +79,16 @@ def main() -> None:
     workloads = [
         Workload("sqlite", ["clang-22", SQLITE / "sqlite3.c", SQLITE / "driver.c"], ["2"]),
         Workload("json", ["clang++-22", WORKLOADS / "json/driver.cpp"], ["10"]),
-        Workload("lua", ["clang-22", "-DLUA_USE_POSIX", "lua/onelua.c"], [str(LUA / "train.lua")]),
+        Workload(
+            "lua", ["clang-22", "-DLUA_USE_POSIX", "lua/onelua.c"], [str(LUA / "train.lua"), "30"]
+        ),
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         gains = {work.name: gains_of(work, pool) for work in workloads}
     means = [statistics.mean(column) for column in zip(*gains.values(), strict=True)]
     for name, (peer, ours, tenth) in {**gains, "mean": means}.items():
         verdict = "" if ours >= peer * (1 if name == "mean" else 0.85) else "  MISSED"
-        print(f"  {name:<7} saves {ours:.1f}%, with a tenth {tenth:.1f}%; instrumented {peer:.1f}%{verdict}")
+        print(
+            f"  {name:<7} saves {ours:.1f}%, with a tenth {tenth:.1f}%; instrumented {peer:.1f}%{verdict}"
+        )
     time_overhead()

@@ -183,7 +183,7 @@ void OperationDecoder::makeNative(llvm::MCInst code, std::optional<unsigned> mem
   operation.stateParts = statePartsOf(code);
   operation.stores = description.mayStore();
   operation.width = operation.stateParts ? NativeCpu::operandBytes : 16;
-  operation.duration = name.contains("DIV") || name.contains("SQRT") ? 30
+  operation.duration = name.contains("DIV") || name.contains("SQRT") ? 15
                        : name.contains("MUL")                        ? 3
                                                                      : 1;
   llvm::SmallVector<char, 16> encoded;

@@ -29,7 +29,12 @@ class Built(ProgramCase):
 
 class Commands(Built):
     def test_launchers(self):
-        launchers = ["icecc", "cmake -E env CC=gcc ccache", "/opt/wrap --cache=/x/cc --", "nice -n 5"]
+        launchers = [
+            "icecc",
+            "cmake -E env CC=gcc ccache",
+            "/opt/wrap --cache=/x/cc --",
+            "nice -n 5",
+        ]
         for launcher in launchers:
             with self.subTest(launcher):
                 self.assertIn("command is for g++", self.said(f"{launcher} g++ -O2 -DANSWER=77"))
@@ -49,7 +54,11 @@ class Commands(Built):
                 self.assertIn(f"does not take '{flag}' for", self.said(f"{command} -O2 {flag}"))
 
     def test_an_llvm_option_is_judged_by_its_words(self):
-        for option in "-sample-profile-use-profi", "-unroll-runtime", "-enable-loop-versioning-licm":
+        for option in (
+            "-sample-profile-use-profi",
+            "-unroll-runtime",
+            "-enable-loop-versioning-licm",
+        ):
             self.assertNotIn("left out", self.said(f"clang++ -O2 -mllvm {option}"))
         for option in "-info-output-file=x", "-print-after-all", "-stats", "-view-isel-dags":
             self.assertIn("left out", self.said(f"clang++ -O2 -mllvm {option}"))
@@ -60,25 +69,41 @@ class Commands(Built):
         for answer, (name, level) in enumerate(levels.items(), 71):
             command = ["clang++-22", level, "-g", f"-DANSWER={answer}", "a.cpp"]
             output = ["-c", "-o", f"CMakeFiles/app.dir/{name}/a.o"]
-            entries.append({"directory": str(self.root), "file": "a.cpp", "arguments": command + output})
+            entries.append(
+                {"directory": str(self.root), "file": "a.cpp", "arguments": command + output}
+            )
             (self.root / name).mkdir()
             self.tool(*command, "-shared", "-fPIC", "-o", f"{name}/app")
         self.write("compile_commands.json", json.dumps(entries))
         self.assertIn("72", self.code("--binary", "none"))
         self.assertIn("-O0", self.heatlens("evictions", "a.cpp", "--binary", "Debug/app").stderr)
-        self.assertNotIn("-O0", self.heatlens("evictions", "a.cpp", "--binary", "Release/app").stderr)
+        self.assertNotIn(
+            "-O0", self.heatlens("evictions", "a.cpp", "--binary", "Release/app").stderr
+        )
 
 
 class Modules(Built):
     def setUp(self):
         super().setUp()
         self.module = "export module answers;\nexport inline int answer() { return 77; }\n"
-        self.write("answers.cppm", self.module + 'extern "C" int inside(int x) { return x * 91; }\n')
-        self.write("a.cpp", 'import answers;\nvolatile int sink;\nextern "C" void hot() { sink = answer(); }\n')
+        self.write(
+            "answers.cppm", self.module + 'extern "C" int inside(int x) { return x * 91; }\n'
+        )
+        self.write(
+            "a.cpp",
+            'import answers;\nvolatile int sink;\nextern "C" void hot() { sink = answer(); }\n',
+        )
 
     def test_those_that_clang_built_are_imported(self):
         compiler = ["clang++-22", "-std=c++20", "-O2"]
-        interface = [*compiler, "-x", "c++-module", "-fmodule-output=answers.pcm", "-c", "answers.cppm"]
+        interface = [
+            *compiler,
+            "-x",
+            "c++-module",
+            "-fmodule-output=answers.pcm",
+            "-c",
+            "answers.cppm",
+        ]
         self.tool(*interface)
         built = (self.root / "answers.pcm").stat().st_mtime_ns
         self.write("a.modmap", "-fmodule-file=answers=answers.pcm\n")

@@ -25,8 +25,10 @@ class Costs(ProgramCase):
 
     def test_a_name_of_nested_templates(self):
         aliases = "".join(f"using T{n + 1} = P<T{n}, T{n}>;" for n in range(40))
-        self.source("a.cpp", f"template <class, class> struct P; using T0 = int; {aliases}"
-                    "void work(T40 *) {}")
+        self.source(
+            "a.cpp",
+            f"template <class, class> struct P; using T0 = int; {aliases}void work(T40 *) {{}}",
+        )
         self.tool("clang++-22", "-c", "a.cpp")
         name = self.tool("nm", "a.o").stdout.split()[-1]
         self.profile(f"{name}:1:1\n 1: 1\n")
@@ -66,7 +68,9 @@ class Costs(ProgramCase):
     def test_ports_does_not_take_the_copies_that_it_read_for_all(self):
         self.source("mix.h", "static inline int mix(int x) {\n  return x * x + 7;\n}\n")
         for number in range(20):
-            self.source(f"f{number}.c", f'#include "mix.h"\nint w{number}(int x) {{ return mix(x); }}')
+            self.source(
+                f"f{number}.c", f'#include "mix.h"\nint w{number}(int x) {{ return mix(x); }}'
+            )
         self.profile("".join(f"w{n}:5:0\n 0: mix:5\n  1: 5\n" for n in range(20)))
         self.build()
         self.assertIn("at least 16 functions", self.heatlens("ports", "mix.h:2").stderr)
@@ -80,7 +84,9 @@ class Costs(ProgramCase):
         contexts = (f"[main:{n % 50} @ b{n}:3 @ f]:{n % 90 + 1}:1\n 1: 1\n" for n in range(200_000))
         self.profile("".join(contexts))
         command = [HEATLENS, "reaggregate", "--threshold", "5", "-o", "out.afdo"]
-        with subprocess.Popen(command, cwd=self.root, env=self.env, stderr=subprocess.DEVNULL) as run:
+        with subprocess.Popen(
+            command, cwd=self.root, env=self.env, stderr=subprocess.DEVNULL
+        ) as run:
             poll(lambda: run.poll() is not None or any(map(has_bytes, self.root.glob("*.partial"))))
             run.kill()
         self.tool(*command)

@@ -14,18 +14,25 @@ def random_profile(chance, has_contexts):
             lines += f"{' ' * depth}{offset}.{chance.randrange(2)}: {chance.randrange(900)}{call}\n"
         for offset in range(0 if has_contexts or depth > 2 else chance.randrange(3)):
             name = f"g{chance.randrange(3)}"
-            lines += f"{' ' * depth}{offset + 7}: {name}:{chance.randrange(1, 9000)}\n{body(depth + 1)}"
+            lines += (
+                f"{' ' * depth}{offset + 7}: {name}:{chance.randrange(1, 9000)}\n{body(depth + 1)}"
+            )
         return lines
 
     names = [f"[main:{n // 3} @ f{n % 3}]" if has_contexts else f"f{n}" for n in range(9)]
-    heads = (f"{name}:{chance.randrange(1, 90000)}:{chance.randrange(9)}\n" for name in chance.sample(names, 6))
+    heads = (
+        f"{name}:{chance.randrange(1, 90000)}:{chance.randrange(9)}\n"
+        for name in chance.sample(names, 6)
+    )
     return "".join(head + body(1) for head in heads)
 
 
 class Merge(Case):
     def profiles(self, count, has_contexts):
         chance = random.Random(count)
-        paths = [self.write(f"{n}.prof", random_profile(chance, has_contexts)) for n in range(count)]
+        paths = [
+            self.write(f"{n}.prof", random_profile(chance, has_contexts)) for n in range(count)
+        ]
         for path in paths[::2]:
             self.tool("llvm-profdata-22", "merge", "--sample", "--extbinary", path, "-o", path)
         return paths
@@ -35,9 +42,15 @@ class Merge(Case):
             with self.subTest(has_contexts=has_contexts, count=count):
                 paths = self.profiles(count, has_contexts)
                 weights = [number % 3 + 1 for number in range(count)]
-                self.heatlens("merge", *paths, "--weights", ",".join(map(str, weights)), "-o", "ours")
-                inputs = [f"--weighted-input={w},{path}" for w, path in zip(weights, paths, strict=True)]
-                self.tool("llvm-profdata-22", "merge", "--sample", "--extbinary", *inputs, "-o", "peer")
+                self.heatlens(
+                    "merge", *paths, "--weights", ",".join(map(str, weights)), "-o", "ours"
+                )
+                inputs = [
+                    f"--weighted-input={w},{path}" for w, path in zip(weights, paths, strict=True)
+                ]
+                self.tool(
+                    "llvm-profdata-22", "merge", "--sample", "--extbinary", *inputs, "-o", "peer"
+                )
                 self.assertEqual(self.llvm_text("ours"), self.llvm_text("peer"))
 
     def test_overlap(self):

@@ -60,7 +60,7 @@ class Neovim(EditorCase):
         self.see(rf"{DOT} +87\.0k")
 
         self.command("Heatlens reaggregate 2 5000 small.prof")
-        self.see("267 contexts became 148")
+        self.see("241 contexts became 107")
         self.see(r"raytracer\.prof · re-aggregated")
         self.command("Heatlens reaggregate 2 5000 small.prof")
         self.see("the file exists")

@@ -24,7 +24,9 @@ class Counted(RecordingCase):
         self.source("loop.c", LOOP)
         self.compile("loop.c", "-fPIE", "-pie", "-fuse-ld=bfd", *flags, compiler=compiler)
         code = self.tool("objdump", "--disassemble=loop", "app").stdout
-        jumps = [[int(x, 16) for x in ends] for ends in re.findall(r"(\w+):.*\tj\w+ +(\w+) <", code)]
+        jumps = [
+            [int(x, 16) for x in ends] for ends in re.findall(r"(\w+):.*\tj\w+ +(\w+) <", code)
+        ]
         base = 0x560000000000
         branch = next((base + source, base + target) for source, target in jumps if target < source)
         file = PerfFile(branches=perf_file.ALL_BRANCHES, fields=fields)
@@ -41,6 +43,14 @@ class Counted(RecordingCase):
                     self.record_loop(*flags, compiler=compiler, fields=fields)
                     self.assertEqual(self.counts("loop.c")[5], 30)
                     self.assertEqual(self.json("top")["profile"]["unit"], "count")
+
+    def test_record_takes_the_hardwares_records_where_perf_has_them(self):
+        self.record_loop()
+        (self.root / "perf.data").rename(self.root / "saved")
+        self.mock("perf", 'while [ "$1" != -o ]; do shift; done; cat saved >"$2"')
+        result = self.json("record", "--branches", "--", "./app")
+        self.assertEqual((result["method"], result["samples"]), ("hardware", 10))
+        self.assertEqual(self.counts("loop.c", "--profile", "profile.afdo")[5], 30)
 
     def test_llvm_profgen_is_not_needed(self):
         self.record_loop()

@@ -49,7 +49,9 @@ class Converting(RecordingCase):
     def test_reaggregating_merges_something_and_follows_the_name(self):
         result = self.json("reaggregate", "-o", "a.afdo")
         self.assertLess(result["after"]["contexts"], result["before"]["contexts"])
-        self.assertIn("ExtBinary", self.json("top", "--profile", "a.afdo")["profile"]["description"])
+        self.assertIn(
+            "ExtBinary", self.json("top", "--profile", "a.afdo")["profile"]["description"]
+        )
         self.assert_usable("a.afdo")
 
     def test_a_traced_profile_has_no_repeats_either(self):

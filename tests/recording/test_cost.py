@@ -130,7 +130,9 @@ class SampleProfiles(ProgramCase):
     def setUp(self):
         super().setUp()
         self.source("mix.h", "template <int N> inline int mix(int x) {\n  return x * N;\n}\n")
-        users = "".join(f"int work{n}(int x) {{\n  return mix<{n}>(x);\n}}\n" for n in range(10, 70))
+        users = "".join(
+            f"int work{n}(int x) {{\n  return mix<{n}>(x);\n}}\n" for n in range(10, 70)
+        )
         self.source("a.cpp", '#include "mix.h"\n' + users)
         record = "_Z6work{0}i:190:0\n 0: 100\n 1: _Z3mixILi{0}EEii:90\n  1: 90\n"
         self.profile("".join(map(record.format, range(10, 70))))

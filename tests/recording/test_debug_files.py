@@ -97,7 +97,9 @@ class Lines(RecordingCase):
         self.compile("-g0", "-c", "spin.c", output="spin.o")
         self.compile("main.c", "spin.o")
         self.record()
-        self.assertRegex(self.problems(), r"A part of \S+/app has no debug information, such as spin")
+        self.assertRegex(
+            self.problems(), r"A part of \S+/app has no debug information, such as spin"
+        )
 
     def test_ports_finds_a_function_in_the_library_that_has_its_samples(self):
         self.spinner()

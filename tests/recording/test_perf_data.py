@@ -70,7 +70,9 @@ class Layouts(RecordingCase):
         printed = self.tool("perf", "script", "-i", "perf.data", "-G", "-F", "period,event").stdout
         for event in "cpu-clock", "page-faults":
             expected = sum(int(period) for period in re.findall(rf"(\d+) +{event}", printed))
-            self.assertEqual(self.json("top", "--event", event)["profile"]["totalSamples"], expected)
+            self.assertEqual(
+                self.json("top", "--event", event)["profile"]["totalSamples"], expected
+            )
 
     def test_a_copy_of_the_stack_is_unwound_through_libraries_and_signals(self):
         for compiler in "clang-22", "gcc":

@@ -90,7 +90,9 @@ class Profiles(TracingCase):
 
     def test_only_a_profile_is_replaced(self):
         self.trips()
-        self.assertIn("not replaced", self.error("record", "--branches", "-o", "a.c", "--", "./app"))
+        self.assertIn(
+            "not replaced", self.error("record", "--branches", "-o", "a.c", "--", "./app")
+        )
 
 
 class Attached(TracingCase):
@@ -125,8 +127,15 @@ class Attached(TracingCase):
 
         def program():
             children = children_of(tracer.pid)
-            return next((id for id in children if Path(f"/proc/{id}/comm").exists()
-                         and "(app) t" in Path(f"/proc/{id}/stat").read_text()), None)
+            return next(
+                (
+                    id
+                    for id in children
+                    if Path(f"/proc/{id}/comm").exists()
+                    and "(app) t" in Path(f"/proc/{id}/stat").read_text()
+                ),
+                None,
+            )
 
         process = poll(program)
         for _ in range(20):
@@ -140,9 +149,13 @@ class Attached(TracingCase):
 
     def test_a_process_that_has_a_tracer_is_refused(self):
         seize = f"import ctypes; ctypes.CDLL(None).ptrace(0x4206, {self.program.pid}, 0, 0); print(flush=True); input()"
-        with subprocess.Popen(["python3", "-c", seize], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        with subprocess.Popen(
+            ["python3", "-c", seize], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as other:
             other.stdout.readline()
-            self.assertIn("ptrace was refused", self.error("record", "--branches", "--pid", self.program.pid))
+            self.assertIn(
+                "ptrace was refused", self.error("record", "--branches", "--pid", self.program.pid)
+            )
             other.communicate(b"\n")
 
 

@@ -21,18 +21,33 @@ import { messageOf } from "../text";
 
 const source = "heatlens";
 
+type Kind = "time" | "branches";
+
 export function registerRecord(context: Context, memory: vscode.Memento): void {
   context.command("heatlens.record", async () => {
     const uri = context.folder?.uri;
     const folder = uri && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
     if (!folder) throw new Error(context.failure ?? "Open the program's folder first.");
 
+    await showMenu("Profile This Program", "What should the profile have?", [
+      menuItem("watch", { label: "Time", description: "to find the slow lines" }, () =>
+        chooseProgram(folder, "time"),
+      ),
+      menuItem(
+        "git-branch",
+        { label: "Branches", description: "for the compiler to optimise with" },
+        () => chooseProgram(folder, "branches"),
+      ),
+    ]);
+  });
+
+  async function chooseProgram(folder: vscode.WorkspaceFolder, kind: Kind): Promise<void> {
     const typed = async () => {
-      const key = `command ${uri}`;
+      const key = `command ${folder.uri.toString()}`;
       const command = await askForCommand(memory.get(key, ""));
       if (!command?.trim()) return;
       await memory.update(key, command);
-      await record(context, folder, { words: splitWords(command) });
+      await record(context, folder, kind, { words: splitWords(command) });
     };
     const launches = vscode.workspace
       .getConfiguration("launch", folder)
@@ -40,7 +55,7 @@ export function registerRecord(context: Context, memory: vscode.Memento): void {
       .filter(isNativeLaunch)
       .map((launch) =>
         menuItem("debug-alt", { label: launch.name ?? "", description: launch.program }, () =>
-          record(context, folder, programOf(launch)),
+          record(context, folder, kind, programOf(launch)),
         ),
       );
     if (launches.length === 0) return typed();
@@ -48,7 +63,7 @@ export function registerRecord(context: Context, memory: vscode.Memento): void {
       ...launches,
       menuItem("terminal", { label: "Type a command..." }, typed),
     ]);
-  });
+  }
 }
 
 function askForCommand(value: string): Thenable<string | undefined> {
@@ -71,6 +86,7 @@ function askForCommand(value: string): Thenable<string | undefined> {
 async function record(
   context: Context,
   folder: vscode.WorkspaceFolder,
+  kind: Kind,
   { words, cwd = folder.uri.fsPath, env, envFile, build }: Program,
 ): Promise<void> {
   if (vscode.tasks.taskExecutions.some(({ task }) => task.source === source)) {
@@ -79,12 +95,18 @@ async function record(
   if (build && !(await runTask(await findTask(build, folder.uri)))) {
     throw new Error(`No recording was made, because the task “${build}” failed.`);
   }
-  const profile = path.join(folder.uri.fsPath, "perf.data");
-  const hadRecording = fs.existsSync(profile);
+  const profile = path.join(folder.uri.fsPath, kind === "time" ? "perf.data" : "profile.afdo");
+  const before = fs.statSync(profile, { throwIfNoEntry: false })?.ino;
   const variables = { ...(envFile && readEnvFile(envFile, folder.uri.fsPath)), ...env };
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-"));
   const endingFile = path.join(scratch, "ending.json");
-  const flags = ["-o", profile, "--ending-file", endingFile];
+  const flags = [
+    "-o",
+    profile,
+    "--ending-file",
+    endingFile,
+    ...(kind === "branches" ? ["--branches"] : []),
+  ];
   const task = new vscode.Task(
     { type: "process" },
     folder,
@@ -97,7 +119,9 @@ async function record(
   );
   task.presentationOptions = { clear: true, showReuseMessage: false };
   try {
-    const isRecorded = await runTask(task);
+    // The exit status may be the program's own.
+    await runTask(task);
+    const isRecorded = fs.statSync(profile, { throwIfNoEntry: false })?.ino !== before;
     const crash = crashIn(endingFile);
     if (!isRecorded) {
       throw new Error(`No recording was made${crash ? `: ${crash}.` : ". The terminal says why."}`);
@@ -111,7 +135,7 @@ async function record(
     folder: folder.uri.toString(),
     profile,
     event: null,
-    ...(hadRecording && { base: `${profile}.old` }),
+    base: kind === "time" && before !== undefined ? `${profile}.old` : "none",
   });
   if (!context.visibility.isShown) await vscode.commands.executeCommand("heatlens.toggle");
 }

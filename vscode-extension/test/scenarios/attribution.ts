@@ -65,6 +65,7 @@ async function launch(name: string): Promise<void> {
   await eventually(async () => {
     await code.page.keyboard.press("Escape");
     await code.run("heatlens: Profile This Program");
+    await code.pick("Time");
     await code.quickPick.getByText(name).waitFor({ timeout: 1000 });
   });
   await code.pick(name);

@@ -17,8 +17,9 @@ const others = ["main", "material", "scene"];
 const program = "ray $HOME *";
 const link = [...compile, "image.cpp", ...others.map((name) => `${name}.o`), "-o", program];
 
-async function recordCommand(command: string): Promise<void> {
+async function recordCommand(command: string, kind = "Time"): Promise<void> {
   await code.run("heatlens: Profile This Program");
+  await code.pick(kind);
   await code.quickPick.getByPlaceholder("./build/app").fill(command);
   await code.page.keyboard.press("Enter");
 }
@@ -31,11 +32,18 @@ scenario("a recording that fails says why", async () => {
   await code.run("Notifications: Clear All Notifications");
 });
 
-scenario("a typed command is recorded, and its heat appears", async () => {
+scenario("a profile for the compiler is recorded, and its counts appear", async () => {
   const sources = others.map((name) => `${name}.cpp`);
   execFileSync("clang++-22", [...compile, "-c", ...sources], { cwd: folder });
   execFileSync("clang++-22", link, { cwd: folder });
   await code.goTo("image.cpp", sumLine);
+  await recordCommand(`'./${program}' 60`, "Branches");
+  await eventuallyShows(code.status, /profile\.afdo/);
+  await eventuallyShows(code.terminal, /-fprofile-sample-use=/);
+  await eventually(async () => assert.match(await code.caption(sumLine), /^[\d.]+k?$/));
+});
+
+scenario("a typed command is recorded, and its heat appears", async () => {
   await recordCommand(`'./${program}' 60`);
   await eventuallyShows(code.status, /perf\.data/);
   await eventually(async () => assert.match(await code.caption(sumLine), /^[\d.]+ m?s\b/));
@@ -61,6 +69,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
   await eventually(async () => {
     await code.page.keyboard.press("Escape");
     await code.run("heatlens: Profile This Program");
+    await code.pick("Time");
     await code.quickPick.getByText("Render").waitFor({ timeout: 1000 });
   });
   await code.pick("Render");
@@ -90,7 +99,8 @@ scenario("choosing a profile takes the place of the recording", async () => {
   await code.run("heatlens: Choose Profile");
   await code.pick("raytracer.prof");
   await eventuallyShows(code.status, /^(?!.*against).*raytracer\.prof/);
-  for (const file of [program, "perf.data", "perf.data.old"]) fs.rmSync(path.join(folder, file));
+  for (const file of [program, "profile.afdo", "perf.data", "perf.data.old"])
+    fs.rmSync(path.join(folder, file));
   fs.copyFileSync(path.join(example, "image.cpp"), source);
   await code.run("heatlens: Choose Profile");
   await code.pick("Choose automatically");
