@@ -88,7 +88,6 @@ def main() -> None:
     means = [statistics.mean(column) for column in zip(*gains.values(), strict=True)]
     for name, (peer, ours, tenth) in {**gains, "mean": means}.items():
         verdict = "" if ours >= peer * (1 if name == "mean" else 0.85) else "  MISSED"
-        print(
-            f"  {name:<7} saves {ours:.1f}%, with a tenth {tenth:.1f}%; instrumented {peer:.1f}%{verdict}"
-        )
+        saved = f"saves {ours:.1f}%, with a tenth {tenth:.1f}%"
+        print(f"  {name:<7} {saved}; instrumented {peer:.1f}%{verdict}")
     time_overhead()

@@ -1,7 +1,7 @@
 #include "runner/child.h"
 
 #include "indexer/support/error.h"
-#include "runner/trace/process_tree.h"
+#include "runner/process_tree.h"
 
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/Program.h>

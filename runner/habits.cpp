@@ -1,6 +1,6 @@
 #include "runner/habits.h"
 
-#include "runner/trace/process_tree.h"
+#include "runner/process_tree.h"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -5,7 +5,7 @@
 #include "runner/trace/trace_collector.h"
 #include "runner/trace/visit.h"
 
-#include "runner/trace/process_tree.h"
+#include "runner/process_tree.h"
 #include <list>
 #include <random>
 

@@ -1,7 +1,7 @@
 #include "runner/trace/trace_collector.h"
 
 #include "indexer/support/files.h"
-#include "runner/trace/process_tree.h"
+#include "runner/process_tree.h"
 #include <dlfcn.h>
 
 namespace heatlens {

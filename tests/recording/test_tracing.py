@@ -148,7 +148,8 @@ class Attached(TracingCase):
         self.assertEqual(tracer.wait(), 128 + signal.SIGUSR1)
 
     def test_a_process_that_has_a_tracer_is_refused(self):
-        seize = f"import ctypes; ctypes.CDLL(None).ptrace(0x4206, {self.program.pid}, 0, 0); print(flush=True); input()"
+        call = f"ctypes.CDLL(None).ptrace(0x4206, {self.program.pid}, 0, 0)"
+        seize = f"import ctypes; {call}; print(flush=True); input()"
         with subprocess.Popen(
             ["python3", "-c", seize], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         ) as other:

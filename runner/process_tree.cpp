@@ -1,4 +1,4 @@
-#include "runner/trace/process_tree.h"
+#include "runner/process_tree.h"
 
 #include "indexer/support/error.h"
 
