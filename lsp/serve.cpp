@@ -5,10 +5,15 @@
 
 #include "lsp/features/features.h"
 #include <llvm/ADT/ScopeExit.h>
+#include <malloc.h>
 
 namespace heatlens {
 
 int serve(const Endpoint &endpoint, const Settings &flags) {
+#ifdef __GLIBC__
+  // Each thread would get a heap of its own, and each of those would keep its own peak for good.
+  ::mallopt(M_ARENA_MAX, 2);
+#endif
   const std::unique_ptr<Connection> connection = Connection::open(endpoint);
   Server server(*connection, flags, endpoint.clientProcess);
   addFeatures(server);
