@@ -32,7 +32,12 @@ void print(const RaceRequest &request, const RaceResult &result, Terminal &out) 
 
 } // namespace
 
-void showRace(Session &session, const RaceRequest &request) {
+void showRace(Session &session, const RaceRequest &given) {
+  RaceRequest request = given;
+  // A build is a file here, and not a command.
+  for (std::string &program : request.programs)
+    if (!llvm::StringRef(program).contains('/') && llvm::sys::fs::can_execute(program))
+      program.insert(0, "./");
   const RaceResult result = race(request, session.progress);
   if (const int signal = Interruptions::request(); signal != 0 && signal != SIGINT) {
     std::signal(signal, SIG_DFL);

@@ -24,6 +24,14 @@ Ending recordWithHardware(const PerfRecorder &recorder, const std::string &path,
   return ending;
 }
 
+std::string forShell(llvm::StringRef word) {
+  const auto isPlain = [](char letter) {
+    return llvm::isAlnum(letter) || llvm::StringRef("/._-+").contains(letter);
+  };
+  return llvm::all_of(word, isPlain) ? word.str()
+                                     : "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
+}
+
 /// Empty for a compiler that cannot read the profile.
 std::string flagsToBuildWith(const TracedProfile &traced, const std::string &output) {
   const ProfileInfo &info = traced.index->info();
@@ -85,7 +93,7 @@ void recordBranches(Session &session, const RecordOptions &options, const PerfRe
   checkSampleCount(set.samples, !hardware, traced.problems);
   llvm::append_range(traced.problems, set.recording.problems);
 
-  const std::string flags = flagsToBuildWith(traced, file.path());
+  const std::string flags = flagsToBuildWith(traced, forShell(file.path()));
   if (session.wantsJson) {
     session.out.json({{"output", file.path()},
                       {"status", ending.signal ? -2 : ending.status},

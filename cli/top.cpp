@@ -29,10 +29,14 @@ void listLines(Session &session, Scope scope, size_t limit) {
   const ProfileIndex &index = *snapshot.index;
   const ProfileInfo &info = index.info();
   const std::vector<HotLine> lines = costliestLines(snapshot, scope, limit, session.progress);
+  // A sample profile's total is weighted by instruction, so a line's count is no share of it.
+  const auto figures = [&](llvm::StringRef amount, llvm::StringRef share) {
+    return info.isRecording() ? text("{0,15} {1,7}", amount, share) : text("{0,15}", amount);
+  };
   if (!session.wantsJson && !lines.empty())
-    session.out.line(
-        text("{0,15} {1,7}  line", info.isRecording() ? headingOfAmounts(info) : "cost", "share"),
-        Style::Bold);
+    session.out.line(figures(info.isRecording() ? headingOfAmounts(info) : "cost", "share") +
+                         "  line",
+                     Style::Bold);
   Json json = Json::array();
   std::map<std::string, LineTracker> edits;
   for (const HotLine &line : lines) {
@@ -49,7 +53,7 @@ void listLines(Session &session, Scope scope, size_t limit) {
                     {"text", line.text}});
     if (!session.wantsJson)
       session.out
-          .put(text("{0,15} {1,7}", fullLabel(line.cost, info), percent(info.shareOf(line.cost))),
+          .put(figures(fullLabel(line.cost, info), percent(info.shareOf(line.cost))),
                styleOfLevel(levelOf(line.cost, info)))
           .put(text("  {0}:{1}{2}", shortPath(file.path, session.currentFolder()), number,
                     isStale ? " (since edited)" : ""))

@@ -27,9 +27,10 @@ std::string runOneOf(llvm::StringRef name, llvm::StringRef job, JobTrace &trace)
 } // namespace
 
 void runWorker() {
-  serveJobs(runOneOf<CountBranches, debuginfod::Download, GenerateCode, ListCode, ListDefinitions,
-                     ListFiles, ListSymbols, MakeBitcode, MapSource, MapUnit, ParseAssembly,
-                     PrintProfile, ReadAhead, ReadMeasurements, ReadUnwindTable, Symbolize>);
+  serveJobs(runOneOf<CountBranches, KeepDescribed, debuginfod::Download, GenerateCode, ListCode,
+                     ListDefinitions, ListFiles, ListSymbols, MakeBitcode, MapSource, MapUnit,
+                     ParseAssembly, PrintProfile, ReadAhead, ReadMeasurements, ReadUnwindTable,
+                     Symbolize>);
 }
 
 } // namespace heatlens

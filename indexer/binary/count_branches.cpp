@@ -174,4 +174,12 @@ private:
 
 std::string CountBranches::run(JobTrace &) const { return BranchCounter(build, counts).print(); }
 
+std::vector<uint64_t> KeepDescribed::run(JobTrace &) const {
+  const DebugInfo &debug = openedBuild(build);
+  std::vector<uint64_t> kept = addresses;
+  for (uint64_t &address : kept)
+    address = debug.unitAt(address) == none ? 0 : address;
+  return kept;
+}
+
 } // namespace heatlens

@@ -32,4 +32,15 @@ struct CountBranches {
   Result run(JobTrace &) const;
 };
 
+/// Gives the addresses back, with 0 for each that is in no unit of the debug information.
+struct KeepDescribed {
+  Build build;
+  std::vector<uint64_t> addresses;
+
+  using Result = std::vector<uint64_t>;
+  static constexpr const char *name = "keep-described";
+  JobPlan plan() const { return planFor(build, /*isCached=*/false); }
+  Result run(JobTrace &) const;
+};
+
 } // namespace heatlens

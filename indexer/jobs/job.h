@@ -46,7 +46,7 @@ runPackedJob(llvm::StringRef name, llvm::StringRef request, const JobPlan &plan,
 
 /// Throws Error with the job's message, and Cancelled. Any thread may call it.
 template <typename Job> Job::Result runJob(const Job &job, const Progress &progress) {
-  const std::string request = packed(job);
+  std::string request = packed(job);
   const auto prepared = [&](const Progress &shared) -> std::string {
     if constexpr (requires(Job copy) { copy.prepare(shared); }) {
       Job copy = job;

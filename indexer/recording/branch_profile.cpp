@@ -32,14 +32,23 @@ public:
       addresses_.push_back(address.module == module ? layout.addressOf(address.value).value_or(0)
                                                     : 0);
   }
+  LinkedAddresses withDebugInformation(const Build &build, const Progress &progress) const {
+    LinkedAddresses kept = *this;
+    kept.addresses_ = runJob(KeepDescribed{build, addresses_}, progress);
+    return kept;
+  }
+
   uint64_t operator[](uint32_t id) const { return id == none ? 0 : addresses_[id]; }
 
 private:
   std::vector<uint64_t> addresses_;
 };
 
-void countWithProfgen(const StackSet &set, const LinkedAddresses &linked, const Build &build,
+void countWithProfgen(const StackSet &set, const LinkedAddresses &all, const Build &build,
                       OutputFile &profile, const Progress &progress) {
+  // It drops a context that has a frame without debug information, as each has in a static program.
+  // Code outside the binary only cuts a context short.
+  const LinkedAddresses linked = all.withDebugInformation(build, progress);
   // Its format for samples that are already added up. No code is at address 1.
   OutputFile samples = cache::scratchFile();
   std::string lines;

@@ -11,7 +11,7 @@ namespace {
 using llvm::sys::path::filename;
 
 /// A build that is only debug information stands in for its program.
-Build readable(Build build) {
+Build readable(const Build &build) {
   return {build.program.empty() ? build.debug : build.program, build.debug};
 }
 

@@ -40,9 +40,10 @@ public:
   template <typename Notes>
   void whenReady(const Reply &reply,
                  std::function<void(const Notes &, const LineMap<CompiledLine> &)> answer) {
-    await(slotOf(Notes::analysis().name), reply, [answer](const TrackedNotes &notes) {
-      answer(static_cast<const Notes &>(*notes.result), notes.lines);
-    });
+    await(slotOf(Notes::analysis().name), reply,
+          [answer = std::move(answer)](const TrackedNotes &notes) {
+            answer(static_cast<const Notes &>(*notes.result), notes.lines);
+          });
   }
   /// For a document without heat: waits for the first result. Returns false if none is coming.
   bool awaitFirst(const Reply &reply, const std::function<void()> &answer);

@@ -99,11 +99,11 @@ private:
     html_ += "<h2>Hottest lines</h2><p class=\"quiet\">Each with the library code under it.</p>"
              "<table class=\"wide\">\n";
     for (const HotLine &line : overview_.lines)
-      html_ +=
-          text("<tr><td class=\"figure level{0}\">{1}<br>{2}</td><td class=\"text\">"
-               "<code>{3}</code><br><a{4}>{5}:{6}</a></td></tr>\n",
-               levelOf(line.cost, info_), label(line.cost), share(line.cost), escapeHtml(line.text),
-               linkTo(line.function), pathLabel(line.place.file->path), line.place.line);
+      html_ += text("<tr><td class=\"figure level{0}\">{1}<br>{2}</td><td class=\"text\">"
+                    "<code>{3}</code><br><a{4}>{5}:{6}</a></td></tr>\n",
+                    levelOf(line.cost, info_), label(line.cost),
+                    info_.isRecording() ? share(line.cost) : "", escapeHtml(line.text),
+                    linkTo(line.function), pathLabel(line.place.file->path), line.place.line);
     html_ += "</table>";
   }
 

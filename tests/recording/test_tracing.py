@@ -72,6 +72,11 @@ class Profiles(TracingCase):
                 module = self.tool(*command, *result["flags"].split()).stdout
                 self.assertRegex(module, r'"function_entry_count", i64 [1-9]')
 
+    def test_callers_without_debug_information(self):
+        self.trips(*PROFILING_FLAGS, "-static")
+        self.trace("--", "./app")
+        self.assert_trips()
+
     def test_gcc(self):
         self.trips("-O2", "-g", compiler="gcc")
         self.assertEqual(self.trace("--", "./app")["flags"], "")

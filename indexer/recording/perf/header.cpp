@@ -81,9 +81,11 @@ void Header::readFeatures(const InputFile &file, llvm::ArrayRef<Word> present) {
       continue;
     if (table.rest().size() < sectionBytes) {
       isUnfinished = true;
-    } else if (!llvm::is_contained(
-                   {BuildIds, KernelRelease, Architecture, CommandLine, EventNames, FolderLayout},
-                   feature)) {
+      return;
+    }
+    if (!llvm::is_contained(
+            {BuildIds, KernelRelease, Architecture, CommandLine, EventNames, FolderLayout},
+            feature)) {
       table.bytes(sectionBytes);
     } else if (const std::optional<std::string> content = readSection(file, table)) {
       addFeature(feature, Fields(*content));

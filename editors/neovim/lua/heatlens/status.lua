@@ -43,7 +43,8 @@ function M.views(folder)
     table.insert(views, "re-aggregated: " .. folder.reaggregation.label)
   end
   if folder.comparison then
-    table.insert(views, "against " .. vim.fs.basename(folder.comparison.base))
+    local base = vim.fs.basename(folder.comparison.base)
+    table.insert(views, "against " .. base .. ": " .. folder.comparison.label)
   end
   return views
 end

@@ -31,7 +31,7 @@
 ---@field binary heatlens.Choice
 ---@field compileCommandsDir heatlens.Choice
 ---@field summary? { description: string }
----@field comparison? { base: string }
+---@field comparison? { base: string, label: string }
 ---@field pin? { label: string }
 ---@field reaggregation? { label: string, before: integer, after: integer }
 ---@field problems heatlens.Problem[]
