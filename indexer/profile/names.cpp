@@ -139,6 +139,8 @@ std::string displayNameOf(llvm::StringRef name) {
   const std::string stem = stemOf(name).str();
   if (const auto names = foldedNames(stem); names.size() > 1)
     return llvm::join(llvm::map_to_vector(names, displayNameOf), " = ") + " (folded)";
+  if (llvm::StringRef target = stem; target.consume_back("@plt") && !target.contains('@'))
+    return displayNameOf(target) + "@plt";
   if (stem.size() > longestDemangled)
     return stem.substr(0, 200) + "…";
   if (std::optional<std::string> rust = demangleLegacyRust(stem))

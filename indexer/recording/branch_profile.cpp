@@ -72,6 +72,8 @@ void countWithProfgen(const StackSet &set, const LinkedAddresses &all, const Bui
       samples.append(std::exchange(lines, {}));
   }
   samples.append(lines);
+  if (samples.size() == 0)
+    return;
   runProgram({profgen.str(), "--perfscript=" + samples.temporaryPath(), "--binary=" + build.program,
               "--debug-binary=" + build.debug, "--output=" + profile.temporaryPath(),
               "--format=text", "--csspgo-preinliner=0", "--gen-cs-nested-profile=0",

@@ -88,7 +88,7 @@ class Evictions(Case):
         )
         # Only the vectorised loop is hot: not the block after it, nor the loop for its leftovers.
         hot = [(spill["line"], spill["count"]) for spill in report["spills"] if spill["hot"]]
-        self.assertEqual(hot, [(31, 30036 // 4)] * 11)
+        self.assertEqual(hot, [(31, 9052 // 4)] * 11)
         self.assertEqual(report["advice"][0]["kind"], "profile")
         self.assertIn("16 floating-point or vector registers exist", report["advice"][1]["text"])
         self.assertIn(

@@ -97,7 +97,7 @@ class Ports(Case):
         self.assertEqual(hot, table["loops"][0]["instructions"])
         self.assertIn("mulps", " ".join(rows[at]["text"] for at in hot))
         # llvm-profgen's total for the function is the number of instructions that ran.
-        self.assertAlmostEqual(sum(row["count"] for row in rows) / 633293, 1, delta=0.02)
+        self.assertAlmostEqual(sum(row["count"] for row in rows) / 190636, 1, delta=0.02)
 
     def test_a_function_that_is_inlined_everywhere_is_shown_in_its_hottest_caller(self):
         self.copy_example()

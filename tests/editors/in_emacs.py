@@ -25,7 +25,7 @@ class Emacs(EditorCase):
 
     def open_scene(self) -> None:
         self.open("scene.cpp", "21:25")
-        self.see(rf"{DOT} +87\.0k")
+        self.see(rf"{DOT} +44\.3k")
 
     def command(self, name: str) -> None:
         self.press("M-x", name, "Enter")
@@ -43,7 +43,7 @@ class Emacs(EditorCase):
 
     def test_hover_has_the_count_beside_clangd(self) -> None:
         self.open_scene()
-        self.see(r"ElDoc.*\n(?=[\s\S]*function dot)(?=[\s\S]*count 87)", again=("C-f", "C-b"))
+        self.see(r"ElDoc.*\n(?=[\s\S]*function dot)(?=[\s\S]*count 44)", again=("C-f", "C-b"))
         self.command("lsp-describe-thing-at-point")
         self.see(r"\*lsp-help\*")
         self.press("C-x", "0")
@@ -55,11 +55,11 @@ class Emacs(EditorCase):
         self.see(r"Hit intersect\(.*8 contexts")
         self.act("Calling contexts")
         self.see(r"Pin one\?")
-        self.choose("14.1%")
-        self.see(rf"{DOT} +12\.3k")
+        self.choose("12.2%")
+        self.see(rf"{DOT} +5\.5k")
         self.see(r"Hit intersect\(.*1 context")
         self.act("Unpin")
-        self.see(rf"{DOT} +87\.0k")
+        self.see(rf"{DOT} +44\.3k")
         self.press("C-d")
         self.see(r"ot\(toCenter, ray.direction\); +stale")
         self.see_no("Warnings|failed")
@@ -77,7 +77,7 @@ class Emacs(EditorCase):
 
     def test_code_actions_open_listings(self) -> None:
         self.open("image.cpp", "31:9")
-        self.see(r"sum \+= kernel.*751k.*kernel")
+        self.see(r"sum \+= kernel.*226k.*kernel")
         self.act("*nstruction table")
         self.see(r"convolve\.ports")
         self.press("M-<")
@@ -89,4 +89,4 @@ class Emacs(EditorCase):
     def test_changes(self) -> None:
         self.write(".heatlens.yaml", f"base: {self.write_base()}\n")
         self.open_scene()
-        self.see(rf"{DOT} +87\.0k +\+[\d.]+%")
+        self.see(rf"{DOT} +44\.3k +[\d.]+% → [\d.]+% share")

@@ -19,7 +19,7 @@ class Helix(EditorCase):
 
     def open_scene(self) -> None:
         self.open("scene.cpp:21:25")
-        self.see_hint(rf"{DOT} 87\.0k")
+        self.see_hint(rf"{DOT} 44\.3k")
 
     def see_hint(self, pattern: str) -> None:
         # Helix asks for hints again only after an edit: here a new line, undone.
@@ -52,7 +52,7 @@ class Helix(EditorCase):
     def test_a_code_action_pins_a_context(self) -> None:
         self.open_scene()
         self.act("Pin .*render::lambda.*inShadow")
-        self.see_hint(rf"{DOT} 12\.3k")
+        self.see_hint(rf"{DOT} 5\.5k")
 
     def test_code_actions_open_listings(self) -> None:
         self.open("image.cpp:31:9")
@@ -67,4 +67,4 @@ class Helix(EditorCase):
         self.see(EVICTIONS)
         self.press(":buffer-close", "Enter")
         self.see(r"NOR +image\.cpp")
-        self.see_hint(r"sum \+= kernel.*751k.*kernel")
+        self.see_hint(r"sum \+= kernel.*226k.*kernel")

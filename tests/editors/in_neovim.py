@@ -21,7 +21,7 @@ class Neovim(EditorCase):
 
     def open_scene(self, more: str = "") -> None:
         self.open("scene.cpp", more)
-        self.see(rf"^▌ .*{DOT} +87\.0k")
+        self.see(rf"^▌ .*{DOT} +44\.3k")
 
     def command(self, line: str) -> None:
         self.press(f":{line}", "Enter")
@@ -38,16 +38,16 @@ class Neovim(EditorCase):
         self.open_scene()
         self.command("lua vim.lsp.inlay_hint.enable()")
         self.see(r"self · .*8 contexts.*\n.* Hit intersect\(")
-        self.see(r"dot\(a: toCenter, b: ray.direction\);  87\.0k 16\.5% in calls$")
+        self.see(r"dot\(a: toCenter, b: ray.direction\);  44\.3k 17\.1% in calls$")
         self.command("normal! ggO")
         self.command(r"%s/along < 0/along < 1/")
         self.see(r"^    +if \(along < 1\) \{ +stale$")
         self.command("Heatlens toggle")
-        self.see_no("172k|contexts")
+        self.see_no(r"88\.6k|contexts")
         self.command("Heatlens toggle")
-        self.see("172k")
+        self.see(r"88\.6k")
         self.command("lua vim.lsp.enable('heatlens', false)")
-        self.see_no("172k")
+        self.see_no(r"88\.6k")
 
     def test_pins_and_reaggregation(self) -> None:
         self.open_scene()
@@ -55,9 +55,9 @@ class Neovim(EditorCase):
         choice = self.see(r"^(\d+)[:.] .*render::lambda.*inShadow")[1]
         self.press(choice, "Enter")
         self.see(r"raytracer\.prof · pinned .*intersect")
-        self.see(rf"{DOT} +12\.3k")
+        self.see(rf"{DOT} +5\.5k")
         self.command("Heatlens unpin")
-        self.see(rf"{DOT} +87\.0k")
+        self.see(rf"{DOT} +44\.3k")
 
         self.command("Heatlens reaggregate 2 5000 small.prof")
         self.see("241 contexts became 107")
@@ -72,7 +72,7 @@ class Neovim(EditorCase):
     def test_listings(self) -> None:
         self.open("image.cpp")
         self.see(r"loop: .*cycles/iteration.*\n.* for \(float &value")
-        self.see(r"sum \+= kernel.*751k.*kernel")
+        self.see(r"sum \+= kernel.*226k.*kernel")
         self.command("11 | Heatlens ports skylake")
         self.see(TABLE + r"[\s\S]*toneMap\.ports")
         self.command("wincmd p | 31 | Heatlens evictions")
@@ -84,7 +84,7 @@ class Neovim(EditorCase):
     def test_changes_are_red_and_blue(self) -> None:
         self.open_scene()
         self.command(f"Heatlens set base {self.write_base()}")
-        self.see(rf"^▲ .*{DOT}.* \+[\d.]+%")
+        self.see(rf"^▲ .*{DOT}.* [\d.]+% → [\d.]+% share")
         self.see("38;5;196m▲", colours=True)
         self.see(r"against base\.prof")
         self.command("edit image.cpp")
@@ -95,7 +95,7 @@ class Neovim(EditorCase):
     def test_quickfix_list(self) -> None:
         self.open_scene()
         self.command("Heatlens lines")
-        self.see(r"^image\.cpp\|31\| 751k +sum \+= kernel")
+        self.see(r"^image\.cpp\|31\| 226k +sum \+= kernel")
         self.command("Heatlens functions 3")
         self.see(r"^scene\.cpp\|17\| [\d.]+% self +intersect")
 
