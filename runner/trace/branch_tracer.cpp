@@ -31,7 +31,7 @@ constexpr size_t enoughTraces = 20'000;
 /// Finds a refusal before the user's program has run.
 void tryTracingChild() {
   const Child trial("/bin/sleep", {"sleep", "10"}, {});
-  Visit visit(trial.id(), trial.id(), /*isOwnChild=*/true);
+  Visit visit(trial.id(), trial.id(), Visit::Kinship::Child);
   if (visit.refusal() != 0)
     failToTrace("heatlens cannot trace its own children", visit.refusal());
   while (visit.poll() == Visit::State::Waiting)
@@ -121,7 +121,9 @@ void BranchTracer::startVisit(pid_t root) {
     const ThreadId id = threads_[++nextThread_ % threads_.size()];
     if (stateOf(id) != 'R' || std::ranges::count(visits_, id.thread, &Visit::thread))
       continue;
-    const int refusal = visits_.emplace_back(id.process, id.thread, id.process == child_).refusal();
+    using enum Visit::Kinship;
+    const Visit::Kinship kinship = child_ == 0 ? Attached : id.process == child_ ? Child : Descendant;
+    const int refusal = visits_.emplace_back(id.process, id.thread, kinship).refusal();
     wasAllowed_ |= refusal == 0;
     // A thread that is just ending refuses too.
     if (refusal == EPERM && !wasAllowed_ && request_.process != 0 && ++refusals_ > 10)

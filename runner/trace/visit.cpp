@@ -46,8 +46,8 @@ std::pair<uint64_t *, uint64_t *> wholeTransferOf(ThreadRegisters &r, pid_t thre
 
 } // namespace
 
-Visit::Visit(pid_t process, pid_t thread, bool isOwnChild)
-    : process_(process), thread_(thread), isOwnChild_(isOwnChild) {
+Visit::Visit(pid_t process, pid_t thread, Kinship kinship)
+    : process_(process), thread_(thread), kinship_(kinship) {
   if (::ptrace(PTRACE_SEIZE, thread, nullptr, PTRACE_O_TRACESYSGOOD) != 0) {
     refusal_ = errno;
     state_ = State::Over;
@@ -64,7 +64,7 @@ Visit::~Visit() {
 Visit::State Visit::leave(int signal) {
   // If that fails it is being killed, and its end must still be taken.
   const bool hasLeft = ::ptrace(PTRACE_DETACH, thread_, nullptr, signal) == 0;
-  if (siginfo_t end = {}; !hasLeft && !(isOwnChild_ && thread_ == process_))
+  if (siginfo_t end = {}; !hasLeft && !isChild())
     ::waitid(P_PID, thread_, &end, WEXITED | __WALL | (thread_ == process_ ? WNOHANG : 0));
   return state_ = State::Over;
 }
@@ -83,7 +83,7 @@ Visit::State Visit::poll() {
     return state_;
   if (event.si_code == CLD_TRAPPED)
     return onStop(event.si_status);
-  if (!(isOwnChild_ && thread_ == process_))
+  if (!isChild())
     ::waitid(P_PID, thread_, &event, WEXITED | WNOHANG | __WALL);
   return state_ = State::Over;
 }
@@ -118,7 +118,7 @@ Visit::State Visit::onStop(int status) {
 bool Visit::finishPartialCall(const ThreadRegisters &registers) {
   ThreadRegisters again = registers;
   const auto [buffer, length] = wholeTransferOf(again, thread_);
-  if (!buffer || int64_t(registers.rax) <= 0 || registers.rax >= *length)
+  if (kinship_ == Kinship::Attached || !buffer || int64_t(registers.rax) <= 0 || registers.rax >= *length)
     return false;
   partial_ = registers;
   *buffer += registers.rax;

@@ -14,8 +14,16 @@ class Visit {
 public:
   enum class State { Waiting, Stopped, Over };
 
-  /// Asks the thread to stop. With `isOwnChild`, the process's exit is left for its parent to take.
-  Visit(pid_t process, pid_t thread, bool isOwnChild);
+  enum class Kinship {
+    Child, ///< Its exit is left for heatlens to take as its parent.
+    Descendant,
+    /// It must outlive heatlens, so no call is finished for it: the registers that this changes
+    /// would stay changed if heatlens died meanwhile.
+    Attached
+  };
+
+  /// Asks the thread to stop.
+  Visit(pid_t process, pid_t thread, Kinship kinship);
   Visit(const Visit &) = delete;
   Visit &operator=(const Visit &) = delete;
   /// Lets a stopped thread go on. The kernel frees one that has not stopped yet when heatlens ends.
@@ -30,6 +38,7 @@ public:
   State poll();
 
 private:
+  bool isChild() const { return kinship_ == Kinship::Child && thread_ == process_; }
   State onStop(int status);
   /// Returns whether the thread is doing the rest of the call.
   bool finishPartialCall(const ThreadRegisters &registers);
@@ -38,7 +47,7 @@ private:
 
   const pid_t process_;
   pid_t thread_;
-  const bool isOwnChild_;
+  const Kinship kinship_;
   State state_ = State::Waiting;
   int refusal_ = 0;
   /// As they were after the first part of a call, while the rest is being done.
