@@ -39,6 +39,7 @@ public:
     addWriters();
     addReaggregate();
     addPorts();
+    addMeasure();
     addAudit();
     addEvictions();
     addTuningLoop();
@@ -229,8 +230,7 @@ private:
     CLI::App &command = add("ports", "Show what each instruction costs, and what limits each loop",
                             showPorts, ports_);
     Settings &settings = arguments_.common.settings;
-    command.add_option("FUNCTION|FILE:LINE", ports_.subject, "The function, or a line in it");
-    command.add_option("--asm", ports_.assembly, "Read assembly text")->type_name("FILE");
+    addSubject(command);
     command.add_option("--cpu", settings.cpu, "The CPU (that of the compile flags, or this one)")
         ->type_name("CPU");
     command.add_option("--compare", ports_.compareWith, "Show a second CPU beside it")
@@ -247,10 +247,24 @@ private:
                      "Print a long function whole, not only its hot loops");
     command.add_flag("--spills", ports_.labelsSpills,
                      "Compile too, to label a binary's spill code");
+  }
+
+  void addSubject(CLI::App &command) {
+    command.add_option("FUNCTION|FILE:LINE", ports_.subject, "The function, or a line in it");
+    command.add_option("--asm", ports_.assembly, "Read assembly text")->type_name("FILE");
     command.parse_complete_callback([this] {
       if (ports_.subject.empty() && ports_.assembly.empty())
         throw CLI::RequiredError("FUNCTION, FILE:LINE or --asm");
     });
+  }
+
+  void addMeasure() {
+    CLI::App &command =
+        add("measure", "Time the instructions of a hot loop on this CPU", measure, ports_, output_);
+    addSubject(command);
+    command.add_option("-o,--output", output_.path, "The llvm-exegesis YAML to write, or '-'")
+        ->required()
+        ->type_name("FILE");
   }
 
   void addAudit() {
@@ -258,7 +272,8 @@ private:
                             showAudit, audit_);
     AuditOptions &options = audit_.options;
     command.add_option("FILE", audit_.path, "The measurements")->required();
-    addNumber(command, "--min-points", options.leastPoints, "Points that a cluster needs (3)");
+    addNumber(command, "--min-points", options.leastPoints,
+              "Points that a cluster needs (3, or 1 if no opcode has 3)");
     const auto addDistance = [&](const char *name, const char *description,
                                  const std::vector<double *> &targets) {
       const auto set = [targets](double value) {
@@ -332,6 +347,13 @@ private:
         ->check(CLI::Range(0.01, 1e4).description(""))
         ->type_name("PERCENT")
         ->needs(branches);
+    CLI::Option *counts = recording
+                              .add_flag("--counts", record_.counts,
+                                        "Run it again to count, and say why loops are slow")
+                              ->excludes(attach, branches);
+    recording.add_option("--engine", record_.engine, "What counts (the fastest that can)")
+        ->check(CLI::IsMember({"bolt", "callgrind"}))
+        ->needs(counts);
     recording.parse_complete_callback([&perf] {
       if (perf.command.empty() && perf.process == 0)
         throw CLI::RequiredError("PROGRAM or --pid");
@@ -347,6 +369,12 @@ private:
     comparing
         .add_option("--fail-slower", diff_.failSlower,
                     "Exit with 1 if the program or a hot function is surely slower by more")
+        ->check(CLI::Range(0.0, 1e6).description(""))
+        ->type_name("PERCENT");
+
+    comparing
+        .add_option("--fail-instructions", diff_.failInstructions,
+                    "Exit with 1 if the executed instructions grew by more")
         ->check(CLI::Range(0.0, 1e6).description(""))
         ->type_name("PERCENT");
 

@@ -98,7 +98,7 @@ void showAudit(Session &session, const AuditCommand &command) {
   session.out.line(summaryOf(audit), Style::Bold);
   if (audit.clusters.empty() && audit.noise > 0)
     session.out.line(text("A cluster needs {0} points that are alike. Try --min-points 1.",
-                          command.options.leastPoints));
+                          command.options.leastPoints.value_or(3)));
 }
 
 } // namespace heatlens

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/session.h"
+#include "indexer/binary/disassembly.h"
 #include "providers/contexts/reaggregation.h"
 #include "providers/ports/audit.h"
 #include "runner/perf_record.h"
@@ -69,6 +70,10 @@ struct PortsOptions {
   std::pair<std::string, uint32_t> fileAndLine() const;
 };
 void showPorts(Session &session, const PortsOptions &options);
+/// Those on the paths of the subject's hot loops, or all if it has no loop.
+std::vector<Instruction> hotInstructions(Session &session, const PortsOptions &options,
+                                         std::string &triple);
+void measure(Session &session, const PortsOptions &options, const OutputOptions &output);
 
 struct AuditCommand {
   std::string path;
@@ -90,12 +95,18 @@ struct RecordOptions {
   std::string output;
   std::string endingFile;
   PerfRequest perf;
+  bool counts = false;
+  /// "bolt", "callgrind", or "" for the fastest that can count.
+  std::string engine;
 };
 void record(Session &session, const RecordOptions &options);
 
 /// For record(), which has checked the flags.
 void recordBranches(Session &session, const RecordOptions &options, const PerfRequest &request,
                     llvm::function_ref<void(const Ending &)> onEnd);
+/// For record(), once the session has the timed recording. `clockRates` are from around that run.
+void addCounts(Session &session, const RecordOptions &options, const Ending &ending,
+               std::vector<double> clockRates);
 /// Keeps the text of the hot files, so that the counts can follow the edits that come next.
 void keepSources(Session &session);
 
@@ -108,6 +119,7 @@ void merge(Session &session, const MergeOptions &options, const OutputOptions &o
 struct DiffOptions {
   std::optional<double> failAbove;
   std::optional<double> failSlower;
+  std::optional<double> failInstructions;
 };
 /// Returns false if a share or a time grew by more than that.
 bool diff(Session &session, const DiffOptions &options);

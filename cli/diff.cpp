@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "indexer/profile/names.h"
 #include "providers/hotness/changed_lines.h"
+#include "providers/hotness/instruction_change.h"
 #include "providers/hotness/overlap.h"
 #include "providers/present/change_wording.h"
 
@@ -60,6 +61,58 @@ void print(const Comparison &comparison, const std::vector<LineChange> &lines, S
                       change->line, change->text));
 }
 
+std::string describe(const InstructionChange::Counts &counts) {
+  return text(
+      "{0} → {1}{2}", exactCount(counts.before), exactCount(counts.after),
+      counts.before == 0 || counts.before == counts.after
+          ? ""
+          : text(" ({0})", signedPercent(double(counts.after) / double(counts.before) - 1)));
+}
+
+void print(const InstructionChange &change, Terminal &out) {
+  constexpr size_t mostShown = 8;
+  out.line(text("Executed instructions{0}: {1}",
+                change.hasLibraries ? "" : " outside the system's libraries",
+                describe(change.program)),
+           Style::Bold);
+  auto functions = llvm::to_vector(llvm::make_pointer_range(change.functions));
+  const auto sizeOf = [](const auto *entry) {
+    return llvm::AbsoluteDifference(entry->second.before, entry->second.after);
+  };
+  std::ranges::stable_sort(functions, std::greater(), sizeOf);
+  for (const auto *entry : llvm::ArrayRef(functions).take_front(mostShown))
+    if (sizeOf(entry) > change.program.before / 10'000)
+      out.line(text("  {0}  {1}", describe(entry->second), displayNameOf(entry->first)),
+               entry->second.after > entry->second.before ? Style::Error : Style::Better);
+  out.line();
+}
+
+void addInstructions(const InstructionChange &change, Json &json) {
+  const auto put = [](const InstructionChange::Counts &counts, Json &into) {
+    into.update({{"baseInstructions", counts.before}, {"instructions", counts.after}});
+  };
+  put(change.program, json);
+  for (Json &function : json["functions"])
+    if (const auto found =
+            change.functions.find(stemOf(function["name"].get_ref<std::string &>()).str());
+        found != change.functions.end())
+      put(found->second, function);
+}
+
+bool passesByInstructions(const std::optional<InstructionChange> &change, double mostPercent,
+                          Session &session) {
+  if (!change)
+    fail("{0}: --fail-instructions needs exact counts on both sides; make them with 'heatlens "
+         "record --counts'",
+         session.index().file().name());
+  const bool passes =
+      double(change->program.after) <= double(change->program.before) * (1 + mostPercent / 100);
+  if (!passes)
+    session.out.note("error", text("the executed instructions grew by more than {0}%: {1}",
+                                   mostPercent, describe(change->program)));
+  return passes;
+}
+
 bool passesByShare(const Comparison &comparison, double mostPoints, Terminal &out) {
   const FunctionChange *worst = nullptr;
   for (const FunctionChange &change : comparison.functions)
@@ -109,8 +162,11 @@ bool diff(Session &session, const DiffOptions &options) {
   std::optional<Overlap> overlap;
   if (!session.index().info().isRecording())
     overlap = overlapOf(*comparison->base.index, session.index(), session.progress);
+  const auto instructions = InstructionChange::between(*comparison->base.index, session.index());
   if (session.wantsJson) {
     Json json = diffJson(*comparison, lines);
+    if (instructions)
+      addInstructions(*instructions, json);
     if (overlap)
       json.update({{"overlap", overlap->samples}, {"similarity", overlap->similarity}});
     session.out.json(json);
@@ -118,6 +174,8 @@ bool diff(Session &session, const DiffOptions &options) {
     if (overlap)
       session.out.line(text("Overlap: {0} of the samples; similarity of their shares: {1}",
                             percent(overlap->samples), percent(overlap->similarity)));
+    if (instructions)
+      print(*instructions, session.out);
     print(*comparison, lines, session);
   }
   // A rebuild since the base is what a comparison is for.
@@ -131,7 +189,10 @@ bool diff(Session &session, const DiffOptions &options) {
       !options.failAbove || passesByShare(*comparison, *options.failAbove, session.out);
   const bool hasTimes =
       !options.failSlower || passesByTime(*comparison, *options.failSlower, session.out);
-  return hasShares && hasTimes;
+  const bool hasInstructions =
+      !options.failInstructions ||
+      passesByInstructions(instructions, *options.failInstructions, session);
+  return hasShares && hasTimes && hasInstructions;
 }
 
 } // namespace heatlens

@@ -80,6 +80,26 @@ Selection select(Session &session, const PortsOptions &wanted) {
   return {ports, {copies.front()}};
 }
 
+/// A scalar loop that is bound by the core is worth a short compile, to learn why it is scalar.
+bool wantsRemarks(Session &session, const FilePorts::Copy &copy, const InstructionTable &table) {
+  constexpr uint64_t largestSource = 200'000;
+  const auto isScalar = [](const LoopModel &loop) {
+    return loop.measured && loop.measured->cause == LoopMeasurement::Cause::Core &&
+           !loop.measured->hasVectorCode;
+  };
+  if (llvm::none_of(table.loops, isScalar) || copy.unit->compiled ||
+      !llvm::StringRef(copy.unit->code.producer).contains("clang"))
+    return false;
+  const std::string source = session.inputs().paths().localPathOf(copy.unit->paths.front());
+  if (!isCSource(source) || FileStamp::of(source).size > largestSource)
+    return false;
+  try {
+    return session.snapshot().sources->code().compile(source, session.progress) != nullptr;
+  } catch (const Error &) {
+    return false;
+  }
+}
+
 void addSpills(Session &session, const FileCode &file, const FilePorts::Copy &copy,
                InstructionTable &table) {
   if (copy.unit->compiled || copy.unit->paths.empty() || !file.snapshot.sources)
@@ -100,6 +120,26 @@ std::pair<std::string, uint32_t> PortsOptions::fileAndLine() const {
   return {isAssembly(subject) ? subject : assembly, 0};
 }
 
+std::vector<Instruction> hotInstructions(Session &session, const PortsOptions &options,
+                                         std::string &triple) {
+  const Selection selection = select(session, options);
+  std::vector<Instruction> hot;
+  for (const auto &[unit, function] : selection.copies) {
+    triple = unit->code.triple;
+    const TablePointer table = selection.ports->tableOf({unit, function}, "", session.progress);
+    const std::vector<Instruction> all = disassemble(unit->code, *function, {}, false);
+    if (table->loops.empty())
+      llvm::append_range(hot, all);
+    for (const LoopModel &loop : table->loops)
+      if (loop.weight >= table->loops.front().weight / 10)
+        for (const uint32_t at : loop.instructions)
+          hot.push_back(all[at]);
+  }
+  for (Instruction &instruction : hot)
+    instruction.row = nullptr;
+  return hot;
+}
+
 void showPorts(Session &session, const PortsOptions &options) {
   const Selection selection = select(session, options);
   std::vector<TablePointer> tables;
@@ -110,7 +150,7 @@ void showPorts(Session &session, const PortsOptions &options) {
     tables.push_back(table);
     if (!options.compareWith.empty())
       compared.push_back(selection.ports->tableOf(copy, options.compareWith, session.progress));
-    if (options.labelsSpills)
+    if (options.labelsSpills || wantsRemarks(session, copy, *table))
       addSpills(session, *selection.ports->code, copy, *table);
     if (!session.wantsJson)
       session.out.page(pageOf(*table, compared.empty() ? nullptr : compared.back().get(),
@@ -123,6 +163,8 @@ void showPorts(Session &session, const PortsOptions &options) {
       if (!compared.empty())
         json.attributeObject("comparison", [&] { putFlatTables(compared, json); });
     }));
+  if (const IndexPointer &index = selection.ports->code->snapshot.index)
+    session.out.warn(index->recording().counted.problems);
 }
 
 } // namespace heatlens

@@ -1,8 +1,11 @@
 #include "cli/commands.h"
 
+#include "indexer/measurements/clock_rate.h"
 #include "indexer/recording/perf/perf_data.h"
 #include "providers/hotness/hottest.h"
+#include "providers/ports/hot_loops.h"
 #include "providers/present/json.h"
+#include "providers/present/loop_verdicts.h"
 #include "providers/project/recording_notes.h"
 #include "runner/recording_file.h"
 #include <fstream>
@@ -26,7 +29,7 @@ void checkFlags(Session &session) {
 void summarize(Session &session, const RecordOptions &options, const std::string &previous,
                const Ending &ending) {
   const ProfileInfo &info = session.index().info();
-  const std::vector<Problem> &problems = session.snapshot().sources->problems();
+  const std::vector<Problem> &problems = session.snapshotWithSources().sources->problems();
   if (session.wantsJson) {
     session.out.json({{"output", session.profile().path},
                       {"previous", previous.empty() ? Json() : Json(previous)},
@@ -46,6 +49,8 @@ void summarize(Session &session, const RecordOptions &options, const std::string
       session.out.line();
       top(session, {.limit = 5, .listsLines = true, .warns = false});
     }
+    session.out.page(pageOf(hotLoops(session.snapshotWithSources(), 10, session.progress),
+                            session.currentFolder()));
     if (!previous.empty())
       session.out.line(text("To see what changed: heatlens diff --profile {0}", options.output));
   }
@@ -91,7 +96,10 @@ void record(Session &session, const RecordOptions &given) {
                      text("recording process {0} until it ends, or until Ctrl+C", request.process));
 
   std::optional<Interruptions> interruptions(std::in_place);
+  const size_t bursts = options.counts ? 150 : 0;
+  std::vector<double> clockRates = sampleClockRate(bursts);
   const Ending ending = recorder.record(file.partialPath());
+  llvm::append_range(clockRates, sampleClockRate(bursts));
   noteEnding(ending);
   if (FileStamp::of(file.partialPath()).size == 0)
     fail("{0}: perf recorded nothing, and {1}", options.output, ending.description());
@@ -116,6 +124,8 @@ void record(Session &session, const RecordOptions &given) {
   } catch (const Error &error) {
     fail("{0} is recorded, and cannot be read now: {1}", options.output, error.what());
   }
+  if (options.counts)
+    addCounts(session, options, ending, std::move(clockRates));
   summarize(session, options, previous, ending);
 }
 

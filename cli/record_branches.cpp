@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "indexer/open/traced_profile.h"
 #include "indexer/recording/perf/perf_data.h"
+#include "runner/quiet_run.h"
 #include "runner/recording_file.h"
 #include "runner/trace/branch_tracer.h"
 
@@ -22,14 +23,6 @@ Ending recordWithHardware(const PerfRecorder &recorder, const std::string &path,
   BuildFinder builds(path, "", set.recording.modules, progress);
   perf::readPerfData(InputFile(path), {}, builds, set, progress, nullptr);
   return ending;
-}
-
-std::string forShell(llvm::StringRef word) {
-  const auto isPlain = [](char letter) {
-    return llvm::isAlnum(letter) || llvm::StringRef("/._-+").contains(letter);
-  };
-  return llvm::all_of(word, isPlain) ? word.str()
-                                     : "'" + llvm::join(llvm::split(word, '\''), "'\\''") + "'";
 }
 
 /// Empty for a compiler that cannot read the profile.

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "providers/ports/hot_loops.h"
 #include "providers/present/report_page.h"
 
 namespace heatlens {
@@ -19,7 +20,8 @@ void report(Session &session, const ReportOptions &options) {
   if (comparison && comparison->isOtherProgram && !isBaseGiven)
     comparison.reset();
   saveFile(options.output,
-           reportPage(overviewOf(snapshot, comparison.get(), options.limit, session.progress)));
+           reportPage(overviewOf(snapshot, comparison.get(), options.limit, session.progress),
+                      hotLoops(snapshot, options.limit, session.progress)));
   if (session.wantsJson && !OutputFile::isStandardOutput(options.output))
     session.out.json({{"output", options.output}});
 }

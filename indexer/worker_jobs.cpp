@@ -8,6 +8,7 @@
 #include "indexer/codegen/compile_jobs.h"
 #include "indexer/jobs/worker.h"
 #include "indexer/measurements/exegesis.h"
+#include "indexer/measurements/time_instructions.h"
 #include "indexer/profile/llvm_reader.h"
 #include "indexer/recording/symbolizer.h"
 #include "indexer/source/map_source.h"
@@ -30,7 +31,7 @@ void runWorker() {
   serveJobs(runOneOf<CountBranches, KeepDescribed, debuginfod::Download, GenerateCode, ListCode,
                      ListDefinitions, ListFiles, ListSymbols, MakeBitcode, MapSource, MapUnit,
                      ParseAssembly, PrintProfile, ReadAhead, ReadMeasurements, ReadUnwindTable,
-                     Symbolize>);
+                     Symbolize, TimeInstructions>);
 }
 
 } // namespace heatlens

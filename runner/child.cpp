@@ -103,6 +103,16 @@ Child::Child(const std::string &program, std::vector<std::string> words, const S
   for (std::string &word : words)
     arguments.push_back(word.data());
   arguments.push_back(nullptr);
+  std::vector<std::string> variables = setup.variables;
+  std::vector<char *> environment;
+  for (std::string &variable : variables)
+    environment.push_back(variable.data());
+  for (char **own = environ; *own; ++own)
+    if (llvm::none_of(variables, [&](llvm::StringRef variable) {
+          return variable.split('=').first == llvm::StringRef(*own).split('=').first;
+        }))
+      environment.push_back(*own);
+  environment.push_back(nullptr);
   cpu_set_t cores;
   CPU_ZERO(&cores);
   CPU_SET(setup.core.value_or(0), &cores);
@@ -129,7 +139,7 @@ Child::Child(const std::string &program, std::vector<std::string> words, const S
   for (const auto [standard, file] : llvm::enumerate(setup.files))
     if (file >= 0)
       ::dup2(file, int(standard));
-  ::execv(program.c_str(), arguments.data());
+  ::execve(program.c_str(), arguments.data(), environment.data());
   constexpr int cannotExecute = 126;
   ::_exit(cannotExecute);
 }

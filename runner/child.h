@@ -58,6 +58,8 @@ public:
     std::array<int, 3> files = {-1, -1, -1};
     /// The only core that it may use.
     std::optional<unsigned> core;
+    /// "NAME=VALUE", in place of what heatlens has.
+    std::vector<std::string> variables;
   };
 
   /// `program` is a path, and `words` start with its name.

@@ -11,7 +11,7 @@
 #include <llvm/Support/MD5.h>
 
 #include "indexer/support/error.h"
-#include <fcntl.h>
+#include "runner/quiet_run.h"
 #include <sched.h>
 #include <unistd.h>
 
@@ -34,26 +34,15 @@ unsigned lastCore() {
 }
 
 /// One run of one program.
-struct Run {
+struct Run : QuietRun {
   Run(const std::string &program, const RaceRequest &request, std::optional<unsigned> core)
-      // Each run reads a file that is standard input from its start.
-      : input(::open(llvm::sys::fs::is_regular_file("/dev/stdin") ? "/dev/stdin" : "/dev/null",
-                     O_RDONLY | O_CLOEXEC)) {
+      : QuietRun(findProgram(program), wordsFor(program, request), {.core = core}) {}
+
+  static std::vector<std::string> wordsFor(const std::string &program, const RaceRequest &request) {
     std::vector<std::string> words = {program};
     llvm::append_range(words, request.arguments);
-    start = Clock::now();
-    child.emplace(findProgram(program), words,
-                  Child::Setup{{input, output.descriptor(), errors.descriptor()}, core});
+    return words;
   }
-  Run(const Run &) = delete;
-  Run &operator=(const Run &) = delete;
-  ~Run() { ::close(input); }
-
-  const int input;
-  OutputFile output = OutputFile::scratch();
-  OutputFile errors = OutputFile::scratch();
-  Clock::time_point start;
-  std::optional<Child> child;
 };
 
 class Race {
@@ -150,7 +139,7 @@ private:
            hasChanged && result_.mode == RaceMode::Together
                ? " when both ran at once, and not alone; try --mode turns"
                : "",
-           llvm::StringRef(InputFile(run.errors.temporaryPath()).readUpTo(0, 1000)).trim());
+           run.lastErrors());
     const auto hash = llvm::sys::fs::md5_contents(run.output.temporaryPath());
     if (!hash)
       fail("{0}: cannot read its output: {1}", request_.programs[side], hash.getError().message());

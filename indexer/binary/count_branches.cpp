@@ -72,7 +72,7 @@ public:
     for (const auto &[address, function] : sampled_)
       if (done.insert(function.front().address).second)
         countFunction(SymbolTable::best(function, ""));
-    for (const BranchCounts::Entry &jump : counts.jumps)
+    for (const CountedSpan &jump : counts.jumps)
       countCall(jump);
   }
 
@@ -145,7 +145,7 @@ private:
     }
   }
 
-  void countCall(const BranchCounts::Entry &jump) {
+  void countCall(const CountedSpan &jump) {
     const auto callee = debug_.symbols.startingAt(jump.to);
     if (callee.empty() || callee.front().name.contains(".cold"))
       return;

@@ -2,22 +2,17 @@
 
 #include "indexer/binary/build_jobs.h"
 
+#include "indexer/profile/exact_counts.h"
 #include <vector>
 
 namespace heatlens {
 
 /// What the branch records of a program add up to, by the addresses that the linker gave.
 struct BranchCounts {
-  struct Entry {
-    uint64_t from = 0;
-    uint64_t to = 0;
-    uint64_t count = 0;
-  };
-
   /// Code that ran straight on, with the instruction at `to`.
-  std::vector<Entry> runs;
+  std::vector<CountedSpan> runs;
   /// `from` is 0 for a jump from outside.
-  std::vector<Entry> jumps;
+  std::vector<CountedSpan> jumps;
 };
 
 /// Gives a sample profile as text. As in llvm-profgen's, a line has the count of its hottest

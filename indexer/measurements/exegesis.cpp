@@ -6,6 +6,7 @@
 #include <llvm/Support/YAMLTraits.h>
 
 #include <cmath>
+#include <llvm/ObjectYAML/YAML.h>
 
 namespace heatlens {
 namespace {
@@ -35,6 +36,8 @@ template <> struct MappingTraits<heatlens::Key> {
   static void mapping(IO &io, heatlens::Key &key) {
     io.mapRequired("instructions", key.measurement.instructions);
     io.mapOptional("config", key.measurement.config);
+    if (std::vector<std::string> noValues; io.outputting())
+      io.mapRequired("register_initial_values", noValues);
   }
 };
 
@@ -47,6 +50,13 @@ template <> struct MappingTraits<heatlens::Measurement> {
     io.mapRequired("llvm_triple", measurement.triple);
     io.mapRequired("measurements", measurement.values);
     io.mapOptional("error", measurement.error);
+    io.mapOptional("info", measurement.info);
+    // llvm-exegesis insists on these.
+    if (unsigned repeats = 1; io.outputting()) {
+      BinaryRef noSnippet;
+      io.mapRequired("min_instructions", repeats);
+      io.mapRequired("assembled_snippet", noSnippet);
+    }
     if (!io.error() &&
         !is_contained({"latency", "uops", "inverse_throughput"}, StringRef(measurement.mode)))
       io.setError("the mode is not latency, uops or inverse_throughput");
@@ -58,6 +68,14 @@ template <> struct MappingTraits<heatlens::Measurement> {
 } // namespace llvm::yaml
 
 namespace heatlens {
+
+std::string yamlOf(std::vector<Measurement> measurements) {
+  std::string yaml;
+  llvm::raw_string_ostream stream(yaml);
+  llvm::yaml::Output output(stream, nullptr, /*WrapColumn=*/200);
+  output << measurements;
+  return yaml;
+}
 
 std::vector<Measurement> ReadMeasurements::run(JobTrace &) const {
   const std::string content = readFile(path);

@@ -22,7 +22,14 @@ struct Measurement {
   std::string config;
   std::vector<MeasuredValue> values;
   std::string error;
+  std::string info;
 };
+
+/// The `info` of what `heatlens measure` writes.
+constexpr llvm::StringLiteral timedByClock = "Timed by heatlens against a chain of known latency";
+
+/// As llvm-exegesis writes and reads it.
+std::string yamlOf(std::vector<Measurement> measurements);
 
 /// A job, since the YAML parser recurses as deep as the file nests.
 struct ReadMeasurements {

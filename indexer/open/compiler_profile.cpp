@@ -5,6 +5,7 @@
 #include "indexer/profile/names.h"
 #include "indexer/recording/stacks.h"
 
+#include "indexer/open/traced_profile.h"
 #include <llvm/ADT/StringSet.h>
 
 namespace heatlens {
@@ -118,8 +119,13 @@ std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat
                                          const std::string &path, const Progress &progress) {
   if (!index.info().isRecording())
     return saveProfile(index, format, path, progress);
-  std::vector<std::string> losses =
-      saveProfile(*profileOfRecording(index, progress), format, path, progress);
+  const TracedProfile exact = profileOfCounts(index, progress);
+  std::vector<std::string> losses = saveProfile(
+      exact.index ? *exact.index : *profileOfRecording(index, progress), format, path, progress);
+  for (const Problem &problem : exact.problems)
+    losses.push_back(problem.message);
+  if (exact.index)
+    return losses;
   losses.push_back(text("the counts stand for samples of {0}, and a compiler will take them for "
                         "executions. Code without source is left out. 'heatlens record --branches' "
                         "makes a profile that gains more",

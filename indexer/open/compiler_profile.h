@@ -11,7 +11,8 @@ namespace heatlens {
 IndexPointer withoutRepeats(const ProfileIndex &index, const Progress &progress);
 
 /// Writes a sample profile as it is. Of a recording, it writes what a compiler can use: the code
-/// that has source, with counts of the size of execution counts. Returns what was lost.
+/// that has source, with its exact counts, or else samples of the size of those. Returns what was
+/// lost.
 std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat format,
                                          const std::string &path, const Progress &progress);
 

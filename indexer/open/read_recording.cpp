@@ -1,8 +1,10 @@
 #include "indexer/open/read_recording.h"
 
+#include "indexer/counting/counts_trailer.h"
 #include "indexer/profile/foreign_formats.h"
 #include "indexer/profile/readers.h"
 #include "indexer/recording/branch_profile.h"
+#include "indexer/recording/callgrind.h"
 #include "indexer/recording/folded_stacks.h"
 #include "indexer/recording/modules.h"
 #include "indexer/recording/perf/format.h"
@@ -19,7 +21,7 @@ InputFile openProfileFile(const std::string &path) {
 }
 
 bool looksLikeRecording(llvm::StringRef start) {
-  if (start.starts_with(perf::magic) || looksLikePprof(start))
+  if (start.starts_with(perf::magic) || looksLikePprof(start) || looksLikeCallgrind(start))
     return !looksLikeProfile(start);
   return !looksLikeProfile(start) && !foreignFormatOf(start) &&
          (looksLikePerfScript(start) || looksLikeFoldedStacks(start));
@@ -33,6 +35,11 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   EarlyReaders readers(progress);
   ProfileFormat format = ProfileFormat::Perf;
   if (start.starts_with(perf::magic)) {
+    set.recording.counted = readAppendedCounts(file);
+    llvm::append_range(set.recording.problems, set.recording.counted.problems);
+    // The counts are of all that ran.
+    if (!(options.process + options.thread).empty())
+      set.recording.counted = {};
     perf::readPerfData(file, options, builds, set, progress, [&] {
       if (set.branchStacks.empty())
         readers.start(set, builds);
@@ -40,6 +47,9 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   } else if (looksLikePprof(start)) {
     format = ProfileFormat::Pprof;
     readPprof(file, options, set);
+  } else if (looksLikeCallgrind(start)) {
+    format = ProfileFormat::Callgrind;
+    readCallgrind(file, options, set, progress);
   } else if (!looksLikePerfScript(start)) {
     format = ProfileFormat::Folded;
     readFoldedStacks(file, options, set, progress);

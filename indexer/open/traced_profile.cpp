@@ -6,6 +6,7 @@
 #include "indexer/recording/branch_profile.h"
 #include "indexer/recording/build_finder.h"
 
+#include "indexer/binary/debug_files.h"
 #include "indexer/open/compiler_profile.h"
 #include <llvm/ADT/Sequence.h>
 
@@ -40,12 +41,12 @@ bool lacksDiscriminators(const ProfileIndex &index) {
 
 class Counter {
 public:
-  Counter(const std::string &name, const StackSet &set, const Progress &progress)
-      : name_(name), set_(set), progress_(progress),
-        builds_(name, "", set.recording.modules, progress) {}
+  Counter(const std::string &name, const std::vector<RecordedModule> &modules,
+          const Progress &progress)
+      : modules_(modules), progress_(progress), builds_(name, "", modules, progress) {}
 
-  void add(uint32_t module) {
-    const std::string &path = set_.recording.modules[module].path;
+  void add(uint32_t module, llvm::function_ref<void(const Build &, OutputFile &)> count) {
+    const std::string &path = modules_[module].path;
     const Build build = builds_.find(module);
     if (build.program.empty())
       return warn(path + " is gone or has been rebuilt, so it has no counts.",
@@ -54,7 +55,7 @@ public:
       return warn(path + " has no debug information, so it has no counts.",
                   "Build it with -g -fdebug-info-for-profiling.");
     OutputFile counts = cache::scratchFile();
-    countBranches(name_, set_, module, build, counts, progress_);
+    count(build, counts);
     if (FileStamp::of(counts.temporaryPath()).size == 0)
       return;
     // Two programs each have a `main`, and one name can only have the counts of one.
@@ -82,25 +83,46 @@ public:
   TracedProfile result;
 
 private:
-  const std::string &name_;
-  const StackSet &set_;
+  const std::vector<RecordedModule> &modules_;
   const Progress &progress_;
   BuildFinder builds_;
 };
 
 } // namespace
 
+TracedProfile profileOfCounts(const ProfileIndex &index, const Progress &progress) {
+  const Recording &recording = index.recording();
+  std::vector<RecordedModule> modules;
+  for (const CountedModule &counted : recording.counted.modules) {
+    const auto sampled = llvm::find_if(recording.modules, [&](const RecordedModule &module) {
+      return !module.buildId.empty() && isSameBuildId(module.buildId, counted.buildId);
+    });
+    // It has the path that was given with --binary.
+    modules.push_back(sampled != recording.modules.end()
+                          ? *sampled
+                          : RecordedModule{counted.path, counted.buildId});
+  }
+  Counter counter(index.file().name(), modules, progress);
+  for (uint32_t module = 0; module < modules.size(); ++module)
+    counter.add(module, [&](const Build &build, OutputFile &counts) {
+      countExactly(recording.counted.modules[module], build, counts, progress);
+    });
+  return std::move(counter.result);
+}
+
 TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
                                 const Progress &progress) {
   const std::vector<uint64_t> ends = branchEndsByModule(set);
   auto modules = llvm::to_vector(llvm::seq<uint32_t>(ends.size()));
   std::ranges::stable_sort(modules, std::greater(), [&](uint32_t module) { return ends[module]; });
-  Counter counter(name, set, progress);
+  Counter counter(name, set.recording.modules, progress);
   for (const uint32_t module : modules)
     if (const llvm::StringRef path = set.recording.modules[module].path;
         ends[module] > 0 && path.starts_with("/") &&
         (!isSystemFile(path) || path.starts_with("/usr/local/") || path.starts_with("/usr/src/")))
-      counter.add(module);
+      counter.add(module, [&](const Build &build, OutputFile &counts) {
+        countBranches(name, set, module, build, counts, progress);
+      });
 
   TracedProfile &result = counter.result;
   if (!result.index && !result.problems.empty())

@@ -22,4 +22,7 @@ struct TracedProfile {
 TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
                                 const Progress &progress);
 
+/// From a recording's exact counts. The index is null if none of its binaries is here.
+TracedProfile profileOfCounts(const ProfileIndex &index, const Progress &progress);
+
 } // namespace heatlens

@@ -36,12 +36,7 @@ const std::vector<Format> &formats() {
        {},
        "this is a heap profile or a contention profile in the old text of gperftools or Go; "
        "convert it with 'pprof -proto PROGRAM FILE'"},
-      {{"# callgrind format"},
-       {"\ncreator: callgrind", "\nevents: Ir"},
-       "this is the output of Valgrind's Callgrind or Cachegrind; view it with KCachegrind"},
-      {{"desc: "},
-       {},
-       "this is the output of Valgrind's Massif or Cachegrind; view it with their tools"},
+      {{"desc: "}, {}, "this is the output of Valgrind's Massif; view it with ms_print"},
       {{"gmon"}, {}, "this is gprof data (-pg); view it with gprof, or use 'heatlens record'"},
       {{"PERFFILE", "2ELIFREP"},
        {},

@@ -7,6 +7,8 @@ namespace heatlens {
 std::string ProfileInfo::description() const {
   if (format == ProfileFormat::Folded)
     return "folded stacks";
+  if (format == ProfileFormat::Callgrind)
+    return "Callgrind counts of " + event;
   if (isRecording())
     return text("{0} recording of {1}", format == ProfileFormat::Pprof ? "pprof" : "perf", event);
   std::string result = format == ProfileFormat::ExtBinary   ? text("ExtBinary {0}", version)
@@ -58,6 +60,9 @@ std::string meaningOfCounts(const ProfileInfo &info) {
     return "counts estimate executions, not time";
   if (info.format == ProfileFormat::Folded)
     return "counts are the file's own weights, not executions";
+  if (info.format == ProfileFormat::Callgrind)
+    return info.event == "Ir" ? "counts are executed instructions, not time"
+                              : text("counts are Valgrind's {0}, not time", printable(info.event));
   return text(info.has(ProfileInfo::Time)    ? "counts are time in nanoseconds, sampled by {0}"
               : info.has(ProfileInfo::Bytes) ? "counts are bytes of {0}"
                                              : "counts are sampled {0}, not executions",

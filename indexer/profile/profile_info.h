@@ -15,7 +15,8 @@ enum class ProfileFormat : uint32_t {
   Gcc = 4,
   Perf = 5,
   Pprof = 6,
-  Folded = 7
+  Folded = 7,
+  Callgrind = 8
 };
 
 /// What holds for a profile as a whole.

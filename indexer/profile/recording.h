@@ -2,6 +2,7 @@
 
 #include "indexer/support/error.h"
 
+#include "indexer/profile/exact_counts.h"
 #include <string>
 #include <vector>
 
@@ -52,6 +53,23 @@ struct RecordedThread {
   uint64_t weight = 0;
 };
 
+/// The general registers of x86-64 at a sample, by their encoding.
+struct RegisterSample {
+  uint64_t offset = 0; ///< From the start of the symbol.
+  std::vector<uint64_t> values;
+};
+
+/// What tells why a function's loops are slow.
+struct SymbolEvidence {
+  std::string name;
+  uint32_t module = 0;
+  uint64_t size = 0;
+  /// The weight under each instruction: in what it calls, or in the kernel after its fault. Under
+  /// recursion, only the function's innermost frame has it.
+  std::vector<InstructionWeight> under;
+  std::vector<RegisterSample> registers;
+};
+
 struct Recording {
   std::vector<std::string> events;
   std::vector<RecordedModule> modules;
@@ -81,6 +99,10 @@ struct Recording {
   /// Empty if it is not known.
   std::vector<std::string> command;
   uint64_t wallNanoseconds = 0;
+  /// Of one run.
+  ExactCounts counted;
+  /// Only with those.
+  std::vector<SymbolEvidence> evidence;
 };
 
 /// How to read a recording. Empty strings choose everything, or the first event.

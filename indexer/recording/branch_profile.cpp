@@ -44,6 +44,14 @@ private:
   std::vector<uint64_t> addresses_;
 };
 
+/// Only LLVM knows how its probes and discriminators are to be counted.
+bool suitsProfgen(const BinaryFile &program, const Build &build) {
+  const llvm::StringRef compilers = program.section(".comment");
+  return program.hasCode() && !build.debug.empty() &&
+         (compilers.contains("clang version") || compilers.contains("rustc version")) &&
+         llvm::sys::findProgramByName(profgen);
+}
+
 void countWithProfgen(const StackSet &set, const LinkedAddresses &all, const Build &build,
                       OutputFile &profile, const Progress &progress) {
   // It drops a context that has a frame without debug information, as each has in a static program.
@@ -117,12 +125,6 @@ void countBranches(const std::string &recording, const StackSet &set, uint32_t m
                    const Build &build, OutputFile &profile, const Progress &progress) {
   const BinaryFile program(build.program);
   const LinkedAddresses linked(set, module, program.codeLayout());
-  const llvm::StringRef compilers = program.section(".comment");
-  // Only LLVM knows how its probes and discriminators are to be counted.
-  const bool suitsProfgen =
-      program.hasCode() && !build.debug.empty() &&
-      (compilers.contains("clang version") || compilers.contains("rustc version")) &&
-      llvm::sys::findProgramByName(profgen);
   const auto isEmpty = [&] { return FileStamp::of(profile.temporaryPath()).size == 0; };
   const auto count = [&](const auto &counter, const char *name) {
     try {
@@ -133,11 +135,37 @@ void countBranches(const std::string &recording, const StackSet &set, uint32_t m
            recording, name, error.what());
     }
   };
-  if (suitsProfgen)
+  if (suitsProfgen(program, build))
     count(countWithProfgen, "llvm-profgen");
   // llvm-profgen leaves out all code without debug information.
   if (isEmpty())
     count(countOurselves, "heatlens");
+}
+
+void countExactly(const CountedModule &module, const Build &build, OutputFile &profile,
+                  const Progress &progress) {
+  BranchCounts counts;
+  for (const CountedFunction &function : module.functions) {
+    llvm::append_range(counts.runs, function.runs);
+    llvm::copy_if(function.jumps, std::back_inserter(counts.jumps),
+                  [](const CountedSpan &jump) { return jump.to != 0; });
+  }
+  if (!suitsProfgen(BinaryFile(build.program), build))
+    return profile.append(runJob(CountBranches{build, std::move(counts)}, progress));
+
+  std::string lines;
+  for (const auto &[spans, arrow] : {std::pair(&counts.runs, "-"), {&counts.jumps, "->"}}) {
+    lines += text("{0}\n", spans->size());
+    for (const auto &[from, to, count] : *spans)
+      lines += text("{0:x-}{1}{2:x-}:{3}\n", std::max<uint64_t>(1, from), arrow, to, count);
+  }
+  OutputFile input = cache::scratchFile();
+  input.append(lines);
+  // By default it takes addresses for offsets, and is silently wrong.
+  runProgram({profgen.str(), "--unsymbolized-profile=" + input.temporaryPath(), "--use-offset=0",
+              "--binary=" + build.program, "--debug-binary=" + build.debug,
+              "--output=" + profile.temporaryPath(), "--format=text"},
+             progress);
 }
 
 bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &set,

@@ -19,4 +19,8 @@ std::vector<uint64_t> branchEndsByModule(const StackSet &set);
 void countBranches(const std::string &recording, const StackSet &set, uint32_t module,
                    const Build &build, OutputFile &profile, const Progress &progress);
 
+/// The same from exact counts.
+void countExactly(const CountedModule &module, const Build &build, OutputFile &profile,
+                  const Progress &progress);
+
 } // namespace heatlens

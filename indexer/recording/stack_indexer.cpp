@@ -4,6 +4,7 @@
 #include "indexer/profile/names.h"
 #include "indexer/recording/recursion.h"
 
+#include "indexer/recording/symbol_evidence.h"
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ProfileData/SampleProf.h>
 #include <llvm/Support/Path.h>
@@ -46,6 +47,8 @@ public:
     addSpending();
     addThreads();
     addSymbols();
+    if (recording_.counted.measuresCycles())
+      recording_.evidence = evidenceOf(set_);
     explainStacks();
     recording_.sites = table_.takeSites();
   }

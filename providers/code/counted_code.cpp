@@ -1,5 +1,6 @@
 #include "providers/code/counted_code.h"
 
+#include "indexer/binary/debug_files.h"
 #include "indexer/profile/names.h"
 #include "providers/code/flow_fitting.h"
 #include "providers/code/row_counts.h"
@@ -68,34 +69,105 @@ private:
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, uint32_t> owners_;
 };
 
-const RecordedSymbol *recordedSymbol(const FileCode &file, const LoadedCode &unit,
-                                     const FunctionCode &function) {
+/// A RecordedSymbol or a SymbolEvidence. Null unless the recording is of this very code.
+template <typename Symbol>
+const Symbol *symbolIn(const std::vector<Symbol> &symbols, const LoadedCode &unit,
+                       const FunctionCode &function) {
   const auto isThis = [&](llvm::StringRef name) { return stemOf(name) == stemOf(function.name); };
-  for (const RecordedSymbol &symbol : file.snapshot.index->recording().symbols)
+  for (const Symbol &symbol : symbols)
     if (symbol.size == function.bytes.size() && llvm::any_of(foldedNames(symbol.name), isThis) &&
         (unit.binary.empty() || unit.module == symbol.module))
       return &symbol;
   return nullptr;
 }
 
+bool hasRecordedCode(const FileCode &file) {
+  return file.snapshot.index && file.snapshot.index->info().isRecording() && !file.isEdited &&
+         file.snapshot.pin.steps.empty();
+}
+
+const CountedFunction *countedFunction(const FileCode &file, const LoadedCode &unit,
+                                       const FunctionCode &function) {
+  if (!hasRecordedCode(file))
+    return nullptr;
+  const Recording &recording = file.snapshot.index->recording();
+  const RecordedModule *own = unit.module == none ? nullptr : &recording.modules[unit.module];
+  for (const CountedModule &module : recording.counted.modules)
+    if (!own || own->path == module.path || isSameBuildId(own->buildId, module.buildId))
+      for (const CountedFunction &counted : module.functions)
+        if (counted.size == function.bytes.size() &&
+            (own ? counted.address == function.address
+                 : stemOf(counted.name) == stemOf(function.name)))
+          return &counted;
+  return nullptr;
+}
+
+std::vector<FlowGraph::Jump> jumpsOf(const CountedCode &code) {
+  std::vector<FlowGraph::Jump> jumps;
+  if (const CountedFunction *counted = code.counted)
+    for (const auto &[from, to, count] : counted->jumps)
+      if (from - counted->address < counted->size && to - counted->address < counted->size)
+        jumps.push_back({code.instructionAt(from - counted->address),
+                         code.instructionAt(to - counted->address), count});
+  std::ranges::sort(jumps, {}, &FlowGraph::Jump::from);
+  return jumps;
+}
+
+std::vector<uint64_t> executionsOfBlocks(const CountedCode &code) {
+  std::vector<uint64_t> executions;
+  for (const FlowGraph::Block &block : code.graph.blocks) {
+    uint32_t first = block.begin;
+    while (first + 1 < block.end && code.instructions[first].isPadding)
+      ++first;
+    const uint64_t address =
+        code.instructions[first].address - code.instructions[0].address + code.counted->address;
+    const auto run = std::ranges::lower_bound(code.counted->runs, address, {}, &CountedSpan::to);
+    executions.push_back(run != code.counted->runs.end() && run->from <= address ? run->count : 0);
+  }
+  return executions;
+}
+
 } // namespace
+
+uint32_t CountedCode::instructionAt(uint64_t offset) const {
+  return std::ranges::upper_bound(instructions, instructions.front().address + offset, {},
+                                  &Instruction::address) -
+         instructions.begin() - 1;
+}
+
+uint64_t CountedCode::edgeCount(uint32_t from, uint32_t to) const {
+  const uint32_t last = graph.blocks[from].end - 1;
+  const Instruction::Flow flow = instructions[last].flow;
+  if (flow != Instruction::Flow::Branch && flow != Instruction::Flow::IndirectJump)
+    return executions[from];
+  uint64_t taken = 0;
+  for (const FlowGraph::Jump &jump :
+       std::ranges::equal_range(jumps, last, {}, &FlowGraph::Jump::from))
+    taken += flow == Instruction::Flow::Branch || graph.blockOf[jump.to] == to ? jump.count : 0;
+  return flow == Instruction::Flow::Branch && to == from + 1
+             ? executions[from] - std::min(taken, executions[from])
+             : taken;
+}
 
 CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
                          bool isIntel, const Progress &progress)
-    : instructions(disassemble(unit.code, function, *unit.symbols, isIntel)), graph(instructions),
-      blockCounts(graph.blocks.size()) {
+    : instructions(disassemble(unit.code, function, *unit.symbols, isIntel)),
+      counted(countedFunction(file, unit, function)), jumps(jumpsOf(*this)),
+      graph(instructions, jumps), blockCounts(graph.blocks.size()) {
+  if (counted) {
+    executions = executionsOfBlocks(*this);
+    evidence = symbolIn(file.snapshot.index->recording().evidence, unit, function);
+  }
   if (!mayHaveSamples(file, function))
     return;
   const bool isRecording = file.snapshot.index->info().isRecording();
-  const RecordedSymbol *symbol = isRecording && !file.isEdited && file.snapshot.pin.steps.empty()
-                                     ? recordedSymbol(file, unit, function)
-                                     : nullptr;
+  const RecordedSymbol *symbol =
+      hasRecordedCode(file) ? symbolIn(file.snapshot.index->recording().symbols, unit, function)
+                            : nullptr;
   if (symbol) {
     samples.resize(instructions.size());
     for (const auto &[offset, weight] : symbol->instructions) {
-      const size_t at = std::ranges::upper_bound(instructions, function.address + offset, {},
-                                                 &Instruction::address) -
-                        instructions.begin() - 1;
+      const uint32_t at = instructionAt(offset);
       addCount(samples[at], weight);
       addCount(blockCounts[graph.blockOf[at]], weight);
     }

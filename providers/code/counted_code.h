@@ -11,14 +11,28 @@ struct CountedCode {
               bool isIntel, const Progress &progress);
 
   std::vector<Instruction> instructions;
+  /// Null unless this very code was counted exactly.
+  const CountedFunction *counted = nullptr;
+  std::vector<FlowGraph::Jump> jumps;
   FlowGraph graph;
   /// How often each block ran, or with a recording the weight of its samples.
   std::vector<uint64_t> blockCounts;
   /// Only with a recording of this very code: the weight of each instruction's samples.
   std::vector<uint64_t> samples;
+  /// Only if it was counted: how often each block ran in one run.
+  std::vector<uint64_t> executions;
+  /// Null unless it was both counted and timed.
+  const SymbolEvidence *evidence = nullptr;
   /// The counts are those of whole lines, whichever copy of the line they were taken in.
   bool isRough = false;
 
+  /// The instruction that has this distance from the function's start.
+  uint32_t instructionAt(uint64_t offset) const;
+  /// How often a block was followed by one of its successors. Only if it was counted.
+  uint64_t edgeCount(uint32_t from, uint32_t to) const;
+  uint64_t executionsOf(uint32_t instruction) const {
+    return executions[graph.blockOf[instruction]];
+  }
   uint64_t countOf(uint32_t instruction) const { return blockCounts[graph.blockOf[instruction]]; }
 };
 

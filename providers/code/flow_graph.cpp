@@ -8,12 +8,16 @@ namespace heatlens {
 
 using Flow = Instruction::Flow;
 
-FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
+FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions, llvm::ArrayRef<Jump> taken) {
   const auto isPadding = [](const Instruction &instruction) {
     return llvm::StringRef(instruction.text).contains("nop");
   };
   std::vector<bool> starts(instructions.size() + 1);
   starts[0] = true;
+  const auto takenIndirectly = llvm::make_filter_range(
+      taken, [&](const Jump &jump) { return instructions[jump.from].flow == Flow::IndirectJump; });
+  for (const Jump &jump : takenIndirectly)
+    starts[jump.to] = true;
   for (size_t at = 0; at < instructions.size(); ++at) {
     const Instruction &instruction = instructions[at];
     if (instruction.flow != Flow::Next && instruction.flow != Flow::Call)
@@ -38,9 +42,11 @@ FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions) {
     if ((last.flow == Flow::Branch || last.flow == Flow::Jump) && last.target != none)
       connect(block, blockOf[last.target]);
     blocks[block].jumpsIndirectly = last.flow == Flow::IndirectJump;
-    if (blocks[block].jumpsIndirectly)
+    if (blocks[block].jumpsIndirectly && taken.empty())
       indirect.push_back(block);
   }
+  for (const Jump &jump : takenIndirectly)
+    connect(blockOf[jump.from], blockOf[jump.to]);
 
   // Padding that nothing reaches is no way into the block that it aligns.
   for (uint32_t block = 1; block + 1 < blocks.size(); ++block)

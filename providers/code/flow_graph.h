@@ -21,7 +21,15 @@ public:
     std::set<uint32_t> blocks;
   };
 
-  explicit FlowGraph(llvm::ArrayRef<Instruction> instructions);
+  /// A jump that was taken, by the indexes of its instructions.
+  struct Jump {
+    uint32_t from = 0;
+    uint32_t to = 0;
+    uint64_t count = 0;
+  };
+
+  /// With `taken`, an indirect jump leads where it went, and nothing is guessed.
+  explicit FlowGraph(llvm::ArrayRef<Instruction> instructions, llvm::ArrayRef<Jump> taken = {});
 
   /// Natural loops, one for each header, in the order of the code.
   std::vector<Loop> loops() const;

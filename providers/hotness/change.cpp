@@ -47,7 +47,8 @@ struct Estimate {
 
 bool measureAlike(const ProfileInfo &base, const ProfileInfo &current) {
   return (base.has(ProfileInfo::Time) && current.has(ProfileInfo::Time)) ||
-         (base.format == ProfileFormat::Perf && current.format == ProfileFormat::Perf &&
+         (base.format == current.format &&
+          (base.format == ProfileFormat::Perf || base.format == ProfileFormat::Callgrind) &&
           base.isRecording() && base.event == current.event);
 }
 
@@ -92,6 +93,13 @@ void ChangeJudge::judgeTimes(const Cost &before, const Cost &after, Extent exten
   change.hasTimes = true;
   change.baseTime = old.mean;
   change.time = now.mean;
+  if (current_.info().format == ProfileFormat::Callgrind) {
+    if (old.mean > 0 && now.mean > 0)
+      change.interval = {now.mean / old.mean, now.mean / old.mean};
+    if (std::abs(change.growth()) > smallestChange / 10 * double(base_.info().totalSamples))
+      change.trend = change.growth() > 0 ? Trend::Slower : Trend::Faster;
+    return;
+  }
   const double variance = old.variance + now.variance;
   constexpr double manyDegrees = 100;
   const double degrees =

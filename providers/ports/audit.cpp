@@ -58,7 +58,8 @@ public:
 
   void finish() {
     options_.isNaive ? clusterByKey(points_, options_.clusteringEpsilon)
-                     : clusterByDensity(points_, options_.leastPoints, options_.clusteringEpsilon);
+                     : clusterByDensity(points_, options_.leastPoints.value_or(usualLeastPoints()),
+                                        options_.clusteringEpsilon);
     llvm::MapVector<std::pair<unsigned, uint32_t>, std::vector<const Point *>> groups;
     for (const auto &[point, subject] : llvm::zip(points_, subjects_)) {
       audit_.noise += point.cluster == none;
@@ -79,6 +80,15 @@ public:
   }
 
 private:
+  size_t usualLeastPoints() const {
+    constexpr size_t usual = 3;
+    std::map<unsigned, size_t> points;
+    for (const auto &[opcode, schedulingClass] : subjects_)
+      if (++points[opcode] == usual)
+        return usual;
+    return 1;
+  }
+
   static const CpuModel &modelOf(const std::string &path, const Measurement &measurement) {
     try {
       return CpuModel::of(measurement.triple, measurement.cpu.empty() ? "?" : measurement.cpu);
@@ -142,10 +152,13 @@ private:
           {name, measured, modelled(*model_.schedule.getSchedClassDesc(schedulingClass), name)});
       expected.push_back(cluster.dimensions.back().modelled.value_or(INFINITY));
     }
-    cluster.matchesModel = areWithin(options_.inconsistencyEpsilon, centre, expected);
+    // A clock is less exact than a counter.
+    const double epsilon = std::max(options_.inconsistencyEpsilon,
+                                    first_.info == timedByClock ? 0.1 * centre.front() : 0);
+    cluster.matchesModel = areWithin(epsilon, centre, expected);
     // The verdict is by the distance over all dimensions. The largest gaps are marked until the
     // rest would pass.
-    while (!areWithin(options_.inconsistencyEpsilon, centre, expected)) {
+    while (!areWithin(epsilon, centre, expected)) {
       const size_t worst =
           *std::ranges::max_element(std::views::iota(size_t(0), centre.size()), {},
                                     [&](size_t at) { return std::abs(centre[at] - expected[at]); });

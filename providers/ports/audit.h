@@ -11,7 +11,8 @@ namespace heatlens {
 /// The defaults are llvm-exegesis's.
 struct AuditOptions {
   bool isNaive = false;
-  size_t leastPoints = 3;
+  /// Empty for 3, or for 1 where no opcode was measured that often.
+  std::optional<size_t> leastPoints;
   double clusteringEpsilon = 0.1;
   double inconsistencyEpsilon = 0.1;
   /// Reports the opcodes whose measurements disagree, in place of the others.

@@ -11,8 +11,8 @@ namespace {
 
 namespace mca = llvm::mca;
 
-/// llvm-mca's default.
-constexpr unsigned callLatency = 100;
+/// The model cannot know what is called, so it has only the call itself.
+constexpr unsigned callLatency = 1;
 
 // InstrBuilder prints a warning for its first call and its first return, and has no switch for
 // that. An explicit instantiation may name private members.

@@ -6,6 +6,7 @@
 #include "indexer/support/units.h"
 #include "providers/code/counted_code.h"
 #include "providers/ports/cpu_choice.h"
+#include "providers/ports/loop_diagnosis.h"
 #include "providers/ports/simulation.h"
 #include "providers/ports/spill_labels.h"
 
@@ -26,6 +27,7 @@ public:
     table_.resources = model_.resources;
     table_.hasCounts = llvm::any_of(code_.blockCounts, std::identity());
     table_.isTime = table_.hasCounts && file.snapshot.index->info().has(ProfileInfo::Time);
+    table_.hasExecutions = code_.counted;
   }
 
   InstructionTable make() {
@@ -58,6 +60,10 @@ private:
         row.line = isSame ? table_.rows.back().line : file_.ownLine(unit_, function_, *last);
       }
       row.count = code_.samples.empty() ? code_.countOf(at) : code_.samples[at];
+      row.executions = code_.counted ? code_.executionsOf(at) : 0;
+      if (row.executions > 0 && instruction.flow == Instruction::Flow::Branch)
+        row.taken =
+            row.executions - code_.edgeCount(code_.graph.blockOf[at], code_.graph.blockOf[at] + 1);
       if (audit_ && (code_.countOf(at) > 0 || !table_.hasCounts))
         row.measured =
             audit_->contradictions(table_.cpu.name, instruction.code.getOpcode(), schedulingClass);
@@ -94,47 +100,36 @@ private:
     return known->second;
   }
 
-  void addLoops() {
-    const FlowGraph &graph = code_.graph;
-    const bool isRecording = table_.hasCounts && file_.snapshot.index->info().isRecording();
+  std::vector<double> blockWeights() const {
+    if (code_.counted)
+      return {code_.executions.begin(), code_.executions.end()};
     std::vector<double> weights;
-    for (const auto &[block, count] : llvm::zip(graph.blocks, code_.blockCounts)) {
+    for (const auto &[block, count] : llvm::zip(code_.graph.blocks, code_.blockCounts)) {
       // Where counts cannot tell two ways apart, the one with a call is mostly the slow path.
       weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) *
                         (block.hasCall ? 0.99 : 1));
     }
+    return weights;
+  }
+
+  /// Causes go by the CPU that ran the program, whichever the table is for.
+  const CpuModel &recordedModel() const {
+    const std::string &cpu = file_.snapshot.index->recording().counted.cpu;
+    return !cpu.empty() && model_.target.hasModelOf(cpu) ? CpuModel::of(unit_.code.triple, cpu)
+                                                         : model_;
+  }
+
+  void addLoops() {
     addRegions();
-    const std::vector<FlowGraph::Loop> loops = graph.loops();
-    for (const FlowGraph::Loop &loop : loops) {
-      LoopModel model = {.count = isRecording ? 0 : code_.blockCounts[loop.header]};
-      const std::vector<uint32_t> path = graph.hotPath(loop, weights);
-      for (const uint32_t block : path)
-        llvm::append_range(model.instructions,
-                           llvm::seq(graph.blocks[block].begin, graph.blocks[block].end));
-      for (const uint32_t block : loop.blocks)
-        addCount(model.count, isRecording ? code_.blockCounts[block] : 0);
-      model.weight =
-          isRecording ? model.count
-                      : llvm::SaturatingMultiply<uint64_t>(model.count, model.instructions.size());
-      if ((table_.hasCounts && model.count == 0) || path.empty() ||
-          model.instructions.size() > longestPath)
-        continue;
-      locate(loop, model);
-      model.hasCall =
-          llvm::any_of(path, [&](uint32_t block) { return graph.blocks[block].hasCall; });
-      if (model.hasCall)
-        model.caveats.emplace_back("It makes a call, which the model takes as 100 cycles whatever "
-                                   "it does, so the figure is unreliable.");
-      if (llvm::any_of(loops, [&](const FlowGraph::Loop &inner) {
-            return &inner != &loop && llvm::is_contained(path, inner.header);
-          }))
-        model.caveats.emplace_back("Its inner loops are counted as running once.");
-      if (path.size() < loop.blocks.size())
-        model.caveats.push_back(
-            text("It has branches. The {0} path is simulated: {1} of its {2} blocks.",
-                 table_.hasCounts ? "hottest" : "fall-through", path.size(), loop.blocks.size()));
-      table_.loops.push_back(std::move(model));
-    }
+    if (code_.counted || (table_.isTime && !code_.samples.empty()))
+      diagnosis_.emplace(recordedModel(), code_, *file_.snapshot.index, progress_);
+    const std::vector<FlowGraph::Loop> plain =
+        diagnosis_ ? std::vector<FlowGraph::Loop>() : code_.graph.loops();
+    const std::vector<FlowGraph::Loop> &loops = diagnosis_ ? diagnosis_->loops : plain;
+    const std::vector<double> weights = blockWeights();
+    for (const FlowGraph::Loop &loop : loops)
+      addLoop(loop, loops, weights);
+
     std::ranges::stable_sort(table_.loops, std::greater(), &LoopModel::weight);
     if (table_.loops.size() > mostLoops) {
       table_.notes.push_back(
@@ -149,6 +144,48 @@ private:
         loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.",
                                     plural(missing, "instruction")));
     });
+  }
+
+  void addLoop(const FlowGraph::Loop &loop, llvm::ArrayRef<FlowGraph::Loop> loops,
+               llvm::ArrayRef<double> weights) {
+    const FlowGraph &graph = code_.graph;
+    const bool isRecording = table_.hasCounts && file_.snapshot.index->info().isRecording();
+    LoopModel model = {.count = isRecording ? 0 : code_.blockCounts[loop.header]};
+    const std::vector<uint32_t> path = graph.hotPath(loop, weights);
+    for (const uint32_t block : path)
+      llvm::append_range(model.instructions,
+                         llvm::seq(graph.blocks[block].begin, graph.blocks[block].end));
+    for (const uint32_t block : loop.blocks)
+      addCount(model.count, isRecording ? code_.blockCounts[block] : 0);
+    if (path.empty() || model.instructions.size() > longestPath)
+      return;
+    if (code_.counted)
+      model.measured = diagnosis_->measure(loop);
+    if (code_.counted ? !model.measured : table_.hasCounts && model.count == 0)
+      return;
+    if (code_.evidence)
+      model.count = std::llround(diagnosis_->timeOf(loop));
+    else if (diagnosis_ && table_.isTime)
+      model.pileUp = diagnosis_->pileUpIn(loop, model.instructions);
+    model.weight = isRecording
+                       ? model.count
+                       : llvm::SaturatingMultiply<uint64_t>(model.count, model.instructions.size());
+    // The inner loop that takes its time comes first.
+    model.weight /= model.measured && model.measured->isInherited ? 4 : 1;
+
+    locate(loop, model);
+    model.hasCall = llvm::any_of(path, [&](uint32_t block) { return graph.blocks[block].hasCall; });
+    if (model.hasCall)
+      model.caveats.emplace_back("The model leaves out what its calls do.");
+    if (llvm::any_of(loops, [&](const FlowGraph::Loop &inner) {
+          return &inner != &loop && llvm::is_contained(path, inner.header);
+        }))
+      model.caveats.emplace_back("Its inner loops are counted as running once.");
+    if (path.size() < loop.blocks.size())
+      model.caveats.push_back(
+          text("It has branches. The {0} path is simulated: {1} of its {2} blocks.",
+               table_.hasCounts ? "hottest" : "fall-through", path.size(), loop.blocks.size()));
+    table_.loops.push_back(std::move(model));
   }
 
   void addRegions() {
@@ -208,6 +245,12 @@ private:
 
   void addNotes() {
     std::vector<std::string> &notes = table_.notes;
+    if (code_.evidence) {
+      const ExactCounts &counts = file_.snapshot.index->recording().counted;
+      notes.push_back(text("A loop's verdict is measured: its time at {0:F2} GHz, over the "
+                           "iterations that {1} counted.",
+                           counts.cyclesPerNanosecond, counts.engine));
+    }
     notes.push_back(text("Cycles and ports come from LLVM's model of {0} ({1}), not from a "
                          "measurement. It assumes that all loads hit the cache "
                          "and that all branches are predicted.",
@@ -215,9 +258,11 @@ private:
     if (const size_t missing = std::ranges::count(table_.rows, none, &InstructionTable::Row::cost))
       notes.push_back(text("The model lacks {0}.", plural(missing, "instruction")));
     if (!code_.samples.empty())
-      notes.push_back(text("For each instruction, {0}. A sample often lands just after the "
-                           "instruction that took the time.",
-                           meaningOfCounts(file_.snapshot.index->info())));
+      notes.push_back(
+          text("For each instruction, {0}.{1}", meaningOfCounts(file_.snapshot.index->info()),
+               file_.snapshot.index->info().format == ProfileFormat::Callgrind
+                   ? ""
+                   : " A sample often lands just after the instruction that took the time."));
     else if (table_.hasCounts)
       notes.push_back(text("For each block, {0}. They are worked out from its lines{1}.",
                            meaningOfCounts(file_.snapshot.index->info()),
@@ -240,6 +285,7 @@ private:
   const CpuModel &model_;
   CountedCode code_;
   const Audit *audit_;
+  std::optional<LoopDiagnosis> diagnosis_;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> sources_;
 };
 

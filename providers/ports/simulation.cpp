@@ -22,7 +22,7 @@ struct Chain {
 
 /// The longest chain of register dependencies that goes round the loop: what a CPU with endless
 /// resources would still wait for.
-Chain longestChain(const CpuModel &model, Body body) {
+Chain longestChain(const CpuModel &model, Body body, llvm::ArrayRef<Forwarding> forwardings = {}) {
   struct Write {
     double ready = 0;
     size_t step = SIZE_MAX; ///< Counted through all rounds.
@@ -56,6 +56,13 @@ Chain longestChain(const CpuModel &model, Body body) {
         }
       }
     }
+    for (const auto &[store, load, distance] : forwardings)
+      if (const size_t back = distance * body.size() + load - store;
+          load == at % body.size() && back <= at)
+        start = std::max(start, steps[at - back].end);
+    // The latency of the load that follows stands for the forwarding.
+    if (!forwardings.empty() && instruction.getMayStore())
+      step.end = start + (instruction.getMayLoad() ? std::min(7U, instruction.getLatency()) : 0);
     for (const mca::WriteState &write : instruction.getDefs()) {
       const double ready = start + (instruction.isOptimizableMove() ? 0 : write.getLatency());
       step.end = std::max(step.end, ready);
@@ -92,6 +99,18 @@ std::string busiestPorts(const CpuModel &model, llvm::ArrayRef<double> cycles) {
 }
 
 } // namespace
+
+double chainThroughMemory(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
+                          llvm::ArrayRef<uint32_t> path, llvm::ArrayRef<Forwarding> forwardings) {
+  InstructionReader reader(model);
+  std::vector<std::unique_ptr<mca::Instruction>> body;
+  for (const uint32_t at : path) {
+    reader.read(instructions[at]);
+    if (!body.emplace_back(reader.lower()))
+      return 0;
+  }
+  return longestChain(model, body, forwardings).cycles;
+}
 
 size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, LoopModel &loop,
                 const Progress &progress) {
@@ -137,6 +156,8 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
   for (const size_t step : chain.steps)
     loop.chain.push_back(indexes[step]);
   const double largest = std::max({loop.portCycles, loop.dispatchCycles, loop.chainCycles});
+  // The pipeline loses a chain at a move that it eliminates.
+  loop.cyclesPerIteration = std::max(loop.cyclesPerIteration, largest);
   if (largest == loop.portCycles)
     loop.limit = {"port", busiestPorts(model, pressure.cycles)};
   else if (largest == loop.dispatchCycles)
@@ -146,9 +167,7 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
                   "the dependency chain through " + llvm::join(chain.registers, ", ")};
   // Filling the pipeline takes a few cycles, which the first iteration pays.
   if (largest < 0.7 * (loop.cyclesPerIteration - 0.3))
-    loop.limit = loop.hasCall
-                     ? LoopModel::Limit{"call", "its calls"}
-                     : LoopModel::Limit{"mixed", "latencies and buffers, then " + loop.limit.name};
+    loop.limit = {"mixed", "latencies and buffers, then " + loop.limit.name};
   return loop.instructions.size() - body.size();
 }
 

@@ -2,6 +2,7 @@
 
 #include "indexer/profile/names.h"
 #include "providers/evictions/values.h"
+#include "providers/ports/hot_loops.h"
 
 namespace heatlens {
 
@@ -9,6 +10,7 @@ void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCod
                  InstructionTable &table) {
   if (!unit.compiled)
     return;
+  addRemarks(unit, table);
   const auto allocation =
       std::ranges::find(unit.compiled->functions, function.name, &FunctionAllocation::name);
   if (allocation == unit.compiled->functions.end())

@@ -5,8 +5,8 @@
 
 namespace heatlens {
 
-/// Notes the variable at each row that is spill code. `unit` has nothing to say unless it was
-/// compiled.
+/// Notes the variable at each row that is spill code, and the remarks on loops. `unit` has nothing
+/// to say unless it was compiled.
 void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
                  InstructionTable &table);
 

@@ -2,6 +2,7 @@
 
 #include "indexer/profile/record.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,9 +26,45 @@ struct CpuChoice {
   uint32_t dispatchWidth = 0;
 };
 
+/// What a loop did cost, by time and exact counts, and why.
+struct LoopMeasurement {
+  enum class Cause { Unknown, Core, Memory, Branches, StoreToLoad, Calls };
+
+  /// In one run.
+  uint64_t iterations = 0;
+  uint64_t entries = 0;
+  /// These have its inner loops and its calls too.
+  double nanoseconds = 0;
+  /// 0 if there are too few samples to tell.
+  double cycles = 0;
+  /// As a fraction of that.
+  double error = 0;
+  /// The model's, for the ways that were taken, if all is cached and predicted.
+  double idealCycles = 0;
+
+  Cause cause = Cause::Unknown;
+  /// The row that is to blame, or none.
+  uint32_t culprit = none;
+  /// Fractions of the program's time: all of the loop, and what its cause adds.
+  double share = 0;
+  double saving = 0;
+  /// Its time is mostly that of an inner loop, whose cause this is.
+  bool isInherited = false;
+
+  /// For the core: what bounds it. Empty if no one thing does.
+  std::string bound;
+  bool hasVectorCode = false;
+  /// For memory: about how many bytes the culprit ranges over, or 0.
+  uint64_t footprint = 0;
+  bool isSequential = false;
+  bool faultsPages = false;
+  /// For a load after a store: it needs more than the store wrote.
+  bool isWiderThanStore = false;
+};
+
 struct LoopModel {
   struct Limit {
-    /// "port", "dispatch", "dependency", "call" or "mixed".
+    /// "port", "dispatch", "dependency" or "mixed".
     std::string kind;
     std::string name;
   };
@@ -52,6 +89,11 @@ struct LoopModel {
   std::vector<std::string> caveats;
   /// Set if this is no loop, but what llvm-mca's markers enclose.
   std::string region;
+  std::optional<LoopMeasurement> measured;
+  /// With time alone: a load that has most of the loop's samples behind it, or none.
+  uint32_t pileUp = none;
+  /// Why the compiler did not vectorise it, if that is known.
+  std::string remark;
 };
 
 struct InstructionTable {
@@ -75,6 +117,9 @@ struct InstructionTable {
     uint64_t count = 0;
     std::string spill;
     std::string measured;
+    /// With exact counts: how often it ran, and how often a conditional branch was taken.
+    uint64_t executions = 0;
+    std::optional<uint64_t> taken;
 
     /// With a name for people.
     std::string displayText() const;
@@ -92,6 +137,7 @@ struct InstructionTable {
   bool hasCounts = false;
   /// Counts are nanoseconds.
   bool isTime = false;
+  bool hasExecutions = false;
   std::vector<std::string> notes;
 };
 

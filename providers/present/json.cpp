@@ -7,6 +7,15 @@
 namespace heatlens {
 namespace {
 
+Json countsJson(const ExactCounts &counts) {
+  if (counts.empty())
+    return nullptr;
+  return {
+      {"engine", counts.engine},
+      {"sameWork", !counts.isOtherWork},
+      {"gigahertz", counts.cyclesPerNanosecond > 0 ? Json(counts.cyclesPerNanosecond) : Json()}};
+}
+
 Json frameJson(const ProfileIndex &index, FunctionId function, std::optional<Location> callSite) {
   Json frame = namesJson(index, function);
   if (callSite)
@@ -68,6 +77,7 @@ Json summaryJson(const ProfileIndex &index) {
           {"meaning", meaningOfCounts(info)},
           {"unit", info.has(ProfileInfo::Time) ? "ns" : "count"},
           {"runs", index.recording().runs},
+          {"counts", countsJson(index.recording().counted)},
           {"event", info.event},
           {"events", index.recording().events},
           {"hotThreshold", thresholdOf(firstHotLevel, info)},

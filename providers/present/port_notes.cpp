@@ -2,6 +2,7 @@
 
 #include "indexer/assembly/assembly.h"
 #include "providers/hotness/temperature.h"
+#include "providers/present/loop_verdicts.h"
 #include "providers/present/table_text.h"
 
 namespace heatlens {
@@ -71,18 +72,38 @@ void PortNotes::addAssemblyNotes() {
 void PortNotes::addLoops() {
   const FileCode &code = *ports->code;
   const std::optional<CompiledUnit> &compiled = code.units.front()->compiled;
-  const char *kind = !compiled || compiled->isOptimized ? "loop: " : "loop at -O0: ";
-  for (const auto &[line, loop] : ports->loops)
-    if (!code.heat || isHot(loop.model().count, code.snapshot.index->info()))
-      annotations.push_back(
-          {.kind = AnnotationKind::Lens,
-           .line = CompiledLine(line),
-           .label = kind + captionOf(loop.model(), *loop.table),
-           .command = {showTable, Command::Subject::Line, {{"loop", loop.index}}}});
+  for (const auto &[line, loop] : ports->loops) {
+    const LoopModel &model = loop.model();
+    if (code.heat && (!isHot(model.count, code.snapshot.index->info()) ||
+                      (model.measured && model.measured->isInherited)))
+      continue;
+    annotations.push_back(
+        {.kind = AnnotationKind::Lens,
+         .line = CompiledLine(line),
+         .label = (!compiled || compiled->isOptimized ? "" : "at -O0, ") + verdictOf(model),
+         .command = {showTable, Command::Subject::Line, {{"loop", loop.index}}}});
+    if (code.heat && !model.measured)
+      annotations.push_back({.kind = AnnotationKind::Lens,
+                             .line = CompiledLine(line),
+                             .label = "measure",
+                             .details = "Measure why this loop is slow",
+                             .command = {"heatlens.measureLoops"}});
+    if (!hasVerdict(model))
+      continue;
+    verdicts_[line] = loop;
+    if (const uint32_t culprit = model.measured ? model.measured->culprit : model.pileUp;
+        culprit != none)
+      verdicts_.try_emplace(loop.table->rows[culprit].line, loop);
+  }
 }
 
 void PortNotes::explain(CompiledLine number, llvm::StringRef, Prose &out) const {
   constexpr size_t mostShown = 8;
+  if (const auto loop = verdicts_.find(uint32_t(number)); loop != verdicts_.end()) {
+    out.paragraph().plain("This loop: ").bold(verdictOf(loop->second.model()));
+    for (const std::string &sentence : explanationOf(loop->second.model(), *loop->second.table))
+      out.item().withCode(sentence);
+  }
   const auto found = ports->lines.find(uint32_t(number));
   if (found == ports->lines.end() || (ports->code->heat && found->second.count == 0))
     return;

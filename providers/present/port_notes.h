@@ -19,6 +19,9 @@ public:
 private:
   void addAssemblyNotes();
   void addLoops();
+
+  /// On the line of each loop, and on that of its culprit.
+  std::map<uint32_t, FilePorts::Loop> verdicts_;
 };
 
 } // namespace heatlens

@@ -7,6 +7,7 @@
 #include "providers/present/change_wording.h"
 #include "providers/present/html.h"
 
+#include "providers/present/loop_verdicts.h"
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Chrono.h>
 #include <llvm/Support/ScopedPrinter.h>
@@ -38,9 +39,10 @@ public:
       list(function);
   }
 
-  std::string write() {
+  std::string write(llvm::ArrayRef<FilePorts::Loop> loops) {
     addHead();
     addLines();
+    addLoops(loops);
     if (overview_.comparison)
       addComparison(*overview_.comparison);
     addFunctions();
@@ -104,6 +106,23 @@ private:
                     levelOf(line.cost, info_), label(line.cost),
                     info_.isRecording() ? share(line.cost) : "", escapeHtml(line.text),
                     linkTo(line.function), pathLabel(line.place.file->path), line.place.line);
+    html_ += "</table>";
+  }
+
+  void addLoops(llvm::ArrayRef<FilePorts::Loop> loops) {
+    if (loops.empty())
+      return;
+    html_ += "<h2>Why the loops are slow</h2><table class=\"wide\">\n";
+    for (const FilePorts::Loop &loop : loops) {
+      html_ += text("<tr><td class=\"figure\">{0}</td><td class=\"text\"><b>{1}</b><br>{2}<br>",
+                    escapeHtml(percent(loop.model().measured->share)),
+                    escapeHtml(verdictOf(loop.model())),
+                    escapeHtml(placeOf(loop, overview_.snapshot.sources->inputs().root())));
+      const std::string words = llvm::join(explanationOf(loop.model(), *loop.table), " ");
+      for (const auto [position, part] : llvm::enumerate(llvm::split(words, '`')))
+        html_ += text("<{0}>{1}</{0}>", position % 2 ? "code" : "span", escapeHtml(part));
+      html_ += "</td></tr>\n";
+    }
     html_ += "</table>";
   }
 
@@ -189,6 +208,8 @@ private:
 
 } // namespace
 
-std::string reportPage(const Overview &overview) { return ReportPage(overview).write(); }
+std::string reportPage(const Overview &overview, llvm::ArrayRef<FilePorts::Loop> loops) {
+  return ReportPage(overview).write(loops);
+}
 
 } // namespace heatlens

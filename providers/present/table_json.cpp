@@ -2,6 +2,7 @@
 
 #include "indexer/profile/names.h"
 #include "providers/ports/cpu_choice.h"
+#include "providers/present/loop_verdicts.h"
 #include "providers/present/table_text.h"
 
 namespace heatlens {
@@ -28,6 +29,23 @@ void putRow(const InstructionTable::Row &row, JsonStream &json) {
     json.put("spill", row.spill);
   if (!row.measured.empty())
     json.put("measured", row.measured);
+  if (row.taken)
+    json.put("branch", biasOf(row));
+}
+
+void putMeasurement(const LoopMeasurement &measured, size_t firstRow, JsonStream &json) {
+  const bool hasCycles = measured.cycles > 0;
+  json.put("iterations", measured.iterations);
+  json.put("entries", measured.entries);
+  json.putOrNull("cyclesPerIteration", hasCycles, measured.cycles);
+  json.putOrNull("error", hasCycles, measured.error);
+  json.putOrNull("nanoseconds", hasCycles, measured.nanoseconds);
+  json.putOrNull("idealCycles", measured.idealCycles > 0, measured.idealCycles);
+  json.put("cause", nameOf(measured.cause));
+  json.put("inInnerLoop", measured.isInherited);
+  json.putOrNull("instruction", measured.culprit != none, measured.culprit + firstRow);
+  json.put("share", measured.share);
+  json.putOrNull("saving", measured.cause != LoopMeasurement::Cause::Unknown, measured.saving);
 }
 
 /// `firstRow` is the index of the table's first row in the list.
@@ -50,6 +68,15 @@ void putLoop(const InstructionTable &table, const LoopModel &loop, size_t firstR
   json.put("hasCall", loop.hasCall);
   json.putOrNull("region", !loop.region.empty(), loop.region);
   json.put("caveats", loop.caveats);
+  if (loop.measured)
+    json.attributeObject("measured", [&] { putMeasurement(*loop.measured, firstRow, json); });
+  else
+    json.attribute("measured", nullptr);
+  json.putOrNull("pileUp", loop.pileUp != none, loop.pileUp + firstRow);
+  if (hasVerdict(loop)) {
+    json.put("verdict", verdictOf(loop));
+    json.put("explanation", explanationOf(loop, table));
+  }
 }
 
 void putPlace(const InstructionTable &table, uint32_t source, JsonStream &json) {
@@ -63,6 +90,10 @@ void putFlatRow(const InstructionTable &table, const InstructionTable::Row &row,
   putPlace(table, row.source, json);
   json.put("function", table.name);
   json.putOrNull("count", table.hasCounts, row.count);
+  if (table.hasExecutions)
+    json.put("executions", row.executions);
+  if (row.taken)
+    json.put("taken", *row.taken);
   json.put("modelled", row.cost != none);
   Json pressure = Json::object();
   if (row.cost == none) {

@@ -2,6 +2,7 @@
 
 #include "indexer/assembly/assembly.h"
 #include "indexer/profile/names.h"
+#include "providers/present/loop_verdicts.h"
 #include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
@@ -114,7 +115,11 @@ void addLoops(const InstructionTable &table, const InstructionTable *other, size
                   loop.source == none ? "" : " at " + placeOf(table.sources[loop.source]),
                   table.hasCounts ? ", count " + countLabel(loop.count, table.isTime) : ""),
              Tone::Heading);
-    page.add("  " + captionOf(loop, table));
+    if (hasVerdict(loop))
+      page.add("  " + verdictOf(loop), Tone::Heading);
+    for (const std::string &sentence : explanationOf(loop, table))
+      page.add("  " + sentence);
+    page.add("  " + captionOf(loop, table), hasVerdict(loop) ? Tone::Quiet : Tone::Plain);
     if (other)
       page.add("  " + captionOf(other->loops[index], *other));
     for (const std::string &caveat : loop.caveats)
@@ -128,10 +133,19 @@ std::string captionOf(const LoopModel &loop, const InstructionTable &table) {
   if (loop.limit.kind.empty())
     return text("{0} that the {1} model lacks", plural(loop.instructions.size(), "instruction"),
                 table.cpu.name);
-  return text("{0} · {1:F1} cycles/iteration · {2} ({3} model)",
+  const bool isContradicted =
+      loop.pileUp != none || (loop.measured && loop.measured->cycles > 0 &&
+                              loop.measured->cause != LoopMeasurement::Cause::Core);
+  return text("{0} · {1:F1} cycles/iteration{2} ({3} model)",
               plural(loop.instructions.size(), "instruction"), loop.cyclesPerIteration,
-              loop.hasCall ? "unreliable: it makes a call" : "bound by " + loop.limit.name,
+              loop.hasCall     ? ", plus its calls"
+              : isContradicted ? " at best"
+                               : " · bound by " + loop.limit.name,
               table.cpu.name);
+}
+
+std::string biasOf(const InstructionTable::Row &row) {
+  return row.taken ? "taken " + percent(double(*row.taken) / double(row.executions)) : "";
 }
 
 std::string summarizeRows(const InstructionTable &table, llvm::ArrayRef<uint32_t> rows) {
@@ -200,8 +214,8 @@ TablePage pageOf(const InstructionTable &table, const InstructionTable *other, b
       page.add(text("{0}  {1}", placeOf(table.sources[source]), table.sources[source].text),
                Tone::Quiet);
     std::string rest;
-    for (const std::string *note : {&row.spill, &row.measured})
-      rest += note->empty() ? "" : "   ← " + *note;
+    for (const std::string &note : {row.spill, row.measured, biasOf(row)})
+      rest += note.empty() ? "" : "   ← " + note;
     result.linesOfRows.push_back(page.nextLine());
     page.add(line(row.count ? countLabel(row.count, table.isTime) : "",
                   loopOf[at] == SIZE_MAX ? ' ' : letterOf(loopOf[at]),

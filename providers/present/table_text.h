@@ -11,6 +11,9 @@ std::string captionOf(const LoopModel &loop, const InstructionTable &table);
 /// "5 instructions, 6 µops, busiest: Zn4ALU1 1.50 (znver4 model)".
 std::string summarizeRows(const InstructionTable &table, llvm::ArrayRef<uint32_t> rows);
 
+/// "taken 50.0%" for a conditional branch with exact counts, or "".
+std::string biasOf(const InstructionTable::Row &row);
+
 struct TablePage {
   TextPage page;
   /// For each row of the table, its line on the page.

@@ -19,7 +19,10 @@ public:
   /// Its path is empty if there is none.
   const Choice &profile(const Progress &progress);
   /// In place of the one that would be chosen.
-  void useProfile(const std::string &path) { loaded_.profile = {path, "", true}; }
+  void useProfile(const std::string &path) {
+    loaded_.profile = {path, "", true};
+    loaded_.snapshot = {};
+  }
   void useBinary(const std::string &path) { loaded_.binary = {path, "", true}; }
   const Choice &database(const Progress &progress);
 

@@ -7,6 +7,7 @@
 #include "indexer/recording/sample_choice.h"
 
 #include "indexer/recording/perf/runs.h"
+#include "indexer/recording/symbol_evidence.h"
 #include <future>
 
 namespace heatlens::perf {
@@ -117,12 +118,28 @@ private:
     } else {
       addStack(walker_.stack, sample.process, weight);
     }
+    if (!set_.recording.counted.empty() && header.architecture == "x86_64" &&
+        sample.mode == Mode::User)
+      keepRegisters(layout, sample);
     if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
       ++set_.branchStacks[walker_.branchStack(layout, sample)];
     if (sample.mode == Mode::Kernel && !kernelSymbols_.valid())
       startKernelSymbols();
     if (onSamples_ && set_.samples >= 1024 && llvm::isPowerOf2_64(set_.samples))
       onSamples_();
+  }
+
+  void keepRegisters(const Event &layout, const Sample &sample) {
+    // The kernel's numbers of rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8 and so on.
+    constexpr std::array bits = {0, 2, 3, 1, 7, 6, 4, 5, 16, 17, 18, 19, 20, 21, 22, 23};
+    std::vector<uint64_t> values;
+    for (const int bit : bits) {
+      const size_t at = std::popcount(layout.userRegisters & llvm::maskTrailingOnes<uint64_t>(bit));
+      if (!(layout.userRegisters >> bit & 1) || at >= sample.registers.size())
+        return;
+      values.push_back(sample.registers[at]);
+    }
+    addRegisterSample(walker_.stack.front(), std::move(values), set_);
   }
 
   void addStack(const std::vector<uint32_t> &stack, uint32_t process, uint64_t weight) {

@@ -1,0 +1,122 @@
+#include "cli/commands.h"
+#include "indexer/counting/counts_trailer.h"
+#include "indexer/measurements/clock_rate.h"
+#include "indexer/support/units.h"
+#include "runner/counting/same_work.h"
+
+#include <llvm/TargetParser/Host.h>
+
+namespace heatlens {
+namespace {
+
+/// The second run of `record --counts`: it picks the engine, and says what is going on.
+class Counting {
+public:
+  Counting(Session &session, const RecordOptions &options)
+      : session_(session), options_(options), timed_(session.index()),
+        command_(options.perf.command) {}
+
+  /// Throws if no engine can count.
+  CountedRun run() {
+    constexpr double boltCost = 3;
+    constexpr double callgrindCost = 40;
+    std::optional<CountedRun> counted;
+    std::string obstacle =
+        options_.engine == "callgrind" ? "" : obstacleToBolt(command_, timed_.recording());
+    if (options_.engine != "callgrind" && obstacle.empty()) {
+      announce("BOLT", boltCost);
+      obstacle = attempt([&] { counted = countWithBolt(command_, session_.progress); });
+    }
+    if (counted) {
+      const Uncounted uncounted(timed_, counted->counts);
+      if (uncounted.functions > 0.01)
+        obstacle = text("it has no counts for {0} of your time, as in {1}",
+                        percent(uncounted.functions), uncounted.example);
+      if (!obstacle.empty())
+        counted->counts.problems.push_back({Problem::Severity::Warning,
+                                            "BOLT did not count everything: " + obstacle + ".",
+                                            "Record with --counts --engine callgrind."});
+      if (uncounted.functions < 0.1)
+        return *counted;
+    }
+
+    std::string refusals = obstacle.empty() ? "" : "For BOLT, the fast engine: " + obstacle + ".";
+    if (options_.engine != "bolt") {
+      obstacle = obstacleToCallgrind();
+      if (obstacle.empty()) {
+        announce("Callgrind", callgrindCost, refusals);
+        obstacle = attempt([&] { counted = countWithCallgrind(command_, session_.progress); });
+      }
+      refusals += (refusals.empty() ? "For Callgrind: " : " For Callgrind: ") + obstacle + ".";
+    }
+    if (!counted)
+      throw Error(refusals);
+    return *counted;
+  }
+
+private:
+  void announce(const char *engine, double cost, const std::string &advice = "") {
+    constexpr double startNanoseconds = 1e9;
+    const double once = double(timed_.info().totalSamples) / timed_.recording().runs;
+    session_.out.note("",
+                      text("running it again to count, with {0}; that should take about {1}. {2}",
+                           engine, duration(cost * once + startNanoseconds), advice));
+  }
+
+  static std::string attempt(llvm::function_ref<void()> count) {
+    try {
+      count();
+      return "";
+    } catch (const Error &error) {
+      return llvm::StringRef(error.what()).rtrim(". \n").str();
+    }
+  }
+
+  Session &session_;
+  const RecordOptions &options_;
+  const ProfileIndex &timed_;
+  const llvm::ArrayRef<std::string> command_;
+};
+
+} // namespace
+
+void addCounts(Session &session, const RecordOptions &options, const Ending &ending,
+               std::vector<double> clockRates) {
+  const auto failWith = [&](const std::string &cause) {
+    fail("{0} has the time, but no counts. {1}", options.output, cause);
+  };
+  if (ending.signal != 0 || Interruptions::hasCtrlC() || Interruptions::request())
+    failWith(text("The program {0}, so it was not run again.",
+                  ending.signal ? ending.description() : "was interrupted"));
+  if (!session.index().info().has(ProfileInfo::Time))
+    failWith("Counts go with samples of time; leave out --event.");
+
+  CountedRun counted;
+  try {
+    const Interruptions interruptions;
+    counted = Counting(session, options).run();
+  } catch (const Error &error) {
+    failWith(error.what());
+  } catch (const Cancelled &) {
+    failWith("Counting was interrupted.");
+  }
+
+  ExactCounts &counts = counted.counts;
+  const ClockRate clock = ClockRate::of(std::move(clockRates));
+  counts.cpu = llvm::sys::getHostCPUName();
+  counts.cyclesPerNanosecond = clock.cyclesPerNanosecond;
+  counts.clockError = clock.error;
+  if (const std::string sign = signOfOtherWork(session.index(), ending, counted); !sign.empty()) {
+    counts.isOtherWork = true;
+    counts.problems.push_back(
+        {Problem::Severity::Warning,
+         text("The timed run and the counted run did different work: {0}. So no cycles are shown.",
+              sign),
+         "Give the program a fixed piece of work, with a fixed seed and its input in a file."});
+  }
+  const std::string path = session.profile().path;
+  appendCounts(path, counts);
+  session.project().useProfile(path);
+}
+
+} // namespace heatlens

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "indexer/profile/exact_counts.h"
+#include "indexer/support/files.h"
+
+// `record --counts` puts its counts after the end of the perf.data, where perf does not look. So
+// they travel with the samples that they belong to.
+
+namespace heatlens {
+
+void appendCounts(const std::string &recording, const ExactCounts &counts);
+/// Empty if the file has none.
+ExactCounts readAppendedCounts(const InputFile &recording);
+
+} // namespace heatlens

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <vector>
+
+// The clock rate without counters: a chain of dependent one-cycle instructions is timed.
+
+namespace heatlens {
+
+/// Cycles a nanosecond, from each of some bursts of a few hundred microseconds. Empty on an
+/// architecture that has no such chain here.
+std::vector<double> sampleClockRate(size_t bursts);
+
+struct ClockRate {
+  double cyclesPerNanosecond = 0;
+  /// As a fraction of that.
+  double error = 0;
+
+  static ClockRate of(std::vector<double> samples);
+};
+
+/// Of the calling thread.
+double cpuNanoseconds();
+
+} // namespace heatlens

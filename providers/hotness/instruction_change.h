@@ -1,0 +1,25 @@
+#pragma once
+
+#include "indexer/profile/profile_index.h"
+
+namespace heatlens {
+
+/// Executed instructions in two profiles with exact counts. Unlike time, they have no noise.
+struct InstructionChange {
+  struct Counts {
+    uint64_t before = 0;
+    uint64_t after = 0;
+  };
+
+  /// Empty unless both have exact counts.
+  static std::optional<InstructionChange> between(const ProfileIndex &base,
+                                                  const ProfileIndex &current);
+
+  Counts program;
+  /// By the stem of each symbol's name.
+  std::map<std::string, Counts> functions;
+  /// Otherwise the system's libraries are left out of both.
+  bool hasLibraries = false;
+};
+
+} // namespace heatlens

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "providers/ports/file_ports.h"
+#include "providers/present/text_page.h"
+
+// Why a loop is slow, in plain words. What is only modelled always says so.
+
+namespace heatlens {
+
+const char *nameOf(LoopMeasurement::Cause cause);
+
+/// Whether there is more to say than the model's figure.
+bool hasVerdict(const LoopModel &loop);
+/// "waits for memory · 410 cycles an iteration, 5 if cached". It fits in a lens.
+std::string verdictOf(const LoopModel &loop);
+/// The instruction, what a fix could save, and what to try. Code stands between backticks.
+std::vector<std::string> explanationOf(const LoopModel &loop, const InstructionTable &table);
+
+/// "loops.c:12", relative to `folder`, or else the function's name.
+std::string placeOf(const FilePorts::Loop &loop, const std::string &folder);
+TextPage pageOf(llvm::ArrayRef<FilePorts::Loop> loops, const std::string &folder);
+
+} // namespace heatlens

@@ -1,0 +1,140 @@
+#include "runner/counting/engines.h"
+
+#include "indexer/binary/binary_file.h"
+#include "indexer/counting/bolt_counts.h"
+#include "indexer/jobs/process.h"
+#include "indexer/recording/callgrind.h"
+#include "indexer/support/units.h"
+#include "runner/quiet_run.h"
+
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+#include <filesystem>
+
+namespace heatlens {
+namespace {
+
+using llvm::sys::path::filename;
+
+std::string findBolt() {
+  for (const char *name : {"llvm-bolt-22", "llvm-bolt"})
+    if (const auto path = llvm::sys::findProgramByName(name))
+      return *path;
+  return "";
+}
+
+bool isOwn(const RecordedModule &module) {
+  return module.path.starts_with('/') && !isSystemFile(module.path);
+}
+
+Ending runToEnd(QuietRun &run) {
+  const Ending ending = run.child->wait();
+  if (Interruptions::request() || Interruptions::hasCtrlC())
+    throw Cancelled();
+  return ending;
+}
+
+/// The copy is elsewhere, so it would miss the libraries that the program finds by $ORIGIN.
+std::string libraryPathFor(const std::string &program) {
+  const llvm::StringRef folder = llvm::sys::path::parent_path(program);
+  std::vector<std::string> folders;
+  if (const auto given = llvm::sys::Process::GetEnv("LD_LIBRARY_PATH"); given && !given->empty())
+    folders.push_back(*given);
+  const BinaryFile file(program);
+  for (llvm::StringRef string : llvm::split(file.section(".dynstr"), '\0'))
+    for (llvm::StringRef entry : llvm::split(string, ':'))
+      if (entry.consume_front("$ORIGIN") || entry.consume_front("${ORIGIN}"))
+        folders.push_back((folder + entry).str());
+  return llvm::join(folders, ":");
+}
+
+} // namespace
+
+std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording &timed) {
+  const std::string program = canonicalPath(findProgram(command.front()));
+  if (!looksLikeProgram(InputFile(program).readUpTo(0, 64)))
+    return text("{0} is a script; name the program that it runs", command.front());
+  uint64_t own = 0;
+  for (const RecordedModule &module : timed.modules)
+    own += isOwn(module) ? module.weight : 0;
+  for (const RecordedModule &module : timed.modules)
+    if (isOwn(module) && module.weight > own / 20 && canonicalPath(module.path) != program)
+      return text("it counts only the program itself, and {0} of your time is in {1}; link that in",
+                  percent(double(module.weight) / double(own)), filename(module.path));
+  std::vector<std::string> steps;
+  if (BinaryFile(program).section(".rela.text").empty())
+    steps.emplace_back("link with -Wl,--emit-relocs");
+  if (findBolt().empty())
+    steps.emplace_back("install the package bolt-22");
+  return llvm::join(steps, ", and ");
+}
+
+CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Progress &progress) {
+  const ScratchFolder folder;
+  const std::string program = canonicalPath(findProgram(command.front()));
+  const std::string copy = joinPath(folder.path(), filename(program));
+  const std::string edges = copy + ".fdata";
+  // Without --strict, it passes over most functions that have a jump table.
+  runProgram({findBolt(), program, "-instrument", "--strict", "--instrumentation-file=" + edges,
+              "--instrumentation-binpath=" + copy, "-o", copy},
+             progress);
+  Child::Setup setup;
+  if (const std::string libraries = libraryPathFor(program); !libraries.empty())
+    setup.variables = {"LD_LIBRARY_PATH=" + libraries};
+  QuietRun run(copy, command, setup);
+  const Ending ending = runToEnd(run);
+  if (FileStamp::of(edges).size == 0)
+    fail("its copy of the program {0}, and wrote no counts{1}", ending.description(),
+         ending.signal ? "" : ", as after _exit() or exec()");
+  return {{"BOLT", {readBoltCounts(edges, program)}}, ending};
+}
+
+std::string obstacleToCallgrind() {
+  return llvm::sys::findProgramByName("valgrind") ? "" : "install the package valgrind";
+}
+
+CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, const Progress &progress) {
+  const ScratchFolder folder;
+  // A child would repeat what its parent has counted so far.
+  std::vector<std::string> words = {"valgrind",
+                                    "--tool=callgrind",
+                                    "--dump-instr=yes",
+                                    "--collect-jumps=yes",
+                                    "--skip-plt=no",
+                                    "--trace-children=yes",
+                                    "--dump-before=fork",
+                                    "--fair-sched=try",
+                                    "--vgdb=no",
+                                    "--log-file=" + joinPath(folder.path(), "log.%p"),
+                                    "--callgrind-out-file=" + joinPath(folder.path(), "counts.%p"),
+                                    "--"};
+  llvm::append_range(words, command);
+  QuietRun run(findProgram("valgrind"), words);
+  const Ending ending = runToEnd(run);
+
+  CallgrindCounts counts = {.event = "Ir"};
+  std::string log;
+  for (const auto &entry : std::filesystem::directory_iterator(folder.path()))
+    if (const std::string path = entry.path(); filename(path).starts_with("log."))
+      log += readFile(path);
+    else if (FileStamp::of(path).size > 0)
+      addCallgrindFile(InputFile(path), counts, progress);
+  if (llvm::StringRef(log).contains("Unrecognised instruction"))
+    throw Error("the program has an instruction that Valgrind cannot run, such as one of AVX-512; "
+                "build with -mno-avx512f");
+  if (llvm::StringRef(log).contains("Possibly corrupted debuginfo"))
+    throw Error("this Valgrind cannot read the program's debug information; build with -gdwarf-4, "
+                "or install Valgrind 3.20 or later");
+  if (ending.signal != 0 || counts.objects.empty())
+    fail("under it the program {0}. {1}", ending.description(), run.lastErrors());
+
+  const std::string program = canonicalPath(findProgram(command.front()));
+  return {counts.exact([&](const std::string &path) {
+            return llvm::sys::fs::is_regular_file(path) &&
+                   (isOwn({path}) || canonicalPath(path) == program);
+          }),
+          ending};
+}
+
+} // namespace heatlens

@@ -1,0 +1,95 @@
+#include "runner/counting/same_work.h"
+
+#include "indexer/profile/names.h"
+#include "indexer/recording/stacks.h"
+#include "indexer/support/units.h"
+
+namespace heatlens {
+namespace {
+
+struct Totals {
+  double instructions = 0;
+  double loopRounds = 0;
+};
+
+Totals totalsOf(const ExactCounts &counts) {
+  Totals totals;
+  for (const CountedModule &module : counts.modules)
+    for (const CountedFunction &function : module.functions) {
+      totals.instructions += double(function.instructions);
+      for (const auto &[from, to, count] : function.jumps)
+        totals.loopRounds += function.address <= to && to < from ? double(count) : 0;
+    }
+  return totals;
+}
+
+bool hasRun(const CountedFunction &function, uint64_t offset) {
+  const auto run =
+      std::ranges::lower_bound(function.runs, function.address + offset, {}, &CountedSpan::to);
+  // BOLT has no counts for padding, which is shorter than this.
+  constexpr uint64_t padding = 16;
+  return run != function.runs.end() && run->from < function.address + offset + padding;
+}
+
+} // namespace
+
+Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
+  std::map<std::pair<llvm::StringRef, uint64_t>, const CountedFunction *> counted;
+  for (const CountedModule &module : counts.modules)
+    for (const CountedFunction &function : module.functions)
+      counted[{stemOf(function.name), function.size}] = &function;
+
+  // A few samples say little.
+  double total = 20.0 * double(timed.info().totalSamples) / double(timed.info().recordedSamples);
+  double most = 0;
+  for (const RecordedSymbol &symbol : timed.recording().symbols) {
+    if (const RecordedModule &module = timed.recording().modules[symbol.module];
+        !module.path.starts_with('/') || isSystemFile(module.path) || symbol.size == 0 ||
+        symbol.name.ends_with("@plt"))
+      continue;
+    const CountedFunction *function = nullptr;
+    for (const llvm::StringRef name : foldedNames(symbol.name))
+      if (const auto found = counted.find({stemOf(name), symbol.size}); found != counted.end())
+        function = found->second;
+    double missing = 0;
+    for (const auto &[offset, weight] : symbol.instructions)
+      missing += function && hasRun(*function, offset) ? 0 : double(weight);
+    (function ? blocks : functions) += missing;
+    total += double(symbol.weight);
+    if (missing > std::exchange(most, std::max(most, missing)))
+      example = displayNameOf(symbol.name);
+  }
+  functions /= total;
+  blocks /= total;
+}
+
+std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding,
+                            const CountedRun &counted) {
+  if (counted.ending.status != timedEnding.status)
+    return text("the first {0}, and the second {1}", timedEnding.description(),
+                counted.ending.description());
+  const bool isBolt = counted.counts.engine == "BOLT";
+  const Uncounted uncounted(timed, counted.counts);
+  if (const double share = uncounted.blocks + (isBolt ? 0 : uncounted.functions); share > 0.05)
+    return text("{0} of the first one's time is in code that the second never ran, as in {1}",
+                percent(share), uncounted.example);
+
+  const double first = double(timed.info().totalSamples) / std::max(1U, timed.recording().runs);
+  const double second = counted.ending.cpuSeconds * 1e9;
+  const Totals totals = totalsOf(counted.counts);
+  // In nanoseconds. No CPU does more, and no engine counts for less.
+  constexpr double shortestTelling = 50e6;
+  constexpr double leastForInstruction = 0.025;
+  constexpr double leastForCounter = 1.5;
+  if (totals.instructions * leastForInstruction > std::max(first, shortestTelling))
+    return text("the second ran {0} instructions, too many for the {1} of the first",
+                shortCount(totals.instructions), duration(first));
+  const bool isSlowedDown = !isBolt || totals.loopRounds * leastForCounter > second / 8;
+  if (first > shortestTelling && second < first * (isSlowedDown ? 1.08 : 0.6))
+    return text("the first took {0}, and the second only {1} although counting slows it, as if the "
+                "program goes by the clock",
+                duration(first), duration(second));
+  return "";
+}
+
+} // namespace heatlens
