@@ -42,6 +42,7 @@ public:
     addMeasure();
     addAudit();
     addEvictions();
+    addTune();
     addTuningLoop();
     addRace();
   }
@@ -52,7 +53,7 @@ public:
     } catch (const CLI::ParseError &error) {
       return app_.exit(error) == 0 ? 0 : usageError;
     }
-    arguments_.file = annotate_.file + evictions_.file + ports_.fileAndLine().first;
+    arguments_.file = annotate_.file + evictions_.file + tune_.file + ports_.fileAndLine().first;
     return arguments_;
   }
 
@@ -314,6 +315,33 @@ private:
         ->type_name("FILE");
   }
 
+  void addTune() {
+    CLI::App &command = add("tune", "Search for a better register allocation", tune, tune_);
+    command.add_option("FILE", tune_.file, "The source file")->required();
+    command.add_option("-o,--output", tune_.output, "The policy to write, or '-'")
+        ->required()
+        ->type_name("FILE");
+    command.add_option("--function", tune_.function, "Only this function")->type_name("NAME");
+    command.add_option("--seconds", tune_.search.seconds, "How long to search at most (60)")
+        ->check(CLI::Range(0.01, 1e6).description(""))
+        ->type_name("N");
+    addNumber(command, "--seed", tune_.search.seed, "Which policies to try (1)");
+    CLI::Option *link =
+        command
+            .add_option("--link", tune_.commands.link, "To time it: links {object} into {output}")
+            ->type_name("COMMAND");
+    link->needs(command.add_option("--run", tune_.commands.run, "To time it: runs {program}")
+                    ->type_name("COMMAND")
+                    ->needs(link));
+    command.add_option("--emit-object", tune_.object, "Also write the tuned object file")
+        ->type_name("FILE");
+
+    CLI::App &compiling = add("cc", "Run Clang with a policy of 'tune'", compileWithPolicy, cc_);
+    compiling.add_option("--policy", cc_.policy, "The policy")->required()->type_name("FILE");
+    compiling.add_option("COMPILER", cc_.command, "Clang 22 and its arguments, after --")
+        ->required();
+  }
+
   void addTuningLoop() {
     CLI::App &recording = add("record", "Profile a program", record, record_);
     PerfRequest &perf = record_.perf;
@@ -426,6 +454,8 @@ private:
   PortsOptions ports_;
   AuditCommand audit_;
   EvictionsOptions evictions_;
+  TuneOptions tune_;
+  CcOptions cc_;
   RecordOptions record_;
   DiffOptions diff_;
   ReportOptions report_;

@@ -4,6 +4,8 @@
 #include "indexer/binary/disassembly.h"
 #include "providers/contexts/reaggregation.h"
 #include "providers/ports/audit.h"
+#include "providers/tuning/policy_search.h"
+#include "runner/layout_race.h"
 #include "runner/perf_record.h"
 #include "runner/race.h"
 
@@ -89,6 +91,23 @@ struct EvictionsOptions {
   bool replays = false;
 };
 void showEvictions(Session &session, const EvictionsOptions &options);
+
+struct TuneOptions {
+  std::string file;
+  std::string function;
+  std::string output;
+  std::string object;
+  SearchOptions search;
+  BuildCommands commands;
+};
+void tune(Session &session, const TuneOptions &options);
+
+struct CcOptions {
+  std::string policy;
+  std::vector<std::string> command;
+};
+/// The process becomes the compiler.
+void compileWithPolicy(Session &session, const CcOptions &options);
 
 struct RecordOptions {
   /// Empty for the usual name.

@@ -4,6 +4,7 @@
 #include "providers/present/eviction_stories.h"
 #include "providers/present/evictions_json.h"
 #include "providers/present/json.h"
+#include "providers/present/tuning_words.h"
 
 namespace heatlens {
 namespace {
@@ -76,7 +77,7 @@ void showEvictions(Session &session, const EvictionsOptions &options) {
   if (!options.object.empty())
     saveFile(options.object, file.code->units.front()->compiled->object);
   const std::vector<Advice> advice = options.replays && !functions.empty()
-                                         ? replay(file, *functions.front(), session.progress)
+                                         ? adviceOn(file, *functions.front(), session.progress)
                                          : std::vector<Advice>();
   if (session.wantsJson) {
     session.out.jsonText(evictionsJson(file, functions, remarksOn(file, functions), advice));

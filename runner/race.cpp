@@ -56,7 +56,9 @@ public:
     result_.mode = request_.mode == RaceMode::Turns ? RaceMode::Turns : RaceMode::Together;
     size_t nextLook = firstLook;
     for (bool goesOn = warmUp(); goesOn && runRound();) {
-      if (ratios_.size() < nextLook)
+      if (ratios_.size() == request_.rounds)
+        break;
+      if (ratios_.size() < nextLook || request_.rounds > 0)
         continue;
       nextLook += 2 * (nextLook / 5);
       judge();
@@ -80,7 +82,8 @@ private:
     const double limit = request_.seconds > 0 ? request_.seconds : usualSeconds;
     progress_.tell("Racing", std::min(1.0, elapsed() / limit));
     return Interruptions::request() || Interruptions::hasCtrlC() ||
-           (elapsed() > limit && (request_.seconds > 0 || ratios_.size() >= firstLook));
+           (elapsed() > limit && request_.rounds == 0 &&
+            (request_.seconds > 0 || ratios_.size() >= firstLook));
   }
 
   /// Each runs alone, which fills the caches and shows how it behaves.

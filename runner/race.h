@@ -21,6 +21,8 @@ struct RaceRequest {
   RaceMode mode = RaceMode::Auto;
   /// 0 for half a minute, or as long as the first few rounds take.
   double seconds = 0;
+  /// Exactly this many, however long they take, unless it is 0.
+  size_t rounds = 0;
 };
 
 struct RaceResult {

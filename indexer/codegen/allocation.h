@@ -2,6 +2,7 @@
 
 #include "indexer/profile/record.h"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,25 @@ struct RangeFeatures {
   double hottestFrequency = 0;
   uint32_t size = 0; ///< In instructions.
   bool isRematerializable = false;
+  uint32_t definitionsAndUses = 0;
+};
+
+/// What a policy has weights for, under the names that LLVM's ML advisor has. Policy files use
+/// them, so each keeps its meaning.
+constexpr std::array policyFeatures = {"use_def_density",  "weighed_reads",
+                                       "weighed_writes",   "weighed_read_writes",
+                                       "weighed_indvars",  "hint_weights",
+                                       "start_bb_freq",    "end_bb_freq",
+                                       "hottest_bb_freq",  "liverange_size",
+                                       "nr_defs_and_uses", "nr_rematerializable",
+                                       "is_local",         "self"};
+
+struct FunctionPolicy {
+  std::string function;
+  /// Only for a local function: the name of the file that is compiled, without its folder.
+  std::string file;
+  /// One for each of policyFeatures.
+  std::vector<double> weights;
 };
 
 enum class RangeFate { Reassigned, Split, PartlySpilled, Rematerialized, Spilled };
@@ -94,6 +114,8 @@ struct Spill {
   uint32_t loop = none;
   /// In that loop, or else in the block.
   Pressure pressure;
+  /// An index in FunctionAllocation::successors.
+  uint32_t block = 0;
 };
 
 struct CallSite {
@@ -135,6 +157,35 @@ struct FunctionAllocation {
   std::vector<CallSite> calls;
   std::vector<LoopPressure> loops;
   Score score;
+  bool isLocal = false;
+  /// Only in a replay: the blocks as the allocator has them, which no decision of it changes.
+  std::vector<std::vector<uint32_t>> successors;
+};
+
+/// How many instructions there are, or were executed, of each kind.
+struct Work {
+  double instructions = 0;
+  double loads = 0;
+  double stores = 0;
+  /// Among those.
+  double reloads = 0;
+  double spills = 0;
+
+  /// What tuning lowers.
+  double cost() const { return instructions + (loads + stores) / 2; }
+};
+
+/// A block of the code as it is emitted. Later passes copy, merge and drop the allocator's blocks.
+struct FinalBlock {
+  /// One instruction of a block of the allocator's.
+  struct Origin {
+    uint32_t block = 0;
+    uint32_t position = 0;
+  };
+
+  std::vector<uint32_t> successors;
+  Work work;
+  std::vector<Origin> origins;
 };
 
 /// One decision to take otherwise.

@@ -16,6 +16,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "indexer/codegen/block_tracker.h"
+#include "indexer/codegen/eviction_policy.h"
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,39 +30,71 @@ struct Recording {
   UnitMap *files = nullptr;
   Replay replay;
   std::optional<AllocationRecorder> function;
-  /// In the child process of a trial: where its result goes.
+  /// Only for the function of a replay.
+  std::optional<BlockTracker> blocks;
+  /// In the child process of a candidate.
+  const std::vector<double> *candidate = nullptr;
+  /// In the child process of a trial or a candidate: where its result goes.
   OutputFile *trialOutput = nullptr;
 
   /// Forks for each trial of this kind at this point, and waits for it. A child gets its trial,
   /// and goes on from the very same state of the allocator. The parent gets null.
   const Trial *forkTrials(llvm::function_ref<bool(const Trial &)> startsHere) const;
+  /// The same for the candidates.
+  void forkCandidates();
+  std::vector<double> weightsFor(llvm::StringRef name) const;
 } recording;
+
+/// Returns true in the child. The parent waits for it, and takes its result if it succeeds.
+template <typename Result> bool forkFor(Result &result) {
+  std::unique_ptr<OutputFile> output(new OutputFile(OutputFile::inMemory()));
+  const pid_t child = ::fork();
+  if (child == 0) {
+    enterWorker();
+    recording.trialOutput = output.release();
+    return true;
+  }
+  if (int status = 0; child > 0 && ::waitpid(child, &status, 0) == child && status == 0)
+    result = unpacked<Result>(readFile(output->temporaryPath()));
+  return false;
+}
+
+void Recording::forkCandidates() {
+  for (auto [weights, result] : llvm::zip(replay.candidates, unit->candidates))
+    if (forkFor(result)) {
+      candidate = &weights;
+      function.reset();
+      return;
+    }
+}
+
+std::vector<double> Recording::weightsFor(llvm::StringRef name) const {
+  const auto found =
+      std::ranges::find(replay.policies, name.ltrim('\1'), &FunctionPolicy::function);
+  return candidate                        ? *candidate
+         : found == replay.policies.end() ? std::vector<double>()
+                                          : found->weights;
+}
 
 const Trial *Recording::forkTrials(llvm::function_ref<bool(const Trial &)> startsHere) const {
   for (size_t index = 0;
        index < replay.trials.size() && !trialOutput && function->result.name == replay.function;
        ++index) {
-    if (!startsHere(replay.trials[index]))
-      continue;
-    std::unique_ptr<OutputFile> output(new OutputFile(OutputFile::inMemory()));
-    const pid_t child = ::fork();
-    if (child == 0) {
-      enterWorker();
-      recording.trialOutput = output.release();
+    if (startsHere(replay.trials[index]) && forkFor(unit->trials[index]))
       return &replay.trials[index];
-    }
-    if (int status = 0; child > 0 && ::waitpid(child, &status, 0) == child && status == 0)
-      unit->trials[index] = unpacked<FunctionAllocation>(readFile(output->temporaryPath()));
   }
   return nullptr;
 }
 
-/// Leaves every decision to LLVM's own advisor, and notes who loses by it.
+/// Leaves every decision to LLVM's own advisor or to a policy, and notes who loses by it.
 class WatchingAdvisor final : public llvm::RegAllocEvictionAdvisor {
 public:
-  WatchingAdvisor(const llvm::MachineFunction &function, const llvm::RAGreedy &allocator)
+  WatchingAdvisor(const llvm::MachineFunction &function, const llvm::RAGreedy &allocator,
+                  const llvm::MachineBlockFrequencyInfo &frequencies,
+                  const llvm::MachineLoopInfo &loops)
       : RegAllocEvictionAdvisor(function, allocator),
-        real_(std::make_unique<llvm::DefaultEvictionAdvisor>(function, allocator)) {}
+        real_(makePolicyAdvisor(function, allocator, frequencies, loops,
+                                recording.weightsFor(function.getName()))) {}
 
   llvm::MCRegister tryFindEvictionCandidate(const llvm::LiveInterval &winner,
                                             const llvm::AllocationOrder &order, uint8_t costLimit,
@@ -115,30 +149,7 @@ private:
   std::unique_ptr<const llvm::RegAllocEvictionAdvisor> real_;
 };
 
-class AdvisorAnalysis final : public llvm::RegAllocEvictionAdvisorAnalysisLegacy {
-public:
-  AdvisorAnalysis() : RegAllocEvictionAdvisorAnalysisLegacy(AdvisorMode::Default) {}
-
-private:
-  struct WatchingProvider final : llvm::RegAllocEvictionAdvisorProvider {
-    explicit WatchingProvider(llvm::LLVMContext &context)
-        : RegAllocEvictionAdvisorProvider(AdvisorMode::Default, context) {}
-
-    std::unique_ptr<llvm::RegAllocEvictionAdvisor> getAdvisor(const llvm::MachineFunction &function,
-                                                              const llvm::RAGreedy &allocator,
-                                                              llvm::MachineBlockFrequencyInfo *,
-                                                              llvm::MachineLoopInfo *) override {
-      return std::make_unique<WatchingAdvisor>(function, allocator);
-    }
-  };
-
-  bool doInitialization(llvm::Module &module) override {
-    Provider = std::make_unique<WatchingProvider>(module.getContext());
-    return false;
-  }
-};
-
-enum class Stage { BeforeAllocation, AfterAllocation, BeforeEmission };
+enum class Stage { BeforeAllocation, AfterAllocation, BeforeLayout, BeforeEmission };
 
 template <Stage When> class Watcher final : public llvm::MachineFunctionPass {
 public:
@@ -147,7 +158,7 @@ public:
   void getAnalysisUsage(llvm::AnalysisUsage &usage) const override {
     usage.setPreservesAll();
     // Requiring them after allocation too keeps the recorder's references alive until then.
-    if (When != Stage::BeforeEmission)
+    if (When <= Stage::AfterAllocation)
       usage.addRequired<llvm::LiveIntervalsWrapperPass>()
           .template addRequired<llvm::MachineLoopInfoWrapperPass>()
           .template addRequired<llvm::MachineBlockFrequencyInfoWrapperPass>();
@@ -159,9 +170,11 @@ public:
   bool runOnMachineFunction(llvm::MachineFunction &function) override {
     if (When == Stage::BeforeAllocation)
       start(function);
+    else if (recording.candidate && recording.blocks)
+      followCandidate(function);
     else if (recording.function && When == Stage::AfterAllocation)
       recording.function->readOutcome(getAnalysis<llvm::VirtRegMapWrapperLegacy>().getVRM());
-    else if (recording.function)
+    else if (recording.function && When == Stage::BeforeEmission)
       finish();
     return false;
   }
@@ -174,6 +187,11 @@ private:
     recording.function.emplace(
         function, intervals, getAnalysis<llvm::MachineLoopInfoWrapperPass>().getLI(),
         getAnalysis<llvm::MachineBlockFrequencyInfoWrapperPass>().getMBFI(), *recording.files);
+    recording.blocks.reset();
+    if (recording.function->result.name == recording.replay.function) {
+      recording.function->result.successors = recording.blocks.emplace(function).successors();
+      recording.forkCandidates();
+    }
     const Trial *trial = recording.forkTrials(
         [](const Trial &trial) { return trial.kind == Trial::Kind::FreeCalls; });
     if (!trial)
@@ -184,12 +202,26 @@ private:
         const_cast<const uint32_t *&>(intervals.getRegMaskBits()[call]) = preservesAll.data();
   }
 
+  static void followCandidate(const llvm::MachineFunction &function) {
+    if (When != Stage::AfterAllocation && !function.verify(nullptr, nullptr, &llvm::nulls(), false))
+      ::_exit(1);
+    if (When == Stage::BeforeLayout)
+      recording.blocks->markOrigins();
+    if (When == Stage::BeforeEmission) {
+      recording.trialOutput->append(packed(recording.blocks->finalBlocks()));
+      ::_exit(0);
+    }
+  }
+
   static void finish() {
     if (recording.trialOutput) {
       recording.trialOutput->append(packed(recording.function->result));
       ::_exit(0);
     }
-    recording.function->labelSpills();
+    if (recording.replay.candidates.empty())
+      recording.function->labelSpills();
+    else if (recording.blocks)
+      recording.blocks->labelFinalBlocks();
     recording.unit->functions.push_back(std::move(recording.function->result));
     recording.function.reset();
   }
@@ -206,9 +238,13 @@ void addPasses(llvm::TargetMachine &machine, llvm::PassManagerBase &passes,
                llvm::TargetPassConfig *config) {
   if (machine.getOptLevel() == llvm::CodeGenOptLevel::None)
     return;
-  passes.add(new AdvisorAnalysis);
+  passes.add(makeAdvisorAnalysis(
+      [](const auto &...parts) -> std::unique_ptr<llvm::RegAllocEvictionAdvisor> {
+        return std::make_unique<WatchingAdvisor>(parts...);
+      }));
   insertAfter<Stage::BeforeAllocation>(*config, llvm::MachineSchedulerID, "heatlens-names");
   insertAfter<Stage::AfterAllocation>(*config, llvm::RAGreedyLegacyID, "heatlens-outcome");
+  insertAfter<Stage::BeforeLayout>(*config, llvm::PrologEpilogCodeInserterID, "heatlens-origins");
   insertAfter<Stage::BeforeEmission>(*config, llvm::StackMapLivenessID, "heatlens-labels");
 }
 
@@ -220,6 +256,7 @@ AllocationPasses::AllocationPasses(CompiledUnit &unit, UnitMap &files, const Rep
   recording.files = &files;
   recording.replay = replay;
   unit.trials.resize(replay.trials.size());
+  unit.candidates.resize(replay.candidates.size());
 }
 
 } // namespace heatlens

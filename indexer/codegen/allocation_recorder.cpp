@@ -3,7 +3,7 @@
 #include "indexer/binary/machine_code.h"
 #include "indexer/support/error.h"
 
-#include <llvm/CodeGen/CalcSpillWeights.h>
+#include "indexer/codegen/eviction_policy.h"
 #include <llvm/CodeGen/MachineFrameInfo.h>
 #include <llvm/CodeGen/MachineRegisterInfo.h>
 #include <llvm/CodeGen/PseudoSourceValue.h>
@@ -29,6 +29,7 @@ AllocationRecorder::AllocationRecorder(llvm::MachineFunction &function,
       names_(function, intervals, result, files), pressure_(function, intervals) {
   if (const llvm::DISubprogram *source = function.getFunction().getSubprogram())
     result.place = names_.placeOf(source->getFile(), source->getLine());
+  result.isLocal = function.getFunction().hasLocalLinkage();
   addLoops(loops);
   addCalls();
 }
@@ -90,28 +91,17 @@ void AllocationRecorder::addEviction(const llvm::VirtRegMap &assigned,
 LiveRange AllocationRecorder::describe(const llvm::VirtRegMap &assigned,
                                        const llvm::LiveInterval &range) {
   const llvm::MachineRegisterInfo &registers = function_.getRegInfo();
-  const llvm::TargetRegisterInfo &target = *function_.getSubtarget().getRegisterInfo();
-  LiveRange described = {.weight = range.weight()};
-  RangeFeatures &features = described.features;
+  LiveRange described = {
+      .weight = range.weight(),
+      .features = RangeMeter{function_, intervals_, loops_, frequencies_}.measure(range, assigned)};
   llvm::SlotIndex hottest = range.beginIndex();
   double hottestWithLine = -1;
   llvm::SmallPtrSet<const llvm::MachineInstr *, 16> seen;
   for (const llvm::MachineInstr &user : registers.reg_nodbg_instructions(range.reg())) {
     if (user.isIdentityCopy() || user.isImplicitDef() || !seen.insert(&user).second)
       continue;
-    const llvm::MachineBasicBlock *block = user.getParent();
-    const double frequency = frequencyOf(block);
-    const auto [reads, writes] = user.readsWritesVirtualRegister(range.reg());
-    (reads && writes ? features.readWrites
-     : writes        ? features.writes
-                     : features.reads) += frequency;
-    features.hottestFrequency = std::max(features.hottestFrequency, frequency);
-    if (const llvm::MachineLoop *loop = loops_.getLoopFor(block);
-        writes && loop && loop->isLoopExiting(block) && intervals_.isLiveOutOfMBB(range, block))
-      features.inductionUpdates += frequency;
-    if (user.isCopy() && llvm::VirtRegAuxInfo::copyHint(&user, range.reg(), target, registers))
-      features.hintWeight += frequency;
-
+    const double frequency = frequencyOf(user.getParent());
+    const bool reads = user.readsVirtualRegister(range.reg());
     const llvm::DILocation *location = user.getDebugLoc();
     if (!location || location->getLine() == 0)
       continue;
@@ -128,12 +118,6 @@ LiveRange AllocationRecorder::describe(const llvm::VirtRegMap &assigned,
   described.value = names_.valueOf(assigned.getOriginal(range.reg()), hottest);
   if (described.hottestUse == none)
     described.hottestUse = result.values[described.value].computedAt;
-  features.brokenHints = assigned.hasPhys(range.reg()) && assigned.hasPreferredPhys(range.reg());
-  features.startFrequency = frequencyOf(intervals_.getMBBFromIndex(range.beginIndex()));
-  features.endFrequency = frequencyOf(intervals_.getMBBFromIndex(range.endIndex().getPrevSlot()));
-  features.size = llvm::divideCeil(range.getSize(), unsigned(llvm::SlotIndex::InstrDist));
-  features.isRematerializable = llvm::VirtRegAuxInfo::isRematerializable(
-      range, intervals_, assigned, registers, instructions_);
   return described;
 }
 
@@ -227,6 +211,7 @@ void AllocationRecorder::addSpill(const llvm::MachineInstr &instruction,
       names_.placeOf(locationNear(instruction, isReload)),
       frequencyOf(block),
       loopIndexes_.lookup_or(loops_.getLoopFor(block), none)};
+  spill.block = block->getNumber();
   if (spill.place == none)
     spill.place = result.place;
   if (const uint32_t kind = pressure_.kindOf(origin); kind != none)

@@ -25,6 +25,7 @@ struct MakeBitcode {
   /// A sample profile to optimise with, in place of the command's.
   std::string profile;
   bool hasProbes = false;
+  EditedFile edited;
 
   using Result = Bitcode;
   static constexpr const char *name = "make-bitcode";
@@ -46,10 +47,11 @@ struct GenerateCode {
     const bool isWhole = replay.function.empty();
     return {isWhole ? command.shown() : replay.function + " of " + command.shown(),
             {.bytes = CompileCommand::usualBytes},
-            /*isCached=*/isWhole};
+            /*isCached=*/isWhole && replay.policies.empty()};
   }
   void prepare(const Progress &progress) {
-    bitcode = runJob(MakeBitcode{command, replay.profile, replay.hasProbes}, progress);
+    bitcode =
+        runJob(MakeBitcode{command, replay.profile, replay.hasProbes, replay.edited}, progress);
   }
   Result run(JobTrace &trace) const;
 };

@@ -14,13 +14,26 @@ struct Remark {
   std::string message;
 };
 
-/// Asks for one function only, and for something other than what the command does.
+/// Text that stands in for a file.
+struct EditedFile {
+  std::string path;
+  std::string content;
+};
+
+/// Asks for something other than what the command does.
 struct Replay {
+  /// Only this one, unless it is empty.
   std::string function;
   /// A sample profile to optimise with.
   std::string profile;
   bool hasProbes = false;
   std::vector<Trial> trials;
+  EditedFile edited;
+  std::vector<FunctionPolicy> policies;
+  /// The weights of policies to try on the function. Its labels are then those of its final blocks.
+  std::vector<std::vector<double>> candidates;
+  /// Otherwise only those are generated.
+  bool needsCode = true;
 };
 
 struct CompiledUnit {
@@ -28,6 +41,8 @@ struct CompiledUnit {
   std::vector<FunctionAllocation> functions;
   /// For each trial of a replay. Without a name if it could not be done.
   std::vector<FunctionAllocation> trials;
+  /// For each candidate of a replay. Empty if LLVM's verifier found fault with it.
+  std::vector<std::vector<FinalBlock>> candidates;
   std::vector<Remark> remarks;
   UnitCode code;
   std::string object;

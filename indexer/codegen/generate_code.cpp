@@ -107,6 +107,8 @@ CompiledUnit GenerateCode::run(JobTrace &trace) const {
 
   for (const SourceFile &file : files.files)
     unit.files.push_back(file.path);
+  if (!replay.needsCode)
+    return unit;
   OutputFile written = OutputFile::inMemory();
   written.append(object);
   unit.code = listCode(DebugInfo({written.temporaryPath()}), 0);

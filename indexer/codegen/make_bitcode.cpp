@@ -8,6 +8,7 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Regex.h>
 
 namespace heatlens {
@@ -71,6 +72,9 @@ Bitcode MakeBitcode::run(JobTrace &trace) const {
       refused);
   clang::CodeGenOptions &code = invocation->getCodeGenOpts();
   code.EmitLLVMUseLists = true;
+  if (!edited.path.empty())
+    invocation->getPreprocessorOpts().addRemappedFile(
+        edited.path, llvm::MemoryBuffer::getMemBufferCopy(edited.content).release());
 
   Bitcode bitcode;
   UnitMap files;

@@ -115,6 +115,15 @@ IndexPointer withoutRepeats(const ProfileIndex &index, const Progress &progress)
   return rewritten(index, progress, [](llvm::ArrayRef<Frame> &, Record &) { return true; });
 }
 
+void writeForCompiler(const ProfileIndex &index, OutputFile &out, const Progress &progress) {
+  IndexPointer converted;
+  if (index.info().isRecording()) {
+    converted = profileOfCounts(index, progress).index;
+    converted = converted ? converted : profileOfRecording(index, progress);
+  }
+  writeProfile(converted ? *converted : index, OutputFormat::ExtBinary, out, progress);
+}
+
 std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat format,
                                          const std::string &path, const Progress &progress) {
   if (!index.info().isRecording())

@@ -16,4 +16,7 @@ IndexPointer withoutRepeats(const ProfileIndex &index, const Progress &progress)
 std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat format,
                                          const std::string &path, const Progress &progress);
 
+/// The same as ExtBinary, for heatlens's own compiles.
+void writeForCompiler(const ProfileIndex &index, OutputFile &out, const Progress &progress);
+
 } // namespace heatlens

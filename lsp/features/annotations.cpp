@@ -116,6 +116,17 @@ Json codeLenses(const Document &document) {
   return json;
 }
 
+Json editJson(const Document &document, const PlacedAnnotation &offer) {
+  Json edits = Json::array();
+  for (const auto &[line, column, inserted] : offer.insertions) {
+    const Json position = {{"line", lineJson(CurrentLine(line))}, {"character", column}};
+    edits.push_back({{"range", {{"start", position}, {"end", position}}}, {"newText", inserted}});
+  }
+  return {{"title", offer.label},
+          {"kind", "quickfix"},
+          {"edit", {{"changes", {{document.uri, edits}}}}}};
+}
+
 // Some editors have no lenses and no links in hovers.
 Json codeActions(const Document &document, CurrentLine asked) {
   Json actions = Json::array();
@@ -136,7 +147,9 @@ Json codeActions(const Document &document, CurrentLine asked) {
     });
   };
   for (const PlacedAnnotation &offer : offers)
-    if (asked <= offer.endLine && !isShadowed(offer))
+    if (asked <= offer.endLine && !offer.insertions.empty())
+      actions.push_back(editJson(document, offer));
+    else if (asked <= offer.endLine && !isShadowed(offer))
       add(offer.details.empty() ? offer.label : offer.details, offer.command);
   if (const auto &heat = document.heat())
     for (const auto &[title, command] :
@@ -171,6 +184,12 @@ Json diagnostics(const Document &document, Encoding encoding) {
 } // namespace
 
 void addAnnotations(Server &server) {
+  // The server never runs the user's program. An editor that can takes this command over.
+  server.onCommand("heatlens.measureLoops", [&server](const Json &, const Reply &reply) {
+    server.client.show(Problem::Severity::Info,
+                       "To measure why loops are slow, run: heatlens record --counts -- PROGRAM");
+    reply(nullptr);
+  });
   server.rpc.onRequest("heatlens/fileHeat", [&server](const Json &params, Reply reply) {
     server.workspace.withDocument(params, reply, [reply](Document &document) {
       document.lookedAt();

@@ -11,6 +11,11 @@ Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line) {
   std::string content;
   for (const TextPage::Line &next : page.lines)
     content += next.text + "\n";
+  return {{"uri", uriOfPath(saveInCache(name, "txt", content))},
+          {"range", rangeJson(CurrentLine(line))}};
+}
+
+std::string saveInCache(llvm::StringRef name, llvm::StringRef extension, llvm::StringRef content) {
   std::string fileName = name.take_back(60).str();
   std::ranges::replace_if(
       fileName, [](char next) { return !llvm::isAlnum(next) && next != '.'; }, '_');
@@ -18,10 +23,10 @@ Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line) {
   if (!cache::isWritable())
     llvm::sys::path::system_temp_directory(true, folder);
   // Some editors never read an open file again, so other content gets another name.
-  const std::string path =
-      joinPath(folder, text("{0}-{1:x-8}.txt", fileName, uint32_t(llvm::xxh3_64bits(content))));
+  const std::string path = joinPath(
+      folder, text("{0}-{1:x-8}.{2}", fileName, uint32_t(llvm::xxh3_64bits(content)), extension));
   saveFile(path, content);
-  return {{"uri", uriOfPath(path)}, {"range", rangeJson(CurrentLine(line))}};
+  return path;
 }
 
 } // namespace heatlens

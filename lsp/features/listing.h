@@ -9,4 +9,7 @@ namespace heatlens {
 /// thread may call it.
 Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line = 1);
 
+/// The same for any text. Returns its path.
+std::string saveInCache(llvm::StringRef name, llvm::StringRef extension, llvm::StringRef content);
+
 } // namespace heatlens

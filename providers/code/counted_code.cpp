@@ -81,15 +81,8 @@ const Symbol *symbolIn(const std::vector<Symbol> &symbols, const LoadedCode &uni
   return nullptr;
 }
 
-bool hasRecordedCode(const FileCode &file) {
-  return file.snapshot.index && file.snapshot.index->info().isRecording() && !file.isEdited &&
-         file.snapshot.pin.steps.empty();
-}
-
 const CountedFunction *countedFunction(const FileCode &file, const LoadedCode &unit,
                                        const FunctionCode &function) {
-  if (!hasRecordedCode(file))
-    return nullptr;
   const Recording &recording = file.snapshot.index->recording();
   const RecordedModule *own = unit.module == none ? nullptr : &recording.modules[unit.module];
   for (const CountedModule &module : recording.counted.modules)
@@ -150,10 +143,14 @@ uint64_t CountedCode::edgeCount(uint32_t from, uint32_t to) const {
 }
 
 CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
-                         bool isIntel, const Progress &progress)
-    : instructions(disassemble(unit.code, function, *unit.symbols, isIntel)),
-      counted(countedFunction(file, unit, function)), jumps(jumpsOf(*this)),
-      graph(instructions, jumps), blockCounts(graph.blocks.size()) {
+                         bool isIntel, const Progress &progress, Source source)
+    : asProfiled(file.asProfiled(unit, function)),
+      mayBeRecorded(source == Source::Best && file.snapshot.index &&
+                    file.snapshot.index->info().isRecording() && (!file.isEdited || asProfiled) &&
+                    file.snapshot.pin.steps.empty()),
+      instructions(disassemble(unit.code, function, *unit.symbols, isIntel)),
+      counted(mayBeRecorded ? countedFunction(file, unit, function) : nullptr),
+      jumps(jumpsOf(*this)), graph(instructions, jumps), blockCounts(graph.blocks.size()) {
   if (counted) {
     executions = executionsOfBlocks(*this);
     evidence = symbolIn(file.snapshot.index->recording().evidence, unit, function);
@@ -162,8 +159,7 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
     return;
   const bool isRecording = file.snapshot.index->info().isRecording();
   const RecordedSymbol *symbol =
-      hasRecordedCode(file) ? symbolIn(file.snapshot.index->recording().symbols, unit, function)
-                            : nullptr;
+      mayBeRecorded ? symbolIn(file.snapshot.index->recording().symbols, unit, function) : nullptr;
   if (symbol) {
     samples.resize(instructions.size());
     for (const auto &[offset, weight] : symbol->instructions) {
@@ -171,7 +167,7 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
       addCount(samples[at], weight);
       addCount(blockCounts[graph.blockOf[at]], weight);
     }
-  } else if (file.isEdited) {
+  } else if (file.isEdited && !asProfiled) {
     isRough = true;
     BlockCounter(*this, false, [&](const CodeRow &row) {
       const LineHeat *line = file.heatAt(file.ownLine(unit, function, row));
@@ -179,8 +175,11 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
     }).count();
   } else {
     isRough = isRecording;
-    const RowCounts counts = countRows(file, unit, function, progress);
-    BlockCounter(*this, counts.areUpperBounds && !isRecording, counts.of).count();
+    const FunctionCode &profiled = asProfiled ? *asProfiled : function;
+    const RowCounts counts = countRows(file, unit, profiled, progress);
+    BlockCounter(*this, counts.areUpperBounds && !isRecording, [&](const CodeRow &row) {
+      return counts.of(profiled.rows[&row - function.rows.data()]);
+    }).count();
   }
 }
 

@@ -7,9 +7,16 @@ namespace heatlens {
 
 /// A function's instructions, with what the profile says of them.
 struct CountedCode {
-  CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
-              bool isIntel, const Progress &progress);
+  /// Counts from lines can be had for any build, so they compare two.
+  enum class Source { Best, Lines };
 
+  CountedCode(const FileCode &file, const LoadedCode &unit, const FunctionCode &function,
+              bool isIntel, const Progress &progress, Source source = Source::Best);
+
+  /// Only in an edited file, for a function that the edits left alone.
+  const std::optional<FunctionCode> asProfiled;
+  /// Whether the recording's addresses hold for this code, if it has the same size.
+  const bool mayBeRecorded;
   std::vector<Instruction> instructions;
   /// Null unless this very code was counted exactly.
   const CountedFunction *counted = nullptr;

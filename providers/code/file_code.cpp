@@ -2,6 +2,7 @@
 
 #include "indexer/source/line_tracker.h"
 #include "indexer/source/originals.h"
+#include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
 
@@ -24,8 +25,12 @@ FileCode::FileCode(std::shared_ptr<const FileHeat> fileHeat, Origin origin,
   }
   isEdited = content != file.content || file.hasChanged;
   std::optional<LineTracker> edits;
-  if (content != file.content)
+  if (content != file.content) {
     edits.emplace(keysOfLines(file.content), keysOfLines(content));
+    for (const uint32_t line : llvm::seq_inclusive<uint32_t>(1, splitLines(file.content).size()))
+      if (const std::optional<uint32_t> current = edits->currentOf(line))
+        profiledLines_[*current] = line;
+  }
   for (const auto &[number, line] : heat->lines)
     if (const auto current = edits ? edits->currentOf(number) : number)
       lines_[*current] = &line;
@@ -46,6 +51,33 @@ const FileCode::Function *FileCode::functionAt(uint32_t line) const {
     if (function.line <= line && line <= function.endLine)
       return &function;
   return nullptr;
+}
+
+std::optional<FunctionCode> FileCode::asProfiled(const LoadedCode &unit,
+                                                 const FunctionCode &function) const {
+  if (profiledLines_.empty() || heat->file->hasChanged)
+    return std::nullopt;
+  FunctionCode profiled = function;
+  bool isUnchanged = true;
+  // A scope's own line is in the file of its code.
+  std::set<uint32_t> ownScopes;
+  const auto restore = [&](uint32_t &line) {
+    const auto original = profiledLines_.find(line);
+    isUnchanged &= line == 0 || original != profiledLines_.end();
+    line = original == profiledLines_.end() ? 0 : original->second;
+  };
+  const auto restoreIn = [&](uint32_t scope, uint32_t file, uint32_t &line) {
+    if (scope == none || !isOwn(unit.paths[file]))
+      return;
+    restore(line);
+    if (ownScopes.insert(scope).second)
+      restore(profiled.scopes[scope].functionLine);
+  };
+  for (CodeRow &row : profiled.rows)
+    restoreIn(row.scope, row.file, row.line);
+  for (CodeScope &scope : profiled.scopes)
+    restoreIn(scope.parent, scope.callFile, scope.callLine);
+  return isUnchanged ? std::optional(std::move(profiled)) : std::nullopt;
 }
 
 const LineHeat *FileCode::heatAt(uint32_t line) const {

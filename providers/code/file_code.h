@@ -37,6 +37,9 @@ public:
   const Function *functionAt(uint32_t line) const;
 
   bool isOwn(const std::string &unitPath) const { return ownPaths_.contains(unitPath); }
+  /// The function with the lines that it had when it was profiled. Empty if any of them is new.
+  std::optional<FunctionCode> asProfiled(const LoadedCode &unit,
+                                         const FunctionCode &function) const;
   /// The heat of a line of `content`, or null.
   const LineHeat *heatAt(uint32_t line) const;
   /// The innermost frame of a row that is in this file, or 0.
@@ -56,6 +59,8 @@ public:
 
 private:
   std::set<std::string> ownPaths_;
+  /// For each line of `content` that the profiled text has too. Empty if the two are the same.
+  std::map<uint32_t, uint32_t> profiledLines_;
   std::map<uint32_t, const LineHeat *> lines_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, SourceText> texts_;

@@ -46,6 +46,23 @@ void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
   }
 }
 
+/// What one variable costs on one line is removed together, or not at all.
+void findHotSpills(const FileCode &file, FunctionEvictions &function) {
+  constexpr double leastShare = 0.005;
+  const std::vector<Spill> &spills = function.allocation->spills;
+  const auto keyOf = [&](uint32_t spill) {
+    return std::pair(function.variableOf(spill), function.wording.ownLine(spills[spill].place));
+  };
+  std::map<std::pair<uint64_t, uint32_t>, double> shares;
+  for (uint32_t spill = 0; spill < spills.size(); ++spill)
+    shares[keyOf(spill)] += function.shares[spill];
+  for (uint32_t spill = 0; spill < spills.size(); ++spill)
+    if (isHot(file, function.counts[spill]) && shares[keyOf(spill)] >= leastShare)
+      function.hotSpills.push_back(spill);
+  std::ranges::stable_sort(function.hotSpills, std::greater(),
+                           [&](uint32_t spill) { return function.shares[spill]; });
+}
+
 /// Compares the functions that have samples, or all if none has, with those of the binary.
 void compareWithBinary(FileEvictions &file, const Progress &progress) {
   const std::vector<CodePointer> linked =
@@ -131,32 +148,39 @@ void explainFlags(FileEvictions &file, const LoadedCode &unit) {
 } // namespace
 
 FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit,
-                        const FunctionAllocation &allocation, const Progress &progress) {
+                        const FunctionAllocation &allocation, const Progress &progress,
+                        CountedCode::Source source) {
   FunctionEvictions function = {&unit, &allocation, nullptr, {file, unit, allocation}};
   const auto code = std::ranges::find(unit.code.functions, allocation.name, &FunctionCode::name);
   if (code == unit.code.functions.end() || !mayHaveSamples(file, *(function.code = &*code)))
     return function;
-  const CountedCode counted(file, unit, *code, false, progress);
+  const CountedCode counted(file, unit, *code, false, progress, source);
   if (llvm::none_of(counted.blockCounts, std::identity()))
     return function;
   // One more, so that a function with samples and no spills is known to have been weighed.
   function.counts.resize(allocation.spills.size() + 1);
+  function.shares.resize(function.counts.size());
+  function.executions.resize(counted.counted ? function.counts.size() : 0);
+  const auto costOf = [&](uint32_t at) {
+    const FlowGraph::Block &block = counted.graph.blocks[counted.graph.blockOf[at]];
+    return double(counted.countOf(at)) / (counted.samples.empty() ? 1 : block.end - block.begin);
+  };
+  for (uint32_t at = 0; at < counted.instructions.size(); ++at)
+    function.total += costOf(at);
   for (const CodeSymbol &label : code->labels) {
-    const size_t at =
-        std::ranges::upper_bound(counted.instructions, label.address, {}, &Instruction::address) -
-        counted.instructions.begin() - 1;
-    for (const uint32_t spill : spillsOfLabel(label))
-      addCount(function.counts[std::min<size_t>(spill, allocation.spills.size())],
-               counted.countOf(at));
+    const uint32_t at = counted.instructionAt(label.address - code->address);
+    for (const uint32_t labelled : spillsOfLabel(label)) {
+      const size_t spill = std::min<size_t>(labelled, allocation.spills.size());
+      addCount(function.counts[spill], counted.countOf(at));
+      function.shares[spill] += costOf(at) / function.total;
+      if (counted.counted)
+        addCount(function.executions[spill], counted.executionsOf(at));
+    }
   }
-  for (const auto &[index, spill] : llvm::enumerate(allocation.spills)) {
+  for (const auto &[index, spill] : llvm::enumerate(allocation.spills))
     function.measuredCost +=
-        double(function.counts[index]) * (spill.isReload ? Score::loadWeight : 1);
-    if (isHot(file, function.counts[index]))
-      function.hotSpills.push_back(index);
-  }
-  std::ranges::stable_sort(function.hotSpills, std::greater(),
-                           [&](uint32_t spill) { return function.counts[spill]; });
+        function.shares[index] * function.total * (spill.isReload ? Score::loadWeight : 1);
+  findHotSpills(file, function);
   return function;
 }
 

@@ -2,6 +2,7 @@
 
 #include "providers/evictions/values.h"
 
+#include "providers/code/counted_code.h"
 #include <deque>
 
 namespace heatlens {
@@ -15,7 +16,14 @@ struct FunctionEvictions {
   ValueWording wording;
   /// For each spill, the count of its block. Empty without samples.
   std::vector<uint64_t> counts;
-  /// The spills at or above the hot threshold, the hottest first.
+  /// For each spill, about what part of the function it takes: of its time, if each instruction of
+  /// a block takes as long, or else of its executed instructions.
+  std::vector<double> shares;
+  /// For each spill, how often it ran. Empty without exact counts.
+  std::vector<uint64_t> executions;
+  /// The function's own time or executed instructions, which the shares are of.
+  double total = 0;
+  /// The spills that are hot and worth removing, the costliest first.
   std::vector<uint32_t> hotSpills;
   /// The counts of its spill code, with a reload as four spills.
   double measuredCost = 0;
@@ -67,6 +75,7 @@ struct FileEvictions {
 
 /// Weighs one function of a compiled unit.
 FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit,
-                        const FunctionAllocation &allocation, const Progress &progress);
+                        const FunctionAllocation &allocation, const Progress &progress,
+                        CountedCode::Source source = CountedCode::Source::Best);
 
 } // namespace heatlens

@@ -5,6 +5,7 @@
 #include "indexer/profile/writers.h"
 #include "providers/evictions/causes.h"
 
+#include "indexer/open/compiler_profile.h"
 #include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
@@ -53,7 +54,7 @@ Advice tryProfile(const FileEvictions &file, const FunctionEvictions &function,
                   llvm::ArrayRef<uint32_t> spills, const Progress &progress) {
   const ProfileIndex &index = *file.code->snapshot.index;
   OutputFile profile = cache::scratchFile();
-  writeProfile(index, OutputFormat::ExtBinary, profile, progress);
+  writeForCompiler(index, profile, progress);
   const std::string &name = function.allocation->name;
   const CodePointer unit = file.code->snapshot.sources->code().compile(
       function.unit->compiled->files.front(), progress,
@@ -68,16 +69,22 @@ Advice tryProfile(const FileEvictions &file, const FunctionEvictions &function,
   for (const uint32_t spill : spills)
     if (!remains(function, spill, *allocation, wording))
       gone.push_back(nameOfSpill(function, spill));
-  // The two scores use different frequencies, so only the profile's counts can compare the builds.
-  const double cost = weigh(*file.code, *unit, *allocation, progress).measuredCost;
-  return {"profile",
-          text("With this profile (-fprofile-sample-use) {0}. Weighed by the profile, the "
-               "function's spill code costs about {1} in place of {2}.",
-               gone.empty()
-                   ? "the costliest spill code stays"
-                   : llvm::join(gone, " and ") + (gone.size() > 1 ? " go away" : " goes away"),
-               shortCount(cost), shortCount(function.measuredCost)),
-          std::nullopt, !gone.empty() && cost < function.measuredCost};
+  const FunctionEvictions after =
+      weigh(*file.code, *unit, *allocation, progress, CountedCode::Source::Lines);
+  if (after.code && function.code && after.code->bytes == function.code->bytes)
+    return {"profile", "With this profile (-fprofile-sample-use) the function's code is the same."};
+  // The other build never ran, so both are weighed by the counts of their lines.
+  const FunctionEvictions before =
+      weigh(*file.code, *function.unit, *function.allocation, progress, CountedCode::Source::Lines);
+  const auto shareOf = [](const FunctionEvictions &build) { return llvm::sum_of(build.shares); };
+  return {
+      "profile",
+      text("With this profile (-fprofile-sample-use) {0}. Going by the counts of its lines, spill "
+           "code is about {1} of the function's executed instructions, in place of {2}.",
+           gone.empty() ? "the costliest spill code stays"
+                        : llvm::join(gone, " and ") + (gone.size() > 1 ? " go away" : " goes away"),
+           percent(shareOf(after)), percent(shareOf(before))),
+      std::nullopt, !gone.empty() && shareOf(after) < shareOf(before)};
 }
 
 Advice judge(const FunctionEvictions &function, uint32_t index, const Trial *trial,

@@ -5,7 +5,7 @@
 namespace heatlens {
 
 struct Advice {
-  /// "profile", "eviction" or "call".
+  /// "profile", "eviction", "call" or "edit".
   std::string kind;
   std::string text;
   /// The modelled score with the change. Empty where it cannot be compared with the one before.

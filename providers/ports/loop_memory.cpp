@@ -186,7 +186,9 @@ private:
   /// What the path adds to a strided register before a position.
   uint64_t addedBefore(uint32_t number, size_t position, Values values) const {
     uint64_t sum = 0;
-    for (const Write &write : number == none ? llvm::ArrayRef<Write>() : writes_[number])
+    if (number == none)
+      return sum;
+    for (const Write &write : writes_[number])
       if (const auto found = positions_.find(write.instruction);
           found != positions_.end() && found->second < position)
         sum += write.constant ? *write.constant : values.empty() ? 0 : values[write.added];

@@ -21,6 +21,13 @@ struct RelatedPlace {
   std::string label;
 };
 
+/// Text that an action puts before the code of a line, which is of the same text.
+struct Insertion {
+  uint32_t line = 0;
+  uint32_t column = 0;
+  std::string text;
+};
+
 template <typename Line> struct Annotation {
   AnnotationKind kind = AnnotationKind::Hint;
   Line line = {};
@@ -34,6 +41,8 @@ template <typename Line> struct Annotation {
   std::string word;
   uint32_t column = 0;
   std::vector<RelatedPlace> related;
+  /// In place of a command. Such an action ends with an edit of any of these lines.
+  std::vector<Insertion> insertions;
 };
 
 /// The result of one analysis of one file. It is immutable, and none of its methods reads a file or
@@ -63,11 +72,15 @@ void placeAnnotations(const Annotator<Line> &annotator, const LineMap<Line> &lin
     std::optional<CurrentLine> line = lines.currentOf(note.line);
     if (!line && hasExtent)
       line = lines.replacementOf(note.line);
-    if (!line || !isWanted(note.kind, *line))
+    std::vector<Insertion> insertions = note.insertions;
+    for (Insertion &insertion : insertions)
+      insertion.line = uint32_t(lines.currentOf(Line(insertion.line)).value_or(CurrentLine()));
+    if (!line || !isWanted(note.kind, *line) ||
+        std::ranges::count(insertions, 0U, &Insertion::line) > 0)
       continue;
     placed.push_back({note.kind, *line, note.label, note.details, note.command,
                       hasExtent ? lines.placeOf(note.endLine) : *line, note.word, note.column,
-                      note.related});
+                      note.related, std::move(insertions)});
     for (RelatedPlace &place : placed.back().related)
       if (place.path.empty())
         place.line = uint32_t(lines.placeOf(Line(place.line)));

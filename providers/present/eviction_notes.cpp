@@ -2,11 +2,24 @@
 
 #include "indexer/profile/names.h"
 #include "providers/present/eviction_stories.h"
+#include "providers/present/tuning_words.h"
 
 namespace heatlens {
 namespace {
 
 constexpr const char *showReport = "heatlens.showEvictions";
+
+/// Each try compiles the file again, so a large file's wait for a replay.
+std::vector<SourceEdit> editsWorthTrying(const FileEvictions &file, const Progress &progress) {
+  constexpr size_t largestFile = 300'000;
+  constexpr size_t mostFunctions = 3;
+  std::vector<SourceEdit> edits;
+  for (size_t rank = 0; rank < std::min(mostFunctions, file.functions.size()); ++rank)
+    if (file.code->content.size() <= largestFile)
+      if (std::optional<SourceEdit> edit = findSourceEdit(file, file.functions[rank], progress))
+        edits.push_back(std::move(*edit));
+  return edits;
+}
 
 const Spill &spillOf(const Finding &finding) {
   return finding.function->allocation->spills[finding.index];
@@ -20,19 +33,21 @@ Analysis EvictionNotes::analysis() {
           [](const AnalysisInput &) { return true; },
           [](const AnalysisInput &input,
              const Progress &progress) -> std::shared_ptr<const CodeAnnotator> {
-            return std::make_shared<EvictionNotes>(
-                std::make_shared<FileEvictions>(input.heat, progress));
+            const auto file = std::make_shared<FileEvictions>(input.heat, progress);
+            return std::make_shared<EvictionNotes>(file, editsWorthTrying(*file, progress));
           }};
 }
 
-EvictionNotes::EvictionNotes(std::shared_ptr<const FileEvictions> found)
-    : evictions(std::move(found)) {
+EvictionNotes::EvictionNotes(std::shared_ptr<const FileEvictions> found,
+                             std::vector<SourceEdit> helpful)
+    : evictions(std::move(found)), edits(std::move(helpful)) {
   problems = evictions->problems;
   // A hover quotes expressions from these, and must not wait for the disk.
   for (const CodePointer &unit : evictions->code->units)
     for (const std::string &path : unit->compiled->files)
       evictions->code->textOf(path);
   addHintsAndLenses();
+  addEdits();
   addDiagnostics();
 }
 
@@ -54,17 +69,29 @@ void EvictionNotes::addHintsAndLenses() {
          .label = countSpills(spills) + (isOther ? " (in a different build)" : ""),
          .command = {showReport},
          .endLine = CompiledLine(function->endLine)});
-    annotations.push_back({.kind = AnnotationKind::Action,
-                           .line = CompiledLine(function->line),
-                           .label = "Try other register allocations",
-                           .command = {"heatlens.replayAllocation"},
-                           .endLine = CompiledLine(function->endLine)});
+    for (const auto &[label, command] :
+         {std::pair("Try other register allocations", "heatlens.replayAllocation"),
+          {"Tune this function's register allocation", "heatlens.tuneAllocation"}})
+      annotations.push_back({.kind = AnnotationKind::Action,
+                             .line = CompiledLine(function->line),
+                             .label = label,
+                             .command = {command},
+                             .endLine = CompiledLine(function->endLine)});
   }
-  for (const auto &[line, loop] : evictions->hotLoops)
-    annotations.push_back({.kind = AnnotationKind::Lens,
-                           .line = CompiledLine(line),
-                           .label = captionOfLoop(loop),
-                           .command = {showReport}});
+}
+
+void EvictionNotes::addEdits() {
+  for (const SourceEdit &edit : edits) {
+    Annotation<CompiledLine> action = {.kind = AnnotationKind::Action, .label = describe(edit)};
+    for (const auto &[line, column] : edit.insertions)
+      action.insertions.push_back({line, column, edit.insertedText()});
+    if (const FileCode::Function *function = evictions->code->functionAt(
+            edit.function->wording.ownLine(edit.function->allocation->place))) {
+      action.line = CompiledLine(function->line);
+      action.endLine = CompiledLine(function->endLine);
+      annotations.push_back(std::move(action));
+    }
+  }
 }
 
 void EvictionNotes::addDiagnostics() {
@@ -138,6 +165,17 @@ void EvictionNotes::explain(CompiledLine number, llvm::StringRef word, Prose &ou
     }
     if (spills->size() > told.size())
       out.paragraph().plain(text("In all, this line has {0}.", countSpills(*spills)));
+  }
+  for (const SourceEdit &edit : edits)
+    if (spills && edit.function == spills->front().function)
+      out.paragraph().withCode(describe(edit) + ". A code action does that.");
+  if (const auto loop = evictions->hotLoops.find(line); loop != evictions->hotLoops.end()) {
+    if (const std::string words = describeLoop(loop->second); !words.empty())
+      out.paragraph().plain(words);
+    for (const Remark &remark : evictions->remarks)
+      if (remark.line == line &&
+          llvm::StringRef(remark.message).starts_with("loop not vectorized: "))
+        out.paragraph().plain("Clang says: " + remark.message);
   }
   if ((variable || spills) && !evictions->problems.empty())
     out.paragraph().plain("⚠ " + evictions->problems.front().message);

@@ -2,6 +2,7 @@
 
 #include "providers/evictions/file_evictions.h"
 #include "providers/present/analysis.h"
+#include "providers/tuning/source_edits.h"
 
 namespace heatlens {
 
@@ -9,15 +10,17 @@ namespace heatlens {
 class EvictionNotes final : public CodeAnnotator {
 public:
   static Analysis analysis();
-  explicit EvictionNotes(std::shared_ptr<const FileEvictions> found);
+  EvictionNotes(std::shared_ptr<const FileEvictions> found, std::vector<SourceEdit> helpful);
 
   const std::string &source() const override { return evictions->code->content; }
   void explain(CompiledLine line, llvm::StringRef word, Prose &out) const override;
 
   const std::shared_ptr<const FileEvictions> evictions;
+  const std::vector<SourceEdit> edits;
 
 private:
   void addHintsAndLenses();
+  void addEdits();
   void addDiagnostics();
   void addDiagnostic(const FunctionEvictions &function, uint32_t spill);
 };

@@ -31,12 +31,27 @@ bool isInLoop(const FunctionAllocation &function, const Spill &spill, uint32_t l
   return at == loop;
 }
 
-std::string countLabelOf(const FunctionEvictions &function, const FileEvictions &file,
+std::string countLabelOf(const FunctionEvictions &function, uint32_t spill) {
+  return function.counts.empty() ? text("×{0:F2}", function.allocation->spills[spill].frequency)
+                                 : "≈" + percent(function.shares[spill]);
+}
+
+std::string describeCost(const FileEvictions &file, const FunctionEvictions &function,
                          uint32_t spill) {
-  return function.counts.empty()
-             ? text("×{0:F2}", function.allocation->spills[spill].frequency)
-             : countLabel(function.counts[spill],
-                          file.code->snapshot.index->info().has(ProfileInfo::Time));
+  if (function.counts.empty())
+    return "";
+  const bool isTime =
+      file.code->snapshot.index->info().has(ProfileInfo::Time) && function.matchesBinary != false;
+  const double frequency = function.allocation->spills[spill].frequency;
+  return text(
+      " It runs {0}, and takes about {1} of the function{2}.",
+      function.executions.empty()
+          ? text("{0} times a call by the compiler's estimate",
+                 frequency < 10 ? text("{0:F1}", frequency) : shortCount(std::min(frequency, 1e18)))
+          : shortCount(function.executions[spill]) + " times",
+      percent(function.shares[spill]),
+      isTime ? text(" ({0})", duration(function.shares[spill] * function.total))
+             : "'s instructions");
 }
 
 } // namespace
@@ -103,7 +118,7 @@ std::string explainSpill(const FileEvictions &file, const FunctionEvictions &fun
   else if (!calls.empty())
     story += text(" It has to outlive {0}, and calls preserve few registers or none.",
                   describeCalls(function, calls));
-  return story;
+  return story + describeCost(file, function, index);
 }
 
 std::string summarizeSpills(llvm::ArrayRef<Finding> spills) {
@@ -142,7 +157,7 @@ std::string countSpills(llvm::ArrayRef<Finding> spills) {
                                             : "");
 }
 
-std::string captionOfLoop(const Finding &loop) {
+std::string describeLoop(const Finding &loop) {
   const FunctionAllocation &allocation = *loop.function->allocation;
   const Pressure &tightest = *std::ranges::max_element(
       allocation.loops[loop.index].pressures, {}, [](const Pressure &pressure) {
@@ -152,8 +167,30 @@ std::string captionOfLoop(const Finding &loop) {
   for (const uint32_t spill : loop.function->hotSpills)
     if (isInLoop(allocation, allocation.spills[spill], loop.index))
       inside.push_back({loop.function, spill});
-  return text("{0} for {1} {2} registers{3}", plural(tightest.live, "live value"),
-              tightest.available, tightest.kind, inside.empty() ? "" : " · " + countSpills(inside));
+  return inside.empty()
+             ? ""
+             : text("This loop has {0}: {1}.", countSpills(inside), describePressure(tightest));
+}
+
+std::string whatToDo(const FileEvictions &file, const FunctionEvictions &function) {
+  if (function.hotSpills.empty())
+    return "";
+  double share = 0;
+  for (const uint32_t spill : function.hotSpills)
+    share += function.shares[spill];
+  const uint32_t index = function.hotSpills.front();
+  const Spill &spill = function.allocation->spills[index];
+  const std::vector<uint32_t> &calls = function.allocation->values[spill.value].calls;
+  const std::string remedy =
+      !coldCallsBehind(file, function, index).empty()
+          ? text("Move {0} out of the hot code, or give its callee the attribute `preserve_most`",
+                 describeCalls(function, calls))
+      : spill.pressure.live > spill.pressure.available || calls.empty()
+          ? text("Keep fewer values live at {0}, as by splitting the loop or unrolling less",
+                 function.wording.where(spill.place))
+          : text("Hoist or inline {0}", describeCalls(function, calls));
+  return text("{0}; or try `heatlens tune`. Hot spill code takes about {1} of the function.",
+              remedy, percent(share));
 }
 
 std::vector<std::string> storyOf(const FunctionEvictions &function, uint32_t value) {
@@ -206,12 +243,15 @@ void addReport(const FileEvictions &file, const FunctionEvictions &function, boo
                 allocation.score.total(),
                 function.matchesBinary == false ? " · differs from the binary" : ""),
            Tone::Heading);
+  if (const std::string remedy = whatToDo(file, function); !remedy.empty())
+    page.add(remedy, Tone::Good);
   std::vector<uint32_t> shown = function.hotSpills;
   if (showsAll) {
     shown.resize(allocation.spills.size());
     std::iota(shown.begin(), shown.end(), 0);
     std::ranges::stable_sort(shown, std::greater(), [&](uint32_t spill) {
-      return std::pair(function.countOf(spill), allocation.spills[spill].frequency);
+      return std::pair(function.shares.empty() ? 0 : function.shares[spill],
+                       allocation.spills[spill].frequency);
     });
   }
   llvm::MapVector<uint64_t, std::vector<uint32_t>> byValue;
@@ -224,7 +264,7 @@ void addReport(const FileEvictions &file, const FunctionEvictions &function, boo
       break;
     }
     const uint32_t hottest = entry.second.front();
-    page.add(text("{0,10}  {1}: {2}", countLabelOf(function, file, hottest),
+    page.add(text("{0,10}  {1}: {2}", countLabelOf(function, hottest),
                   function.wording.where(allocation.spills[hottest].place),
                   explainSpill(file, function, hottest)));
     if (const Loss loss = lossBehind(allocation, allocation.spills[hottest]);
@@ -232,11 +272,10 @@ void addReport(const FileEvictions &file, const FunctionEvictions &function, boo
       page.add(text("{0,10}  {1}", "", explainLoss(function, loss)), Tone::Quiet);
     std::vector<std::string> others;
     for (const uint32_t spill : llvm::ArrayRef(entry.second).drop_front().take_front(3))
-      others.push_back(text("{0} of {1} at {2} ({3})",
-                            allocation.spills[spill].isReload ? "reload" : "spill",
-                            function.wording.label(allocation.spills[spill].value),
-                            function.wording.where(allocation.spills[spill].place),
-                            countLabelOf(function, file, spill)));
+      others.push_back(text(
+          "{0} of {1} at {2} ({3})", allocation.spills[spill].isReload ? "reload" : "spill",
+          function.wording.label(allocation.spills[spill].value),
+          function.wording.where(allocation.spills[spill].place), countLabelOf(function, spill)));
     if (!others.empty())
       page.add(
           text("{0,10}  also {1}{2}", "", llvm::join(others, ", "),

@@ -21,8 +21,10 @@ std::string explainSpill(const FileEvictions &file, const FunctionEvictions &fun
 std::string summarizeSpills(llvm::ArrayRef<Finding> spills);
 /// "12 hot reloads, 1 hot spill".
 std::string countSpills(llvm::ArrayRef<Finding> spills);
-/// The line above a loop.
-std::string captionOfLoop(const Finding &loop);
+/// Its hot spill code and its live values, or "" if it has no such code.
+std::string describeLoop(const Finding &loop);
+/// "" if the function has no hot spill code.
+std::string whatToDo(const FileEvictions &file, const FunctionEvictions &function);
 
 /// What became of the variable that has this value, in all its parts and copies.
 std::vector<std::string> storyOf(const FunctionEvictions &function, uint32_t value);

@@ -53,6 +53,10 @@ public:
         putValue(spill.value);
         json_.put("folded", spill.isFolded);
         json_.putOrNull("count", file_.hasProfile(), function_.countOf(index));
+        const bool isExact = !function_.executions.empty();
+        json_.putOrNull("executions", isExact, isExact ? function_.executions[index] : 0);
+        json_.putOrNull("share", file_.hasProfile(),
+                        function_.shares.empty() ? 0 : function_.shares[index]);
         json_.put("frequency", spill.frequency);
         json_.put("hot", llvm::is_contained(function_.hotSpills, index));
         json_.putObjects("coldCalls", coldCallsBehind(file_, function_, index), [&](uint32_t call) {

@@ -119,7 +119,7 @@ private:
                     escapeHtml(verdictOf(loop.model())),
                     escapeHtml(placeOf(loop, overview_.snapshot.sources->inputs().root())));
       const std::string words = llvm::join(explanationOf(loop.model(), *loop.table), " ");
-      for (const auto [position, part] : llvm::enumerate(llvm::split(words, '`')))
+      for (const auto [position, part] : llvm::enumerate(llvm::to_vector(llvm::split(words, '`'))))
         html_ += text("<{0}>{1}</{0}>", position % 2 ? "code" : "span", escapeHtml(part));
       html_ += "</td></tr>\n";
     }

@@ -56,7 +56,7 @@ class Ports(Case):
                     if cpu != "sifive-p670":  # Alone, its loops would lack their vsetvli.
                         for loop in table["loops"]:
                             self.assertAlmostEqual(
-                                loop["cyclesPerIteration"], mca.cycles(table, loop)
+                                loop["cyclesPerIteration"], mca.bounded_cycles(table, loop)
                             )
 
     def test_a_line_finds_its_function_and_its_loop(self):

@@ -65,7 +65,7 @@ class Ports(Case):
             hottest = sorted(loops, key=lambda pair: -pair[0]["weight"])[:20]
             self.assertGreaterEqual(len(hottest), 20 if workload == "sqlite" else 10)
             worst = max(
-                abs(loop["cyclesPerIteration"] / mca.cycles(table, loop) - 1)
+                abs(loop["cyclesPerIteration"] / mca.bounded_cycles(table, loop) - 1)
                 for loop, table in hottest
             )
             print(

@@ -39,6 +39,11 @@ def differences(table, *flags):
     return found
 
 
+def bounded_cycles(table, loop):
+    """llvm-mca's figure, unless a bound is above it."""
+    return max(cycles(table, loop), loop["portCycles"], loop["dispatchCycles"], loop["chainCycles"])
+
+
 def cycles(table, loop):
-    summary = run_mca(table, loop["instructions"])["CodeRegions"][0]["SummaryView"]
+    summary = run_mca(table, loop["instructions"], "-call-latency=1")["CodeRegions"][0]["SummaryView"]
     return summary["TotalCycles"] / summary["Iterations"]

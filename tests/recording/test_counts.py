@@ -1,0 +1,184 @@
+"""record --counts: exact counts from both engines, what they are used for, and what can go wrong."""
+
+import json
+import os
+import shutil
+import signal
+
+from support.programs import ProgramCase
+from support.toolchains import NEWER_GCC
+
+RELOCATIONS = "-Wl,--emit-relocs"
+WORK = """
+    #include <stdio.h>
+    #include <stdlib.h>
+    #ifndef ROUNDS
+    #define ROUNDS 3000000
+    #endif
+    volatile long sink;
+    __attribute__((noinline)) static void rare(long i) { sink += i; }
+    __attribute__((noinline)) void work(long n) {
+      for (long i = 0; i < n; ++i) {
+        switch (i % 8) {
+        case 0: rare(i); break;
+        case 1: sink ^= 3; break;
+        case 2: sink *= 5; break;
+        case 3: sink -= 7; break;
+        case 4: sink <<= 1; break;
+        default: sink = sink / 3 + i;
+        }
+      }
+    }
+    __attribute__((noinline)) void other(long n) {
+      for (long i = 0; i < n; ++i)
+        sink = sink * 3 + 1;
+    }
+    """
+PLAIN = WORK + "int main(void) { work(ROUNDS + sink); printf(\"%ld\\n\", sink); }\n"
+
+
+class Counting(ProgramCase):
+    def program(self, source=PLAIN, *flags, compiler="clang-22"):
+        self.source("app.c", source)
+        self.tool(compiler, "-O1", "-g", "-gdwarf-4", *flags, "app.c", "-o", "app")
+
+    def record(self, *flags, **options):
+        return self.heatlens("record", "--json", "--counts", *flags, "--", "./app", **options)
+
+    def counts_of(self, *flags):
+        return json.loads(self.record(*flags).stdout)["profile"]["counts"]
+
+    def table(self, function="work", profile="perf.data"):
+        return self.json("ports", function, "--profile", profile)
+
+    def executions(self, **options):
+        rows = self.table(**options)["instructions"]
+        return [(row["executions"], row.get("taken")) for row in rows if "nop" not in row["text"]]
+
+    def test_both_engines_agree_on_every_instruction(self):
+        for compiler in ("clang-22", NEWER_GCC):
+            with self.subTest(compiler):
+                self.program(PLAIN, RELOCATIONS, compiler=compiler)
+                self.assertEqual(self.counts_of()["engine"], "BOLT")
+                fast = self.executions()
+                measured = self.table()["loops"][0]["measured"]
+                self.assertEqual((measured["iterations"], measured["entries"]), (3000000, 1))
+                self.assertEqual(self.counts_of("--engine", "callgrind")["engine"], "Callgrind")
+                self.assertEqual(self.executions(), fast)
+
+    def test_the_slow_engine_says_how_to_get_the_fast_one(self):
+        self.program()
+        done = self.record()
+        self.assertRegex(done.stderr, "with Callgrind; that should take about .*--emit-relocs")
+        # The program's output is shown once.
+        self.assertEqual(done.stderr.count(self.tool("./app").stdout), 1)
+        self.assertIn("work", self.tool("perf", "report", "--stdio", "--no-children").stdout)
+
+    def test_without_an_engine_the_time_is_kept(self):
+        self.program()
+        (self.root / "bin").mkdir()
+        os.symlink(shutil.which("perf"), self.root / "bin/perf")
+        self.env["PATH"] = str(self.root / "bin")
+        message = self.record(status=1).stderr
+        self.assertRegex(message, "perf.data has the time, but no counts.*bolt-22.*valgrind")
+        self.assertEqual(self.json("top")["functions"][0]["name"], "work")
+
+    def test_a_crash_keeps_the_time(self):
+        self.program(WORK + "int main(void) { work(ROUNDS); abort(); }", RELOCATIONS)
+        self.assertRegex(self.record(status=1).stderr, "no counts.*" + signal.SIGABRT.name)
+        self.assertEqual(self.json("top")["functions"][0]["name"], "work")
+
+    def test_an_instruction_that_valgrind_lacks(self):
+        # Every x86-64 CPU runs this, and Valgrind does not.
+        strange = 'int main(void) { work(ROUNDS); char c; __asm__("xlat" : "=a"(c) : "a"(0), "b"("x")); }'
+        self.program(WORK + strange)
+        self.assertIn("an instruction that Valgrind cannot run", self.record(status=1).stderr)
+        self.assertEqual(self.json("top")["functions"][0]["name"], "work")
+
+    def test_threads_and_children_add_up(self):
+        main = """
+            #include <pthread.h>
+            #include <sys/wait.h>
+            #include <unistd.h>
+            static void *run(void *unused) { work(ROUNDS + (long)unused); return 0; }
+            int main(void) {
+              pthread_t thread;
+              pthread_create(&thread, 0, run, 0);
+              run(0);
+              pthread_join(thread, 0);
+              if (fork() == 0) run(0); else wait(0);
+            }
+            """
+        self.program(WORK + main, RELOCATIONS)
+        for engine in ("bolt", "callgrind"):
+            with self.subTest(engine):
+                self.record("--engine", engine)
+                self.assertEqual(self.table()["loops"][0]["measured"]["iterations"], 9000000)
+
+    def test_other_work_gives_no_cycles(self):
+        mains = {
+            "never ran": """int main(void) {
+                FILE *mark = fopen("mark", "wx");
+                other(1);
+                if (mark) work(40000000); else { work(1); other(40000000); }
+              }""",
+            "by the clock": """
+              #include <time.h>
+              int main(void) { while (clock() < 400000) work(100000 + sink % 2); }""",
+        }
+        for sign, main in mains.items():
+            with self.subTest(sign):
+                self.program(WORK + main, RELOCATIONS)
+                self.assertRegex(self.record().stderr, "did different work.*" + sign)
+                measured = self.table()["loops"][0]["measured"]
+                self.assertEqual((measured["cyclesPerIteration"], measured["cause"]), (None, "unknown"))
+
+    def test_the_gate_on_instructions_has_no_noise(self):
+        self.program(PLAIN, RELOCATIONS)
+        self.record()
+        self.record()
+        same = self.json("diff", "--fail-instructions", "0")
+        self.assertEqual(same["instructions"], same["baseInstructions"])
+        self.program(PLAIN, RELOCATIONS, "-DROUNDS=3060000")
+        self.record()
+        self.heatlens("diff", "--fail-instructions", "2.1")
+        self.assertIn("grew by more than 1.9%", self.error("diff", "--fail-instructions", "1.9"))
+
+    def test_counts_become_a_profile_for_the_compiler(self):
+        for compiler, flags in (("clang-22", ["-fdebug-info-for-profiling"]), (NEWER_GCC, [])):
+            with self.subTest(compiler):
+                self.program(PLAIN, RELOCATIONS, *flags, compiler=compiler)
+                self.record()
+                self.heatlens("convert", "--profile", "perf.data", "--format", "extbinary", "-o", "a.afdo")
+                self.assertRegex(self.llvm_text("a.afdo"), r"(?m)^rare:\d+:375000$")
+                counts = self.counts("app.c", "--profile", "a.afdo", "--binary", "app")
+                self.assertEqual(counts[13], 375000)
+
+    def test_an_exported_index_and_a_damaged_end(self):
+        self.program(PLAIN, RELOCATIONS)
+        self.record()
+        self.heatlens("index", "--profile", "perf.data", "-o", "kept.heatidx")
+        self.assertEqual(self.executions(profile="kept.heatidx"), self.executions())
+        content = bytearray((self.root / "perf.data").read_bytes())
+        content[-40] ^= 1
+        self.write("damaged.data", bytes(content))
+        done = self.heatlens("doctor", "--profile", "damaged.data")
+        self.assertIn("exact counts are damaged", done.stdout)
+
+    def test_callgrind_files(self):
+        self.program(PLAIN, "-DROUNDS=80000")
+        callgrind = ["valgrind", "--tool=callgrind", "--callgrind-out-file=counts é.out"]
+        for flags in ([], ["--dump-instr=yes", "--collect-jumps=yes"]):
+            with self.subTest(flags):
+                self.tool(*callgrind, *flags, "./app")
+                content = (self.root / "counts é.out").read_text()
+                self.write("crlf.out", content.replace("\n", "\r\n"))
+                listing = self.tool("callgrind_annotate", "--auto=no", "counts é.out").stdout
+                row = next(row for row in listing.splitlines() if "app.c:work" in row)
+                for name in ("counts é.out", "crlf.out"):
+                    hottest = self.json("top", "--profile", name)["functions"][0]
+                    self.assertEqual(f"{hottest['name']} {hottest['total']:,}", f"work {row.split()[0]}")
+                self.assertEqual(self.counts("app.c", "--profile", "crlf.out")[13] % 10000, 0)
+        self.assertEqual(self.table(profile="crlf.out")["loops"][0]["measured"]["iterations"], 80000)
+        self.write("bad.out", "events: Ir\nfn=main\n12 many\n")
+        self.assertIn("bad.out:3:", self.error("top", "--profile", "bad.out"))

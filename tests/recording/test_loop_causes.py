@@ -1,0 +1,51 @@
+"""Loops whose cause is beyond doubt on any CPU. bench/loops.py has the finer ones."""
+
+import json
+import re
+import shutil
+
+from support.harness import PROJECT
+from support.programs import ProgramCase
+
+SOURCE = PROJECT / "tests/data/loops/loops.c"
+
+
+class Causes(ProgramCase):
+    def setUp(self):
+        super().setUp()
+        shutil.copy(SOURCE, self.root)
+        self.tool("clang-22", "-O2", "-g", "loops.c", "-lm", "-Wl,--emit-relocs", "-o", "app")
+
+    def loop(self, name):
+        return self.json("ports", name)["loops"][0]
+
+    def test_counted_loops(self):
+        done = self.heatlens("record", "--json", "--counts", "--", "./app")
+        rounds = {name: int(count) for name, count in re.findall(r"(?m)^(\w+) (\d+) ", done.stderr)}
+        self.assertTrue(json.loads(done.stdout)["profile"]["counts"]["sameWork"])
+        causes = {
+            "xorshift": "core",
+            "mixNested": "core",
+            "walkList": "memory",
+            "filter": "branches",
+            "recurrence": "store-to-load",
+            "formats": "calls",
+        }
+        for name, cause in causes.items():
+            with self.subTest(name):
+                measured = self.loop(name)["measured"]
+                self.assertEqual((measured["cause"], measured["iterations"]), (cause, rounds[name]))
+
+        walk = self.loop("walkList")
+        self.assertRegex(walk["verdict"], r"^waits for memory · .* cycles an iteration, .* if cached$")
+        self.assertRegex(" ".join(walk["explanation"]), r"\(loops.c:\d+\).*save at most .*Try to")
+        self.assertIn("It was not vectorised", self.heatlens("ports", "xorshift").stdout)
+        self.assertIn("waits for memory", self.heatlens("report", "-o", "-").stdout)
+
+    def test_time_alone_claims_no_bound_for_a_slow_load(self):
+        self.heatlens("record", "--", "./app")
+        walk = self.loop("walkList")
+        self.assertIsNone(walk["measured"])
+        self.assertIn("samples pile up behind a load", walk["verdict"])
+        self.assertNotIn("bound by", walk["caption"])
+        self.assertIsNone(self.loop("xorshift")["pileUp"])
