@@ -32,6 +32,8 @@ class Loop:
     # By the program's own clock.
     nanoseconds: float
     gigahertz: float
+    # The model's cycles, with the instructions that `measure` timed.
+    corrected: float
 
     @property
     def hottest(self) -> Any:
@@ -67,7 +69,10 @@ def measure_loops(compiler: list[str | Path], source: Path, causes: dict[str, st
         table, _ = heatlens("ports", name, "--profile", "perf.data")
         nanoseconds = float(taken) * (int(rounds) if source == REFERENCE else 1)
         gigahertz = recorded["profile"]["counts"]["gigahertz"]
-        loops.append(Loop(name, causes[name], table, nanoseconds, gigahertz))
+        heatlens("measure", name, "--profile", "perf.data", "-o", "timed.yaml")
+        timed, _ = heatlens("ports", name, "--profile", "perf.data", "--measurements", "timed.yaml")
+        corrected = timed["loops"][0]["cyclesPerIteration"]
+        loops.append(Loop(name, causes[name], table, nanoseconds, gigahertz, corrected))
         assert source != REFERENCE or loops[-1].measured["iterations"] == int(rounds)
     return loops
 
@@ -117,5 +122,7 @@ def main() -> None:
     peer = [abs(loop.mca_cycles() / loop.cycles - 1) for loop in core]
     what = f"The model's error on {len(core)} loops, against llvm-mca"
     report(what, 100 * statistics.median(ours), 100 * statistics.median(peer), "%", 1)
+    ours = [abs(loop.corrected / loop.cycles - 1) for loop in core]
+    report("The same after `measure`", 100 * statistics.median(ours), 100 * statistics.median(peer), "%", 1)
     time_counting("sqlite", ["clang-22", SQLITE / "sqlite3.c", SQLITE / "driver.c"], ["10"])
     time_counting("json", ["clang++-22", WORKLOADS / "json/driver.cpp"], ["50"])

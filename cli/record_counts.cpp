@@ -36,7 +36,7 @@ public:
         counted->counts.problems.push_back({Problem::Severity::Warning,
                                             "BOLT did not count everything: " + obstacle + ".",
                                             "Record with --counts --engine callgrind."});
-      if (uncounted.functions < 0.1)
+      if (uncounted.functions < 0.03)
         return *counted;
     }
 

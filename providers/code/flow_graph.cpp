@@ -2,13 +2,15 @@
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/dominator_tree.hpp>
+#include <boost/graph/strong_components.hpp>
 #include <deque>
 
 namespace heatlens {
 
 using Flow = Instruction::Flow;
 
-FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions, llvm::ArrayRef<Jump> taken) {
+FlowGraph::FlowGraph(llvm::ArrayRef<Instruction> instructions, llvm::ArrayRef<Jump> taken)
+    : knowsJumps_(!taken.empty()) {
   const auto isPadding = [](const Instruction &instruction) {
     return llvm::StringRef(instruction.text).contains("nop");
   };
@@ -134,7 +136,45 @@ std::vector<FlowGraph::Loop> FlowGraph::loops() const {
         llvm::append_range(pending, blocks[block].predecessors);
     }
   }
+  if (knowsJumps_)
+    addOtherCycles(found);
   return found;
+}
+
+void FlowGraph::addOtherCycles(std::vector<Loop> &loops) const {
+  constexpr size_t fewestThreadedJumps = 4;
+  boost::adjacency_list<> graph(blocks.size());
+  for (const auto &[id, block] : llvm::enumerate(blocks))
+    for (const uint32_t next : block.successors)
+      boost::add_edge(id, next, graph);
+  std::vector<size_t> componentOf(blocks.size());
+  std::vector<Loop> cycles(boost::strong_components(graph, componentOf.data()));
+  for (const auto [block, component] : llvm::enumerate(componentOf))
+    cycles[component].blocks.insert(block);
+
+  const auto jumpsIndirectly = [&](uint32_t block) { return blocks[block].jumpsIndirectly; };
+  for (Loop &cycle : cycles) {
+    const auto isInside = [&](uint32_t block) { return cycle.blocks.contains(block); };
+    cycle.isThreaded =
+        size_t(llvm::count_if(cycle.blocks, jumpsIndirectly)) >= fewestThreadedJumps &&
+        llvm::count_if(cycle.blocks, [&](uint32_t block) {
+          return llvm::count_if(blocks[block].predecessors, jumpsIndirectly) > 1;
+        }) > 1;
+    // Its natural loops are those of the interpreted program.
+    if (cycle.isThreaded)
+      std::erase_if(loops, [&](const Loop &loop) {
+        return isInside(loop.header) && llvm::any_of(loop.blocks, jumpsIndirectly);
+      });
+    if (cycle.blocks.size() < 2 || llvm::any_of(loops, [&](const Loop &loop) {
+          return llvm::includes(loop.blocks, cycle.blocks);
+        }))
+      continue;
+    // Where the most ways meet.
+    cycle.header = std::ranges::max(cycle.blocks, {}, [&](uint32_t block) {
+      return llvm::count_if(blocks[block].predecessors, isInside);
+    });
+    loops.push_back(std::move(cycle));
+  }
 }
 
 // A depth-first search, since the heaviest way may only lead round an inner loop.

@@ -19,6 +19,9 @@ public:
   struct Loop {
     uint32_t header = 0;
     std::set<uint32_t> blocks;
+    /// An interpreter whose every operation jumps to the next by itself. Each such jump is an
+    /// iteration.
+    bool isThreaded = false;
   };
 
   /// A jump that was taken, by the indexes of its instructions.
@@ -31,7 +34,8 @@ public:
   /// With `taken`, an indirect jump leads where it went, and nothing is guessed.
   explicit FlowGraph(llvm::ArrayRef<Instruction> instructions, llvm::ArrayRef<Jump> taken = {});
 
-  /// Natural loops, one for each header, in the order of the code.
+  /// Natural loops, one for each header, in the order of the code. If the jumps that were taken are
+  /// known, also the outermost cycles that have several ways in.
   std::vector<Loop> loops() const;
   /// None for the entry, and for blocks that it does not reach.
   std::vector<uint32_t> immediateDominators() const;
@@ -45,6 +49,9 @@ public:
 
 private:
   void connect(uint32_t from, uint32_t to);
+  void addOtherCycles(std::vector<Loop> &loops) const;
+
+  bool knowsJumps_ = false;
 };
 
 } // namespace heatlens

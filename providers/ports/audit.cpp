@@ -194,6 +194,15 @@ std::string AuditCluster::differences() const {
   return llvm::join(parts, "; ");
 }
 
+std::optional<double> Audit::correction(llvm::StringRef cpu, llvm::StringRef mode, unsigned opcode,
+                                        unsigned schedulingClass) const {
+  for (const AuditCluster &cluster : clusters)
+    if (!cluster.matchesModel && cluster.schedulingClass == schedulingClass && cluster.cpu == cpu &&
+        cluster.mode == mode && cluster.opcodeIds.contains(opcode))
+      return cluster.dimensions.front().measured;
+  return std::nullopt;
+}
+
 std::string Audit::contradictions(const std::string &cpu, unsigned opcode,
                                   unsigned schedulingClass) const {
   std::vector<std::string> parts;

@@ -55,6 +55,9 @@ struct Audit {
   std::vector<Problem> problems;
 
   bool hasCpu(const std::string &cpu) const { return cpus.contains(cpu); }
+  /// What was measured in this mode, if that contradicts the model.
+  std::optional<double> correction(llvm::StringRef cpu, llvm::StringRef mode, unsigned opcode,
+                                   unsigned schedulingClass) const;
   /// "" unless measurements contradict the model of this instruction.
   std::string contradictions(const std::string &cpu, unsigned opcode,
                              unsigned schedulingClass) const;

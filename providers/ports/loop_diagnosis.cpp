@@ -47,7 +47,7 @@ public:
       llvm::append_range(path_.instructions,
                          llvm::seq(code_.graph.blocks[block].begin, code_.graph.blocks[block].end));
     if (!path_.instructions.empty() && path_.instructions.size() <= longestPath)
-      simulate(model_, code_.instructions, path_, function.progress_);
+      simulate(model_, code_.instructions, nullptr, path_, function.progress_);
     for (const uint32_t at : own_) {
       (isCall(at) ? calls_ : cycles_) += cyclesAt(at);
       executed_ += frequencyOf(at);
@@ -117,10 +117,13 @@ private:
     return added;
   }
   double blameCore() {
-    return blame(Cause::Core, costliest([&](uint32_t at) {
-                   return path_.limit.kind != "dependency" || llvm::is_contained(path_.chain, at);
-                 }),
-                 cycles_);
+    const bool isChain = !result_.bound.empty() && path_.limit.kind == "dependency";
+    const uint32_t culprit =
+        costliest([&](uint32_t at) { return !isChain || llvm::is_contained(path_.chain, at); });
+    // Some models have no divider.
+    if (divides(model_, code_.instructions[culprit]) && cyclesAt(culprit) > 0.4 * cycles_)
+      result_.bound = LoopMeasurement::divider;
+    return blame(Cause::Core, culprit, cycles_);
   }
 
   /// Ports and dispatch are of all ways through the loop, and the chain is of the hottest.
@@ -299,13 +302,15 @@ double LoopDiagnosis::timeOf(const FlowGraph::Loop &loop) const {
 
 std::optional<LoopMeasurement> LoopDiagnosis::measure(const FlowGraph::Loop &loop) const {
   const Recording &recording = index_.recording();
-  LoopMeasurement result = {.iterations = code_.executions[loop.header]};
+  LoopMeasurement result;
+  for (const uint32_t block : loop.blocks) {
+    if (loop.isThreaded ? code_.graph.blocks[block].jumpsIndirectly : block == loop.header)
+      result.iterations += code_.executions[block];
+    for (const uint32_t before : code_.graph.blocks[block].predecessors)
+      result.entries += loop.blocks.contains(before) ? 0 : code_.edgeCount(before, block);
+  }
   if (result.iterations == 0)
     return std::nullopt;
-  result.entries = result.iterations;
-  for (const uint32_t before : code_.graph.blocks[loop.header].predecessors)
-    if (loop.blocks.contains(before))
-      result.entries -= std::min(result.entries, code_.edgeCount(before, loop.header));
   const double time = timeOf(loop);
   const double samples = time / periodOf(index_.info());
   result.share = index_.info().shareOf(time);
@@ -320,7 +325,8 @@ std::optional<LoopMeasurement> LoopDiagnosis::measure(const FlowGraph::Loop &loo
   std::set<uint32_t> blocks = loop.blocks;
   const FlowGraph::Loop *hottestInner = nullptr;
   for (const FlowGraph::Loop &inner : loops)
-    if (&inner != &loop && loop.blocks.contains(inner.header)) {
+    if (inner.blocks.size() < loop.blocks.size() && loop.blocks.contains(inner.header) &&
+        !inner.blocks.contains(loop.header)) {
       std::erase_if(blocks, [&](uint32_t block) { return inner.blocks.contains(block); });
       hottestInner = !hottestInner || timeOf(inner) > timeOf(*hottestInner) ? &inner : hottestInner;
     }

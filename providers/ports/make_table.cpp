@@ -140,7 +140,7 @@ private:
       Scheduler::Turn turn(Scheduler::ofProcess(), {}, progress_);
       turn.wait();
       LoopModel &loop = table_.loops[which];
-      if (const size_t missing = simulate(model_, code_.instructions, loop, progress_))
+      if (const size_t missing = simulate(model_, code_.instructions, audit_, loop, progress_))
         loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.",
                                     plural(missing, "instruction")));
     });
@@ -175,6 +175,9 @@ private:
 
     locate(loop, model);
     model.hasCall = llvm::any_of(path, [&](uint32_t block) { return graph.blocks[block].hasCall; });
+    if (loop.isThreaded)
+      model.caveats.emplace_back(
+          "It is an interpreter, and an iteration is one of its operations.");
     if (model.hasCall)
       model.caveats.emplace_back("The model leaves out what its calls do.");
     if (llvm::any_of(loops, [&](const FlowGraph::Loop &inner) {
@@ -225,8 +228,10 @@ private:
         return next != loop.header && loop.blocks.contains(next);
       };
       if (row && row->line &&
-          (function_.parsed.empty() ? !llvm::all_of(block.successors, staysInside)
-                                    : id == loop.header))
+          (function_.parsed.empty()
+               ? (loop.isThreaded ? block.jumpsIndirectly
+                                  : !llvm::all_of(block.successors, staysInside))
+               : id == loop.header))
         forEachFrame(function_, *row, [&](uint32_t file, uint32_t line, uint32_t scope) {
           Position &first = byScope[scope];
           first = line && line < first.line ? Position{file, line, first.branches} : first;

@@ -89,6 +89,14 @@ Chain longestChain(const CpuModel &model, Body body, llvm::ArrayRef<Forwarding> 
   return chain;
 }
 
+/// The description belongs to the reader that lowered the instruction, and to no other.
+void setLatency(const mca::Instruction &instruction, double cycles) {
+  auto &description = const_cast<mca::InstrDesc &>(instruction.getDesc());
+  description.MaxLatency = std::lround(cycles);
+  for (mca::WriteDescriptor &write : description.Writes)
+    write.Latency = int(description.MaxLatency);
+}
+
 std::string busiestPorts(const CpuModel &model, llvm::ArrayRef<double> cycles) {
   std::vector<llvm::StringRef> names;
   for (const auto &[name, taken] : llvm::zip(model.resources, cycles))
@@ -112,8 +120,8 @@ double chainThroughMemory(const CpuModel &model, llvm::ArrayRef<Instruction> ins
   return longestChain(model, body, forwardings).cycles;
 }
 
-size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, LoopModel &loop,
-                const Progress &progress) {
+size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, const Audit *audit,
+                LoopModel &loop, const Progress &progress) {
   InstructionReader reader(model);
   // A vsetvli before the loop still holds inside it.
   for (uint32_t at = 0; at < loop.instructions.front() && model.target.triple.isRISCV(); ++at)
@@ -121,9 +129,21 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
   std::vector<std::unique_ptr<mca::Instruction>> body;
   std::vector<uint32_t> indexes;
   uint64_t uops = 0;
+  std::map<unsigned, double> measuredCycles;
+  bool isCorrected = false;
   for (const uint32_t at : loop.instructions) {
-    reader.read(instructions[at]);
+    const unsigned schedulingClass = reader.read(instructions[at]);
     if (auto lowered = reader.lower()) {
+      const auto measured = [&](const char *mode) {
+        return audit ? audit->correction(model.target.subtarget->getCPU(), mode,
+                                         lowered->getOpcode(), schedulingClass)
+                     : std::nullopt;
+      };
+      if (const std::optional<double> latency = measured("latency"))
+        setLatency(*lowered, *latency);
+      if (const std::optional<double> cycles = measured("inverse_throughput"))
+        measuredCycles[lowered->getOpcode()] += *cycles;
+      isCorrected |= measured("latency") || measured("inverse_throughput");
       uops += lowered->getNumMicroOps();
       body.push_back(std::move(lowered));
       indexes.push_back(at);
@@ -151,6 +171,10 @@ size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
 
   const Chain chain = longestChain(model, body);
   loop.portCycles = *llvm::max_element(pressure.cycles) / source.iterationsRun();
+  for (const auto &[opcode, taken] : measuredCycles)
+    loop.portCycles = std::max(loop.portCycles, taken);
+  if (isCorrected)
+    loop.caveats.emplace_back("The figure has your measurements where they contradict the model.");
   loop.dispatchCycles = double(uops) / model.schedule.IssueWidth;
   loop.chainCycles = chain.cycles;
   for (const size_t step : chain.steps)

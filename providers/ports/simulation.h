@@ -1,14 +1,16 @@
 #pragma once
 
 #include "indexer/support/progress.h"
+#include "providers/ports/audit.h"
 #include "providers/ports/cpu_model.h"
 
 namespace heatlens {
 
 /// Runs `path` as the body of a loop, 100 times as llvm-mca does. Fills in the cycles and the
-/// limit. Returns how many instructions it had to leave out.
-size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, LoopModel &loop,
-                const Progress &progress);
+/// limit. Where `audit` has measurements that contradict the model, those count. Returns how many
+/// instructions it had to leave out.
+size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, const Audit *audit,
+                LoopModel &loop, const Progress &progress);
 
 /// A load that reads what a store wrote, by their positions on a loop's path.
 struct Forwarding {

@@ -53,6 +53,7 @@ struct LoopMeasurement {
 
   /// For the core: what bounds it. Empty if no one thing does.
   std::string bound;
+  static constexpr const char *divider = "the divider";
   bool hasVectorCode = false;
   /// For memory: about how many bytes the culprit ranges over, or 0.
   uint64_t footprint = 0;

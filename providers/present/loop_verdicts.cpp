@@ -15,10 +15,12 @@ std::string cyclesLabel(double cycles) {
 /// "its dependency chain", without LLVM's names.
 std::string plainLimit(const LoopModel &loop) {
   const llvm::StringRef name = loop.limit.name;
+  if (loop.measured && loop.measured->bound == LoopMeasurement::divider)
+    return LoopMeasurement::divider;
   if (loop.limit.kind == "dependency")
     return "its dependency chain";
   if (loop.limit.kind == "port")
-    return name.contains_insensitive("div") ? "the divider" : "its busiest port";
+    return name.contains_insensitive("div") ? LoopMeasurement::divider : "its busiest port";
   return loop.limit.kind == "dispatch" ? "its number of instructions" : "latencies";
 }
 
@@ -76,7 +78,8 @@ const char *adviceFor(const LoopModel &loop) {
   case Cause::Calls:
     return "call less often, hoist or inline the call, or look into what it calls";
   default:
-    return plainLimit(loop) == "the divider" ? "multiply by a reciprocal, or use a narrower type"
+    return plainLimit(loop) == LoopMeasurement::divider
+               ? "multiply by a reciprocal, or use a narrower type"
            : loop.limit.kind == "dependency"
                ? "split the chain among several accumulators, or take work off it"
            : measured.hasVectorCode ? "use wider vectors (-march), or do less in each iteration"
