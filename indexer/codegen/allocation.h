@@ -183,9 +183,17 @@ struct FinalBlock {
     uint32_t position = 0;
   };
 
+  /// The end of several such blocks that may be merged, since they do the same from there on.
+  struct Tail {
+    uint32_t kind = 0;
+    /// All that end so. Only listed where some were merged.
+    std::vector<uint32_t> blocks;
+  };
+
   std::vector<uint32_t> successors;
   Work work;
   std::vector<Origin> origins;
+  std::vector<Tail> tails;
 };
 
 /// One decision to take otherwise.

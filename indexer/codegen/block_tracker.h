@@ -6,7 +6,8 @@
 
 // Follows the allocator's blocks into the emitted code, so that counts of one allocation give those
 // of another. An instruction's source location says where it came from: passes copy that with it,
-// and blur it when they merge two, but never decide by it.
+// and blur it when they merge two, but never decide by it. Instructions that may be merged share
+// a line, which then survives.
 
 namespace heatlens {
 
@@ -27,6 +28,8 @@ public:
 private:
   llvm::MachineFunction &function_;
   llvm::DenseMap<const llvm::MachineBasicBlock *, uint32_t> numbers_;
+  /// The blocks of each kind of tail.
+  std::vector<std::vector<uint32_t>> tails_;
 };
 
 } // namespace heatlens

@@ -43,7 +43,8 @@ std::vector<uint32_t> coldCallsBehind(const FileEvictions &file, const FunctionE
 }
 
 std::string describeCalls(const FunctionEvictions &function, llvm::ArrayRef<uint32_t> calls) {
-  const CallSite &call = function.allocation->calls[calls.front()];
+  const CallSite &call = function.allocation->calls[std::ranges::max(
+      calls, {}, [&](uint32_t index) { return function.allocation->calls[index].frequency; })];
   return text("the {0} ({1}){2}",
               call.callee.empty()
                   ? "indirect call"

@@ -71,7 +71,8 @@ public:
       return blameCore();
 
     const LoopMemory memory(model_, code_, loop_, own_, path_.instructions);
-    std::array suspects = {suspectForwarding(memory), suspectMemory(memory), suspectBranches()};
+    std::array suspects = {suspectForwarding(memory), suspectMemory(memory),
+                           suspectBranches(/*leastPile=*/0.4)};
     for (const Suspect &suspect : suspects)
       logAt(LogLevel::Debug,
             "loop at {0:x}: {1:F1} cycles for {2:F1}; cause {3} has {4:F2} of them",
@@ -81,8 +82,14 @@ public:
       return std::pair(suspect.cause != Cause::Unknown, suspect.pile);
     });
     const auto &[first, second, third] = suspects;
+    if (first.cause == Cause::Unknown && canOnlyBeCore())
+      return blameCore();
+    // In a short loop nothing else is left, wherever the samples lie.
+    if (const Suspect last = suspectBranches(/*leastPile=*/0);
+        first.cause == Cause::Unknown && own_.size() <= shortLoop)
+      return blame(last.cause, last.culprit, gap());
     if (first.cause == Cause::Unknown)
-      return canOnlyBeCore() ? blameCore() : 0;
+      return 0;
     if (second.cause != Cause::Unknown && first.pile < 1.3 * second.pile)
       return 0;
     return blame(first.cause, first.culprit, gap());
@@ -90,6 +97,7 @@ public:
 
 private:
   static constexpr size_t longestPath = 2000;
+  static constexpr size_t shortLoop = 48;
 
   struct Suspect {
     /// Unknown if it cannot explain the gap.
@@ -235,22 +243,34 @@ private:
            double(result_.iterations);
   }
 
-  Suspect suspectBranches() const {
+  /// Its own, and those that leave its inner loops.
+  std::set<uint32_t> branches() const {
+    std::set<uint32_t> found(own_.begin(), own_.end());
+    for (const uint32_t at : own_)
+      for (const uint32_t before : code_.graph.blocks[code_.graph.blockOf[at]].predecessors)
+        if (loop_.blocks.contains(before))
+          found.insert(code_.graph.blocks[before].end - 1);
+    std::erase_if(found, [&](uint32_t at) { return mispredictionsAt(at) == 0; });
+    return found;
+  }
+
+  /// `leastPile` is a part of the gap.
+  Suspect suspectBranches(double leastPile) const {
     // With the wait for the condition, and for a busy core.
     constexpr double dearestMisprediction = 60;
+    const auto cyclesOf = [&](uint32_t at) {
+      return std::min(mispredictionsAt(at) * dearestMisprediction, cyclesAt(at) + cyclesAfter(at));
+    };
+    const std::set<uint32_t> all = branches();
     double possible = 0;
     double behind = 0;
-    for (const uint32_t at : own_) {
-      const double most = mispredictionsAt(at) * dearestMisprediction;
-      possible += most;
-      behind += std::min(most, cyclesAt(at) + cyclesAfter(at));
+    for (const uint32_t at : all) {
+      possible += mispredictionsAt(at) * dearestMisprediction;
+      behind += cyclesOf(at);
     }
-    if (possible < 0.7 * gap() || behind < 0.4 * gap())
+    if (all.empty() || possible < 0.7 * gap() || behind < leastPile * gap())
       return {};
-    const uint32_t culprit = std::ranges::max(own_, {}, [&](uint32_t at) {
-      return std::min(mispredictionsAt(at) * dearestMisprediction, cyclesAt(at) + cyclesAfter(at));
-    });
-    return {Cause::Branches, culprit, std::min(1.0, behind / cycles_)};
+    return {Cause::Branches, std::ranges::max(all, {}, cyclesOf), std::min(1.0, behind / cycles_)};
   }
 
   /// After a misprediction the pipeline is empty, so the next instruction shows its whole latency.

@@ -222,8 +222,12 @@ private:
     std::map<uint32_t, Position> byScope;
     for (const uint32_t id : loop.blocks) {
       const FlowGraph::Block &block = code_.graph.blocks[id];
-      const CodeRow *row =
-          code_.instructions[function_.parsed.empty() ? block.end - 1 : block.begin].row;
+      uint32_t at = function_.parsed.empty() ? block.end - 1 : block.begin;
+      // A jump that was copied to many places has no line.
+      while (loop.isThreaded && at > block.begin &&
+             !(code_.instructions[at].row && code_.instructions[at].row->line))
+        --at;
+      const CodeRow *row = code_.instructions[at].row;
       const auto staysInside = [&](uint32_t next) {
         return next != loop.header && loop.blocks.contains(next);
       };

@@ -10,6 +10,26 @@ namespace {
 
 using Variable = FlowEquations::Variable;
 
+/// Merged tails ran as often as all that they stand for.
+void addTails(llvm::ArrayRef<FinalBlock> blocks, Variable first, Variable firstOrigin,
+              FlowEquations &equations) {
+  std::map<uint32_t, std::vector<Variable>> copies;
+  std::map<uint32_t, std::vector<uint32_t>> merged;
+  for (const auto &[index, block] : llvm::enumerate(blocks))
+    for (const auto &[kind, origins] : block.tails) {
+      copies[kind].push_back(first + index);
+      if (!origins.empty())
+        merged[kind] = origins;
+    }
+  for (auto &[kind, origins] : merged) {
+    for (uint32_t &origin : origins)
+      origin += firstOrigin;
+    const Variable total = equations.addVariables(1);
+    equations.addSum(total, origins);
+    equations.addSum(total, copies[kind]);
+  }
+}
+
 /// Returns the first final block's variable. One of the allocator's blocks ran as often as all the
 /// copies of its instructions did, as far as most of them agree on where those are.
 Variable addFinalBlocks(llvm::ArrayRef<FinalBlock> blocks, Variable firstOrigin,
@@ -34,6 +54,7 @@ Variable addFinalBlocks(llvm::ArrayRef<FinalBlock> blocks, Variable firstOrigin,
                        return std::pair(vote.second, vote.first.size());
                      })->first);
   }
+  addTails(blocks, first, firstOrigin, equations);
   return first;
 }
 

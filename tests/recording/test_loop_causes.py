@@ -20,7 +20,7 @@ class Causes(ProgramCase):
         return self.json("ports", name)["loops"][0]
 
     def test_counted_loops(self):
-        done = self.heatlens("record", "--json", "--counts", "--", "./app")
+        done = self.heatlens("record", "--json", "--counts", "--engine", "bolt", "--", "./app")
         rounds = {name: int(count) for name, count in re.findall(r"(?m)^(\w+) (\d+) ", done.stderr)}
         self.assertTrue(json.loads(done.stdout)["profile"]["counts"]["sameWork"])
         causes = {
