@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "cli/version.h"
 #include "providers/present/analysis.h"
 #include <CLI/CLI.hpp>
 
@@ -30,7 +31,7 @@ std::vector<std::string> analysisNames() {
 class Parser {
 public:
   Parser() {
-    app_.set_version_flag("--version", "heatlens " HEATLENS_VERSION);
+    app_.set_version_flag("--version", versionLine());
     app_.require_subcommand(0, 1);
     app_.footer("With no subcommand, heatlens is the language server.");
     addCommonOptions(app_);

@@ -6,6 +6,7 @@
 #include "indexer/profile/readers.h"
 #include "indexer/recording/module_problems.h"
 #include "indexer/support/archive.h"
+#include "indexer/support/installation.h"
 
 #include <llvm/Support/Program.h>
 #include <numeric>
@@ -13,7 +14,7 @@
 namespace heatlens {
 namespace {
 
-constexpr llvm::StringLiteral profgen = "llvm-profgen-22";
+const llvm::StringRef profgen = profgenProgram();
 
 /// One entry of StackSet::branchStacks.
 struct BranchStack {

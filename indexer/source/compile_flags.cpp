@@ -1,5 +1,7 @@
 #include "indexer/source/compile_flags.h"
 
+#include "indexer/support/installation.h"
+
 #include <clang/Options/Options.h>
 #include <clang/Tooling/Tooling.h>
 #include <llvm/Option/ArgList.h>
@@ -119,7 +121,7 @@ std::vector<CompileFlag> separateFlags(llvm::ArrayRef<std::string> command, Flag
   // The driver never runs this program. It only looks for the C++ library near it.
   std::vector<CompileFlag> flags = {
       {{llvm::sys::path::is_absolute(command.front()) ? command.front() : "/usr/bin/clang",
-        "--no-default-config", "-resource-dir", HEATLENS_CLANG_RESOURCE_DIR, "-w",
+        "--no-default-config", "-resource-dir", clangResourceDirectory().str(), "-w",
         // GCC only warns of these.
         "-Wno-everything"}}};
   for (const llvm::opt::Arg *argument : parsed) {
