@@ -35,7 +35,8 @@ if (process.argv.includes("--tests")) {
   fs.rmSync("dist/test", { recursive: true, force: true });
   await build({
     ...forNode,
-    entryPoints: ["test/*.test.ts"],
+    // The second is for scripts/test-packages, and `npm test` does not run it.
+    entryPoints: ["test/*.test.ts", "test/bundledServer.ts"],
     outdir: "dist/test",
     packages: "external",
     sourcemap: true,

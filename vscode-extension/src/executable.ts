@@ -3,9 +3,18 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 
+const defaultSetting = "heatlens";
+/** Where scripts/package-vscode puts it, as seen from dist/. */
+const bundledServer = path.join(__dirname, "..", "server", "bin", "heatlens");
+
 /** Resolves the setting `heatlens.serverPath`. Throws an error that tells the user the fix. */
-export function findServer(setting: string, searchPath = process.env.PATH ?? ""): string {
-  const wanted = setting.trim().replace(/^~(?=\/)/, () => os.homedir()) || "heatlens";
+export function findServer(
+  setting: string,
+  searchPath = process.env.PATH ?? "",
+  bundled = bundledServer,
+): string {
+  const wanted = setting.trim().replace(/^~(?=\/)/, () => os.homedir()) || defaultSetting;
+  if (wanted === defaultSetting && isExecutable(bundled)) return bundled;
   if (path.isAbsolute(wanted)) {
     if (isExecutable(wanted)) return wanted;
     throw new Error(
@@ -21,8 +30,8 @@ export function findServer(setting: string, searchPath = process.env.PATH ?? "")
   const found = folders.map((folder) => path.join(folder, wanted)).find(isExecutable);
   if (found) return found;
   throw new Error(
-    `The heatlens server was not found: there is no ${wanted} on PATH. Build it with ` +
-      "scripts/build, then set heatlens.serverPath to the full path of build/bin/heatlens.",
+    `The heatlens server was not found: there is no ${wanted} on PATH. ` +
+      "Install heatlens, or set heatlens.serverPath to its full path.",
   );
 }
 

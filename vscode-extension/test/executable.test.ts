@@ -15,6 +15,18 @@ test("the server is found on PATH or by its full path", () => {
   assert.equal(findServer(server, ""), server);
 });
 
+test("the bundled server comes before PATH, and the setting before both", () => {
+  const bundled = path.join(folder, "bundled");
+  const other = path.join(folder, "heatlens-next");
+  assert.equal(findServer("heatlens", folder, bundled), server);
+  for (const file of [bundled, other]) fs.writeFileSync(file, "", { mode: 0o755 });
+  assert.equal(findServer("", folder, bundled), bundled);
+  assert.equal(findServer("heatlens", folder, bundled), bundled);
+  assert.equal(findServer(server, folder, bundled), server);
+  assert.equal(findServer("heatlens-next", folder, bundled), other);
+  assert.throws(() => findServer(`${server}.gone`, folder, bundled), /not an executable file/);
+});
+
 test("nothing is run from a relative place", () => {
   assert.throws(() => findServer("heatlens", path.relative(".", folder)), /no heatlens on PATH/);
   assert.throws(() => findServer("bin/heatlens", folder), /must be an absolute path/);
