@@ -63,6 +63,6 @@ class Headers(Case):
             ("app.c", "stdio.h", "C library.*libc6-dev"),
         ]:
             with self.subTest(header):
-                self.project(name, header, f"--sysroot={self.root}")
+                self.project(name, header, f"--sysroot={self.root}", f"--gcc-toolchain={self.root}")
                 self.assertRegex(self.error("evictions", name), advice)
                 self.assertRegex(self.heatlens("annotate", name).stderr, advice)
