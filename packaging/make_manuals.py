@@ -18,7 +18,8 @@ def encoded(lines: Iterable[str]) -> bytes:
 
 def main(heatlens: Path, folder: Path) -> None:
     program = read_command(heatlens)
-    version = output_of(heatlens, "--version").strip()
+    # The page's footer has no room for the commit.
+    version = output_of(heatlens, "--version").partition("(")[0].strip()
     date = time.strftime(
         "%Y-%m-%d", time.gmtime(int(os.environ.get("SOURCE_DATE_EPOCH", time.time())))
     )

@@ -1,12 +1,30 @@
 #include "indexer/source/invocation.h"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Tooling/Inclusions/StandardLibrary.h>
 
 #include "indexer/support/files.h"
 
 namespace heatlens {
+namespace {
+
+/// A release brings only Clang's own headers. The others have to be those of the user's build.
+const char *adviceOnMissing(llvm::StringRef header) {
+  using namespace clang::tooling::stdlib;
+  const std::string spelling = text("<{0}>", header);
+  if (Header::named(spelling, Lang::C))
+    return ". The C library's headers are missing. Install the package libc6-dev on Debian and "
+           "Ubuntu, or glibc-devel on Fedora.";
+  if (Header::named(spelling, Lang::CXX))
+    return ". The C++ standard library's headers are missing or too old. Install the package g++ "
+           "on Debian and Ubuntu, or gcc-c++ on Fedora.";
+  return "";
+}
+
+} // namespace
 
 void FirstError::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
                                   const clang::Diagnostic &diagnostic) {
@@ -20,6 +38,8 @@ void FirstError::HandleDiagnostic(clang::DiagnosticsEngine::Level level,
         where.isValid())
       message = text("{0}:{1}: ", where.getFilename(), where.getLine());
   message += cause;
+  if (diagnostic.getID() == clang::diag::err_pp_file_not_found)
+    message += adviceOnMissing(diagnostic.getArgStdStr(0));
 }
 
 void disarm(clang::CompilerInvocation &invocation) {
