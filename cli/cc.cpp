@@ -6,6 +6,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Errno.h>
 
+#include "indexer/support/installation.h"
 #include <csignal>
 #include <unistd.h>
 
@@ -13,12 +14,11 @@ namespace heatlens {
 namespace {
 
 std::string pluginPath() {
-  using llvm::sys::path::parent_path;
-  const std::string path = joinPath(parent_path(parent_path(canonicalPath("/proc/self/exe"))),
-                                    "lib/heatlens/heatlens-advisor.so");
-  if (!llvm::sys::fs::exists(path))
-    fail("{0}: heatlens's plugin for Clang is missing; install heatlens again", path);
-  return path;
+  constexpr const char *plugin = "lib/heatlens/heatlens-advisor.so";
+  const std::optional<std::string> path = installedFile(plugin);
+  if (!path)
+    fail("{0}: heatlens's plugin for Clang is missing; install heatlens again", plugin);
+  return *path;
 }
 
 /// With the launchers before it, such as ccache.

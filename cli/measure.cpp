@@ -75,7 +75,6 @@ void measure(Session &session, const PortsOptions &options, const OutputOptions 
     fail("{0}: none of its instructions can be timed{1}", subject,
          results.empty() ? ""
                          : text("; of '{0}', {1}", job.instructions[0].text, results[0].obstacle));
-  // llvm-exegesis analyses one mode at a time, and drops the others on request.
   std::ranges::stable_sort(measurements, std::greater(), &Measurement::mode);
   saveFile(output.path, yamlOf(std::move(measurements)));
   if (OutputFile::isStandardOutput(output.path))

@@ -58,9 +58,9 @@ private:
   void announce(const char *engine, double cost, const std::string &advice = "") {
     constexpr double startNanoseconds = 1e9;
     const double once = double(timed_.info().totalSamples) / timed_.recording().runs;
-    session_.out.note("",
-                      text("running it again to count, with {0}; that should take about {1}. {2}",
-                           engine, duration(cost * once + startNanoseconds), advice));
+    session_.out.note(
+        "", text("running it again to count, with {0}; that should take about {1}.{2}", engine,
+                 duration(cost * once + startNanoseconds), advice.empty() ? "" : " " + advice));
   }
 
   static std::string attempt(llvm::function_ref<void()> count) {

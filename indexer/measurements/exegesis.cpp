@@ -69,7 +69,13 @@ template <> struct MappingTraits<heatlens::Measurement> {
 
 namespace heatlens {
 
+/// llvm-exegesis refuses a file with two modes, unless all but one have errors.
+constexpr llvm::StringLiteral otherMode = "Valid, but llvm-exegesis analyses one mode at a time";
+
 std::string yamlOf(std::vector<Measurement> measurements) {
+  for (Measurement &measurement : measurements)
+    if (measurement.mode != measurements.front().mode)
+      measurement.error = otherMode;
   std::string yaml;
   llvm::raw_string_ostream stream(yaml);
   llvm::yaml::Output output(stream, nullptr, /*WrapColumn=*/200);
@@ -94,6 +100,9 @@ std::vector<Measurement> ReadMeasurements::run(JobTrace &) const {
   if (input.error() || measurements.empty())
     fail("{0}:{1}; expected the YAML that llvm-exegesis writes", path,
          error.empty() ? "1: no measurements" : error);
+  for (Measurement &measurement : measurements)
+    if (measurement.error == otherMode)
+      measurement.error.clear();
   return measurements;
 }
 

@@ -4,6 +4,14 @@
 
 namespace heatlens {
 
+namespace {
+
+bool isNeverSampled(const FileEvictions &file, const std::string &callee) {
+  return !callee.empty() && file.code->snapshot.index->findVariants(callee).empty();
+}
+
+} // namespace
+
 Loss lossBehind(const FunctionAllocation &function, const Spill &spill) {
   Loss loss;
   for (const Eviction &eviction : function.evictions)
@@ -33,7 +41,8 @@ std::vector<uint32_t> coldCallsBehind(const FileEvictions &file, const FunctionE
     const LineHeat *heat = file.code->heatAt(line);
     // Time says little of how often a call is made.
     if (heat && file.code->snapshot.index->info().isRecording())
-      return heat->count.value_or(0) + heat->callSamples == 0;
+      return heat->callSamples == 0 &&
+             (heat->count.value_or(0) == 0 || isNeverSampled(file, allocation.calls[call].callee));
     return line && (!heat || heat->count.value_or(0) < function.counts[index] / rarer);
   };
   const std::vector<uint32_t> &calls = allocation.values[spill.value].calls;

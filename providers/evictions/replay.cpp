@@ -77,14 +77,19 @@ Advice tryProfile(const FileEvictions &file, const FunctionEvictions &function,
   const FunctionEvictions before =
       weigh(*file.code, *function.unit, *function.allocation, progress, CountedCode::Source::Lines);
   const auto shareOf = [](const FunctionEvictions &build) { return llvm::sum_of(build.shares); };
-  return {
-      "profile",
-      text("With this profile (-fprofile-sample-use) {0}. Going by the counts of its lines, spill "
-           "code is about {1} of the function's executed instructions, in place of {2}.",
-           gone.empty() ? "the costliest spill code stays"
-                        : llvm::join(gone, " and ") + (gone.size() > 1 ? " go away" : " goes away"),
-           percent(shareOf(after)), percent(shareOf(before))),
-      std::nullopt, !gone.empty() && shareOf(after) < shareOf(before)};
+  // A cold block may share a hot line.
+  const bool linesTell =
+      shareOf(before) < 2 * shareOf(function) && shareOf(function) < 2 * shareOf(before);
+  return {"profile",
+          text("With this profile (-fprofile-sample-use) {0}.{1}",
+               gone.empty()
+                   ? "the costliest spill code stays"
+                   : llvm::join(gone, " and ") + (gone.size() > 1 ? " go away" : " goes away"),
+               linesTell ? text(" Going by the counts of its lines, spill code is about {0} of the "
+                                "function's executed instructions, in place of {1}.",
+                                percent(shareOf(after)), percent(shareOf(before)))
+                         : ""),
+          std::nullopt, linesTell && !gone.empty() && shareOf(after) < shareOf(before)};
 }
 
 Advice judge(const FunctionEvictions &function, uint32_t index, const Trial *trial,

@@ -103,7 +103,7 @@ std::optional<SourceEdit> findSourceEdit(const FileEvictions &file,
   // A definition elsewhere would not keep the registers that its callers then rely on.
   std::vector<std::string> attributes = {"cold"};
   if (areDefinedHere)
-    attributes.emplace_back("preserve_most");
+    llvm::append_values(attributes, "preserve_most", "preserve_all");
   for (const std::string &attribute : attributes) {
     edit.attribute = attribute;
     edit.after = workWith(edit, executed, progress).value_or(edit.before);

@@ -14,7 +14,7 @@ struct SourceEdit {
   };
 
   const FunctionEvictions *function = nullptr;
-  /// "preserve_most" or "cold".
+  /// "cold", "preserve_most", or "preserve_all", which keeps vector registers too.
   std::string attribute;
   std::vector<std::string> callees;
   std::vector<Insertion> insertions;

@@ -9,7 +9,7 @@ namespace {
 
 struct Totals {
   double instructions = 0;
-  double loopRounds = 0;
+  double jumps = 0;
 };
 
 Totals totalsOf(const ExactCounts &counts) {
@@ -17,8 +17,8 @@ Totals totalsOf(const ExactCounts &counts) {
   for (const CountedModule &module : counts.modules)
     for (const CountedFunction &function : module.functions) {
       totals.instructions += double(function.instructions);
-      for (const auto &[from, to, count] : function.jumps)
-        totals.loopRounds += function.address <= to && to < from ? double(count) : 0;
+      for (const CountedSpan &jump : function.jumps)
+        totals.jumps += double(jump.count);
     }
   return totals;
 }
@@ -80,11 +80,11 @@ std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding
   // In nanoseconds. No CPU does more, and no engine counts for less.
   constexpr double shortestTelling = 50e6;
   constexpr double leastForInstruction = 0.025;
-  constexpr double leastForCounter = 1.5;
+  constexpr double leastForCounter = 2;
   if (totals.instructions * leastForInstruction > std::max(first, shortestTelling))
     return text("the second ran {0} instructions, too many for the {1} of the first",
                 shortCount(totals.instructions), duration(first));
-  const bool isSlowedDown = !isBolt || totals.loopRounds * leastForCounter > second / 8;
+  const bool isSlowedDown = !isBolt || totals.jumps * leastForCounter > second / 12;
   if (first > shortestTelling && second < first * (isSlowedDown ? 1.08 : 0.6))
     return text("the first took {0}, and the second only {1} although counting slows it, as if the "
                 "program goes by the clock",

@@ -48,7 +48,7 @@ class Measure(Case):
 
     @needs_shared
     def test_one_point_for_each_opcode_gives_a_verdict(self):
-        files = [path for path in SHARED.glob("corpus/**/*.yaml") if "exegesis" in str(path)]
+        files = list(SHARED.glob("corpus/exegesis/*.test"))
         self.assertTrue(files)
         for path in files:
             with self.subTest(path.name):

@@ -90,7 +90,7 @@ class Counting(ProgramCase):
 
     def test_an_instruction_that_valgrind_lacks(self):
         # Every x86-64 CPU runs this, and Valgrind does not.
-        strange = 'int main(void) { work(ROUNDS); char c; __asm__("xlat" : "=a"(c) : "a"(0), "b"("x")); }'
+        strange = 'int main(void) { work(ROUNDS); __asm__("enter $0, $1; leave" ::: "memory"); }'
         self.program(WORK + strange)
         self.assertIn("an instruction that Valgrind cannot run", self.record(status=1).stderr)
         self.assertEqual(self.json("top")["functions"][0]["name"], "work")
@@ -142,7 +142,7 @@ class Counting(ProgramCase):
         self.program(PLAIN, RELOCATIONS, "-DROUNDS=3060000")
         self.record()
         self.heatlens("diff", "--fail-instructions", "2.1")
-        self.assertIn("grew by more than 1.9%", self.error("diff", "--fail-instructions", "1.9"))
+        self.assertIn("grew by more than 1.9", self.error("diff", "--fail-instructions", "1.9"))
 
     def test_counts_become_a_profile_for_the_compiler(self):
         for compiler, flags in (("clang-22", ["-fdebug-info-for-profiling"]), (NEWER_GCC, [])):

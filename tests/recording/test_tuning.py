@@ -8,7 +8,7 @@ from support.programs import ProgramCase
 
 FLAGS = ["-O2", "-g"]
 RELOCATIONS = "-Wl,--emit-relocs"
-# Ten sums outlive a call that the compiler takes for frequent, and that never happens.
+# Eight sums outlive calls that the compiler takes for frequent, and that never happen.
 RARE_CALL = """
     #include <stdio.h>
     volatile long limit = -1;
@@ -17,14 +17,18 @@ RARE_CALL = """
       long a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, g = 7, h = 8;
       for (long i = 0; i < n; ++i) {
         const long x = in[i & 63];
-        if (x > limit + 100) complain(i);
-        a += x; b ^= a; c += b; d ^= c; e += d; f ^= e; g += f; h ^= g;
+        if (x > 100) complain(i);
+        a += x; b ^= a; c += b; d ^= c;
+        if (x & 256) complain(a);
+        if (x & 512) complain(c);
+        e += d; f ^= e; g += f; h ^= g;
+        if (x & 1024) complain(e);
       }
       return a + b + c + d + e + f + g + h;
     }
     int main(void) {
       static long in[64];
-      for (int i = 0; i < 64; ++i) in[i] = i + limit;
+      for (int i = 0; i < 64; ++i) in[i] = i + limit + 1;
       printf("%ld\\n", mix(in, 30000000 + limit));
     }
     """
