@@ -198,7 +198,7 @@ void annotate(Session &session, const AnnotateOptions &options) {
   } else {
     session.out.put(shortPath(heat.file->path, session.currentFolder()), Style::Bold)
         .line(text(" · {0} sampled · {1}", plural(heat.sampledLines, "line"),
-                   meaningOfCounts(snapshot.index->info())),
+                   meaningOfLabels(snapshot.index->info())),
               Style::Dim);
     Listing(notes, annotations, session.out).print(options);
   }

@@ -20,7 +20,7 @@ Diagnosis examine(Session &session) {
     project = &session.project();
     project->database(session.progress);
     if (project->profile(session.progress).path.empty()) {
-      problems.push_back(session.inputs().missingProfile());
+      problems.push_back(session.inputs().missingProfile(session.progress));
     } else {
       fix = "Give a complete sample profile with --profile.";
       if (project->open(session.progress).index->info().totalSamples == 0)
@@ -36,7 +36,9 @@ Diagnosis examine(Session &session) {
     problems.push_back({Problem::Severity::Error, error.what(), fix});
   }
   Diagnosis found = {project ? project->loaded() : Project::Loaded(), std::move(counts)};
-  llvm::append_range(found.problems, problems);
+  for (const Problem &problem : problems)
+    if (!llvm::is_contained(found.problems, problem))
+      found.problems.push_back(problem);
   return found;
 }
 
@@ -125,7 +127,7 @@ bool doctor(Session &session) {
     print(found, session);
   const auto error =
       std::ranges::find(found.problems, Problem::Severity::Error, &Problem::severity);
-  if (error != found.problems.end())
+  if (error != found.problems.end() && (session.wantsJson || !session.out.isOneScreen()))
     session.out.note("error", error->message);
   return error == found.problems.end();
 }

@@ -29,30 +29,28 @@ Project &Session::project() {
 
 const Choice &Session::profile() {
   const Choice &chosen = project().profile(progress);
-  if (const Problem missing = inputs().missingProfile(); chosen.path.empty())
-    fail("{0} {1}", missing.message, missing.fix);
-  if (!chosen.isGiven && !hasNamedProfile_)
-    out.note("", text("using {0} ({1})", shortPath(chosen.path, current_), chosen.origin));
-  hasNamedProfile_ = true;
-  return chosen;
-}
-
-void Session::warnOfSettings() {
-  if (!hasWarned_)
-    out.warn(inputs().problems());
-  hasWarned_ = true;
+  // Until it is open, one that was only found may yet make way for another.
+  if (chosen.isGiven)
+    return chosen;
+  snapshot();
+  return project().loaded().profile;
 }
 
 const Snapshot &Session::snapshot() {
   if (project().loaded().snapshot.index)
     return project().loaded().snapshot;
-  warnOfSettings();
-  profile();
-  return project().open(progress);
+  out.warn(inputs().problems());
+  const Snapshot &opened = project().open(progress);
+  const Project::Loaded &loaded = project().loaded();
+  out.warn(loaded.passedOver);
+  if (!loaded.profile.isGiven && loaded.passedOver.empty())
+    out.note("", text("using {0} ({1})", shortPath(loaded.profile.path, current_),
+                      loaded.profile.origin));
+  return opened;
 }
 
 void Session::checkGivenInputs() {
-  warnOfSettings();
+  out.warn(inputs().problems());
   if (!given_.compileCommandsDir.empty())
     inputs().commands(progress);
   if (!given_.binary.empty() && given_.binary != noFile)

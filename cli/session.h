@@ -52,14 +52,10 @@ public:
   void protectProfileFrom(const std::string &path);
 
 private:
-  void warnOfSettings();
-
   const std::string current_;
   const Settings given_;
   const std::string file_;
   std::optional<Project> project_;
-  bool hasNamedProfile_ = false;
-  bool hasWarned_ = false;
 };
 
 } // namespace heatlens

@@ -66,8 +66,11 @@ void Terminal::note(llvm::StringRef label, llvm::StringRef message) {
 
 void Terminal::warn(llvm::ArrayRef<Problem> problems) {
   for (const Problem &problem : problems)
-    note(nameOf(problem.severity), problem.message + " " + problem.fix);
+    if (warnings_.insert(problem.message).second)
+      note(nameOf(problem.severity), problem.message + " " + problem.fix);
 }
+
+bool Terminal::isOneScreen() const { return showsProgress_ && Process::StandardOutIsDisplayed(); }
 
 void Terminal::showProgress(llvm::StringRef activity, double fraction) {
   const std::lock_guard lock(progressMutex_);

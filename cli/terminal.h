@@ -5,6 +5,7 @@
 #include "providers/present/text_page.h"
 
 #include <mutex>
+#include <set>
 
 namespace heatlens {
 
@@ -28,9 +29,13 @@ public:
 
   /// These go to standard error. A message may have several lines.
   void note(llvm::StringRef label, llvm::StringRef message);
+  /// Each is told once.
   void warn(llvm::ArrayRef<Problem> problems);
   /// Any thread may call it. It draws only on a terminal, and only for work that takes a while.
   void showProgress(llvm::StringRef activity, double fraction);
+
+  /// Whether a person sees results and errors together.
+  bool isOneScreen() const;
 
   /// Throws if the output could not be written.
   void finish();
@@ -40,6 +45,7 @@ private:
 
   const bool hasColour_;
   const bool showsProgress_;
+  std::set<std::string> warnings_;
   std::mutex progressMutex_;
   std::chrono::steady_clock::time_point nextProgress_;
   bool isProgressDrawn_ = false;

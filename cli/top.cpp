@@ -2,9 +2,9 @@
 #include "indexer/recording/stacks.h"
 #include "providers/present/wording.h"
 
-#include "indexer/source/line_tracker.h"
 #include "providers/hotness/costliest.h"
 #include "providers/hotness/temperature.h"
+#include "providers/project/current_lines.h"
 #include "providers/project/recording_notes.h"
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -38,25 +38,21 @@ void listLines(Session &session, Scope scope, size_t limit) {
                          "  line",
                      Style::Bold);
   Json json = Json::array();
-  std::map<std::string, LineTracker> edits;
+  CurrentLines edits;
   for (const HotLine &line : lines) {
-    const MappedFile &file = *line.place.file;
-    if (!edits.contains(file.path))
-      edits.try_emplace(file.path, keysOfLines(file.content), keysOfLines(readFile(file.path)));
-    const bool isStale = !edits.at(file.path).currentOf(line.place.line);
-    const uint32_t number = edits.at(file.path).placeOf(line.place.line);
-    json.push_back({{"file", file.path},
-                    {"line", number},
+    const FollowedLine place = edits.follow(line.place);
+    json.push_back({{"file", place.path},
+                    {"line", place.current},
                     {"cost", line.cost},
                     {"count", line.count},
-                    {"stale", isStale},
+                    {"stale", place.isStale},
                     {"text", line.text}});
     if (!session.wantsJson)
       session.out
           .put(figures(fullLabel(line.cost, info), percent(info.shareOf(line.cost))),
                styleOfLevel(levelOf(line.cost, info)))
-          .put(text("  {0}:{1}{2}", shortPath(file.path, session.currentFolder()), number,
-                    isStale ? " (since edited)" : ""))
+          .put(text("  {0}:{1}{2}", shortPath(place.path, session.currentFolder()),
+                    uint32_t(place.current), place.isStale ? " (since edited)" : ""))
           .line("  " + line.text.substr(0, 100), Style::Dim);
   }
   if (session.wantsJson)
@@ -90,6 +86,49 @@ void listGroups(Session &session, llvm::StringRef grouping, size_t limit) {
         .line(group.detail == group.name ? "" : "  " + group.detail, Style::Dim);
 }
 
+struct ShareColumn {
+  const char *heading;
+  uint64_t FunctionTotals::*measure;
+};
+
+/// Leaves out one that would only repeat the column before it.
+std::vector<ShareColumn> columnsFor(llvm::ArrayRef<FunctionCost> costs, const ProfileInfo &info) {
+  std::vector<ShareColumn> columns = {{"self", &FunctionTotals::self}};
+  for (const ShareColumn &next : {ShareColumn{"total", &FunctionTotals::total},
+                                  ShareColumn{"inclusive", &FunctionTotals::inclusive}})
+    if (llvm::any_of(costs, [&](const FunctionCost &cost) {
+          return percent(info.shareOf(cost.totals.*next.measure)) !=
+                 percent(info.shareOf(cost.totals.*columns.back().measure));
+        }))
+      columns.push_back(next);
+  return columns;
+}
+
+void printFunctions(const ProfileIndex &index, llvm::ArrayRef<FunctionCost> costs,
+                    uint64_t FunctionTotals::*measure, Terminal &out) {
+  const ProfileInfo &info = index.info();
+  const std::vector<ShareColumn> columns = columnsFor(costs, info);
+  const auto row = [&](llvm::StringRef amount, const auto &cellOf, llvm::StringRef name) {
+    std::string line = text("{0,15}", amount);
+    for (const ShareColumn &column : columns) {
+      const size_t width = std::max<size_t>(7, std::strlen(column.heading) + 1);
+      line += text(" {0}", llvm::right_justify(cellOf(column), width));
+    }
+    return text("{0}  {1}", line, name);
+  };
+  out.line(row(headingOfAmounts(info), std::mem_fn(&ShareColumn::heading), "function"),
+           Style::Bold);
+  const std::vector<std::string> names =
+      distinctNames(index, llvm::map_to_vector(costs, std::mem_fn(&FunctionCost::function)));
+  for (const auto &[name, cost] : llvm::zip(names, costs)) {
+    const auto shareIn = [&](const ShareColumn &column) {
+      return percent(info.shareOf(cost.totals.*column.measure));
+    };
+    out.line(row(fullLabel(cost.totals.*measure, info), shareIn,
+                 isInKernel(index, cost.function) ? name + " [kernel]" : name));
+  }
+}
+
 void listFunctions(Session &session, const TopOptions &options, size_t limit) {
   const auto measure = options.sort == "self"        ? &FunctionTotals::self
                        : options.sort == "inclusive" ? &FunctionTotals::inclusive
@@ -110,18 +149,7 @@ void listFunctions(Session &session, const TopOptions &options, size_t limit) {
     session.out.json({{"functions", std::move(functions)}, {"profile", summaryJson(index)}});
     return;
   }
-  const char *row = "{0,15} {1,7} {2,7} {3,10}  {4}";
-  session.out.line(
-      text(row, headingOfAmounts(index.info()), "self", "total", "inclusive", "function"),
-      Style::Bold);
-  const auto share = [&](uint64_t samples) { return percent(index.info().shareOf(samples)); };
-  const std::vector<std::string> names =
-      distinctNames(index, llvm::map_to_vector(costs, std::mem_fn(&FunctionCost::function)));
-  for (const auto &[name, cost] : llvm::zip(names, costs))
-    session.out.line(text(row, fullLabel(cost.totals.*measure, index.info()),
-                          share(cost.totals.self), share(cost.totals.total),
-                          share(cost.totals.inclusive),
-                          isInKernel(index, cost.function) ? name + " [kernel]" : name));
+  printFunctions(index, costs, measure, session.out);
 }
 
 } // namespace

@@ -62,15 +62,35 @@ below THRESHOLD, the prefix argument, or else below the profile's own threshold.
    (if (zerop depth) "heatlens.undoReaggregation" "heatlens.reaggregateColdContexts")
    (vector `(:depth ,depth ,@(when (natnump threshold) (list :threshold threshold))))))
 
+(defun lsp-heatlens--at-point (command)
+  "Run COMMAND on the line at point."
+  (lsp-heatlens--execute
+   command (vector (list :uri (lsp--buffer-uri) :line (1- (line-number-at-pos nil t))))))
+
+(defun lsp-heatlens-replay ()
+  "Replay the register allocation of the function at point."
+  (interactive)
+  (lsp-heatlens--at-point "heatlens.replayAllocation"))
+
+(defun lsp-heatlens-tune ()
+  "Tune the register allocation of the function at point."
+  (interactive)
+  (lsp-heatlens--at-point "heatlens.tuneAllocation"))
+
+(defun lsp-heatlens-reload ()
+  "Look for the profile and the other inputs again."
+  (interactive)
+  (lsp-heatlens--execute "heatlens.reload" []))
+
 (defun lsp-heatlens--show-document (_workspace params)
   "Open the listing or source that PARAMS name."
   (let ((path (lsp--uri-to-path (lsp-get params :uri)))
         (line (lsp-heatlens--line (lsp-get (lsp-get params :selection) :start)))
-        (revert-without-query '("\\.txt\\'")))
+        (revert-without-query '("\\.\\(txt\\|md\\)\\'")))
     (find-file-other-window path)
-    (when (string-suffix-p ".txt" path)
-      (view-mode)
-      (setq truncate-lines t))
+    (pcase (file-name-extension path)
+      ("txt" (view-mode) (setq truncate-lines t))
+      ("md" (view-mode) (visual-line-mode)))
     (goto-char (point-min))
     (forward-line line)
     '(:success t)))
@@ -219,7 +239,9 @@ lsp-mode shows nothing there when two servers answer with markup."
                            ("heatlens.unpinContext" #'lsp-heatlens--run-action)
                            ("heatlens.showInstructionTable" #'lsp-heatlens--run-action)
                            ("heatlens.showEvictions" #'lsp-heatlens--run-action)
-                           ("heatlens.replayAllocation" #'lsp-heatlens--run-action))))
+                           ("heatlens.measureLoops" #'lsp-heatlens--run-action)
+                           ("heatlens.replayAllocation" #'lsp-heatlens--run-action)
+                           ("heatlens.tuneAllocation" #'lsp-heatlens--run-action))))
 
 (provide 'lsp-heatlens)
 ;;; lsp-heatlens.el ends here

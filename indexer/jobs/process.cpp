@@ -21,6 +21,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <future>
 
 namespace heatlens {
@@ -29,6 +31,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr rlim_t memoryLimit = rlim_t(16) << 30;
+/// Beside a busy program it still gets a tenth of a core, so it ends some time.
+constexpr int lowerPriority = 10;
 
 std::chrono::seconds timeLimit() {
   uint32_t seconds = 300;
@@ -47,12 +51,15 @@ std::vector<char *> terminatedPointers(std::vector<std::string> &words) {
 }
 
 /// posix_spawn cannot set limits, nor tie the child's life to ours before it runs.
-pid_t spawn(const char *program, char *const *arguments, const std::array<int, 3> &standardFiles) {
+pid_t spawn(const char *program, char *const *arguments, const std::array<int, 3> &standardFiles,
+            Process::Urgency urgency) {
   const pid_t parent = ::getpid();
   const pid_t child = ::vfork(); // NOLINT(bugprone-unsafe-functions): see above.
   if (child != 0)
     return child < 0 ? -errno : child;
   enterWorker();
+  if (urgency == Process::Urgency::Low)
+    std::ignore = ::nice(lowerPriority);
   if (::getppid() == parent && ::dup2(standardFiles[0], STDIN_FILENO) >= 0 &&
       ::dup2(standardFiles[1], STDOUT_FILENO) >= 0 && ::dup2(standardFiles[2], STDERR_FILENO) >= 0)
     ::execv(program, arguments);
@@ -72,7 +79,8 @@ pid_t onLastingThread(std::function<pid_t()> start) {
 
 } // namespace
 
-Process::Process(const std::string &program, std::vector<std::string> words, int output) {
+Process::Process(const std::string &program, std::vector<std::string> words, int output,
+                 Urgency urgency) {
   std::array<int, 2> ends = {};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail("cannot start a worker process: {0}", llvm::sys::StrError());
@@ -82,7 +90,7 @@ Process::Process(const std::string &program, std::vector<std::string> words, int
   const std::vector<char *> arguments = terminatedPointers(words);
   id_ = onLastingThread([&] {
     return spawn(program.c_str(), arguments.data(),
-                 {ends[1], output < 0 ? errors_ : output, errors_});
+                 {ends[1], output < 0 ? errors_ : output, errors_}, urgency);
   });
   ::close(ends[1]);
   if (id_ > 0)
@@ -107,6 +115,19 @@ bool Process::hasEnded() {
   return status_.has_value();
 }
 
+std::chrono::nanoseconds Process::timeWithoutCore() const {
+  int64_t longest = 0;
+  std::error_code error;
+  for (std::filesystem::directory_iterator thread(text("/proc/{0}/task", id_), error), end;
+       !error && thread != end; thread.increment(error)) {
+    int64_t running = 0;
+    int64_t waiting = 0;
+    std::ifstream(thread->path() / "schedstat") >> running >> waiting;
+    longest = std::max(longest, waiting);
+  }
+  return std::chrono::nanoseconds(longest);
+}
+
 std::string Process::exchange(llvm::StringRef request,
                               llvm::function_ref<bool(llvm::StringRef)> isWhole,
                               Scheduler::Turn &turn, const Progress &progress) {
@@ -114,10 +135,15 @@ std::string Process::exchange(llvm::StringRef request,
   if (request.empty())
     ::shutdown(socket_, SHUT_WR);
   Clock::time_point deadline = Clock::now() + timeLimit();
+  std::chrono::nanoseconds excused = timeWithoutCore();
   std::string reply;
   std::string piece(256 << 10, '\0');
   while (!isWhole(reply)) {
     progress.stopIfCancelled();
+    if (Clock::now() > deadline) {
+      const std::chrono::nanoseconds before = std::exchange(excused, timeWithoutCore());
+      deadline += std::max(excused, before) - before;
+    }
     if (Clock::now() > deadline)
       fail("the worker process took longer than the limit of {0} s", timeLimit().count());
     if (!turn.mayRun()) {

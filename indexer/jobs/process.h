@@ -10,16 +10,23 @@ namespace heatlens {
 /// A helper in a child process. It ends with this object, and with heatlens however that ends.
 class Process {
 public:
+  enum class Urgency {
+    Usual,
+    /// It yields to the user's other programs. Linux lets nobody but root take that back.
+    Low
+  };
+
   /// Its standard input is a socket to this object. What it prints goes to `output`, if that is not
   /// negative, and else with its errors.
-  Process(const std::string &program, std::vector<std::string> words, int output = -1);
+  Process(const std::string &program, std::vector<std::string> words, int output = -1,
+          Urgency urgency = Urgency::Usual);
   Process(const Process &) = delete;
   Process &operator=(const Process &) = delete;
   ~Process();
 
   /// Sends `request`, and collects what comes back until `isWhole` says so or the process ends with
   /// status 0. Meanwhile it is paused whenever the turn says so. Throws Error with its message if
-  /// it fails, crashes or passes the time limit, and Cancelled.
+  /// it fails, crashes or passes the time limit, and Cancelled. Waiting for a core does not count.
   std::string exchange(llvm::StringRef request, llvm::function_ref<bool(llvm::StringRef)> isWhole,
                        Scheduler::Turn &turn, const Progress &progress);
 
@@ -27,6 +34,8 @@ public:
 
 private:
   void failIfItFailed() const;
+  /// For how long it has been ready to run while other programs had the cores.
+  std::chrono::nanoseconds timeWithoutCore() const;
 
   pid_t id_ = 0;
   int socket_ = -1;

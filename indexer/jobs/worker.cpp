@@ -122,8 +122,12 @@ WorkerReply askWorker(llvm::StringRef name, std::string job, const JobPlan &plan
       plan.workerKey.empty() ? nullptr : idleWorkers().take(plan.workerKey);
   if (!worker) {
     logAt(LogLevel::Debug, "starting a worker for {0}", name);
+    // A worker with a key may go on to serve a job that the user waits for.
+    const bool isGuess =
+        progress.priority().tier == Priority::Tier::Speculative && plan.workerKey.empty();
     worker = std::make_unique<Process>(workerExecutable,
-                                       std::vector<std::string>{"heatlens", workerFlag.str()});
+                                       std::vector<std::string>{"heatlens", workerFlag.str()}, -1,
+                                       isGuess ? Process::Urgency::Low : Process::Urgency::Usual);
   }
   const std::string bytes =
       worker->exchange(withHeader(Request{name.str(), std::move(job)}), isWhole, turn, progress);

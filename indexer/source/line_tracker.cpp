@@ -71,7 +71,9 @@ std::optional<uint32_t> LineTracker::currentOf(uint32_t original) {
 
 std::optional<uint32_t> LineTracker::originalOf(uint32_t current) {
   resolve();
-  const uint32_t line = current - 1 < originals_.size() ? originals_[current - 1] : 0;
+  const uint32_t line = current - 1 < originals_.size()
+                            ? std::max(originals_[current - 1], movedFrom_[current - 1])
+                            : 0;
   return line ? std::optional(line) : std::nullopt;
 }
 
@@ -94,8 +96,10 @@ std::shared_ptr<const std::vector<uint32_t>> LineTracker::places() {
     return places_;
   resolve();
   std::vector<uint32_t> lines(currents_.size());
-  for (uint32_t at = 0, last = 1; at < lines.size(); ++at)
-    lines[at] = last = std::max({last, currents_[at], replacements_[at]});
+  for (uint32_t at = 0, last = 1; at < lines.size(); ++at) {
+    const uint32_t line = std::max(currents_[at], replacements_[at]);
+    lines[at] = last = line ? line : last;
+  }
   return places_ = std::make_shared<const std::vector<uint32_t>>(std::move(lines));
 }
 
@@ -111,28 +115,99 @@ uint32_t LineTracker::originalNear(uint32_t current) {
 void LineTracker::resolve() {
   if (std::exchange(isResolved_, true))
     return;
-  const auto forEachGap = [&](const auto &visit) {
-    Span original = {0, 0};
-    for (Span current = {0, 0}; current.end <= current_.size(); ++current.end) {
-      const bool isLast = current.end == current_.size();
-      if (!isLast && !originals_[current.end])
-        continue;
-      original.end = isLast ? original_.size() : originals_[current.end] - 1;
-      if (!original.empty() && !current.empty())
-        visit(original, current);
-      original.begin = original.end + 1;
-      current.begin = current.end + 1;
-    }
-  };
   forEachGap([&](Span original, Span current) { match(original, current, 0); });
   currents_.assign(original_.size(), 0);
   for (uint32_t at = 0; at < originals_.size(); ++at)
     if (originals_[at])
       currents_[originals_[at] - 1] = at + 1;
+  matchMoved();
+  findReplacements();
+}
+
+void LineTracker::forEachGap(llvm::function_ref<void(Span, Span)> visit) {
+  Span original = {0, 0};
+  for (Span current = {0, 0}; current.end <= current_.size(); ++current.end) {
+    const bool isLast = current.end == current_.size();
+    if (!isLast && !originals_[current.end])
+      continue;
+    original.end = isLast ? original_.size() : originals_[current.end] - 1;
+    if (!original.empty() || !current.empty())
+      visit(original, current);
+    original.begin = original.end + 1;
+    current.begin = current.end + 1;
+  }
+}
+
+// A line has moved if it is the only one of its text that went, and the only one that came. A
+// common line such as "break;" must also have stayed close, or have moved with its neighbours.
+void LineTracker::matchMoved() {
+  struct Move {
+    uint32_t gone = 0;
+    uint32_t come = 0;
+    uint32_t inOriginal = 0;
+    uint32_t from = 0;
+    uint32_t to = 0;
+    /// Where it would be, had it stayed.
+    uint32_t home = 0;
+  };
+  boost::unordered_flat_map<LineKey, Move> moves;
+  forEachGap([&](Span original, Span current) {
+    for (uint32_t at = original.begin; at < original.end; ++at) {
+      Move &move = moves[original_[at]];
+      ++move.gone;
+      move.from = at;
+      move.home = current.begin;
+    }
+    for (uint32_t at = current.begin; at < current.end; ++at) {
+      Move &move = moves[current_[at]];
+      ++move.come;
+      move.to = at;
+    }
+  });
+  movedFrom_.assign(current_.size(), 0);
+  boost::unordered::erase_if(
+      moves, [](const auto &entry) { return entry.second.gone != 1 || entry.second.come != 1; });
+  if (moves.empty())
+    return;
+  for (const LineKey key : original_)
+    if (const auto move = moves.find(key); move != moves.end())
+      ++move->second.inOriginal;
+
+  constexpr int64_t close = 16;
+  for (const LineKey key : original_)
+    if (const auto found = moves.find(key); found != moves.end())
+      if (const Move &move = found->second;
+          move.inOriginal == 1 || std::abs(int64_t(move.to) - move.home) <= close)
+        pairMoved(move.from, move.to);
+}
+
+/// Takes along the lines on either side that read the same. Its arguments start at 0.
+void LineTracker::pairMoved(uint32_t original, uint32_t current) {
+  const auto pair = [&](uint32_t from, uint32_t to) {
+    if (from >= original_.size() || to >= current_.size() || original_[from] != current_[to] ||
+        currents_[from] || originals_[to] || movedFrom_[to])
+      return false;
+    currents_[from] = to + 1;
+    movedFrom_[to] = from + 1;
+    return true;
+  };
+  uint32_t after = 0;
+  while (pair(original + after, current + after))
+    ++after;
+  for (uint32_t before = 1; after > 0 && pair(original - before, current - before);)
+    ++before;
+}
+
+void LineTracker::findReplacements() {
   replacements_.assign(original_.size(), 0);
   forEachGap([&](Span original, Span current) {
-    for (; !original.empty(); ++original.begin)
-      replacements_[original.begin] = std::min(++current.begin, current.end);
+    for (uint32_t last = 0; !original.empty(); ++original.begin) {
+      if (currents_[original.begin])
+        continue;
+      while (!current.empty() && movedFrom_[current.begin])
+        ++current.begin;
+      replacements_[original.begin] = last = current.empty() ? last : ++current.begin;
+    }
   });
 }
 

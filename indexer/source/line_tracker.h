@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <memory>
 #include <optional>
@@ -14,8 +15,8 @@ using LineKey = uint64_t;
 LineKey keyOfLine(llvm::StringRef line);
 std::vector<LineKey> keysOfLines(llvm::StringRef content);
 
-/// Follows the lines of an original text through edits. A line that changed has no counterpart.
-/// Lines start at 1.
+/// Follows the lines of an original text through edits. A line that changed has no counterpart, and
+/// one that was moved past others keeps its own. Lines start at 1.
 class LineTracker {
 public:
   LineTracker(std::vector<LineKey> original, std::vector<LineKey> current);
@@ -42,12 +43,19 @@ private:
     bool empty() const { return begin >= end; }
   };
   void resolve();
+  /// Visits what lies between the lines that kept their order. One side may be empty.
+  void forEachGap(llvm::function_ref<void(Span original, Span current)> visit);
   void match(Span original, Span current, int depth);
+  void matchMoved();
+  void pairMoved(uint32_t original, uint32_t current);
+  void findReplacements();
 
   const std::vector<LineKey> original_;
   std::vector<LineKey> current_;
   /// These hold line numbers, or 0 for none, and are indexed from 0.
   std::vector<uint32_t> originals_;
+  /// For the lines that `originals_` leaves out, since it only rises.
+  std::vector<uint32_t> movedFrom_;
   std::vector<uint32_t> currents_;
   std::vector<uint32_t> replacements_;
   std::shared_ptr<const std::vector<uint32_t>> places_;

@@ -30,6 +30,19 @@ void Client::show(Problem::Severity severity, llvm::StringRef message) {
               {{"type", int(severity) + 1}, {"message", "heatlens: " + printable(message)}});
 }
 
+void Client::warnOnce(const std::string &message) {
+  if (warnings_.insert(message).second)
+    show(Problem::Severity::Warning, message);
+}
+
+std::string Client::howToReload() const {
+  return text("Run {0}.", followsCommandLinks_ ? "“heatlens: Look for Profiles Again”"
+                          : name == "Neovim"   ? ":Heatlens reload"
+                          : name == "emacs"    ? "M-x lsp-heatlens-reload"
+                          : name == "helix"    ? ":lsp-workspace-command heatlens.reload"
+                                               : "the server's command heatlens.reload");
+}
+
 void Client::showDocument(const Json &location) {
   if (supports("/window/showDocument/support"))
     rpc_.request("window/showDocument",

@@ -2,6 +2,8 @@
 
 #include "lsp/transport/rpc.h"
 
+#include <set>
+
 namespace heatlens {
 
 enum class Encoding { Utf8, Utf16 };
@@ -22,6 +24,10 @@ public:
   bool followsCommandLinks() const { return followsCommandLinks_; }
 
   void show(Problem::Severity severity, llvm::StringRef message);
+  /// For what each file may meet anew. The status goes on listing it.
+  void warnOnce(const std::string &message);
+  /// What its user does to run heatlens.reload, as a sentence.
+  std::string howToReload() const;
   void showDocument(const Json &location);
   /// Makes it ask again about one document, or about everything if `uri` is empty.
   void refresh(const std::string &uri = "");
@@ -34,6 +40,7 @@ private:
   EventLoop &loop_;
   Rpc &rpc_;
   Json capabilities_;
+  std::set<std::string> warnings_;
   Encoding encoding_ = Encoding::Utf16;
   bool readsMarkdown_ = false;
   bool followsCommandLinks_ = false;

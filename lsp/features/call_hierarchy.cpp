@@ -22,13 +22,14 @@ Json itemJson(const ProfileIndex &index, FunctionId function, const std::string 
           {"data", std::move(data)}};
 }
 
-void prepare(Server &server, Document &document, const Json &params, const Reply &reply) {
+void prepare(Document &document, const Json &params, const Reply &reply) {
   const FunctionHeat *function = document.functionAt(lineOf(params.at("position")));
   if (!function)
     return reply(nullptr);
   const ProfileIndex &index = *document.heat()->heat->snapshot.index;
-  const Json location =
-      server.workspace.locationJson({document.heat()->heat->file, function->line});
+  const Json location = {
+      {"uri", document.uri},
+      {"range", rangeJson(document.heat().lines.placeOf(ProfiledLine(function->line)))}};
   Json items = Json::array();
   for (const FunctionId name : function->names) {
     const Json chain = Json::array({index.name(name)});
@@ -41,25 +42,25 @@ void prepare(Server &server, Document &document, const Json &params, const Reply
 
 struct PlacedNeighbour {
   Neighbour neighbour;
-  SourceLine definition;
-  std::vector<SourceLine> calls;
+  FollowedLine definition;
+  std::vector<FollowedLine> calls;
 };
 
 /// Leaves out functions with no source here, since an item must have a place.
 std::vector<PlacedNeighbour> findNeighbours(const Snapshot &snapshot,
                                             llvm::ArrayRef<FunctionId> chain, bool isIncoming,
-                                            const Progress &progress) {
+                                            CurrentLines &lines, const Progress &progress) {
   std::vector<PlacedNeighbour> placed;
   for (const Neighbour &neighbour :
        (isIncoming ? callersOf : calleesOf)(snapshot, chain, progress)) {
     const auto definition = snapshot.sources->locate(neighbour.function, std::nullopt, progress);
     if (!definition)
       continue;
-    placed.push_back({neighbour, *definition});
+    placed.push_back({neighbour, lines.follow(*definition)});
     for (const uint32_t offset : neighbour.offsets)
       if (const auto call = snapshot.sources->locate(isIncoming ? neighbour.function : chain.back(),
                                                      offset, progress))
-        placed.back().calls.push_back(*call);
+        placed.back().calls.push_back(lines.follow(*call));
     if (placed.size() == mostNeighbours)
       break;
   }
@@ -76,7 +77,7 @@ Json callJson(Workspace &workspace, const ProfileIndex &index, const PlacedNeigh
   const std::string detail = neighbour.samples ? percent(index.info().shareOf(neighbour.samples))
                                                : plural(neighbour.calls, "call");
   Json ranges = Json::array();
-  for (const SourceLine &call : placed.calls)
+  for (const FollowedLine &call : placed.calls)
     ranges.push_back(workspace.locationJson(call)["range"]);
   return {{isIncoming ? "from" : "to",
            itemJson(index, neighbour.function, detail + (neighbour.isInlined ? ", inlined" : ""),
@@ -92,8 +93,9 @@ void listCalls(Server &server, bool isIncoming, const Json &params, const Reply 
     chain.push_back(functionOf(*snapshot.index, name));
   if (chain.empty())
     throw RpcError(ErrorCode::InvalidParams, "the item is not one of heatlens");
+  const auto lines = server.workspace.currentLines();
   server.tasks.startFor(reply, "Reading contexts", [=, &server](const Progress &progress) {
-    return [=, &server, found = findNeighbours(snapshot, chain, isIncoming, progress)] {
+    return [=, &server, found = findNeighbours(snapshot, chain, isIncoming, *lines, progress)] {
       Json calls = Json::array();
       for (const PlacedNeighbour &placed : found)
         calls.push_back(callJson(server.workspace, *snapshot.index, placed, isIncoming, data));
@@ -105,8 +107,7 @@ void listCalls(Server &server, bool isIncoming, const Json &params, const Reply 
 } // namespace
 
 void addCallHierarchy(Server &server) {
-  server.rpc.onRequest("textDocument/prepareCallHierarchy",
-                       server.withDocument(std::bind_front(prepare, std::ref(server))));
+  server.rpc.onRequest("textDocument/prepareCallHierarchy", server.withDocument(prepare));
   server.rpc.onRequest("callHierarchy/incomingCalls",
                        std::bind_front(listCalls, std::ref(server), true));
   server.rpc.onRequest("callHierarchy/outgoingCalls",

@@ -100,19 +100,36 @@ void offerContexts(Server &server, Document &document, const Json &argument, con
   reply(nullptr);
 }
 
+/// Shows the line that `find` gives in the background, wherever it is by now.
+void openSource(Server &server, const Reply &reply,
+                const std::function<SourceLine(const Progress &)> &find) {
+  const auto lines = server.workspace.currentLines();
+  server.tasks.startFor(reply, "Finding the source", [=, &server](const Progress &progress) {
+    return [&server, reply, place = lines->follow(find(progress))] {
+      const Json location = server.workspace.locationJson(place);
+      server.client.showDocument(location);
+      reply(location);
+    };
+  });
+}
+
 void openFrame(Server &server, Folder &folder, const Json &argument, const Reply &reply) {
   const Snapshot &snapshot = folder.view();
   const FunctionId function = functionOf(*snapshot.index, argument.at("name"));
   const std::optional<uint32_t> offset = optionalNumber(argument, "offset");
-  server.tasks.startFor(reply, "Finding the source", [=, &server](const Progress &progress) {
+  openSource(server, reply, [=](const Progress &progress) {
     const std::optional<SourceLine> place = snapshot.sources->locate(function, offset, progress);
     if (!place)
       fail("The source of {0} is not here.", displayName(*snapshot.index, function));
-    return [&server, reply, place] {
-      const Json location = server.workspace.locationJson(*place);
-      server.client.showDocument(location);
-      reply(location);
-    };
+    return *place;
+  });
+}
+
+void openLine(Server &server, Folder &folder, const Json &argument, const Reply &reply) {
+  const std::string path = pathOfUri(argument.at("uri"));
+  const auto line = uint32_t(lineOf({{"line", argument.at("profiledLine")}}));
+  openSource(server, reply, [=, sources = folder.view().sources](const Progress &progress) {
+    return SourceLine{sources->open(path, progress), line};
   });
 }
 
@@ -124,6 +141,7 @@ void addContexts(Server &server) {
   server.rpc.onRequest("heatlens/calls", server.withFolder(bound(listCalls)));
   server.onCommand("heatlens.showContexts", server.withDocument(bound(offerContexts)));
   server.onCommand("heatlens.openFrame", server.withFolder(bound(openFrame)));
+  server.onCommand("heatlens.openLine", server.withFolder(bound(openLine)));
   server.onCommand("heatlens.pinContext",
                    server.withFolder([](Folder &folder, const Json &argument, Reply reply) {
                      folder.pin(argument);

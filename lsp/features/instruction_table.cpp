@@ -20,6 +20,8 @@ struct Query {
   std::string uri;
   /// For each line of the code's text, where it is now.
   std::shared_ptr<const std::vector<uint32_t>> places;
+  /// For the other files.
+  std::shared_ptr<CurrentLines> edits;
   FolderUris uris;
 };
 
@@ -37,6 +39,7 @@ void withQuery(Server &server, const Json &params, CurrentLine line, const Reply
                                optionalNumber(params, "copy").value_or(0),
                                document.uri,
                                lines.places(),
+                               server.workspace.currentLines(),
                                document.folder()->uris()};
           server.tasks.startFor(reply, "Modelling instructions",
                                 [=](const Progress &progress) { return work(query, progress); });
@@ -48,6 +51,36 @@ struct Found {
   std::vector<FilePorts::Copy> copies;
   TablePointer table;
 };
+
+/// The text that the code was compiled from, or "" if that is lost.
+llvm::StringRef compiledText(const FileCode &code, const LoadedCode &unit, llvm::StringRef path) {
+  for (const auto &[unitPath, file] : llvm::zip(unit.paths, unit.code.files))
+    if (llvm::sys::path::filename(unitPath) == llvm::sys::path::filename(path))
+      if (const FileCode::SourceText &source = code.textOf(unitPath, file.md5); source.path == path)
+        return source.content;
+  return "";
+}
+
+/// Moves the sources of a table to where their lines are now.
+TablePointer followEdits(const TablePointer &table, const LoadedCode &unit, const Query &query) {
+  const FileCode &code = *query.ports->code;
+  std::map<std::string, std::shared_ptr<const std::vector<uint32_t>>> places = {
+      {code.path, query.places}};
+  std::shared_ptr<InstructionTable> moved;
+  for (const auto &[index, source] : llvm::enumerate(table->sources)) {
+    const auto [known, isNew] = places.try_emplace(source.path);
+    if (const llvm::StringRef compiled =
+            isNew && !source.path.empty() ? compiledText(code, unit, source.path) : "";
+        !compiled.empty())
+      known->second = query.edits->since(source.path, compiled).places();
+    const auto &lines = known->second;
+    if (!lines || source.line > lines->size() || (*lines)[source.line - 1] == source.line)
+      continue;
+    moved = moved ? moved : std::make_shared<InstructionTable>(*table);
+    moved->sources[index].line = (*lines)[source.line - 1];
+  }
+  return moved ? moved : table;
+}
 
 Found find(const Query &query, const Progress &progress) {
   Found found = {query.ports->copiesAt(query.line, progress)};
@@ -63,6 +96,7 @@ Found find(const Query &query, const Progress &progress) {
         break;
     found.table = labelled;
   }
+  found.table = followEdits(found.table, *copy.unit, query);
   return found;
 }
 
@@ -71,12 +105,7 @@ std::string tableText(const Query &query, const Found &found) {
   const auto uriOf = [&](const std::string &path) {
     return path == own ? query.uri : query.uris.of(path);
   };
-  const auto lineOf = [&](const InstructionTable::Source &source) {
-    const std::vector<uint32_t> &places = *query.places;
-    return (source.path == own && source.line <= places.size() ? places[source.line - 1]
-                                                               : source.line) -
-           1;
-  };
+  const auto lineOf = [](const InstructionTable::Source &source) { return source.line - 1; };
   return JsonStream::objectText([&](JsonStream &json) {
     std::vector<std::string> names;
     for (const FilePorts::Copy &copy : found.copies)

@@ -14,8 +14,8 @@ namespace {
 /// Its locations are filled in on the main thread, which knows the edits.
 struct Hottest {
   Json json = {{"functions", Json::array()}, {"lines", Json::array()}};
-  std::vector<std::optional<SourceLine>> functions;
-  std::vector<HotLine> lines;
+  std::vector<std::optional<FollowedLine>> functions;
+  std::vector<FollowedLine> lines;
 };
 
 struct HottestRequest {
@@ -25,6 +25,7 @@ struct HottestRequest {
   Scope scope;
   /// Functions go by their cost, and not by their own instructions.
   bool isByCost;
+  std::shared_ptr<CurrentLines> edits;
 };
 
 void addFunctions(const HottestRequest &request, Hottest &hottest, const Progress &progress) {
@@ -35,8 +36,9 @@ void addFunctions(const HottestRequest &request, Hottest &hottest, const Progres
     json.update({{"cost", cost}, {"costLabel", percent(index.info().shareOf(cost))}});
     if (request.comparison)
       addTrend(request.comparison->ofFunctions(function.function), index.info(), json);
-    hottest.functions.push_back(
-        snapshot.sources->locate(function.function, std::nullopt, progress));
+    const auto place = snapshot.sources->locate(function.function, std::nullopt, progress);
+    hottest.functions.push_back(place ? std::optional(request.edits->follow(*place))
+                                      : std::nullopt);
   };
   if (request.isByCost && request.scope == Scope::Project && index.info().isRecording() &&
       snapshot.pin.steps.empty())
@@ -53,13 +55,15 @@ Hottest findHottest(const HottestRequest &request, const Progress &progress) {
   const ProfileInfo &info = index.info();
   Hottest hottest;
   addFunctions(request, hottest, progress);
-  hottest.lines = costliestLines(request.snapshot, request.scope, request.limit, progress);
   std::map<std::string, std::map<uint32_t, Change>> changes;
   // Changes are for one run, and all that stands beside them must be.
   const uint32_t runs = request.comparison ? std::max(1U, index.recording().runs) : 1;
-  for (const HotLine &line : hottest.lines) {
+  for (const HotLine &line :
+       costliestLines(request.snapshot, request.scope, request.limit, progress)) {
+    hottest.lines.push_back(request.edits->follow(line.place));
     Json &json = hottest.json["lines"].emplace_back(
         Json{{"count", line.count},
+             {"profiledLine", line.place.line - 1},
              {"cost", line.cost},
              {"label", countLabel(line.cost / runs, info.has(ProfileInfo::Time))},
              {"level", levelOf(line.cost, info)},
@@ -78,17 +82,20 @@ Hottest findHottest(const HottestRequest &request, const Progress &progress) {
 }
 
 void answerHottest(Server &server, Folder &folder, const Json &params, const Reply &reply) {
-  const HottestRequest request = {
-      folder.view(), folder.comparison(), optionalNumber(params, "limit").value_or(50),
-      valueOr(params, "libraries", false) ? Scope::WithLibraries : Scope::Project,
-      valueOr(params, "by", std::string()) == "cost"};
+  const HottestRequest request = {folder.view(),
+                                  folder.comparison(),
+                                  optionalNumber(params, "limit").value_or(50),
+                                  valueOr(params, "libraries", false) ? Scope::WithLibraries
+                                                                      : Scope::Project,
+                                  valueOr(params, "by", std::string()) == "cost",
+                                  server.workspace.currentLines()};
   server.tasks.startFor(
       reply, "Finding the hottest code", [&server, request, reply](const Progress &progress) {
         return [&server, reply, hottest = findHottest(request, progress)]() mutable {
           for (auto [json, place] : llvm::zip(hottest.json["functions"], hottest.functions))
             json["location"] = place ? server.workspace.locationJson(*place) : Json();
-          for (auto [json, line] : llvm::zip(hottest.json["lines"], hottest.lines))
-            json["location"] = server.workspace.locationJson(line.place);
+          for (auto [json, place] : llvm::zip(hottest.json["lines"], hottest.lines))
+            json["location"] = server.workspace.locationJson(place);
           reply(std::move(hottest.json));
         };
       });

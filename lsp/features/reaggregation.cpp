@@ -48,22 +48,22 @@ void apply(Server &server, Folder &folder, const Json &argument, const Reply &re
   const IndexPointer &index = folder.profileOnDisk();
   const ReaggregationRequest request = requestIn(argument, index->info());
   const std::string output = outputIn(argument, folder);
+  const bool shows = valueOr(argument, "show", true);
   const Json where = {{"folder", folder.uri}};
   server.tasks.startFor(reply, "Re-aggregating contexts", [=, &server](const Progress &progress) {
-    const MergePlan plan = planReaggregation(*index, request, progress);
-    const IndexPointer merged = reaggregate(*index, plan, progress);
+    const Reaggregated merged = reaggregated(*index, request, progress);
     Json result = {{"before", {{"contexts", index->info().records}}},
-                   {"after", {{"contexts", merged->info().records}}}};
+                   {"after", {{"contexts", merged.index->info().records}}}};
     if (!output.empty()) {
       result.update({{"output", output},
-                     {"losses", saveForCompiler(*merged, request.format, output, progress)}});
-      noteDerived(*index, *merged, output);
+                     {"losses", saveForCompiler(*merged.index, request.format, output, progress)}});
+      noteDerived(*index, *merged.index, output);
     }
-    return [=, &server, label = describe(request, plan)] {
+    return [=, &server] {
       // A profile that was loaded meanwhile numbers its functions in another way.
-      if (Folder &shown = server.workspace.folderIn(where); shown.profileOnDisk() == index)
-        shown.showReaggregated(merged, label);
-      else if (output.empty())
+      if (Folder &shown = server.workspace.folderIn(where); shows && shown.profileOnDisk() == index)
+        shown.showReaggregated(merged);
+      else if (shows && output.empty())
         throw Error("The profile changed meanwhile. Try again.");
       for (const Json &loss : result.value("losses", Json::array()))
         server.client.show(Problem::Severity::Warning, output + ": " + loss.get<std::string>());
@@ -81,7 +81,7 @@ void addReaggregation(Server &server) {
                    server.withFolder(std::bind_front(apply, std::ref(server))));
   server.onCommand("heatlens.undoReaggregation",
                    server.withFolder([](Folder &folder, const Json &, Reply reply) {
-                     folder.showReaggregated(nullptr, "");
+                     folder.showReaggregated(std::nullopt);
                      reply(nullptr);
                    }));
 }

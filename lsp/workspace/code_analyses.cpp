@@ -156,10 +156,9 @@ void CodeAnalyses::replace(Slot &slot, TrackedNotes next) {
   slot.current = std::move(next);
 }
 
-// Several analyses may fail in the same compile, and each save may meet the same error.
 void CodeAnalyses::ended(Slot &slot, const std::string &failure) {
-  if (!failure.empty() && std::ranges::count(slots_, failure, &Slot::failure) == 0)
-    client_.show(Problem::Severity::Warning, failure);
+  if (!failure.empty())
+    client_.warnOnce(failure);
   slot.failure = failure;
   onChange(document_);
   client_.refresh(document_.uri);

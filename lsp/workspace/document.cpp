@@ -4,6 +4,25 @@
 #include "providers/project/sources.h"
 
 namespace heatlens {
+namespace {
+
+/// A profile knows nothing of a copy, or takes it for a namesake of the original.
+FileHeat heatOfCopy(const Snapshot &snapshot, const std::string &path, const std::string &original,
+                    Namesakes namesakes, const Progress &progress) {
+  FileHeat own = fileHeat(snapshot, path, namesakes, progress);
+  if (original.empty() || !llvm::sys::fs::exists(original))
+    return own;
+  FileHeat inherited = fileHeat(snapshot, original, namesakes, progress);
+  if (inherited.sampledLines <= own.sampledLines)
+    return own;
+  inherited.problems.push_back(
+      {Problem::Severity::Info,
+       text("The counts are those of {0}, of which this is a copy.", original),
+       "Build and profile again."});
+  return inherited;
+}
+
+} // namespace
 
 Document::Document(std::string uri, std::string path, EventLoop &loop, Tasks &tasks, Client &client)
     : uri(std::move(uri)), path(std::move(path)), code(*this, tasks, client), loop_(loop),
@@ -44,11 +63,18 @@ void Document::saved() {
     code.restart();
 }
 
+void Document::wasSavedFrom(std::string original) {
+  savedFrom_ = std::move(original);
+  if (computedFrom_)
+    computeHeat(Namesakes::Search);
+}
+
 void Document::computeHeat(Namesakes namesakes) {
-  const auto work = [this, snapshot = *computedFrom_, path = path, namesakes,
+  const auto work = [this, snapshot = *computedFrom_, path = path, original = savedFrom_, namesakes,
                      comparison = folder_->comparison(),
                      tracked = trackedFile_](const Progress &progress) {
-    auto heat = std::make_shared<const FileHeat>(fileHeat(snapshot, path, namesakes, progress));
+    auto heat =
+        std::make_shared<const FileHeat>(heatOfCopy(snapshot, path, original, namesakes, progress));
     const bool isSameText = tracked && tracked->content == heat->file->content;
     const auto notes = std::make_shared<const HeatNotes>(heat, comparison, progress);
     return [this, notes, namesakes,
@@ -134,6 +160,9 @@ std::vector<Problem> Document::problems() const {
       heat_ || (isAssembly(path) && folder_ && folder_->inputs())) {
     if (heat_)
       all.insert(all.begin(), heat_->problems.begin(), heat_->problems.end());
+    std::set<std::string> told;
+    std::erase_if(all,
+                  [&](const Problem &problem) { return !told.insert(problem.message).second; });
     return all;
   }
   if (failure_)

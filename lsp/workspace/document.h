@@ -22,6 +22,8 @@ public:
   Text text;
   /// Null unless the client has it open.
   Json version;
+  /// Of the file that the text was read from, if the client does not have it open.
+  FileStamp stamp;
   CodeAnalyses code;
 
   /// Null if there is none.
@@ -31,11 +33,16 @@ public:
   void forgetHeat();
   /// Tries again if the file could not be mapped.
   void saved();
+  /// The file that its counts are of: its own, unless it was saved under another name.
+  const std::string &profiledPath() const { return heat_ ? heat_->heat->file->path : path; }
+  /// From now on it shows the counts of that file, if they fit better than any of its own.
+  void wasSavedFrom(std::string original);
 
   /// The user has it on screen, so its work goes first.
   void lookedAt();
 
   const Tracked<HeatNotes, ProfiledLine> &heat() const { return heat_; }
+  bool hasSamples() const { return heat_ && heat_->heat->sampledLines > 0; }
   /// Null where there is no heat.
   const FunctionHeat *functionAt(CurrentLine line) const;
   /// The lines that took the place of sampled ones.
@@ -64,6 +71,7 @@ private:
   Tasks &tasks_;
   Client &client_;
   std::shared_ptr<Folder> folder_;
+  std::string savedFrom_;
   std::optional<Snapshot> computedFrom_;
   Options options_;
   Tracked<HeatNotes, ProfiledLine> heat_;

@@ -1,7 +1,7 @@
 #include "lsp/workspace/folder.h"
 
 #include "lsp/workspace/frames.h"
-#include "providers/hotness/comparison.h"
+#include "providers/contexts/contexts.h"
 #include "providers/present/change_wording.h"
 #include "providers/project/sources.h"
 
@@ -38,81 +38,71 @@ void Folder::configure(Options options) {
 }
 
 void Folder::load(bool keepsProfile) {
+  keepsProfile_ = keepsProfile;
+  LoadRequest request = {.root = root,
+                         .settings = options_.inputs,
+                         .reaggregatedProfile = reaggregatedProfile_,
+                         .howToReload = client_.howToReload()};
+  // A profile that never loaded is no choice to keep, and nor is one that stands in for such a one.
+  if (keepsProfile && hasProfile() && loaded_.passedOver.empty())
+    request.preferredProfile = loaded_.profile.path;
+  if (reaggregation_)
+    request.reaggregation = reaggregation_->request;
   loading_ = tasks_.start(
       "Loading the profile",
-      [this, root = root, settings = options_.inputs,
-       preferred = keepsProfile ? loaded_.profile.path : ""](const Progress &progress) {
-        Project project(root, settings, "the settings", ExportedIndex::MapCopy);
-        return [this, loaded = read(project, preferred, progress)] { adopt(loaded); };
+      [this, request](const Progress &progress) {
+        return [this, loaded = loadFolder(request, progress)] { adopt(loaded); };
       },
       [this](const std::exception_ptr &failure) {
-        adopt({{.problems = {{Problem::Severity::Error, messageOf(failure),
-                              "Run the command heatlens.reload."}}},
-               {},
-               /*hasFailed=*/true});
+        LoadedFolder loaded = {
+            {.problems = {{Problem::Severity::Error, messageOf(failure), client_.howToReload()}}}};
+        loaded.hasFailed = true;
+        adopt(std::move(loaded));
       },
       tasks_.latest(Priority::Tier::Asked));
   onChange_(*this, Change::Status);
 }
 
-Folder::Loaded Folder::read(Project &project, const std::string &preferred,
-                            const Progress &progress) {
-  const auto loadedWith = [&](const Problem &problem) {
-    Loaded loaded = {project.loaded()};
-    loaded.problems.push_back(problem);
-    return loaded;
+void Folder::announce(const LoadedFolder &loaded) {
+  const auto tell = [&](const Problem &problem) {
+    if (!llvm::is_contained(loaded_.problems, problem))
+      client_.show(problem.severity, problem.message);
   };
-  try {
-    project.inputs()->preferredProfile = preferred;
-    project.database(progress);
-    if (project.profile(progress).path.empty())
-      return loadedWith(project.inputs()->missingProfile());
-    project.openWithSources(progress);
-  } catch (const DamagedCacheEntry &) {
-    throw;
-  } catch (const std::exception &) {
-    Loaded loaded = loadedWith(
-        {Problem::Severity::Error,
-         progress.cancelled() ? "Loading was cancelled." : messageOf(std::current_exception()),
-         "heatlens tries again when the file changes, or on the command heatlens.reload."});
-    loaded.snapshot = {};
-    loaded.hasFailed = true;
-    return loaded;
-  }
-
-  try {
-    const Snapshot base = project.openBase(progress);
-    Loaded loaded = {project.loaded()};
-    if (base.index) {
-      loaded.comparison = std::make_shared<const Comparison>(base, loaded.snapshot, progress);
-      llvm::append_range(loaded.problems, loaded.comparison->problems);
-    }
-    return loaded;
-  } catch (const Error &error) {
-    return loadedWith(
-        {Problem::Severity::Warning, error.what(), "Choose another base to compare with."});
-  }
+  if (loaded.hasFailed)
+    tell(loaded.problems.back());
+  llvm::for_each(loaded.letdowns, tell);
 }
 
-void Folder::adopt(Loaded loaded) {
-  if (loaded.hasFailed && loaded.problems != loaded_.problems)
-    client_.show(Problem::Severity::Error, loaded.problems.back().message);
+void Folder::show(const LoadedFolder &loaded) {
+  checkingPin_ = {};
+  view_ = loaded.snapshot;
+  if (!hasProfile())
+    return;
+  reaggregation_ = loaded.reaggregation;
+  if (reaggregation_)
+    view_.index = reaggregation_->index;
+  try {
+    if (!pinArgument_.is_null())
+      view_.pin = pinOf(*view_.index, pinArgument_);
+  } catch (const Error &) {
+    dropPin();
+  }
+  checkPin();
+}
+
+void Folder::adopt(LoadedFolder loaded) {
+  announce(loaded);
   // A file that is being rewritten fails for a moment, and the status says whose counts these are.
   if (loaded.hasFailed && hasProfile() && loaded.profile.path == loaded_.profile.path) {
     loaded.snapshot = loaded_.snapshot;
+    loaded.comparison = loaded_.comparison;
     loaded.problems.push_back({Problem::Severity::Warning,
                                "The counts shown are those from before the last change.",
                                "Mend the error above."});
   } else {
-    view_ = loaded.snapshot;
-    reaggregationLabel_.clear();
-    try {
-      if (hasProfile() && !pinArgument_.is_null())
-        view_.pin = pinOf(*view_.index, pinArgument_);
-    } catch (const Error &) {
-      pinArgument_ = nullptr;
-    }
+    show(loaded);
   }
+  loaded.reaggregation.reset();
   loaded_ = std::move(loaded);
   if (!loaded_.binary.path.empty())
     lastBinary_ = loaded_.binary.path;
@@ -142,7 +132,10 @@ void Folder::findCandidates() {
       "",
       [this, root = root](const Progress &progress) {
         return [this, found = findFiles(root, progress)] {
-          const bool hasNewProfile = found.profiles != candidates_.profiles && !hasProfile();
+          // After a failure, the first search only finds what has failed.
+          const bool hasNewProfile = !hasProfile() && (hasSearched_ || !loaded_.hasFailed) &&
+                                     (found.profiles != candidates_.profiles ||
+                                      found.brokenProfiles != candidates_.brokenProfiles);
           const bool hasFirstDatabase = found.databases != candidates_.databases &&
                                         !found.databases.empty() && loaded_.database.path.empty();
           const bool hasNewProgram =
@@ -151,8 +144,8 @@ void Folder::findCandidates() {
           if (found == candidates_)
             return;
           candidates_ = found;
-          if (!isLoading() && !loaded_.hasFailed &&
-              (hasNewProfile || (hasProfile() && (hasFirstDatabase || hasNewProgram))))
+          if (!isLoading() && (hasNewProfile || (hasProfile() && !loaded_.hasFailed &&
+                                                 (hasFirstDatabase || hasNewProgram))))
             load(/*keepsProfile=*/true);
           else
             onChange_(*this, Change::Status);
@@ -203,15 +196,43 @@ void Folder::whenLoaded(const Reply &reply, std::function<void(Folder &)> answer
 void Folder::pin(const Json &argument) {
   view_.pin = argument.is_null() ? Pin() : pinOf(*view().index, argument);
   pinArgument_ = argument;
+  checkingPin_ = {};
   onChange_(*this, Change::View);
 }
 
-void Folder::showReaggregated(IndexPointer index, std::string label) {
-  if (!index)
-    index = profileOnDisk();
-  view_.index = std::move(index);
-  reaggregationLabel_ = std::move(label);
+void Folder::checkPin() {
+  if (view_.pin.steps.empty())
+    return;
+  checkingPin_ = tasks_.start(
+      "",
+      [this, view = view_](const Progress &progress) {
+        return [this, contexts = contextsOf(view, view.pin.steps.back().function, 0, progress)] {
+          if (contexts.size() > 0)
+            return;
+          dropPin();
+          onChange_(*this, Change::View);
+        };
+      },
+      [](const std::exception_ptr &) {}, tasks_.latest(Priority::Tier::Asked));
+}
+
+void Folder::dropPin() {
+  view_.pin = {};
+  pinArgument_ = nullptr;
+  client_.show(Problem::Severity::Info, text("The pinned context {0}, so all contexts are shown.",
+                                             reaggregation_ ? "is not in the re-aggregated profile"
+                                                            : "is not in this profile"));
+}
+
+void Folder::showReaggregated(std::optional<Reaggregated> merged) {
+  view_.index = merged ? merged->index : profileOnDisk();
+  reaggregation_ = std::move(merged);
+  reaggregatedProfile_ = loaded_.profile.path;
+  checkPin();
   onChange_(*this, Change::View);
+  // It would bring back what was shown when it started.
+  if (loading_.isRunning())
+    load(keepsProfile_);
 }
 
 std::vector<Problem> Folder::problems() const {
@@ -227,14 +248,16 @@ Json Folder::status() const {
     return json;
   };
   Json json = {{"uri", uri},
-               {"state", isLoading()         ? "loading"
-                         : loaded_.hasFailed ? "error"
-                         : hasProfile()      ? "ready"
-                                             : "noProfile"},
+               {"state", isLoading()                            ? "loading"
+                         : loaded_.hasFailed || loaded_.culprit ? "error"
+                         : hasProfile()                         ? "ready"
+                                                                : "noProfile"},
                {"profile", choice(loaded_.profile, candidates_.profiles)},
                {"binary", choice(loaded_.binary, candidates_.programs)},
                {"compileCommandsDir", choice(loaded_.database, candidates_.databases)},
                {"problems", problems()}};
+  if (loaded_.culprit)
+    json["culprit"] = {{"input", loaded_.culprit->input}, {"path", loaded_.culprit->path}};
   if (hasProfile())
     json["summary"] = summaryJson(*view_.index);
   if (const auto &compared = loaded_.comparison) {
@@ -249,8 +272,8 @@ Json Folder::status() const {
   }
   if (!view_.pin.steps.empty())
     json["pin"] = pinJson(*view_.index, view_.pin);
-  if (!reaggregationLabel_.empty())
-    json["reaggregation"] = {{"label", reaggregationLabel_},
+  if (reaggregation_ && hasProfile())
+    json["reaggregation"] = {{"label", reaggregation_->label},
                              {"before", profileOnDisk()->info().records},
                              {"after", view_.index->info().records}};
   return json;

@@ -3,9 +3,8 @@
 #include "indexer/support/files.h"
 #include "lsp/client/protocol.h"
 #include "lsp/client/tasks.h"
+#include "lsp/workspace/loading.h"
 #include "lsp/workspace/options.h"
-#include "providers/hotness/comparison.h"
-#include "providers/project/project.h"
 
 namespace heatlens {
 
@@ -57,20 +56,19 @@ public:
 
   /// Takes the argument of heatlens.pinContext, or null to unpin.
   void pin(const Json &argument);
-  /// Shows a re-aggregation of profileOnDisk(), or with null that profile itself.
-  void showReaggregated(IndexPointer index, std::string label);
+  /// Shows a re-aggregation of profileOnDisk(), or without one that profile itself.
+  void showReaggregated(std::optional<Reaggregated> merged);
 
   std::vector<Problem> problems() const;
   Json status() const;
 
 private:
-  struct Loaded : Project::Loaded {
-    std::shared_ptr<const Comparison> comparison;
-    bool hasFailed = false;
-  };
-
-  static Loaded read(Project &project, const std::string &preferred, const Progress &progress);
-  void adopt(Loaded loaded);
+  void adopt(LoadedFolder loaded);
+  void announce(const LoadedFolder &loaded);
+  void show(const LoadedFolder &loaded);
+  /// Takes the pin away if it would leave no heat.
+  void checkPin();
+  void dropPin();
   void prepareMapping();
   void findCandidates();
   bool lacksBinary() const { return loaded_.binary.path.empty() && !loaded_.binary.isGiven; }
@@ -82,10 +80,13 @@ private:
   Json overrides_ = Json::object();
   Options options_;
   bool isConfigured_ = false;
-  Loaded loaded_;
+  bool keepsProfile_ = false;
+  LoadedFolder loaded_;
   Snapshot view_;
   Json pinArgument_;
-  std::string reaggregationLabel_;
+  /// It outlasts a time without a profile.
+  std::optional<Reaggregated> reaggregation_;
+  std::string reaggregatedProfile_;
   FoundFiles candidates_;
   bool hasSearched_ = false;
   Project::Stamps lastPolled_;
@@ -97,6 +98,7 @@ private:
   Task loading_;
   Task preparing_;
   Task finding_;
+  Task checkingPin_;
 };
 
 } // namespace heatlens

@@ -14,6 +14,7 @@ public:
   void apply(const Json &change, Encoding encoding);
 
   uint32_t lineCount() const { return lines_.size(); }
+  const std::vector<LineKey> &keys() const { return keys_; }
   /// Empty past the end.
   llvm::StringRef line(uint32_t number) const;
   Json endOfLine(uint32_t number, Encoding encoding) const;

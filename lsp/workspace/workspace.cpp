@@ -12,8 +12,9 @@ Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Se
   tasks.onDamagedCache = [this] { reload(); };
   rpc.onNotification("textDocument/didOpen", [this](const Json &params) {
     const Json &item = params.at("textDocument");
-    add(item.at("uri"), pathOfUri(item.at("uri")), item.at("text").get_ref<const std::string &>(),
-        valueOr<int64_t>(item, "version", 0));
+    noticeSaveAs(add(item.at("uri"), pathOfUri(item.at("uri")),
+                     item.at("text").get_ref<const std::string &>(),
+                     valueOr<int64_t>(item, "version", 0)));
   });
   rpc.onNotification("textDocument/didChange",
                      [this](const Json &params) { changeDocument(params); });
@@ -22,13 +23,13 @@ Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Se
     if (!saved)
       return;
     saved->saved();
+    noticeSaveAs(*saved);
     for (const auto &[uri, other] : documents_)
       if (isCHeader(saved->path) && other.get() != saved)
         other->code.restart();
   });
   rpc.onNotification("textDocument/didClose", [this](const Json &params) {
-    if (const auto closed = documents_.extract(params.at("textDocument").at("uri")))
-      closed.mapped()->code.forget();
+    closeDocument(params.at("textDocument").at("uri"));
   });
   rpc.onNotification("workspace/didChangeWorkspaceFolders",
                      [this](const Json &params) { changeFolders(params.at("event")); });
@@ -156,23 +157,31 @@ void Workspace::withDocument(const Json &params, const Reply &reply,
                              std::function<void(Document &)> answer) {
   const std::string uri =
       params.contains("uri") ? params["uri"] : params.at("textDocument").at("uri");
-  if (Document *known = find(uri))
+  if (Document *known = find(uri);
+      known && (!known->version.is_null() || known->stamp == FileStamp::of(known->path)))
     return answer(*known);
 
   tasks_.startFor(reply, "", [this, uri, answer = std::move(answer)](const Progress &) {
     const std::string path = pathOfUri(uri);
-    if (FileStamp::of(path).size > mostMessageBytes)
+    const FileStamp stamp = FileStamp::of(path);
+    if (stamp.size > mostMessageBytes)
       fail("{0}: larger than the limit of {1:N} bytes", path, mostMessageBytes);
     return [=, this, content = path.empty() ? "" : readFile(path)] {
       constexpr int mostUnopened = 8;
       const auto isUnopened = [](const auto &entry) {
         return entry.second->version.is_null() && !entry.second->isLoading();
       };
-      if (Document *known = find(uri))
-        return answer(*known);
-      if (llvm::count_if(documents_, isUnopened) >= mostUnopened)
-        documents_.erase(llvm::find_if(documents_, isUnopened));
-      answer(add(uri, path, content, nullptr));
+      Document *document = find(uri);
+      if (!document) {
+        if (llvm::count_if(documents_, isUnopened) >= mostUnopened)
+          documents_.erase(llvm::find_if(documents_, isUnopened));
+        document = &add(uri, path, content, nullptr);
+      } else if (document->version.is_null() && document->stamp != stamp) {
+        document->text.assign(content);
+        document->saved();
+      }
+      document->stamp = stamp;
+      answer(*document);
     };
   });
 }
@@ -209,16 +218,48 @@ void Workspace::changeDocument(const Json &params) {
     known->second->text.apply(change, client_.encoding());
 }
 
-Json Workspace::locationJson(const SourceLine &place) {
-  const std::string &path = place.file->path;
+void Workspace::closeDocument(const std::string &uri) {
+  const auto closed = documents_.extract(uri);
+  if (!closed)
+    return;
+  Document &document = *closed.mapped();
+  if (document.hasSamples())
+    lastClosedWithHeat_ = {document.profiledPath(), document.text.keys()};
+  document.code.forget();
+}
+
+void Workspace::noticeSaveAs(Document &document) {
+  // An older twin is rather a part of the build, with counts of its own or none.
+  const std::chrono::nanoseconds written(FileStamp::of(document.path).modifiedNanoseconds);
+  if (document.hasSamples() || std::chrono::system_clock::now().time_since_epoch() - written > 10s)
+    return;
+  const std::vector<LineKey> &keys = document.text.keys();
+  std::string original = lastClosedWithHeat_.second == keys ? lastClosedWithHeat_.first : "";
+  for (const auto &[uri, other] : documents_)
+    if (other->hasSamples() && other->text.keys() == keys)
+      original = other->profiledPath();
+  if (!original.empty() && original != document.path && folderOf(original) == document.folder())
+    document.wasSavedFrom(original);
+}
+
+std::shared_ptr<CurrentLines> Workspace::currentLines() const {
+  CurrentLines::Texts open;
   for (const auto &[uri, document] : documents_)
-    if (const auto &heat = document->heat(); document->path == path)
+    if (!document->version.is_null())
+      open[document->path] = document->text.keys();
+  return std::make_shared<CurrentLines>(std::move(open));
+}
+
+Json Workspace::locationJson(const FollowedLine &place) {
+  // An open document's tracker has seen each edit, and its marks are drawn by that.
+  for (const auto &[uri, document] : documents_)
+    if (const auto &heat = document->heat();
+        document->path == place.path && !document->version.is_null())
       return {{"uri", uri},
-              {"range", rangeJson(heat ? heat.lines.placeOf(ProfiledLine(place.line))
-                                       : CurrentLine(place.line))}};
-  const auto folder = folderOf(path);
-  return {{"uri", folder ? folder->uris().of(path) : uriOfPath(path)},
-          {"range", rangeJson(CurrentLine(place.line))}};
+              {"range", rangeJson(heat ? heat.lines.placeOf(place.profiled) : place.current)}};
+  const auto folder = folderOf(place.path);
+  return {{"uri", folder ? folder->uris().of(place.path) : uriOfPath(place.path)},
+          {"range", rangeJson(place.current)}};
 }
 
 Json Workspace::status() const {

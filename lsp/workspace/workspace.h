@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lsp/workspace/document.h"
+#include "providers/project/current_lines.h"
 
 namespace heatlens {
 
@@ -21,8 +22,10 @@ public:
   void withDocument(const Json &params, const Reply &reply, std::function<void(Document &)> answer);
   /// The one that the member `folder` names, or else the first with a profile.
   Folder &folderIn(const Json &params);
+  /// Knows the unsaved edits until now. For one piece of work in the background.
+  std::shared_ptr<CurrentLines> currentLines() const;
   /// Under the URI by which the client knows the file, and on the line as it is there now.
-  Json locationJson(const SourceLine &place);
+  Json locationJson(const FollowedLine &place);
   Json status() const;
 
   std::function<void(const Document &)> onCodeNotes;
@@ -37,6 +40,9 @@ private:
   /// Null if it is neither open nor read.
   Document *find(const std::string &uri);
   void changeDocument(const Json &params);
+  void closeDocument(const std::string &uri);
+  /// LSP has no message for Save As. It shows as a new file with the text of one that has heat.
+  void noticeSaveAs(Document &document);
   void poll();
 
   EventLoop &loop_;
@@ -50,6 +56,8 @@ private:
   bool hasOwnFolders_ = false;
   std::vector<std::shared_ptr<Folder>> folders_;
   std::map<std::string, std::unique_ptr<Document>> documents_;
+  /// An editor may close the old name before it opens the new one.
+  std::pair<std::string, std::vector<LineKey>> lastClosedWithHeat_;
 };
 
 } // namespace heatlens

@@ -156,6 +156,7 @@ FileHeat followEdits(FileHeat heat) {
   for (FunctionHeat &function : heat.functions)
     for (uint32_t *line : {&function.line, &function.endLine})
       *line = edits.placeOf(*line);
+  std::ranges::stable_sort(heat.functions, {}, &FunctionHeat::line);
   heat.problems.push_back(
       {lost ? Problem::Severity::Warning : Problem::Severity::Info,
        text("This file has changed since it was profiled. Counts follow their lines{0}.",

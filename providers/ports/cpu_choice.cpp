@@ -33,6 +33,17 @@ CpuChoice chooseCpu(const std::string &asked, const LoadedCode &unit) {
                 "a default, since none is known");
 }
 
+bool isOfOtherArchitecture(const std::string &asked, const LoadedCode &unit) {
+  const std::string name = asked == "native" ? llvm::sys::getHostCPUName().str() : asked;
+  const auto hasModel = [&](const std::string &triple) {
+    return CpuModel::of(triple, "").target.hasModelOf(name);
+  };
+  return !name.empty() && !hasModel(unit.code.triple) &&
+         llvm::any_of(std::array{"x86_64-linux-gnu", "aarch64-linux-gnu", "riscv64-linux-gnu",
+                                 "riscv32-linux-gnu"},
+                      hasModel);
+}
+
 std::vector<std::string> modelledCpus(const CpuChoice &like) {
   return CpuModel::of(like.triple, "").target.modelledCpus();
 }

@@ -9,6 +9,9 @@ namespace heatlens {
 /// LLVM has no model of one that was asked for.
 CpuChoice chooseCpu(const std::string &asked, const LoadedCode &unit);
 
+/// Whether LLVM models this CPU only for other architectures than that of the code.
+bool isOfOtherArchitecture(const std::string &asked, const LoadedCode &unit);
+
 std::vector<std::string> modelledCpus(const CpuChoice &like);
 
 } // namespace heatlens

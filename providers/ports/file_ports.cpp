@@ -2,6 +2,7 @@
 
 #include "indexer/profile/names.h"
 #include "providers/code/counted_code.h"
+#include "providers/ports/cpu_choice.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -40,6 +41,8 @@ void FilePorts::addExtents(const Copy &copy) {
 }
 
 void FilePorts::tabulateHotCode(const Progress &progress) {
+  if (!extents_.empty() && isOfOtherArchitecture(options_.cpu, *extents_.front().copy.unit))
+    foreignCpu_ = std::exchange(options_.cpu, "");
   const FunctionCode *last = nullptr;
   for (const auto &[done, extent] : llvm::enumerate(extents_)) {
     const FunctionCode &function = *extent.copy.function;
@@ -47,9 +50,19 @@ void FilePorts::tabulateHotCode(const Progress &progress) {
         (function.parsed.empty() && !mayHaveSamples(*code, function)))
       continue;
     progress.report("Modelling instructions", done, extents_.size());
-    addLines(tables_[{&function, ""}] = std::make_shared<const InstructionTable>(
-                 makeTable(*code, *extent.copy.unit, function, options_, progress)));
+    addLines(tables_[{&function, ""}] = makeTableOf(extent.copy, "", progress));
   }
+}
+
+TablePointer FilePorts::makeTableOf(const Copy &copy, const std::string &cpu,
+                                    const Progress &progress) const {
+  TableOptions options = options_;
+  options.cpu = cpu.empty() ? options.cpu : cpu;
+  InstructionTable table = makeTable(*code, *copy.unit, *copy.function, options, progress);
+  if (cpu.empty() && !foreignCpu_.empty())
+    table.notes.push_back(
+        text("The CPU that is set, {0}, is of another architecture than this code.", foreignCpu_));
+  return std::make_shared<const InstructionTable>(std::move(table));
 }
 
 void FilePorts::addLines(const TablePointer &table) {
@@ -115,10 +128,7 @@ TablePointer FilePorts::tableOf(const Copy &copy, const std::string &cpu,
         known != tables_.end() && (key == cpu || known->second->cpu.name == cpu))
       return known->second;
   lock.unlock();
-  TableOptions options = options_;
-  options.cpu = cpu.empty() ? options.cpu : cpu;
-  auto table = std::make_shared<const InstructionTable>(
-      makeTable(*code, *copy.unit, *copy.function, options, progress));
+  const TablePointer table = makeTableOf(copy, cpu, progress);
   lock.lock();
   constexpr size_t mostKept = 32;
   if (askedFor_.size() == mostKept) {

@@ -33,6 +33,8 @@ public:
   FilePorts(std::shared_ptr<const FileCode> code, TableOptions options);
 
   /// Fills in `lines` and `loops` from the functions that have samples, or all in assembly text.
+  /// One setting serves all the files of a folder, so from here on it is passed over if its CPU is
+  /// of another architecture. Only before other threads use it.
   void tabulateHotCode(const Progress &progress);
   /// The functions with code of the source function around this line, the hottest there first.
   /// Throws if there is none.
@@ -55,9 +57,13 @@ private:
   };
 
   void addExtents(const Copy &copy);
+  TablePointer makeTableOf(const Copy &copy, const std::string &cpu,
+                           const Progress &progress) const;
   void addLines(const TablePointer &table);
 
-  const TableOptions options_;
+  TableOptions options_;
+  /// The CPU of the options, if it was passed over.
+  std::string foreignCpu_;
   std::vector<Extent> extents_;
   mutable std::mutex mutex_;
   mutable std::map<std::pair<const FunctionCode *, std::string>, TablePointer> tables_;

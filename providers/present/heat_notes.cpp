@@ -40,14 +40,21 @@ void writeCost(const FileHeat &heat, const LineHeat &line, Prose &out) {
                       : " · compiled, but never sampled");
   if (!info.isRecording())
     return;
-  out.paragraph();
+  std::vector<std::string> sentences;
   if (line.absorbed > 0)
-    out.plain(
-        text("{0} of that is in library code that it calls. ", fullLabel(line.absorbed, info)));
-  if (const uint64_t own = cost - line.absorbed; count / 2 > own || own / 2 > count)
-    out.plain(
-        "A timer's sample lands after the instruction that took the time, and is moved back. ");
-  out.plain(text("Its own count, as sampled, is {0}.", exactCount(count)));
+    sentences.push_back(
+        text("{0} of that is in library code that it calls.", fullLabel(line.absorbed, info)));
+  const uint64_t own = cost - line.absorbed;
+  const bool wasMoved = count / 2 > own || own / 2 > count;
+  if (wasMoved)
+    sentences.emplace_back(
+        "A timer's sample lands after the instruction that took the time, and is moved back.");
+  if (!info.has(ProfileInfo::Time))
+    sentences.push_back(text("Its own count, as sampled, is {0}.", exactCount(count)));
+  else if (wasMoved)
+    sentences.push_back(text("As sampled, this line has {0}.", duration(count)));
+  if (!sentences.empty())
+    out.paragraph().plain(llvm::join(sentences, " "));
 }
 
 void writeChange(llvm::StringRef subject, const Change &change, const ProfileInfo &info,
@@ -124,17 +131,24 @@ HeatNotes::HeatNotes(std::shared_ptr<const FileHeat> fileHeat,
   problems = heat->problems;
   addMarks();
   for (const FunctionHeat &function : heat->functions)
-    if (function.totals.inclusive > 0) {
-      std::string caption = captionOf(function, heat->snapshot);
-      if (const auto change = changeOf(function); change && change->trend != Trend::Steady)
-        caption = text("{0} · {1}", beforeAndAfter(*change, info_), caption);
-      annotations.push_back({AnnotationKind::Lens,
-                             ProfiledLine(function.line),
-                             caption,
-                             "Calling contexts: " + caption,
-                             {showContexts},
-                             ProfiledLine(function.endLine)});
-    }
+    if (function.totals.inclusive > 0)
+      addLens(function);
+}
+
+// A function that is too cold for a lens still offers its contexts as an action.
+void HeatNotes::addLens(const FunctionHeat &function) {
+  const std::optional<Change> change = changeOf(function);
+  const bool hasChanged = change && change->trend != Trend::Steady;
+  const std::string lens =
+      lensOf(function, heat->snapshot, hasChanged ? beforeAndAfter(*change, info_) : "");
+  annotations.push_back({hasChanged || deservesLens(function, heat->snapshot)
+                             ? AnnotationKind::Lens
+                             : AnnotationKind::Action,
+                         ProfiledLine(function.line),
+                         lens,
+                         "Calling contexts: " + lens,
+                         {showContexts},
+                         ProfiledLine(function.endLine)});
 }
 
 void HeatNotes::addMarks() {
@@ -215,9 +229,11 @@ void HeatNotes::addFootnote(Prose &out) const {
         .plain("Only under the pinned ")
         .code(pinJson(index_, heat->snapshot.pin)["label"].get<std::string>());
   for (const Problem &problem : heat->file->problems)
-    if (problem.severity != Problem::Severity::Info)
-      out.paragraph().plain("⚠ " + problem.message);
-  out.paragraph().plain("heatlens: " + meaningOfCounts(info_));
+    if (const std::string warning = printable("⚠ " + problem.message);
+        problem.severity != Problem::Severity::Info &&
+        std::ranges::count(out.spans, warning, &Prose::Span::text) == 0)
+      out.paragraph().plain(warning);
+  out.paragraph().plain("heatlens: " + meaningOfLabels(info_));
 }
 
 std::vector<std::pair<std::string, Command>> HeatNotes::pinActionsAt(ProfiledLine number) const {

@@ -7,7 +7,6 @@ namespace heatlens {
 
 /// What is drawn in the gutter of one line, and after it.
 struct Mark {
-
   /// For its colour: see levelOf().
   int level = 0;
   Trend trend = Trend::Steady;
@@ -46,7 +45,7 @@ public:
 
 private:
   void addMarks();
-
+  void addLens(const FunctionHeat &function);
   std::optional<Change> changeOf(const FunctionHeat &function) const;
 
   const std::shared_ptr<const Comparison> comparison_;

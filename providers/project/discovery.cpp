@@ -2,6 +2,7 @@
 
 #include "indexer/binary/debug_files.h"
 #include "indexer/open/read_recording.h"
+#include "indexer/profile/foreign_formats.h"
 #include "indexer/profile/names.h"
 #include "indexer/profile/readers.h"
 #include "indexer/source/compile_commands.h"
@@ -36,6 +37,11 @@ bool isNamedLikeProfile(llvm::StringRef name) {
          !name.ends_with(OutputFile::partialSuffix) && !name.ends_with(".old");
 }
 
+bool isSurelyNamedAsProfile(llvm::StringRef name) {
+  return name == "perf.data" || llvm::is_contained({".prof", ".afdo", ".heatidx", ".folded"},
+                                                   llvm::sys::path::extension(name));
+}
+
 void classify(const std::string &path, FoundFiles &found) {
   const llvm::StringRef name = llvm::sys::path::filename(path);
   // The first line of a context-sensitive C++ profile can be this long.
@@ -47,6 +53,8 @@ void classify(const std::string &path, FoundFiles &found) {
   else if (isNamedLikeProfile(name) && (startsLike(path, profileStart, looksLikeProfile) ||
                                         startsLike(path, profileStart, looksLikeRecording)))
     found.profiles.push_back(path);
+  else if (isSurelyNamedAsProfile(name))
+    found.brokenProfiles.push_back(path);
   else if ((name.contains(".so") || llvm::sys::fs::can_execute(path)) &&
            startsLike(path, 64, looksLikeProgram))
     found.programs.push_back(path);
@@ -107,7 +115,23 @@ FoundFiles findFiles(const std::string &root, const Progress &progress) {
                       FileStamp::of(profile).modifiedNanoseconds};
   std::ranges::stable_sort(found.profiles, std::greater(),
                            [&](const std::string &profile) { return ranks[profile]; });
+  std::map<std::string, uint64_t> times;
+  for (const std::string &broken : found.brokenProfiles)
+    times[broken] = FileStamp::of(broken).modifiedNanoseconds;
+  std::ranges::stable_sort(found.brokenProfiles, std::greater(),
+                           [&](const std::string &broken) { return times[broken]; });
   return found;
+}
+
+std::string whyBroken(const std::string &path) {
+  try {
+    const std::string start = openProfileFile(path).readUpTo(0, recordingStartBytes);
+    if (const char *advice = foreignFormatOf(start))
+      return text("{0}: {1}", path, advice);
+    return path + (start.empty() ? " is empty" : " does not start like a profile or a recording");
+  } catch (const Error &error) {
+    return error.what();
+  }
 }
 
 std::string bestBinaryFor(const ProfileIndex &index, llvm::ArrayRef<std::string> programs,

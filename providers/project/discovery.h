@@ -12,6 +12,8 @@ namespace heatlens {
 struct FoundFiles {
   /// The newest comes first, and what heatlens made of another profile last.
   std::vector<std::string> profiles;
+  /// Those that are surely named as profiles, and do not start like one. The newest comes first.
+  std::vector<std::string> brokenProfiles;
   std::vector<std::string> programs;
   /// Folders with a compile database, the shallowest first.
   std::vector<std::string> databases;
@@ -22,6 +24,9 @@ struct FoundFiles {
 
 /// Looks at a bounded number of files, the shallow ones first.
 FoundFiles findFiles(const std::string &root, const Progress &progress);
+
+/// "app.prof is empty", for one of `brokenProfiles`.
+std::string whyBroken(const std::string &path);
 
 /// The program with debug information whose functions cover most of the profile, or "". Of several
 /// that cover as much, the one with the fewest other functions.

@@ -6,6 +6,8 @@
 namespace heatlens {
 namespace {
 
+constexpr const char *namedInCommands = "named in the compile commands";
+
 Choice foundAmong(const std::string &path, size_t candidates, const char *rule) {
   if (path.empty())
     return {"", "none found"};
@@ -55,13 +57,36 @@ Choice Inputs::profile(const Progress &progress) {
   try {
     for (const std::string &used : profilesInCommands(progress))
       if (llvm::sys::fs::is_regular_file(used))
-        return {used, "named in the compile commands"};
+        return {used, namedInCommands};
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): reported when source is compiled.
   }
   const std::vector<std::string> &profiles = found(progress).profiles;
   if (llvm::sys::fs::is_regular_file(preferredProfile))
     return {preferredProfile, "found in the workspace"};
   return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), "the newest");
+}
+
+bool Inputs::isNewestFound(const Choice &chosen) const {
+  return !chosen.isGiven && chosen.origin != namedInCommands &&
+         (chosen.path.empty() || chosen.path != preferredProfile);
+}
+
+std::vector<std::string> Inputs::fallbacksFor(const Choice &chosen, const Progress &progress) {
+  std::vector<std::string> others;
+  if (isNewestFound(chosen))
+    others = found(progress).profiles;
+  std::erase(others, chosen.path);
+  return others;
+}
+
+std::vector<std::string> Inputs::brokenBefore(const Choice &chosen, const Progress &progress) {
+  std::vector<std::string> newer;
+  if (isNewestFound(chosen))
+    newer = found(progress).brokenProfiles;
+  std::erase_if(newer, [&](const std::string &path) {
+    return FileStamp::of(path).modifiedNanoseconds < FileStamp::of(chosen.path).modifiedNanoseconds;
+  });
+  return newer;
 }
 
 // A large database takes seconds to read, and most commands need nothing else of it.
@@ -129,11 +154,13 @@ bool Inputs::isProjectFile(llvm::StringRef path) const {
          llvm::none_of(foreignFolders, [&](const char *name) { return rest.contains(name); });
 }
 
-Problem Inputs::missingProfile() const {
-  return {Problem::Severity::Error, text("No sample profile was found in {0}.", root()),
+Problem Inputs::missingProfile(const Progress &progress) {
+  const std::vector<std::string> &broken = found(progress).brokenProfiles;
+  return {Problem::Severity::Error,
+          broken.empty() ? text("No sample profile was found in {0}.", root())
+                         : text("{0}. No other profile was found.", whyBroken(broken.front())),
           "Make one with 'heatlens record -- PROGRAM' or llvm-profgen, or name one with --profile "
-          "or with "
-          "'profile:' in .heatlens.yaml."};
+          "or with 'profile:' in .heatlens.yaml."};
 }
 
 } // namespace heatlens

@@ -35,12 +35,18 @@ public:
   const std::vector<Problem> &problems() const { return problems_; }
 
   Choice profile(const Progress &progress);
+  /// What to try in turn if `chosen` cannot be read. Nothing may take the place of one that was
+  /// named, or of the preferred one.
+  std::vector<std::string> fallbacksFor(const Choice &chosen, const Progress &progress);
+  /// The files that would have been chosen, had they started like profiles.
+  std::vector<std::string> brokenBefore(const Choice &chosen, const Progress &progress);
   Choice binary(const ProfileIndex &index, const Progress &progress);
   Choice database(const Progress &progress);
   std::shared_ptr<const CompileCommands> commands(const Progress &progress);
   const FoundFiles &found(const Progress &progress);
 
-  Problem missingProfile() const;
+  /// It names a file that should have been one.
+  Problem missingProfile(const Progress &progress);
   /// Whether a source file here is the user's to change. `path` is canonical.
   bool isProjectFile(llvm::StringRef path) const;
   RecordingOptions recordingOptions() const {
@@ -52,6 +58,7 @@ public:
   std::string preferredProfile;
 
 private:
+  bool isNewestFound(const Choice &chosen) const;
   std::vector<std::string> profilesInCommands(const Progress &progress);
 
   std::string settingsFile_;

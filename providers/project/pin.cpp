@@ -9,12 +9,18 @@ std::optional<size_t> Pin::firstAllowed(llvm::ArrayRef<Frame> context) const {
     return frame.function == step.function &&
            (!step.callSite || &step == &steps.back() || frame.callSite == *step.callSite);
   };
-  if (isWhole)
-    context = context.take_front(steps.size());
-  const auto *start = std::search(context.begin(), context.end(), steps.begin(), steps.end(), fits);
-  if (start == context.end())
+  const auto endsInChain = [&](llvm::ArrayRef<Frame> frames) {
+    return (!isWhole || frames.size() == steps.size()) &&
+           std::ranges::equal(frames.take_back(steps.size()), steps, fits);
+  };
+  while (!context.empty() && context.back().function != steps.back().function)
+    context = context.drop_back();
+  if (!endsInChain(context))
     return std::nullopt;
-  return start - context.begin() + steps.size() - 1;
+  size_t size = steps.size();
+  while (!endsInChain(context.take_front(size)))
+    ++size;
+  return size - 1;
 }
 
 } // namespace heatlens

@@ -6,7 +6,8 @@
 
 namespace heatlens {
 
-/// Limits all counts to the contexts at and under a chain of frames. Without frames it allows all.
+/// Limits all counts to the contexts at and under a chain of frames, down to where its last
+/// function is entered again by another way. Without frames it allows all.
 struct Pin {
   struct Step {
     FunctionId function = none;

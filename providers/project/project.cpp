@@ -20,8 +20,11 @@ const std::shared_ptr<Inputs> &Project::inputs() {
 }
 
 const Choice &Project::profile(const Progress &progress) {
-  if (loaded_.profile.path.empty())
-    loaded_.profile = inputs()->profile(progress);
+  if (!loaded_.profile.path.empty())
+    return loaded_.profile;
+  loaded_.profile = inputs()->profile(progress);
+  for (const std::string &broken : inputs()->brokenBefore(loaded_.profile, progress))
+    watch(broken);
   return loaded_.profile;
 }
 
@@ -36,14 +39,44 @@ const Choice &Project::database(const Progress &progress) {
 const Snapshot &Project::open(const Progress &progress) {
   if (loaded_.snapshot.index)
     return loaded_.snapshot;
-  const std::string &path = profile(progress).path;
-  if (const Problem missing = inputs()->missingProfile(); path.empty())
+  if (profile(progress).path.empty()) {
+    const Problem missing = inputs()->missingProfile(progress);
     fail("{0} {1}", missing.message, missing.fix);
-  watch(path);
-  loaded_.snapshot.index = openProfile(path, progress, inputs()->recordingOptions(), exported_);
+  }
+  openFirstReadable(progress);
   for (const std::string &awaited : awaitedFiles(loaded_.snapshot.index->recording()))
     watch(awaited);
   return loaded_.snapshot;
+}
+
+void Project::openFirstReadable(const Progress &progress) {
+  std::vector<std::string> paths = inputs()->fallbacksFor(loaded_.profile, progress);
+  paths.insert(paths.begin(), loaded_.profile.path);
+  std::vector<std::string> causes;
+  for (const std::string &path : paths) {
+    watch(path);
+    try {
+      loaded_.snapshot.index = openProfile(path, progress, inputs()->recordingOptions(), exported_);
+      break;
+    } catch (const DamagedCacheEntry &) {
+      throw;
+    } catch (const Error &error) {
+      causes.emplace_back(error.what());
+    }
+  }
+  if (!loaded_.snapshot.index)
+    throw Error(causes.front());
+
+  if (!causes.empty())
+    loaded_.profile = {paths[causes.size()], "the newest that can be read"};
+  for (const std::string &broken : inputs()->brokenBefore(loaded_.profile, progress))
+    causes.push_back(whyBroken(broken));
+  for (const llvm::StringRef cause : causes)
+    loaded_.passedOver.push_back({Problem::Severity::Warning,
+                                  text("{0}. {1} is used in its place.", cause.rtrim('.'),
+                                       shortPath(loaded_.profile.path, root_)),
+                                  "Make that file again, or remove it."});
+  llvm::append_range(loaded_.problems, loaded_.passedOver);
 }
 
 const Snapshot &Project::openWithSources(const Progress &progress) {

@@ -16,14 +16,14 @@ public:
 
   /// Reads .heatlens.yaml.
   const std::shared_ptr<Inputs> &inputs();
-  /// Its path is empty if there is none.
+  /// Its path is empty if there is none. open() may choose another.
   const Choice &profile(const Progress &progress);
   /// In place of the one that would be chosen.
   void useProfile(const std::string &path) { loaded_.profile = {path, "", true}; }
   void useBinary(const std::string &path) { loaded_.binary = {path, "", true}; }
   const Choice &database(const Progress &progress);
 
-  /// Without sources.
+  /// Without sources. A profile that was only found makes way for the next if it cannot be read.
   const Snapshot &open(const Progress &progress);
   const Snapshot &openWithSources(const Progress &progress);
   /// The same, with an empty profile if there is none. Machine code needs none.
@@ -35,6 +35,8 @@ public:
     /// Null if the settings could not be read.
     std::shared_ptr<Inputs> inputs;
     Choice profile;
+    /// Why each newer file was not taken for the profile. They are among the problems too.
+    std::vector<Problem> passedOver;
     Choice binary;
     Choice database;
     Snapshot snapshot;
@@ -46,6 +48,7 @@ public:
   const Loaded &loaded() const { return loaded_; }
 
 private:
+  void openFirstReadable(const Progress &progress);
   void watch(const std::string &path);
 
   const std::string root_;

@@ -68,8 +68,8 @@ void Sources::useRecording(const Progress &progress) {
         llvm::none_of(problems_,
                       [&](const Problem &known) { return known.message.starts_with(module.path); }))
       problems_.push_back({Problem::Severity::Info,
-                           text("{0} no longer has the recorded build id, and is refused. Counts "
-                                "are of the recorded build.",
+                           text("{0} has been rebuilt since it was recorded. Counts are of the "
+                                "recorded build.",
                                 module.path),
                            "Record again to see the new build."});
   binary_ = {builds.empty() ? "" : builds.front().build.program, "named in the recording", true};

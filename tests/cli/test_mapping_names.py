@@ -371,5 +371,5 @@ class DisplayNames(ProgramCase):
 
     def test_top_tells_instances_of_a_template_apart(self):
         self.profile("_Z3sumIiEvT_:7:0\n 1: 7\n_Z3sumIdEvT_:5:0\n 1: 5\nmain:1:0\n 1: 1\n")
-        names = [row[44:] for row in self.heatlens("top").stdout.splitlines()[1:]]
+        names = [row.rpartition("%  ")[2] for row in self.heatlens("top").stdout.splitlines()[1:]]
         self.assertEqual(names, ["sum<…>  […int>(int)]", "sum<…>  […double>(double)]", "main"])

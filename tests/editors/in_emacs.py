@@ -1,5 +1,7 @@
 """The add-on server in real Emacs with lsp-mode, beside clangd. scripts/test-editors runs this."""
 
+import re
+
 from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
 
 CONFIGURATION = f"""
@@ -66,14 +68,14 @@ class Emacs(EditorCase):
 
     def test_reaggregation(self) -> None:
         self.open_scene()
-        self.see(r"Vec3 sky\(.*depth 7")
+        self.see(r"Hit intersect\(.*depth 7")
         self.press("C-u", "1000000")
         self.command("lsp-heatlens-reaggregate")
         self.press("1", "Enter")
-        self.see(r"Vec3 sky\(.*self(?!.*contexts)")
+        self.see(r"Hit intersect\(.*self(?!.*depth 7)")
         self.command("lsp-heatlens-reaggregate")
         self.press("0", "Enter")
-        self.see(r"Vec3 sky\(.*depth 7")
+        self.see(r"Hit intersect\(.*depth 7")
 
     def test_code_actions_open_listings(self) -> None:
         self.open("image.cpp", "31:9")
@@ -84,7 +86,10 @@ class Emacs(EditorCase):
         self.see(TABLE)
         self.press("C-x", "0")
         self.act("*reloads")
-        self.see(EVICTIONS)
+        report = self.see(EVICTIONS)[0]
+        self.press("C-x", "0")
+        self.command("lsp-heatlens-replay")
+        self.see(rf"(?!{re.escape(report)}){EVICTIONS}")
 
     def test_changes(self) -> None:
         self.write(".heatlens.yaml", f"base: {self.write_base()}\n")

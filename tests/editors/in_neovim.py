@@ -49,6 +49,41 @@ class Neovim(EditorCase):
         self.command("lua vim.lsp.enable('heatlens', false)")
         self.see_no(r"88\.6k")
 
+    def test_counts_outlast_moving_a_line_and_saveas(self) -> None:
+        self.open_scene()
+        self.command("21 move 19")
+        self.see(rf"{DOT} +44\.3k.*\n.*const Vec3 toCenter.* \d+\.\dk")
+        self.command("saveas copy.cpp")
+        self.see(r"^copy\.cpp:20")
+        self.command("Heatlens toggle")
+        self.see_no(r"44\.3k")
+        self.command("checkhealth heatlens")
+        self.see(r"counts are those of .*scene\.cpp", again=(":quit | checkhealth heatlens\n",))
+        self.command("quit | Heatlens toggle")
+        self.see(rf"{DOT} +44\.3k")
+
+    def test_recording_in_a_terminal(self) -> None:
+        sources = sorted(path.name for path in self.root.glob("*.cpp"))
+        self.tool("clang++-22", "-std=c++20", "-O2", "-g", *sources, "-o", "app")
+        self.open_scene()
+        self.command("Heatlens record branches")
+        self.see("name the program")
+        self.command("Heatlens record ./missing")
+        self.see("no recording was made")
+        self.command("quit | Heatlens record ./app 30")
+        self.see(r"^Recorded [\d,]+ samples|^ +[\d.]+ ms .*image\.cpp:\d+")
+        self.see(r"^scene\.cpp:1 perf\.data")
+        self.see(rf"{DOT} +[\d.]+ ms")
+
+    def test_a_report_wraps_and_its_links_work(self) -> None:
+        link = f"[the line]({(self.root / 'image.cpp').as_uri()}#L31)"
+        report = self.write("../report.md", f"{link} {'word ' * 40}end\n")
+        self.open_scene()
+        self.command(f"lua require('heatlens.listing').show({{ uri = '{report.as_uri()}' }})")
+        self.see("word end$")
+        self.press("Enter")
+        self.see(r"^image\.cpp:31\b[\s\S]*word end$")
+
     def test_pins_and_reaggregation(self) -> None:
         self.open_scene()
         self.command("21 | Heatlens contexts")
@@ -110,7 +145,7 @@ class Neovim(EditorCase):
             "scene.cpp",
             'vim.lsp.config("heatlens", { settings = { heatlens = { profile = "gone.prof" } } })',
         )
-        self.see("heatlens: error")
+        self.see(r"heatlens: error in gone\.prof")
         self.command("checkhealth heatlens")
         self.see(r"ERROR .*gone\.prof")
 

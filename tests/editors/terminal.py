@@ -13,7 +13,7 @@ PATIENCE_SECONDS = 60
 # What the tests look for, in scene.cpp and in the listings about image.cpp.
 DOT = r"dot\(toCenter, ray.direction\);"
 TABLE = r"uops +lat +rthr"
-EVICTIONS = r"convolve\.evictions\S*\.txt"
+EVICTIONS = r"convolve\.evictions\S*\.(?:txt|md)"
 
 
 class EditorCase(Case):

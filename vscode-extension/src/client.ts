@@ -14,10 +14,11 @@ const hoverCommands = [
   "heatlens.showInstructionTable",
 ];
 
-/** The server's commands that VS Code can show better than as buttons or a text file. */
+/** The server's commands that VS Code does better itself. */
 const replacements = new Map([
   ["heatlens.showContexts", "heatlens.chooseContext"],
   ["heatlens.showInstructionTable", "heatlens.showTable"],
+  ["heatlens.measureLoops", "heatlens.recordCounts"],
 ]);
 
 /** Throws if there is no such file. */
@@ -91,6 +92,14 @@ function middleware(visibility: Visibility): lsp.Middleware {
         if (command) command.title = withoutIcons(command.title);
       }
       return lenses;
+    },
+    window: {
+      async showDocument(params, token, next) {
+        if (!params.uri.endsWith(".md"))
+          return next(params, token);
+        await vscode.commands.executeCommand("heatlens.showReport", vscode.Uri.parse(params.uri));
+        return { success: true };
+      },
     },
     handleDiagnostics: (uri, diagnostics, next) =>
       visibility.handleDiagnostics(uri, diagnostics, next),

@@ -3,6 +3,7 @@ import * as lsp from "vscode-languageclient/node";
 import { createClient } from "./client";
 import { restartAFewTimes } from "./crashes";
 import { offerFix, reportError } from "./notify";
+import { sameUri } from "./place";
 import type { Commands, FolderStatus, Requests, Status } from "./protocol";
 import { messageOf } from "./text";
 import { Visibility } from "./visibility";
@@ -15,15 +16,19 @@ export class Context implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable[] = [];
   private readonly statusChanged = this.own(new vscode.EventEmitter<void>());
   private readonly heatChanged = this.own(new vscode.EventEmitter<vscode.Uri | undefined>());
+  private readonly commandRan = this.own(new vscode.EventEmitter<string>());
   private client?: lsp.LanguageClient;
   private lifecycle = Promise.resolve();
   private folders: FolderStatus[] = [];
   private folderUri?: string;
+  private failureNotice?: vscode.Disposable;
 
   readonly log = this.own(vscode.window.createOutputChannel("heatlens", { log: true }));
   readonly onStatusChanged = this.statusChanged.event;
   /** Carries the file whose heat changed, or nothing if everything did. */
   readonly onHeatChanged = this.heatChanged.event;
+  /** Carries the id of each of the extension's commands that has succeeded. */
+  readonly onCommandRan = this.commandRan.event;
   readonly visibility = new Visibility();
   /** Why there is no server, if there is none. */
   failure?: string;
@@ -73,6 +78,7 @@ export class Context implements vscode.Disposable {
       vscode.commands.registerCommand(id, async (...args: never[]) => {
         try {
           await run(...args);
+          this.commandRan.fire(id);
         } catch (error) {
           reportError(error);
         }
@@ -85,6 +91,15 @@ export class Context implements vscode.Disposable {
     this.own(
       this.onHeatChanged((uri) => {
         if (!uri) listener();
+      }),
+    );
+  }
+
+  /** `keys` are without their "heatlens.". */
+  onSettingChanged(keys: string[], listener: () => void): void {
+    this.own(
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        if (keys.some((key) => change.affectsConfiguration(`heatlens.${key}`))) listener();
       }),
     );
   }
@@ -124,10 +139,14 @@ export class Context implements vscode.Disposable {
   }
 
   private async start(): Promise<void> {
+    this.failureNotice?.dispose();
     this.reset(undefined);
     try {
       const crashes = restartAFewTimes((reason) => {
-        void offerFix(reason, { "Show Log": "heatlens.showLog", Restart: "heatlens.restart" });
+        this.failureNotice = offerFix(reason, {
+          "Show Log": "heatlens.showLog",
+          Restart: "heatlens.restart",
+        });
       });
       const client = (this.client = await createClient(this.log, this.visibility, crashes));
       client.onNotification("heatlens/status", (status: Status) => this.setFolders(status.folders));
@@ -144,7 +163,7 @@ export class Context implements vscode.Disposable {
     } catch (error) {
       this.log.error(messageOf(error));
       this.reset(messageOf(error));
-      void offerFix(messageOf(error), {
+      this.failureNotice = offerFix(messageOf(error), {
         "How to Get It": "heatlens.showServerHelp",
         "Set the Path": "heatlens.setServerPath",
       });
@@ -171,9 +190,9 @@ export class Context implements vscode.Disposable {
   private setFolders(folders: FolderStatus[]): void {
     const before = this.folder;
     const document = vscode.window.activeTextEditor?.document;
-    const edited = document && vscode.workspace.getWorkspaceFolder(document.uri)?.uri.toString();
+    const edited = document && vscode.workspace.getWorkspaceFolder(document.uri)?.uri;
     const now =
-      folders.find((folder) => vscode.Uri.parse(folder.uri).toString() === edited) ??
+      folders.find((folder) => edited && sameUri(folder.uri, edited)) ??
       folders.find((folder) => folder.uri === this.folderUri && folder.profile.path) ??
       folders.find((folder) => folder.profile.path) ??
       folders[0];

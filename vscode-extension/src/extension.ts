@@ -17,6 +17,7 @@ import { registerNavigation } from "./features/navigation";
 import { registerOverrides } from "./features/overrides";
 import { registerReaggregation } from "./features/reaggregation";
 import { registerRecord } from "./features/record";
+import { registerReports } from "./features/reports";
 import { registerServerCommands } from "./features/server";
 import { registerStaleMarks } from "./features/staleMarks";
 import { registerStatusItem } from "./features/statusItem";
@@ -43,12 +44,13 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerReaggregation(context);
   registerInstructionTable(context);
   registerEvictions(context);
+  registerReports(context);
   registerRecord(context, extension.workspaceState);
   registerComparison(context);
   registerEvents(context);
   registerOverrides(context);
   registerServerCommands(context);
-  registerHelp(context);
+  registerHelp(context, heat);
   void context.restart();
 }
 

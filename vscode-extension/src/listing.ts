@@ -62,6 +62,19 @@ export function portsOf(table: Table, instructions: number[]): number[] {
   return [...table.resources.keys()].filter((port) => costs.some((cost) => cost?.pressure[port]));
 }
 
+/** The `count` resources that carry most of a load, in the order of the table. */
+export function busiestOf(ports: number[], pressure: number[], count: number): number[] {
+  const ranked = ports.toSorted((a, b) => (pressure[b] ?? 0) - (pressure[a] ?? 0));
+  return ranked.slice(0, count).sort((a, b) => a - b);
+}
+
+/** What the instructions ask of each resource, if each runs once. */
+export function pressureOf(table: Table, instructions: number[]): number[] {
+  return table.resources.map((_, port) =>
+    instructions.reduce((sum, index) => sum + (costOf(table, index)?.pressure[port] ?? 0), 0),
+  );
+}
+
 /** Two CPUs' figures can share rows only if they are about the same instructions. */
 export function haveSameCode(table: Table, other: Table): boolean {
   return (
@@ -70,7 +83,7 @@ export function haveSameCode(table: Table, other: Table): boolean {
   );
 }
 
-/** Loops are ordered by their cost, which depends on the CPU. */
+/** A loop is known by its path, since its index may change with the counts. */
 export function sameLoopIn(table: Table, loop: Loop): Loop | undefined {
   const path = loop.instructions.join();
   return table.loops.find(({ instructions }) => instructions.join() === path);

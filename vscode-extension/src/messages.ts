@@ -43,7 +43,8 @@ export type ToTable =
   | { type: "failure"; reason: string };
 
 export type FromTable =
-  | { type: "ready" | "text" }
+  | { type: "ready" }
+  | { type: "text"; loop?: number }
   | { type: "cpu" | "compare"; name: string }
   | { type: "copy"; index: number }
   | { type: "open"; source: number };

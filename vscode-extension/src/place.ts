@@ -11,6 +11,20 @@ export function placeOf<P extends Place>(target: Target<P>): P | Place {
   return { uri: editor.document.uri.toString(), line: editor.selection.active.line };
 }
 
+/** Shows a line for a page that lies beside the source, and never in the page's own column. */
+export async function showBeside(
+  page: vscode.WebviewPanel,
+  sourceColumn: vscode.ViewColumn | undefined,
+  { uri, line }: Place,
+): Promise<void> {
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
+    viewColumn:
+      sourceColumn && sourceColumn !== page.viewColumn ? sourceColumn : vscode.ViewColumn.Beside,
+    selection: new vscode.Range(line, 0, line, 0),
+    preserveFocus: true,
+  });
+}
+
 /** The server and VS Code may escape one URI differently. */
 export function sameUri(uri: string, other: vscode.Uri): boolean {
   return vscode.Uri.parse(uri).toString() === other.toString();

@@ -95,6 +95,7 @@ export interface FolderStatus {
   profile: Choice;
   binary: Choice;
   compileCommandsDir: Choice;
+  culprit?: { input: "settings" | "profile" | "binary"; path: string };
   summary?: {
     description: string;
     contextSensitive: boolean;
@@ -123,6 +124,7 @@ export interface Hottest {
   functions: (FunctionCost & Changed & { location: Location | null; costLabel?: string })[];
   lines: (Changed & {
     location: Location;
+    profiledLine: number;
     count: number;
     label: string;
     level: number;
@@ -179,6 +181,7 @@ export interface Reaggregation extends ColdContexts {
   depth?: number;
   maxContexts?: number;
   maxBytes?: number;
+  format?: "text" | "extbinary";
 }
 
 export interface Loop {
@@ -186,6 +189,8 @@ export interface Loop {
   source?: number;
   count: number;
   cyclesPerIteration: number;
+  verdict?: string;
+  explanation?: string[];
   caption: string;
   caveats: string[];
   /** Of one iteration. */
@@ -219,6 +224,7 @@ export interface Table extends Named {
     count?: number;
     label?: string;
     spill?: string;
+    branch?: string;
     measured?: string;
   }[];
   loops: Loop[];
@@ -271,13 +277,14 @@ export interface Commands {
   "heatlens.unpinContext": [InFolder, unknown];
   "heatlens.openFrame": [InFolder & { name: string; offset?: number }, Location];
   "heatlens.reaggregateColdContexts": [
-    InFolder & Reaggregation & { output?: string; overwrite?: boolean },
+    InFolder & Reaggregation & { output?: string; overwrite?: boolean; show?: boolean },
     { before: { contexts: number }; after: { contexts: number }; output?: string },
   ];
   "heatlens.undoReaggregation": [InFolder, unknown];
   "heatlens.showInstructionTable": [TableQuery, Location];
   "heatlens.showEvictions": [Place, Location];
   "heatlens.replayAllocation": [Place, { advice: string[] }];
+  "heatlens.tuneAllocation": [Place, unknown];
   "heatlens.setOptions": [InFolder & Overrides, unknown];
   "heatlens.reload": [Nothing, unknown];
 }

@@ -1,8 +1,11 @@
 // The packaged extension and the real server, in real VS Code. The scenarios run in this order.
 import "./scenarios/heat";
+import "./scenarios/edits";
 import "./scenarios/contexts";
 import "./scenarios/ports";
 import "./scenarios/evictions";
 import "./scenarios/recording";
 import "./scenarios/attribution";
+import "./scenarios/deadEnds";
+import "./scenarios/largeFile";
 import "./scenarios/failures";

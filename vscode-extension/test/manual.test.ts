@@ -23,8 +23,11 @@ test("the manual lists exactly the extension's commands", () => {
 
 test("the manual lists exactly the extension's settings", () => {
   assert.deepEqual(
-    manual.match(/(?<=^\| `)heatlens\.\w+/gm),
-    Object.keys(contributes.configuration.properties),
+    read("docs/settings.md")
+      .match(/(?<=^\| `)[a-z]\w+(?=` \|)/gm)
+      ?.map((key) => `heatlens.${key}`)
+      .sort(),
+    Object.keys(contributes.configuration.properties).sort(),
   );
 });
 

@@ -40,6 +40,7 @@ const table: Table = {
     count: 11_208,
     label: "11.2k",
     ...(index !== 9001 && { cost: 0 }),
+    ...(index === 9500 && { branch: "taken 50%" }),
     ...(index === 9002 && { spill: `reload of ${markup}`, measured: "measured latency 7" }),
   })),
   loops: [
@@ -50,6 +51,8 @@ const table: Table = {
       uops: 6,
       pressure: [0.75, 0, 4.5],
       pressureLabels: ["0.75", "", "4.50"],
+      verdict: `waits for memory ${markup}`,
+      explanation: ["One.", "Two."],
       caption: `4.5 cycles ${markup}`,
       caveats: [`a call ${markup}`],
     },
@@ -90,6 +93,16 @@ test("the table marks spills, measurements and unknown instructions, all as text
   assert.equal(await page.locator("img").count(), 0);
 });
 
+test("a loop leads with its verdict, and the model comes after", async () => {
+  assert.deepEqual(await page.locator("#verdict p").allInnerTexts(), [
+    `waits for memory ${markup}`,
+    "One. Two.",
+    `4.5 cycles ${markup}`,
+    `a call ${markup}`,
+  ]);
+  assert.match(await textOf(page.locator("tr.loop")), /waits for memory/);
+});
+
 test("the table follows the cursor to its very end, and stays there when it is sent again", async () => {
   const isInView = async () => {
     const [last, view] = [await row(9999).boundingBox(), await page.locator("main").boundingBox()];
@@ -107,6 +120,7 @@ test("the table narrows to a loop's hot path", async () => {
   await page.getByLabel("Only its hot path").check();
   const operands = (await textOf(page.locator("tr.instruction"))).match(/(?<=\$)\d+/g);
   assert.deepEqual(operands, ["9000", "9001", "9002", "9500"]);
+  assert.match(await textOf(row(9500)), /taken 50%/);
 });
 
 test("a CPU with other code gets no columns in the table", async () => {

@@ -4,6 +4,7 @@ import type { Table } from "../src/protocol";
 import { element } from "./dom";
 import { TableCells } from "./tableCells";
 import { TableControls } from "./tableControls";
+import { layOut } from "./tableLayout";
 import { VirtualRows } from "./virtualRows";
 import "./instructionTable.css";
 
@@ -14,24 +15,36 @@ const controls = new TableControls(post);
 const notice = element("p", { id: "notice", role: "status" });
 const columns = element("colgroup");
 const head = element("thead");
-const scroller = element("main", { tabIndex: 0, ariaLabel: "Instructions" });
+const scroller = element("main", {
+  tabIndex: 0,
+  role: "grid",
+  ariaLabel: "Instructions. The arrow keys choose a row, and Enter opens it.",
+});
 const list = new VirtualRows(scroller, head);
 const notes = element("footer", { className: "quiet" });
-scroller.append(element("table", {}, columns, head, list.body));
+scroller.append(element("table", { role: "rowgroup" }, columns, head, list.body));
 document.body.append(controls.header, notice, scroller, notes);
 
 let shown: { table: Table; other?: Table } | undefined;
 let rows: Row[] = [];
 /** The sources on the cursor's line. */
 let marked = new Set<number | undefined>();
+/** The row that the keyboard is on. */
+let active = -1;
 
 function draw(): void {
   if (!shown) return;
   const { table, other } = shown;
   const loop = table.loops[controls.loop.selectedIndex];
   rows = rowsOf(table, loop && controls.loop.selectedIndex, controls.onlyLoop.checked);
-  const cells = new TableCells(table, other, rows, loop);
-  controls.showLoop(other ? [table, other] : [table], loop);
+  const tables = other ? [table, other] : [table];
+  const listed = rows.filter((row) => row.kind === "instruction").map((row) => row.index);
+  // One CPU's ports may scroll, but the second CPU must not start out of view.
+  const mustFit = other && !controls.allPorts.checked;
+  const layout = layOut(tables, listed, loop, mustFit ? scroller.clientWidth : Infinity);
+  const cells = new TableCells(table, layout);
+  controls.showHiddenPorts(layout.hiddenPorts);
+  controls.showLoop(tables, loop);
   columns.replaceChildren(...cells.columns());
   head.replaceChildren(...cells.head());
   list.set(rows.length, (index) => {
@@ -40,19 +53,49 @@ function draw(): void {
     const made = cells.body(row);
     made.classList.toggle("in-loop", row.inLoop);
     made.classList.toggle("marked", marked.has(row.source));
-    made.onclick = () => activate(row);
+    made.classList.toggle("active", index === active);
+    Object.assign(made, { id: `row-${index}`, role: "row" });
+    made.onclick = () => {
+      moveTo(index);
+      // Else the user is selecting text to copy.
+      if (getSelection()?.isCollapsed !== false) activate(row);
+    };
     return made;
   });
 }
 
 function activate({ kind, index, source }: Row): void {
-  if (getSelection()?.isCollapsed === false) return; // The user is selecting text to copy.
   if (kind === "loop") {
     controls.loop.selectedIndex = index;
     draw();
   } else if (source !== undefined) {
     post({ type: "open", source });
   }
+}
+
+function moveTo(index: number): void {
+  active = Math.min(Math.max(index, 0), rows.length - 1);
+  list.reveal(active);
+  list.forEachDrawn((made, at) => made.classList.toggle("active", at === active));
+  scroller.setAttribute("aria-activedescendant", `row-${active}`);
+}
+
+function press(event: KeyboardEvent): void {
+  if (event.ctrlKey || event.altKey || event.metaKey) return;
+  const row = list.isInView(active) ? rows[active] : undefined;
+  const step = (count: number) => (row ? active + count : list.firstInView);
+  const target = new Map([
+    ["ArrowDown", step(1)],
+    ["ArrowUp", step(-1)],
+    ["PageDown", step(list.pageSize)],
+    ["PageUp", step(-list.pageSize)],
+    ["Home", 0],
+    ["End", rows.length - 1],
+  ]).get(event.key);
+  if (target !== undefined) moveTo(target);
+  else if (event.key === "Enter" && row) activate(row);
+  else return;
+  event.preventDefault();
 }
 
 function showLoop(): void {
@@ -104,23 +147,36 @@ function showTable({ table, other, problem, reveal }: Extract<ToTable, { type: "
   }
 }
 
+function focusRows(): void {
+  if (document.hasFocus() && document.activeElement === document.body) scroller.focus();
+}
+
 function say(text = "", className = "error"): void {
   Object.assign(notice, { textContent: text, className, hidden: !text });
-  controls.header.hidden = scroller.hidden = notes.hidden = !shown;
+  scroller.hidden = notes.hidden = !shown;
+  controls.header.hidden = !shown && className === "quiet";
   scroller.ariaBusy = String(className === "quiet");
 }
 
 controls.loop.addEventListener("change", showLoop);
 controls.onlyLoop.addEventListener("change", showLoop);
+controls.allPorts.addEventListener("change", draw);
+scroller.addEventListener("keydown", press);
+window.addEventListener("focus", focusRows);
+window.addEventListener("resize", () => {
+  if (shown?.other) draw();
+});
 window.addEventListener("message", ({ data: message }: MessageEvent<ToTable>) => {
   if (message.type === "table") {
     showTable(message);
+    focusRows();
   } else if (message.type === "cursor") {
     mark(message.sources);
   } else if (message.type === "busy") {
     say(shown ? "" : "Reading the machine code...", "quiet");
   } else {
     shown = undefined;
+    controls.showFailure();
     say(message.reason);
   }
 });

@@ -15,7 +15,7 @@ const trim = element("input", { type: "checkbox" });
 const table = element("table");
 const noPreview = element("p", { className: "error", hidden: true });
 const useBudget = element("input", { type: "radio", name: "depth" });
-const budget = element("input", { type: "number", min: "1", ariaLabel: "Size budget" });
+const budget = element("input", { type: "number", step: "any", ariaLabel: "Size budget" });
 const unit = element(
   "select",
   { ariaLabel: "Unit of the budget" },
@@ -23,10 +23,18 @@ const unit = element(
   new Option("kB", "1000"),
   new Option("MB", "1000000"),
 );
+const format = element(
+  "select",
+  { id: "format", ariaLabel: "Format" },
+  new Option("the name's format", ""),
+  new Option("text", "text"),
+  new Option("ExtBinary", "extbinary"),
+);
+const mistake = element("p", { id: "mistake", className: "error", role: "alert" });
 const apply = element("button", { className: "primary" }, "Apply");
 const undo = element("button", {}, "Undo");
-const save = element("button", {}, "Save As...");
-const applied = element("span", { id: "applied", className: "apart", role: "status" });
+const save = element("button", { className: "apart" }, "Save As...");
+const applied = element("p", { id: "applied", role: "status" });
 const outcome = element("p", { id: "outcome", role: "status" });
 
 document.body.append(
@@ -34,7 +42,7 @@ document.body.append(
   element(
     "p",
     { className: "quiet" },
-    "A cold context is merged into its last few frames. Apply changes only what the editor shows; Save As writes a profile.",
+    "A cold context is merged into its last few frames. Apply changes only what the editor shows. Save As only writes a file.",
   ),
   element(
     "div",
@@ -58,7 +66,17 @@ document.body.append(
       "Hotter contexts keep more frames, and no sample is lost.",
     ),
   ),
-  element("div", { className: "row" }, apply, undo, save, applied),
+  mistake,
+  element(
+    "div",
+    { className: "row" },
+    apply,
+    undo,
+    save,
+    element("label", { htmlFor: "format" }, "in"),
+    format,
+  ),
+  applied,
   outcome,
 );
 
@@ -71,17 +89,35 @@ function coldContexts(): ColdContexts {
   };
 }
 
-/** What Apply and Save As would do, unless the form is incomplete. */
+function chosenFormat(): Reaggregation["format"] {
+  return format.value === "text" || format.value === "extbinary" ? format.value : undefined;
+}
+
+/** What keeps the form from being used, in words. */
+function mistakeInForm(): string | undefined {
+  if (!useBudget.checked) {
+    return threshold.validity.valid
+      ? undefined
+      : "The threshold must be a whole number, 0 or more.";
+  }
+  if (!(budget.valueAsNumber > 0)) return "The budget must be a number above 0.";
+  const isWhole = unit.value !== "" || Number.isInteger(budget.valueAsNumber);
+  return isWhole ? undefined : "A budget of contexts must be a whole number.";
+}
+
+/** What Apply and Save As would do, unless the form is not ready. */
 function chosen(): Reaggregation | undefined {
-  if (!useBudget.checked)
+  if (mistakeInForm()) return undefined;
+  if (!useBudget.checked) {
     return state.previewed ? { ...coldContexts(), depth: state.depth } : undefined;
-  if (budget.value === "" || !budget.validity.valid) return undefined;
+  }
   return unit.value
-    ? { maxBytes: budget.valueAsNumber * Number(unit.value) }
+    ? { maxBytes: Math.round(budget.valueAsNumber * Number(unit.value)) }
     : { maxContexts: budget.valueAsNumber };
 }
 
 function updateControls(): void {
+  mistake.textContent = mistakeInForm() ?? "";
   apply.disabled = save.disabled = state.busy || !chosen();
   undo.disabled = state.busy || !state.applied;
   table.ariaBusy = String(!state.previewed);
@@ -145,6 +181,7 @@ function receive(message: ToReaggregation): void {
 threshold.addEventListener("input", requestPreview);
 trim.addEventListener("change", requestPreview);
 useBudget.addEventListener("change", updateControls);
+unit.addEventListener("change", updateControls);
 budget.addEventListener("input", () => {
   useBudget.checked = true;
   updateControls();
@@ -155,7 +192,7 @@ for (const [button, type] of [
 ] as const) {
   button.addEventListener("click", () => {
     const options = chosen();
-    if (options) act({ type, options });
+    if (options) act({ type, options: { ...options, format: chosenFormat() } });
   });
 }
 undo.addEventListener("click", () => act({ type: "undo" }));

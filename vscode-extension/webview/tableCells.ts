@@ -1,54 +1,28 @@
 // The columns and rows of the instruction table, for one CPU or two.
-import { costOf, portsOf, type Row, sameLoopIn, type Totals } from "../src/listing";
-import type { Loop, Table } from "../src/protocol";
+import { costOf, type Row, type Totals } from "../src/listing";
+import type { Table } from "../src/protocol";
 import { exact, placeOfSource, shortName } from "../src/text";
 import { element } from "./dom";
-
-interface Cpu {
-  table: Table;
-  /** The resources that get a column: those that the listed instructions use. */
-  ports: number[];
-  perIteration?: Totals;
-}
-
-const figures = [
-  ["µops", "Micro-operations"],
-  ["Latency", "Cycles until the result is ready"],
-  ["RThroughput", "Cycles for each one, when many independent ones run"],
-] as const;
+import { type Cpu, figures, type Layout } from "./tableLayout";
 
 export class TableCells {
   private readonly cpus: Cpu[];
   private readonly largestCount: number;
-  private readonly codeWidth: number;
 
   constructor(
     private readonly table: Table,
-    other: Table | undefined,
-    rows: Row[],
-    loop: Loop | undefined,
+    private readonly layout: Layout,
   ) {
-    const listed = rows.filter((row) => row.kind === "instruction").map((row) => row.index);
-    this.cpus = (other ? [table, other] : [table]).map((table) => ({
-      table,
-      ports: portsOf(table, listed),
-      perIteration: loop && sameLoopIn(table, loop),
-    }));
+    this.cpus = layout.cpus;
     this.largestCount = table.instructions.reduce(
       (most, { count = 0 }) => Math.max(most, count),
       0,
     );
-    // Long lines outside of the loop are cut off rather than push the ports out of view.
-    const longest = (loop?.instructions ?? listed).reduce((most, index) => {
-      const { text = "", spill } = table.instructions[index] ?? {};
-      return Math.max(most, text.length + (spill ? spill.length + 2 : 0));
-    }, 0);
-    this.codeWidth = Math.min(Math.max(longest + 7, 40), 60);
   }
 
   columns(): HTMLElement[] {
     const code = element("col");
-    code.style.width = `${this.codeWidth}ch`;
+    code.style.width = `${this.layout.codePixels}px`;
     const numbers = this.cpus.flatMap(({ ports }) => [
       element("col", { className: "figure", span: figures.length }),
       ...ports.map(() => element("col", { className: "port" })),
@@ -79,7 +53,10 @@ export class TableCells {
 
   body({ kind, index }: Row): HTMLTableRowElement {
     if (kind === "instruction") return this.instruction(index);
-    if (kind === "loop") return this.wide("loop", [this.table.loops[index]?.caption ?? ""]);
+    if (kind === "loop") {
+      const loop = this.table.loops[index];
+      return this.wide("loop", [loop?.verdict ?? loop?.caption ?? ""]);
+    }
     const { text = "", inlinedFrom } = this.table.sources[index] ?? {};
     const where = [
       placeOfSource(this.table, index) ?? "no source",
@@ -102,7 +79,7 @@ export class TableCells {
         ...ports.map((port) => portCell(table, port, total, Math.max(...total.pressure))),
       ],
     );
-    return this.row("totals", [countCell(), codeCell("One iteration of the loop"), ...cells]);
+    return this.row("totals", [countCell(), codeCell("One iteration"), ...cells]);
   }
 
   private instruction(index: number): HTMLTableRowElement {
@@ -112,6 +89,7 @@ export class TableCells {
       count = 0,
       label,
       spill,
+      branch,
     } = this.table.instructions[index] ?? {};
     const [mnemonic = "", ...operands] = text.trim().split(/\s+/);
     const measured = this.cpus.flatMap(({ table }) => table.instructions[index]?.measured ?? []);
@@ -120,8 +98,9 @@ export class TableCells {
       element("span", { className: "mnemonic" }, `${mnemonic} `),
       operands.join(" "),
       ...(spill ? [element("span", { className: "spill" }, spill)] : []),
+      ...(branch ? [element("span", { className: "branch" }, branch)] : []),
     );
-    code.title = [`0x${address.toString(16)}  ${text}`, spill, ...measured]
+    code.title = [`0x${address.toString(16)}  ${text}`, spill, branch, ...measured]
       .filter(Boolean)
       .join("\n");
 

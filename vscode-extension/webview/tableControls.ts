@@ -8,6 +8,9 @@ import { element } from "./dom";
 export class TableControls {
   readonly loop = element("select", { id: "loop" });
   readonly onlyLoop = element("input", { type: "checkbox" });
+  readonly allPorts = element("input", { type: "checkbox" });
+  private readonly hiddenPorts = element("span");
+  private readonly allPortsField = element("label", {}, this.allPorts, this.hiddenPorts);
   private readonly name = element("h1");
   private readonly origin = element("span", { id: "origin", className: "quiet" });
   private readonly asText = element("button", {}, "Open as Text");
@@ -22,6 +25,8 @@ export class TableControls {
   ];
   private readonly verdict = element("div", { id: "verdict", role: "status" });
 
+  private cpus: string[] = [];
+
   readonly header = element(
     "header",
     { hidden: true },
@@ -29,8 +34,9 @@ export class TableControls {
     element(
       "div",
       { className: "fields" },
-      field("CPU", this.cpu, this.cpuOrigin),
+      Object.assign(field("CPU", this.cpu, this.cpuOrigin), { id: "cpu-field" }),
       field("Compare with", this.compare),
+      this.allPortsField,
       this.copyField,
     ),
     element("div", { className: "fields" }, ...this.loopFields),
@@ -41,25 +47,47 @@ export class TableControls {
     this.cpu.onchange = () => post({ type: "cpu", name: this.cpu.value });
     this.compare.onchange = () => post({ type: "compare", name: this.compare.value });
     this.copy.onchange = () => post({ type: "copy", index: this.copy.selectedIndex });
-    this.asText.onclick = () => post({ type: "text" });
+    this.asText.onclick = () =>
+      post({
+        type: "text",
+        loop: this.loop.selectedIndex < 0 ? undefined : this.loop.selectedIndex,
+      });
   }
 
   showTable(table: Table, other: Table | undefined): void {
     this.name.textContent = shortName(table.displayName, 60);
     this.name.title = table.displayName;
     this.origin.textContent = `${plural(table.instructions.length, "instruction")}, ${table.origin}`;
-    const cpus = () => [...new Set([...table.cpus, table.cpu.name])].map((cpu) => new Option(cpu));
-    this.cpu.replaceChildren(new Option("automatic", ""), ...cpus());
+    this.header.classList.remove("failed");
+    this.cpus = [...new Set([...table.cpus, table.cpu.name])];
+    this.cpu.replaceChildren(new Option("automatic", ""), ...this.cpuOptions());
     this.cpu.value = table.cpu.name;
     this.cpu.title = `${table.cpu.triple}, dispatch width ${table.cpu.dispatchWidth}`;
     this.cpuOrigin.textContent = `(${table.cpu.origin})`;
-    this.compare.replaceChildren(new Option("none", ""), ...cpus());
+    this.compare.replaceChildren(new Option("none", ""), ...this.cpuOptions());
     this.compare.value = other?.cpu.name ?? "";
     this.copy.replaceChildren(...table.copies.map((name) => new Option(shortName(name, 60))));
     this.copy.selectedIndex = table.copy;
     this.copyField.hidden = table.copies.length < 2;
     this.loop.replaceChildren(...table.loops.map((loop) => new Option(loopName(table, loop))));
     for (const field of this.loopFields) field.hidden = table.loops.length === 0;
+  }
+
+  /** Leaves only the choice of CPU, since the one that is set may be the cause. */
+  showFailure(): void {
+    this.header.classList.add("failed");
+    this.cpuOrigin.textContent = "";
+    this.cpu.replaceChildren(
+      element("option", { disabled: true, selected: true }, "choose another"),
+      new Option("automatic", ""),
+      new Option("this machine's", "native"),
+      ...this.cpuOptions(),
+    );
+  }
+
+  showHiddenPorts(count: number): void {
+    this.allPortsField.hidden = count === 0 && !this.allPorts.checked;
+    this.hiddenPorts.textContent = count > 0 ? `All ports (${count} more)` : "All ports";
   }
 
   showLoop(tables: Table[], loop: Loop | undefined): void {
@@ -70,9 +98,15 @@ export class TableControls {
     });
     const caveats = [...new Set(loops.flatMap((same) => same?.caveats ?? []))];
     this.verdict.replaceChildren(
+      ...(loop?.verdict ? [element("p", { className: "verdict" }, loop.verdict)] : []),
+      ...(loop?.explanation?.length ? [element("p", {}, loop.explanation.join(" "))] : []),
       ...captions,
       ...caveats.map((caveat) => element("p", { className: "quiet caveat" }, caveat)),
     );
+  }
+
+  private cpuOptions(): HTMLOptionElement[] {
+    return this.cpus.map((cpu) => new Option(cpu));
   }
 }
 

@@ -45,6 +45,24 @@ export class VirtualRows {
     return top >= 0 && top + rowHeight <= this.scroller.clientHeight - this.head.offsetHeight;
   }
 
+  /** How many rows are in view. */
+  get pageSize(): number {
+    return Math.max(
+      Math.floor((this.scroller.clientHeight - this.head.offsetHeight) / rowHeight),
+      1,
+    );
+  }
+
+  get firstInView(): number {
+    return Math.ceil(this.scroller.scrollTop / rowHeight);
+  }
+
+  /** Scrolls as little as it takes. */
+  reveal(index: number): void {
+    if (this.isInView(index)) return;
+    this.scrollTo(index < this.firstInView ? index : index - this.pageSize + 1);
+  }
+
   scrollTo(index: number): void {
     this.scroller.scrollTop = index * rowHeight;
     this.draw();

@@ -6,6 +6,11 @@ return {
   filetypes = { "c", "cpp" },
   -- With no marker the server picks the folder itself.
   root_markers = { ".heatlens.yaml", ".git" },
+  commands = {
+    ["heatlens.measureLoops"] = function()
+      vim.api.nvim_input(":Heatlens record counts ")
+    end,
+  },
   handlers = {
     ["heatlens/heatChanged"] = function(_, params, context)
       require("heatlens.heat").changed(context.client_id, params.uri)

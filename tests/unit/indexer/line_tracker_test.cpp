@@ -23,6 +23,34 @@ TEST_CASE("Undoing an edit brings the line back") {
   CHECK(lines.currentOf(2) == 2);
 }
 
+TEST_CASE("A line that swaps places with its neighbour stays the same line") {
+  LineTracker lines(keysOfLines("x\na\nx\nb\nc"), keysOfLines("x\na\nx\nb\nc"));
+  lines.replace(3, 2, keysOfLines("b\nx"));
+  CHECK(*lines.places() == std::vector<uint32_t>{1, 2, 4, 3, 5});
+  CHECK(lines.originalOf(3) == 4);
+  CHECK(lines.originalOf(4) == 3);
+  lines.replace(3, 2, keysOfLines("x\nb"));
+  CHECK(*lines.places() == std::vector<uint32_t>{1, 2, 3, 4, 5});
+}
+
+TEST_CASE("A block that is moved takes its common lines along, and replaces nothing") {
+  LineTracker lines(keysOfLines("f\n}\n}\ng\nh\ni\nj\n}\nk\ngone"),
+                    keysOfLines("g\nh\ni\nj\n}\nk\nf\n}\n}"));
+  CHECK(lines.currentOf(1) == 7);
+  CHECK(lines.currentOf(3) == 9);
+  CHECK(lines.replacementOf(10) == std::nullopt);
+}
+
+TEST_CASE("A common line that is written far from where one was removed is a new line") {
+  std::vector<LineKey> original(40);
+  std::iota(original.begin(), original.end(), 0);
+  original[1] = original[20] = 99;
+  LineTracker lines(original, original);
+  lines.replace(2, 1, {});
+  lines.replace(38, 0, {99});
+  CHECK(lines.currentOf(2) == std::nullopt);
+}
+
 TEST_CASE("Random edits never move a line onto another") {
   std::mt19937 random(GENERATE(range(0, 200)));
   // Few different texts, so that many lines read alike.

@@ -58,11 +58,7 @@ export function registerDecorations(context: Context, heat: HeatStore): void {
       editor.setDecorations(type, decorations);
     }
   });
-  context.own(
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (change.affectsConfiguration("heatlens.inlayHints")) heat.refresh();
-    }),
-  );
+  context.onSettingChanged(["inlayHints"], () => heat.refresh());
 }
 
 function decorationType({ icon, color, inRuler, strong }: Style): vscode.TextEditorDecorationType {

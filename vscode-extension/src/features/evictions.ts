@@ -7,11 +7,15 @@ export function registerEvictions(context: Context): void {
   context.command("heatlens.showSpills", (target: Target) =>
     context.execute("heatlens.showEvictions", placeOf(target)),
   );
-  context.command("heatlens.replay", (target: Target) => {
-    const place = placeOf(target);
-    return vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Window, title: "Replaying register allocation" },
-      () => context.execute("heatlens.replayAllocation", place),
-    );
-  });
+  for (const [id, command, title] of [
+    ["heatlens.replay", "heatlens.replayAllocation", "Replaying register allocation"],
+    ["heatlens.tune", "heatlens.tuneAllocation", "Tuning register allocation"],
+  ] as const) {
+    context.command(id, (target: Target) => {
+      const place = placeOf(target);
+      return vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, () =>
+        context.execute(command, place),
+      );
+    });
+  }
 }

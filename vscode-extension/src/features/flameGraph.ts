@@ -1,6 +1,7 @@
 // The flame graph. It lies in the panel, where it has the window's width and hides no source.
 import * as vscode from "vscode";
 import type { Context } from "../context";
+import { Latest } from "../latest";
 import type { FromFlameGraph, ToFlameGraph } from "../messages";
 import { messageOf } from "../text";
 import { loadPage } from "../webview";
@@ -8,14 +9,14 @@ import { loadPage } from "../webview";
 export function registerFlameGraph(context: Context): void {
   let view: vscode.WebviewView | undefined;
   let outdated = true;
-  let latestRequest = 0;
+  const requests = new Latest();
 
   const update = async () => {
     if (!view?.visible || !outdated) return;
     outdated = false;
-    const request = ++latestRequest;
+    const isLatest = requests.start();
     const message = await graph(context);
-    if (request === latestRequest) await post(message);
+    if (isLatest()) await post(message);
   };
   const post = (message: ToFlameGraph) => view?.webview.postMessage(message);
   const invalidate = () => {

@@ -2,45 +2,50 @@
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Context } from "../context";
+import { onLinesMoved } from "../edits";
 import type { Hottest } from "../protocol";
 import { fileAndLine, withoutIcons } from "../text";
 import { functionRow, registerTree, type Row } from "../tree";
 
 export function registerHottest(context: Context): void {
-  // Both lists come from one answer, which can be slow to make.
-  let answer: Promise<Hottest> | undefined;
-  const hottest = () =>
-    (answer ??= context.request("heatlens/hottest", {
-      folder: context.folder?.uri,
-      by: "cost",
-      libraries: showsLibraries(),
-    }));
-  context.onProfileChanged(() => (answer = undefined));
-
   const settings = () => vscode.workspace.getConfiguration("heatlens", null);
   const showsLibraries = () => settings().get("libraryLines", false);
   context.command("heatlens.toggleLibraryLines", () =>
     settings().update("libraryLines", !showsLibraries(), vscode.ConfigurationTarget.Global),
   );
 
-  const functions = registerTree(context, "heatlens.functions", async () => {
-    const rows = (await hottest()).functions.map((cost) => hotFunctionRow(context, cost));
-    return rows.length > 0 ? rows : [emptyRow("No function has samples")];
-  });
-  const lineList = registerTree(context, "heatlens.lines", async () => {
-    const { lines } = await hottest();
-    return lines.length > 0
-      ? lines.map(hotLineRow)
-      : [emptyRow("No source was found for the samples")];
-  });
-  context.own(
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (!change.affectsConfiguration("heatlens.libraryLines")) return;
-      answer = undefined;
-      functions.refresh();
-      lineList.refresh();
+  // Both lists come from one answer, which can be slow to make.
+  let answer: Promise<Hottest> | undefined;
+  let files: string[] = [];
+  const ask = async () => {
+    const found = await context.request("heatlens/hottest", {
+      folder: context.folder?.uri,
+      by: "cost",
+      libraries: showsLibraries(),
+    });
+    const rows = [...found.functions, ...found.lines];
+    files = [...new Set(rows.flatMap(({ location }) => location?.uri ?? []))];
+    return found;
+  };
+  const hottest = () => (answer ??= ask());
+  context.onProfileChanged(() => (answer = undefined));
+
+  const lists = [
+    registerTree(context, "heatlens.functions", async () => {
+      const rows = (await hottest()).functions.map((cost) => hotFunctionRow(context, cost));
+      return rows.length > 0 ? rows : [emptyRow("No function has samples")];
     }),
-  );
+    registerTree(context, "heatlens.lines", async () => {
+      const rows = (await hottest()).lines.map((line) => hotLineRow(context, line));
+      return rows.length > 0 ? rows : [emptyRow("No source was found for the samples")];
+    }),
+  ];
+  const refresh = () => {
+    answer = undefined;
+    for (const list of lists) list.refresh();
+  };
+  context.own(onLinesMoved(() => files, refresh));
+  context.onSettingChanged(["libraryLines"], refresh);
 }
 
 function emptyRow(label: string): Row {
@@ -59,11 +64,10 @@ function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): R
   ]);
   row.description = cost.location ? place(cost.location) : "no source";
   if (cost.trend) row.iconPath = trendIcon(cost.trend);
-  if (cost.location) row.command = open(cost.location);
   return row;
 }
 
-function hotLineRow(line: Hottest["lines"][number]): Row {
+function hotLineRow(context: Context, line: Hottest["lines"][number]): Row {
   const text = line.text.trim();
   return {
     label: withoutIcons(`${line.change ?? line.label}  ${text}`),
@@ -77,7 +81,14 @@ function hotLineRow(line: Hottest["lines"][number]): Row {
           "flame",
           new vscode.ThemeColor(`heatlens.level${Math.max(line.level, 1)}`),
         ),
-    command: open(line.location),
+    // The server finds where the line is at the time of the click.
+    command: {
+      title: "Open",
+      command: "heatlens.openLine",
+      arguments: [
+        { folder: context.folder?.uri, uri: line.location.uri, profiledLine: line.profiledLine },
+      ],
+    },
   };
 }
 
@@ -88,13 +99,4 @@ function trendIcon(trend: "slower" | "faster"): vscode.ThemeIcon {
 
 function place(location: Location): string {
   return withoutIcons(fileAndLine(location.uri, location.range.start.line));
-}
-
-function open({ uri, range: { start } }: Location): vscode.Command {
-  const selection = new vscode.Range(start.line, start.character, start.line, start.character);
-  return {
-    title: "Open",
-    command: "vscode.open",
-    arguments: [vscode.Uri.parse(uri), { selection }],
-  };
 }

@@ -27,6 +27,10 @@ export function registerInputs(context: Context): void {
       return choose(context, context.folder, input);
     });
   }
+  context.command("heatlens.openSettingsFile", () => {
+    const file = context.folder?.culprit?.path;
+    return file && vscode.window.showTextDocument(vscode.Uri.file(file));
+  });
 }
 
 export function describeChoice(folder: FolderStatus, input: Input): string {

@@ -1,35 +1,31 @@
 // The instruction table, in a page beside the source. Each follows the other's selection.
 import * as vscode from "vscode";
 import type { Context } from "../context";
+import { onLinesMoved } from "../edits";
+import { Latest } from "../latest";
 import type { FromTable, ToTable } from "../messages";
-import { reportError } from "../notify";
-import { placeOf, sameUri, type Target } from "../place";
+import { placeOf, sameUri, showBeside, type Target } from "../place";
 import type { Table, TableQuery } from "../protocol";
 import { saveSetting } from "../settings";
 import { messageOf, shortName, withoutIcons } from "../text";
-import { loadPage } from "../webview";
+import { Page } from "../webview";
 
 export function registerInstructionTable(context: Context): void {
-  let page: Page | undefined;
+  let page: TablePage | undefined;
   context.command("heatlens.showTable", (target: Target<TableQuery>) => {
     const query = placeOf(target);
-    if (page) page.show(query);
-    else page = new Page(context, query, () => (page = undefined));
+    // Who asks from the palette is at the keyboard, and goes on in the table.
+    const preserveFocus = target !== undefined;
+    if (page?.isOpen) page.show(query, preserveFocus);
+    else page = new TablePage(context, query, preserveFocus);
   });
   context.own({ dispose: () => page?.dispose() });
 }
 
-class Page implements vscode.Disposable {
-  private readonly panel = vscode.window.createWebviewPanel(
-    "heatlens.instructionTable",
-    "Instructions",
-    { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-    { retainContextWhenHidden: true },
-  );
+class TablePage extends Page<ToTable, FromTable> {
   private sourceColumn = vscode.window.activeTextEditor?.viewColumn;
   private table?: Table;
-  private closed = false;
-  private latestRequest = 0;
+  private readonly requests = new Latest();
   /** Whether the page has yet to scroll to the place that was asked for. */
   private mustReveal = true;
   private outdated = false;
@@ -37,12 +33,13 @@ class Page implements vscode.Disposable {
   constructor(
     private readonly context: Context,
     private query: TableQuery,
-    onClosed: () => void,
+    preserveFocus: boolean,
   ) {
-    const subscriptions = vscode.Disposable.from(
-      this.panel.webview.onDidReceiveMessage((message: FromTable) =>
-        this.receive(message).catch(reportError),
-      ),
+    super(context.extensionUri, "instructionTable", "Instructions", {
+      viewColumn: vscode.ViewColumn.Beside,
+      preserveFocus,
+    });
+    this.whileOpen(
       this.panel.onDidChangeViewState(() => {
         if (this.outdated) this.refresh();
       }),
@@ -51,27 +48,17 @@ class Page implements vscode.Disposable {
       }),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.mark(textEditor)),
       vscode.workspace.onDidChangeTextDocument((change) => this.followEdit(change)),
+      onLinesMoved(
+        () => this.table?.files ?? [],
+        () => this.refresh(),
+      ),
     );
-    this.panel.onDidDispose(() => {
-      this.closed = true;
-      subscriptions.dispose();
-      onClosed();
-    });
-    loadPage(this.panel.webview, context.extensionUri, "instructionTable");
   }
 
-  show(query: TableQuery): void {
+  show(query: TableQuery, preserveFocus: boolean): void {
     this.sourceColumn = vscode.window.activeTextEditor?.viewColumn ?? this.sourceColumn;
-    this.panel.reveal(undefined, true);
+    this.panel.reveal(undefined, preserveFocus);
     void this.ask({ compareWith: this.query.compareWith, ...query }, true);
-  }
-
-  dispose(): void {
-    this.panel.dispose();
-  }
-
-  private post(message: ToTable): void {
-    if (!this.closed) void this.panel.webview.postMessage(message);
   }
 
   private refresh(): void {
@@ -82,7 +69,7 @@ class Page implements vscode.Disposable {
   private async ask(query: TableQuery, reveal: boolean): Promise<void> {
     this.query = query;
     this.mustReveal ||= reveal;
-    const request = ++this.latestRequest;
+    const isLatest = this.requests.start();
     const { uri, line, copy, cpu, compareWith, loop } = query;
     const tableFor = (cpu: string | undefined) =>
       this.context.request("heatlens/instructionTable", {
@@ -96,7 +83,7 @@ class Page implements vscode.Disposable {
       tableFor(cpu),
       compareWith ? tableFor(compareWith) : undefined,
     ]);
-    if (request !== this.latestRequest || this.closed) return;
+    if (!isLatest() || !this.isOpen) return;
 
     if (table.status === "rejected") {
       this.table = undefined;
@@ -118,7 +105,7 @@ class Page implements vscode.Disposable {
     this.mustReveal = false;
   }
 
-  private async receive(message: FromTable): Promise<void> {
+  protected async receive(message: FromTable): Promise<void> {
     switch (message.type) {
       case "ready":
         return this.ask(this.query, true);
@@ -134,21 +121,17 @@ class Page implements vscode.Disposable {
       case "open":
         return this.open(message.source);
       case "text":
-        await this.context.execute("heatlens.showInstructionTable", this.query);
+        await this.context.execute("heatlens.showInstructionTable", {
+          ...this.query,
+          loop: message.loop,
+        });
     }
   }
 
   private async open(source: number): Promise<void> {
     const { file = -1, line = 0 } = this.table?.sources[source] ?? {};
     const uri = this.table?.files[file];
-    if (!uri) return;
-    await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-      // The source must not hide the table.
-      viewColumn:
-        this.sourceColumn === this.panel.viewColumn ? vscode.ViewColumn.Beside : this.sourceColumn,
-      selection: new vscode.Range(line, 0, line, 0),
-      preserveFocus: true,
-    });
+    if (uri) await showBeside(this.panel, this.sourceColumn, { uri, line });
   }
 
   private mark({ document, selection }: vscode.TextEditor): void {
@@ -167,7 +150,7 @@ class Page implements vscode.Disposable {
     return this.table?.files.findIndex((file) => sameUri(file, uri)) ?? -1;
   }
 
-  /** Keeps the table's function and its links while lines are added or removed above them. */
+  /** Keeps the table's function, and its links until it is asked for again. */
   private followEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     for (const { range, text } of contentChanges) {
       const added = text.split("\n").length - 1 - (range.end.line - range.start.line);

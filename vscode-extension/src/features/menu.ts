@@ -23,6 +23,9 @@ function items({ failure, folder, visibility }: Context, problems: Problem[]): M
     menu.push(commandItem("gear", "Set the server path", "setServerPath"));
   }
   menu.push(...problems.map(problemItem));
+  if (folder?.culprit?.input === "settings") {
+    menu.push(commandItem("go-to-file", "Open .heatlens.yaml", "openSettingsFile"));
+  }
   if (folder?.state === "ready") {
     menu.push(separator("view"));
     if (folder.pin) menu.push(commandItem("pinned", "Unpin", "unpin", folder.pin.label));

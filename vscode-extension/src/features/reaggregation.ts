@@ -3,72 +3,54 @@ import fs from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Context } from "../context";
+import { Latest } from "../latest";
 import type { FromReaggregation, ToReaggregation } from "../messages";
 import type { ColdContexts, FolderStatus, Reaggregation } from "../protocol";
 import { messageOf, plural } from "../text";
-import { loadPage } from "../webview";
+import { Page } from "../webview";
 
 export function registerReaggregation(context: Context): void {
-  let page: Page | undefined;
+  let page: ReaggregationPage | undefined;
   context.command("heatlens.reaggregate", () => {
     const folder = context.readyFolder;
     if (page?.isOpenFor(folder)) {
       page.reveal();
     } else {
       page?.dispose();
-      page = context.own(new Page(context, folder));
+      page = new ReaggregationPage(context, folder);
     }
   });
+  context.own({ dispose: () => page?.dispose() });
   context.command("heatlens.undo", () =>
     context.execute("heatlens.undoReaggregation", { folder: context.folder?.uri }),
   );
 }
 
 /** A page stays with the folder that it was opened for, wherever the user edits meanwhile. */
-class Page implements vscode.Disposable {
-  private readonly panel = vscode.window.createWebviewPanel(
-    "heatlens.reaggregation",
-    "Re-aggregate Cold Contexts",
-    vscode.ViewColumn.Active,
-    { retainContextWhenHidden: true },
-  );
-  private closed = false;
-  private latestPreview = 0;
+class ReaggregationPage extends Page<ToReaggregation, FromReaggregation> {
+  private readonly previews = new Latest();
   private cold: ColdContexts = {};
 
   constructor(
     private readonly context: Context,
     private folder: FolderStatus,
   ) {
-    const subscriptions = vscode.Disposable.from(
-      this.panel.webview.onDidReceiveMessage((message: FromReaggregation) => this.receive(message)),
-      context.onStatusChanged(() => this.followStatus()),
-    );
-    this.panel.onDidDispose(() => {
-      this.closed = true;
-      subscriptions.dispose();
+    super(context.extensionUri, "reaggregation", "Re-aggregate Cold Contexts", {
+      viewColumn: vscode.ViewColumn.Active,
     });
-    loadPage(this.panel.webview, context.extensionUri, "reaggregation");
+    this.whileOpen(context.onStatusChanged(() => this.followStatus()));
   }
 
   isOpenFor(folder: FolderStatus): boolean {
-    return !this.closed && folder.uri === this.folder.uri;
+    return this.isOpen && folder.uri === this.folder.uri;
   }
 
   reveal(): void {
     this.panel.reveal();
   }
 
-  dispose(): void {
-    this.panel.dispose();
-  }
-
   private get profile(): string {
     return path.resolve(vscode.Uri.parse(this.folder.uri).fsPath, this.folder.profile.path ?? "");
-  }
-
-  private post(message: ToReaggregation): void {
-    if (!this.closed) void this.panel.webview.postMessage(message);
   }
 
   private postStatus(): void {
@@ -88,7 +70,7 @@ class Page implements vscode.Disposable {
     if (reloaded && this.folder.state === "ready") void this.preview(this.cold);
   }
 
-  private async receive(message: FromReaggregation): Promise<void> {
+  protected async receive(message: FromReaggregation): Promise<void> {
     if (message.type === "ready") {
       this.postStatus();
     } else if (message.type === "preview") {
@@ -104,14 +86,14 @@ class Page implements vscode.Disposable {
 
   private async preview(cold: ColdContexts): Promise<void> {
     this.cold = cold;
-    const request = ++this.latestPreview;
+    const isLatest = this.previews.start();
     const message = await this.context
       .request("heatlens/previewReaggregation", { folder: this.folder.uri, ...cold })
       .then<ToReaggregation, ToReaggregation>(
         (preview) => ({ type: "preview", preview }),
         (error: unknown) => ({ type: "noPreview", reason: messageOf(error) }),
       );
-    if (request === this.latestPreview) this.post(message);
+    if (isLatest()) this.post(message);
   }
 
   /** Returns what there is to say beyond the status. */
@@ -121,27 +103,38 @@ class Page implements vscode.Disposable {
     const folder = this.folder.uri;
     if (action.type === "undo") {
       await this.context.execute("heatlens.undoReaggregation", { folder });
-      return "";
+    } else if (action.type === "apply") {
+      await this.context.execute("heatlens.reaggregateColdContexts", { folder, ...action.options });
+    } else {
+      return this.save(action.options);
     }
-    const output =
-      action.type === "save" ? await askWhereToSave(this.profile, action.options) : undefined;
-    if (action.type === "save" && !output) return "";
+    return "";
+  }
+
+  private async save(options: Reaggregation): Promise<string> {
+    const output = await askWhereToSave(this.profile, options);
+    if (!output) return "";
     const { after } = await this.context.execute("heatlens.reaggregateColdContexts", {
-      folder,
-      ...action.options,
+      folder: this.folder.uri,
+      ...options,
+      output,
       // The dialog has asked before it returns a file that exists.
-      ...(output && { output, overwrite: fs.existsSync(output) }),
+      overwrite: fs.existsSync(output),
+      show: false,
     });
-    return output ? `Saved ${plural(after.contexts, "context")} to ${output}.` : "";
+    return `Saved ${plural(after.contexts, "context")} to ${output}.`;
   }
 }
 
 async function askWhereToSave(
   profile: string,
-  { depth }: Reaggregation,
+  { depth, format }: Reaggregation,
 ): Promise<string | undefined> {
   const { dir, name, ext } = path.parse(profile);
-  const suggestion = path.join(dir, `${name}.${depth ? `depth${depth}` : "budget"}${ext}`);
+  // What is saved of a recording is a sample profile.
+  const usual = [".prof", ".txt"].includes(ext) ? ext : ".afdo";
+  const extension = format ? { text: ".prof", extbinary: ".afdo" }[format] : usual;
+  const suggestion = path.join(dir, `${name}.${depth ? `depth${depth}` : "budget"}${extension}`);
   const chosen = await vscode.window.showSaveDialog({
     title: "Save the re-aggregated profile",
     defaultUri: vscode.Uri.file(suggestion),

@@ -20,55 +20,89 @@ import { findTask, runTask } from "../tasks";
 import { messageOf } from "../text";
 
 const source = "heatlens";
+const title = "Profile This Program";
 
-type Kind = "time" | "branches";
-
-export function registerRecord(context: Context, memory: vscode.Memento): void {
-  context.command("heatlens.record", async () => {
-    const uri = context.folder?.uri;
-    const folder = uri && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri));
-    if (!folder) throw new Error(context.failure ?? "Open the program's folder first.");
-
-    await showMenu("Profile This Program", "What should the profile have?", [
-      menuItem("watch", { label: "Time", description: "to find the slow lines" }, () =>
-        chooseProgram(folder, "time"),
-      ),
-      menuItem(
-        "git-branch",
-        { label: "Branches", description: "for the compiler to optimise with" },
-        () => chooseProgram(folder, "branches"),
-      ),
-    ]);
-  });
-
-  async function chooseProgram(folder: vscode.WorkspaceFolder, kind: Kind): Promise<void> {
-    const typed = async () => {
-      const key = `command ${folder.uri.toString()}`;
-      const command = await askForCommand(memory.get(key, ""));
-      if (!command?.trim()) return;
-      await memory.update(key, command);
-      await record(context, folder, kind, { words: splitWords(command) });
-    };
-    const launches = vscode.workspace
-      .getConfiguration("launch", folder)
-      .get<LaunchConfiguration[]>("configurations", [])
-      .filter(isNativeLaunch)
-      .map((launch) =>
-        menuItem("debug-alt", { label: launch.name ?? "", description: launch.program }, () =>
-          record(context, folder, kind, programOf(launch)),
-        ),
-      );
-    if (launches.length === 0) return typed();
-    return showMenu("Profile This Program", "Choose a launch configuration", [
-      ...launches,
-      menuItem("terminal", { label: "Type a command..." }, typed),
-    ]);
-  }
+interface Kind {
+  icon: string;
+  label: string;
+  description: string;
+  flags: string[];
+  output: string;
 }
 
-function askForCommand(value: string): Thenable<string | undefined> {
+const time: Kind = {
+  icon: "watch",
+  label: "Time",
+  description: "to find the slow lines",
+  flags: [],
+  output: "perf.data",
+};
+const counts: Kind = {
+  icon: "dashboard",
+  label: "Time and counts",
+  description: "to learn why loops are slow",
+  flags: ["--counts"],
+  output: time.output,
+};
+const branches: Kind = {
+  icon: "git-branch",
+  label: "Branches",
+  description: "for the compiler to optimise with",
+  flags: ["--branches"],
+  output: "profile.afdo",
+};
+
+export function registerRecord(context: Context, memory: vscode.Memento): void {
+  context.command("heatlens.record", () => {
+    const folder = folderOfProgram(context);
+    const items = [time, counts, branches].map((kind) =>
+      menuItem(kind.icon, kind, () => chooseProgram(context, memory, folder, kind)),
+    );
+    return showMenu(title, "What should the profile have?", items);
+  });
+  context.command("heatlens.recordCounts", () =>
+    chooseProgram(context, memory, folderOfProgram(context), counts),
+  );
+}
+
+function folderOfProgram({ folder, failure }: Context): vscode.WorkspaceFolder {
+  const found = folder && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder.uri));
+  if (!found) throw new Error(failure ?? "Open the program's folder first.");
+  return found;
+}
+
+async function chooseProgram(
+  context: Context,
+  memory: vscode.Memento,
+  folder: vscode.WorkspaceFolder,
+  kind: Kind,
+): Promise<void> {
+  const typed = async () => {
+    const key = `command ${folder.uri.toString()}`;
+    const command = await askForCommand(kind, memory.get(key, ""));
+    if (!command?.trim()) return;
+    await memory.update(key, command);
+    await record(context, folder, kind, { words: splitWords(command) });
+  };
+  const launches = vscode.workspace
+    .getConfiguration("launch", folder)
+    .get<LaunchConfiguration[]>("configurations", [])
+    .filter(isNativeLaunch)
+    .map((launch) =>
+      menuItem("debug-alt", { label: launch.name ?? "", description: launch.program }, () =>
+        record(context, folder, kind, programOf(launch)),
+      ),
+    );
+  if (launches.length === 0) return typed();
+  return showMenu(`${title}: ${kind.label}`, "Choose a launch configuration", [
+    ...launches,
+    menuItem("terminal", { label: "Type a command..." }, typed),
+  ]);
+}
+
+function askForCommand(kind: Kind, value: string): Thenable<string | undefined> {
   return vscode.window.showInputBox({
-    title: "Profile This Program",
+    title: `${title}: ${kind.label}`,
     prompt: "The program and its arguments. It runs in the folder, without a shell.",
     placeHolder: "./build/app input.txt",
     value,
@@ -95,18 +129,12 @@ async function record(
   if (build && !(await runTask(await findTask(build, folder.uri)))) {
     throw new Error(`No recording was made, because the task “${build}” failed.`);
   }
-  const profile = path.join(folder.uri.fsPath, kind === "time" ? "perf.data" : "profile.afdo");
+  const profile = path.join(folder.uri.fsPath, kind.output);
   const before = fs.statSync(profile, { throwIfNoEntry: false })?.ino;
   const variables = { ...(envFile && readEnvFile(envFile, folder.uri.fsPath)), ...env };
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-"));
   const endingFile = path.join(scratch, "ending.json");
-  const flags = [
-    "-o",
-    profile,
-    "--ending-file",
-    endingFile,
-    ...(kind === "branches" ? ["--branches"] : []),
-  ];
+  const flags = ["-o", profile, "--ending-file", endingFile, ...kind.flags];
   const task = new vscode.Task(
     { type: "process" },
     folder,
@@ -135,7 +163,7 @@ async function record(
     folder: folder.uri.toString(),
     profile,
     event: null,
-    base: kind === "time" && before !== undefined ? `${profile}.old` : "none",
+    base: kind !== branches && before !== undefined ? `${profile}.old` : "none",
   });
   if (!context.visibility.isShown) await vscode.commands.executeCommand("heatlens.toggle");
 }

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Context } from "../context";
 
-const settingsReadAtStart = ["heatlens.serverPath", "heatlens.callHierarchy"];
+const settingsReadAtStart = ["serverPath", "callHierarchy"];
 
 export function registerServerCommands(context: Context): void {
   context.command("heatlens.restart", () => context.restart());
@@ -11,10 +11,5 @@ export function registerServerCommands(context: Context): void {
   context.command("heatlens.setServerPath", () =>
     vscode.commands.executeCommand("workbench.action.openSettings", "heatlens.serverPath"),
   );
-  context.own(
-    vscode.workspace.onDidChangeConfiguration((change) => {
-      if (settingsReadAtStart.some((setting) => change.affectsConfiguration(setting)))
-        void context.restart();
-    }),
-  );
+  context.onSettingChanged(settingsReadAtStart, () => void context.restart());
 }

@@ -29,6 +29,7 @@ export function registerStatusItem(context: Context, heat: HeatStore): void {
 
     const facts = {
       state,
+      culprit: folder?.culprit?.input,
       pinned: Boolean(folder?.pin),
       reaggregated: Boolean(folder?.reaggregation),
       comparing: Boolean(folder?.comparison),
@@ -50,7 +51,8 @@ function text(
   if (state === "noServer") return "$(error) heatlens: no server";
   if (state === "noProfile") return "$(flame) No profile";
   const name = fileName(folder?.profile.path ?? "heatlens");
-  if (state === "error") return `$(error) ${name}`;
+  if (state === "error")
+    return `$(error) ${folder?.culprit ? fileName(folder.culprit.path) : name}`;
   if (state === "loading") return `$(loading~spin) ${name}`;
 
   const icon = !visibility.isShown

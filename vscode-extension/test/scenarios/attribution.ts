@@ -107,6 +107,7 @@ scenario("attribution: a faster line says so, and an untouched one stays grey", 
   await eventuallyShows(code.view("Hottest Lines"), /→/);
   await code.run("View: Toggle Panel Visibility");
   await code.hoverOver(findLine, /This line: .* faster[^]*The program: /);
+  assert.doesNotMatch(await textOf(code.hover), /\d,\d{3},\d{3}|nanoseconds/);
   await screenshot("faster");
   await code.dismissHover();
   assert.throws(() => gate("perf.data", "perf.data.old"), /repeats is slower/);

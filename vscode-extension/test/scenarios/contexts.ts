@@ -1,5 +1,6 @@
 // Callers, pins, the flame graph and re-aggregation.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import path from "node:path";
 import { expectedCount, lineOf, readContexts } from "../example";
 import {
@@ -117,6 +118,8 @@ scenario("re-aggregation is previewed, applied, undone and saved", async () => {
 
   await code.run("heatlens: Re-aggregate Cold Contexts");
   const page = await code.webview("table td");
+  await page.getByLabel("A context is cold below").fill("2.5");
+  await eventuallyShows(page.locator("#mistake"), /must be a whole number/);
   await page.getByLabel("A context is cold below").fill(String(threshold));
   const row = page.locator("tr", { hasText: "1 frame" }).first();
   await eventuallyShows(row.locator("td").nth(1), exactly(remaining));
@@ -125,6 +128,10 @@ scenario("re-aggregation is previewed, applied, undone and saved", async () => {
   await page.getByRole("button", { name: "Apply" }).click();
   await eventuallyShows(code.status, sizes);
   await screenshot("reaggregate");
+  const settings = path.join(folder, ".heatlens.yaml");
+  fs.writeFileSync(settings, "unknown: key\n");
+  await eventuallyShows(code.status, new RegExp(`${sizes.source}\\s+1`));
+  fs.rmSync(settings);
   await page.getByRole("button", { name: "Undo" }).click();
   await eventuallyShows(page.locator("#applied"), /as it is on disk/);
   assert.doesNotMatch(await textOf(code.status), /→/);
@@ -135,6 +142,13 @@ scenario("re-aggregation is previewed, applied, undone and saved", async () => {
   await eventuallyShows(page.locator("#outcome"), /^Saved/);
   assert.equal(readContexts(output).length, remaining);
   assert.deepEqual(readContexts(path.join(folder, "raytracer.prof")), contexts);
+  assert.doesNotMatch(await textOf(code.status), /→/);
+  const binary = path.join(home, "binary.prof");
+  await page.getByLabel("Format").selectOption("ExtBinary");
+  await page.getByRole("button", { name: "Save As" }).click();
+  await code.chooseFile(binary);
+  await eventuallyShows(page.locator("#outcome"), /^Saved.*binary/);
+  assert(fs.readFileSync(binary).includes(0));
 
   await page.getByLabel("Size budget", { exact: true }).fill("100");
   await page.getByRole("button", { name: "Apply" }).click();

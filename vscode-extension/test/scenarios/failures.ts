@@ -76,7 +76,7 @@ scenario("a missing server is explained, and correcting the setting starts it", 
   await eventuallyShows(code.view("Hottest Functions"), /server is not running/);
   await expectNoCaption(hotLine);
   await screenshot("no-server");
-  await code.page.getByRole("button", { name: "How to Get It", exact: true }).click();
+  await code.notifications.getByText("How to Get It").click();
   await eventuallyShows(
     await code.webview("pre").then((page) => page.locator("body")),
     /scripts\/build/,
@@ -85,8 +85,12 @@ scenario("a missing server is explained, and correcting the setting starts it", 
   await code.page.getByText("Install the server").first().waitFor();
   await screenshot("walkthrough");
   await code.goTo("scene.cpp", hotLine);
+  assert.match(await textOf(code.notifications), /server was not found/);
   codeServer?.setServerPath(launcher);
   await expectCaption(hotLine, hotCount);
+  await code.run("Notifications: Show Notifications");
+  assert.doesNotMatch(await textOf(code.notifications), /server was not found|stopped 4 times/);
+  await code.page.keyboard.press("Escape");
 });
 
 scenario("a folder without a profile says so", async () => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { lineOf } from "../example";
-import { code, folder, hotLine, scenario, screenshot } from "../session";
+import { code, folder, home, hotLine, scenario, screenshot } from "../session";
 import { eventually, eventuallyShows, textOf } from "../workbench";
 
 const loopLine = lineOf("image.cpp", "for (std::ptrdiff_t x");
@@ -27,7 +27,7 @@ async function expectFigure(row: RegExp, heading: string, value: string): Promis
 }
 
 scenario("a loop's lens opens its instruction table", async () => {
-  await code.page.setViewportSize({ width: 1760, height: 900 });
+  await code.page.setViewportSize({ width: 1500, height: 900 });
   await code.goTo("image.cpp", loopLine);
   await code.run("View: Close Primary Side Bar");
   await (await code.lensAbove(loopLine, /cycles/)).click();
@@ -41,11 +41,18 @@ scenario("a loop's lens opens its instruction table", async () => {
   assert.match(await textOf(table.locator("#verdict")), /cycles.*SKLPort0/);
   await eventuallyShows(table.locator(".spill"), /reload.*kernel/);
   await screenshot("ports");
-  for (const theme of ["Light Modern", "Dark Modern"]) {
+  await code.page.setViewportSize({ width: 1280, height: 800 });
+  for (const theme of [
+    "Light Modern",
+    "Dark High Contrast",
+    "Light High Contrast",
+    "Dark Modern",
+  ]) {
     await code.setTheme(theme);
     await table.locator(`body[data-vscode-theme-name="${theme}"]`).waitFor();
     await screenshot(`ports-${theme.toLowerCase().replaceAll(" ", "-")}`);
   }
+  await code.page.setViewportSize({ width: 1500, height: 900 });
 });
 
 scenario("the table and the source follow each other", async () => {
@@ -64,7 +71,11 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
   await expectFigure(add, "Zn4FP2", "0.50");
   await expectFigure(add, "SKLPort0", "0.50");
   await eventuallyShows(table.locator("#verdict"), /skylake: [^]*znver4: /);
+  const overflow = () => table.locator("main").evaluate((it) => it.scrollWidth - it.clientWidth);
+  await eventually(async () => assert.equal(await overflow(), 0));
   await screenshot("ports-compared");
+  await table.getByLabel("All ports").check();
+  await eventually(async () => assert((await overflow()) > 0));
   await table.locator("#compare").selectOption("none");
 
   await table.locator("#cpu").selectOption("znver4");
@@ -73,6 +84,35 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
   assert.match(fs.readFileSync(path.join(folder, ".vscode/settings.json"), "utf8"), /znver4/);
   await table.locator("#cpu").selectOption("skylake");
   await expectFigure(add, "SKLPort0", "0.50");
+});
+
+scenario("the table is worked by keyboard, and its text has the same lines and loop", async () => {
+  await code.goTo("image.cpp", 1);
+  await code.page.keyboard.press("Enter");
+  await code.goTo("image.cpp", sumLine + 1);
+  await code.run("heatlens: Show Instruction Table");
+  const table = await code.webview("tr.instruction");
+  await table.locator("main:focus").waitFor();
+  await eventuallyShows(table.locator("tr.source"), new RegExp(`image\\.cpp:${sumLine + 1}sum`));
+  await code.page.keyboard.press("Home");
+  await eventuallyShows(table.locator("tr.active"), /image\.cpp:\d+/);
+  await code.page.keyboard.press("ArrowDown");
+  await code.page.keyboard.press("Enter");
+  await table.locator("tr.instruction.active.marked").waitFor();
+  await screenshot("ports-keyboard");
+
+  await table.locator("#loop").selectOption({ index: 1 });
+  await table.getByRole("button", { name: "Open as Text" }).click();
+  await eventuallyShows(code.page.locator(".tab.active"), /convolve\.ports/);
+  const position = await textOf(code.page.locator('[id="status.editor.selection"]'));
+  const cache = path.join(home, "cache", "heatlens");
+  const listing = fs.readdirSync(cache).find((name) => name.startsWith("convolve.ports")) ?? "";
+  const text = fs.readFileSync(path.join(cache, listing), "utf8");
+  assert.match(text, new RegExp(`^image\\.cpp:${sumLine + 1}  sum`, "m"));
+  assert.match(text.split("\n")[Number(/Ln (\d+)/.exec(position)?.[1]) - 1] ?? "", /^.{8} B /);
+  await code.run("View: Close Editor");
+  await code.page.locator(".tab", { hasText: "image.cpp" }).click();
+  await code.run("File: Revert File");
 });
 
 scenario("a hover opens the table, which offers each copy of inlined code", async () => {
@@ -97,6 +137,28 @@ scenario("an assembly file has a hover and a table", async () => {
   await code.run("heatlens: Show Instruction Table");
   await expectFigure(/imulq/, "SKLPort1", "1.00");
   await screenshot("assembly");
-  await code.run("View: Close All Editors");
-  await code.page.setViewportSize({ width: 1280, height: 800 });
 });
+
+scenario(
+  "a CPU of another architecture is passed over, and an unknown one has a way out",
+  async () => {
+    fs.writeFileSync(path.join(folder, "arm.s"), "product:\n  mul x0, x1, x0\n  ret\n");
+    await code.page.locator(".tab", { hasText: "sum.s" }).click();
+    await code.goTo("arm.s", 2);
+    await (await code.lensAbove(2, /instruction table/)).click();
+    const table = await code.webview("tr.instruction");
+    await eventuallyShows(table.locator("footer"), /skylake, is of another architecture/);
+
+    const settings = path.join(folder, ".vscode", "settings.json");
+    const before = fs.readFileSync(settings, "utf8");
+    fs.writeFileSync(settings, before.replace("skylake", "skylark"));
+    await eventuallyShows(table.locator("#notice"), /no model of the CPU 'skylark'/);
+    await screenshot("ports-failed");
+    await table.locator("#cpu").selectOption("automatic");
+    await eventuallyShows(table.locator("tr.instruction"), /mul/);
+    fs.writeFileSync(settings, before);
+    await code.run("Notifications: Clear All Notifications");
+    await code.run("View: Close All Editors");
+    await code.page.setViewportSize({ width: 1280, height: 800 });
+  },
+);

@@ -25,6 +25,9 @@ async function recordCommand(command: string, kind = "Time"): Promise<void> {
 }
 
 scenario("a recording that fails says why", async () => {
+  await code.run("heatlens: Profile This Program");
+  await eventuallyShows(code.quickPick, /Time and counts\s*to learn why loops are slow/);
+  await code.page.keyboard.press("Escape");
   await recordCommand("./missing");
   await eventuallyShows(code.notifications, /No recording was made/);
   await eventuallyShows(code.terminal, /heatlens:[^]*missing/);
@@ -79,7 +82,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
   );
   assert.equal(await code.captionColor(rootLine), "rgb(255, 107, 102)");
   await code.run("View: Toggle Panel Visibility");
-  await code.lensAbove(lineOf("image.cpp", "void toneMap"), /\b[1-9]\d\.\d% with calls/);
+  await code.lensAbove(lineOf("image.cpp", "void toneMap"), /→.*\b[1-9]\d\.\d% (self|with calls)/);
   await screenshot("compare");
 });
 

@@ -1,5 +1,6 @@
 -- :Heatlens COMMAND [ARGUMENT]...
 local quickfix = require("heatlens.quickfix")
+local record = require("heatlens.record")
 local server = require("heatlens.server")
 local status = require("heatlens.status")
 
@@ -15,8 +16,7 @@ local settings = { "base", "binary", "compileCommandsDir", "cpu", "event", "prof
 ---@param argument table
 ---@param on_result? fun(result: any)
 local function in_folder(command, argument, on_result)
-  local folder = status.folder()
-  argument.folder = folder and folder.uri
+  argument.folder = status.folder_uri()
   server.execute(command, argument, on_result)
 end
 
@@ -24,7 +24,7 @@ end
 ---@param argument table
 local function at_cursor(command, argument)
   if not require("heatlens.heat").of(vim.api.nvim_get_current_buf()) then
-    return server.notify("no heat is known here. See :checkhealth heatlens", vim.log.levels.ERROR)
+    return server.fail("no heat is known here")
   end
   argument.uri, argument.line = vim.uri_from_bufnr(0), vim.fn.line(".") - 1
   server.execute(command, argument)
@@ -60,6 +60,8 @@ local commands = {
   unpin = plain(in_folder, "unpinContext"),
   evictions = plain(at_cursor, "showEvictions"),
   replay = plain(at_cursor, "replayAllocation"),
+  tune = plain(at_cursor, "tuneAllocation"),
+  record = { usage = "[counts|branches] PROGRAM [ARGUMENT]...", run = record.start },
   undo = plain(in_folder, "undoReaggregation"),
   reload = plain(server.execute, "reload"),
   toggle = { run = require("heatlens.heat").toggle },
@@ -110,6 +112,9 @@ table.sort(names)
 ---@param words string[]
 ---@return boolean
 local function fits(usage, words)
+  if vim.endswith(usage, "...") then
+    return #words > 0
+  end
   local parameters = vim.split(usage, " ", { trimempty = true })
   for index, parameter in ipairs(parameters) do
     local word = words[index]
@@ -144,12 +149,15 @@ end
 ---@return string[]
 function M.complete(word, line)
   local words = vim.split(line:gsub("^.-Heatl?e?n?s?!?%s+", ""), "%s+")
-  if #words > 2 and (words[1] == "set" or words[1] == "reaggregate") then
-    return vim.fn.getcompletion(word, "file")
-  end
-  return vim.tbl_filter(function(candidate)
+  local name, position = words[1], #words - 1
+  local choices = position == 0 and names
+    or position == 1 and ({ set = settings, record = record.kinds })[name]
+  local found = vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, word)
-  end, #words == 1 and names or words[1] == "set" and settings or {})
+  end, choices or {})
+  local takes_file = name == "record" and position > 0
+    or (name == "set" or name == "reaggregate") and position > 1
+  return takes_file and vim.list_extend(found, vim.fn.getcompletion(word, "file")) or found
 end
 
 return M

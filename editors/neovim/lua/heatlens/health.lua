@@ -1,4 +1,5 @@
 -- :checkhealth heatlens
+local server = require("heatlens.server")
 local status = require("heatlens.status")
 
 local M = {}
@@ -6,17 +7,17 @@ local M = {}
 local health = vim.health
 
 local function check_program()
-  local command = vim.lsp.config.heatlens.cmd
-  if type(command) == "table" then
-    if vim.fn.executable(command[1]) == 0 then
+  local program = server.program()
+  if program then
+    if vim.fn.executable(program) == 0 then
       local fix = 'Put it on PATH, or call vim.lsp.config("heatlens", { cmd = { PATH } }).'
-      return health.error(command[1] .. " was not found.", fix)
+      return health.error(program .. " was not found.", fix)
     end
-    local run = vim.system({ command[1], "--version" }, { text = true }):wait()
+    local run = vim.system({ program, "--version" }, { text = true }):wait()
     if run.code ~= 0 then
-      return health.error(command[1] .. " does not start: " .. vim.trim(run.stderr))
+      return health.error(program .. " does not start: " .. vim.trim(run.stderr))
     end
-    health.ok(vim.trim(run.stdout) .. " at " .. vim.fn.exepath(command[1]))
+    health.ok(vim.trim(run.stdout) .. " at " .. vim.fn.exepath(program))
   end
   if #vim.lsp.get_clients({ name = "heatlens" }) == 0 then
     local fix = 'Call vim.lsp.enable("heatlens"), and open a C or C++ file.'
@@ -62,15 +63,11 @@ local function check_folder(folder)
 end
 
 ---@param buffer integer
----@param folders heatlens.Folder[] whose problems have been reported
-local function check_buffer(buffer, folders)
+---@param reported table<string, boolean> by message
+local function check_buffer(buffer, reported)
   local heat = require("heatlens.heat").of(buffer)
   local problems = vim.tbl_filter(function(problem)
-    return not vim.iter(folders):any(function(folder)
-      return vim.iter(folder.problems):any(function(known)
-        return known.message == problem.message
-      end)
-    end)
+    return not reported[problem.message]
   end, heat and heat.problems or {})
   if #problems > 0 then
     health.start(vim.api.nvim_buf_get_name(buffer))
@@ -82,10 +79,15 @@ function M.check()
   health.start("The server")
   check_program()
   for _, client in ipairs(vim.lsp.get_clients({ name = "heatlens" })) do
-    local folders = status.folders(client)
-    vim.iter(folders):each(check_folder)
+    local reported = {}
+    for _, folder in ipairs(status.folders(client)) do
+      check_folder(folder)
+      for _, problem in ipairs(folder.problems) do
+        reported[problem.message] = true
+      end
+    end
     for buffer in vim.spairs(client.attached_buffers) do
-      check_buffer(buffer, folders)
+      check_buffer(buffer, reported)
     end
   end
 end

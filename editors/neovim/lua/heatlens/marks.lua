@@ -21,11 +21,18 @@ require("heatlens.colours").define()
 
 ---@param marks heatlens.Marks
 ---@param row integer
+---@return vim.api.keyset.set_extmark
+local function mark_at(marks, row)
+  marks[row] = marks[row] or {}
+  return marks[row]
+end
+
+---@param marks heatlens.Marks
+---@param row integer
 ---@param text string
 ---@param group? string by default that of the row's sign
 local function append(marks, row, text, group)
-  local mark = marks[row] or {}
-  marks[row] = mark
+  local mark = mark_at(marks, row)
   mark.virt_text = mark.virt_text or {}
   table.insert(mark.virt_text, { " " .. text, group or mark.sign_hl_group or "HeatlensLevel1" })
 end
@@ -63,8 +70,7 @@ end
 local function add_lenses(marks, lenses)
   for _, lens in ipairs(lenses) do
     local row = lens.range.start.line
-    local mark = marks[row] or {}
-    marks[row] = mark
+    local mark = mark_at(marks, row)
     local before = mark.virt_lines and " | " or (" "):rep(vim.fn.indent(row + 1))
     mark.virt_lines = mark.virt_lines or { {} }
     mark.virt_lines_above = true

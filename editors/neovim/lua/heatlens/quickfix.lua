@@ -16,12 +16,11 @@ end
 ---@param limit? integer
 ---@param entries_of fun(hottest: heatlens.Hottest): vim.quickfix.entry[]
 local function list(title, limit, entries_of)
-  local folder = status.folder()
-  local params = { folder = folder and folder.uri, limit = limit or 50 }
+  local params = { folder = status.folder_uri(), limit = limit or 50 }
   server.request("heatlens/hottest", params, function(hottest)
     local entries = entries_of(hottest)
     if #entries == 0 then
-      return server.notify("no sampled code has its source here. See :checkhealth heatlens")
+      return server.fail("no sampled code has its source here")
     end
     vim.fn.setqflist({}, " ", { title = title, items = entries })
     vim.cmd("botright copen")

@@ -31,6 +31,12 @@ function M.folder()
   return best
 end
 
+---@return string? uri as the server's requests take it
+function M.folder_uri()
+  local folder = M.folder()
+  return folder and folder.uri
+end
+
 ---What makes the counts differ from those of the profile on disk.
 ---@param folder heatlens.Folder
 ---@return string[]
@@ -55,6 +61,8 @@ function M.line()
   local folder = M.folder()
   if not folder or folder.state == "noProfile" then
     return ""
+  elseif folder.state == "error" and folder.culprit then
+    return "heatlens: error in " .. vim.fs.basename(folder.culprit.path)
   elseif folder.state ~= "ready" then
     return "heatlens: " .. folder.state
   end

@@ -30,6 +30,7 @@
 ---@field profile heatlens.Choice
 ---@field binary heatlens.Choice
 ---@field compileCommandsDir heatlens.Choice
+---@field culprit? { path: string }
 ---@field summary? { description: string }
 ---@field comparison? { base: string, label: string }
 ---@field pin? { label: string }
