@@ -95,8 +95,7 @@ function middleware(visibility: Visibility): lsp.Middleware {
     },
     window: {
       async showDocument(params, token, next) {
-        if (!params.uri.endsWith(".md"))
-          return next(params, token);
+        if (!params.uri.endsWith(".md")) return next(params, token);
         await vscode.commands.executeCommand("heatlens.showReport", vscode.Uri.parse(params.uri));
         return { success: true };
       },

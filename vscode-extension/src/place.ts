@@ -12,14 +12,13 @@ export function placeOf<P extends Place>(target: Target<P>): P | Place {
 }
 
 /** Shows a line for a page that lies beside the source, and never in the page's own column. */
-export async function showBeside(
-  page: vscode.WebviewPanel,
-  sourceColumn: vscode.ViewColumn | undefined,
-  { uri, line }: Place,
-): Promise<void> {
+export async function showBeside(page: vscode.WebviewPanel, { uri, line }: Place): Promise<void> {
+  const columns = [
+    ...vscode.window.visibleTextEditors.filter(({ document }) => sameUri(uri, document.uri)),
+    ...vscode.window.tabGroups.all,
+  ].map(({ viewColumn }) => viewColumn);
   await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-    viewColumn:
-      sourceColumn && sourceColumn !== page.viewColumn ? sourceColumn : vscode.ViewColumn.Beside,
+    viewColumn: columns.find((column) => column !== page.viewColumn) ?? vscode.ViewColumn.Beside,
     selection: new vscode.Range(line, 0, line, 0),
     preserveFocus: true,
   });

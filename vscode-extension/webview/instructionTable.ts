@@ -40,8 +40,8 @@ function draw(): void {
   const tables = other ? [table, other] : [table];
   const listed = rows.filter((row) => row.kind === "instruction").map((row) => row.index);
   // One CPU's ports may scroll, but the second CPU must not start out of view.
-  const mustFit = other && !controls.allPorts.checked;
-  const layout = layOut(tables, listed, loop, mustFit ? scroller.clientWidth : Infinity);
+  const mustFit = other !== undefined && !controls.allPorts.checked;
+  const layout = layOut(tables, listed, loop, { pixels: scroller.clientWidth, mustFit });
   const cells = new TableCells(table, layout);
   controls.showHiddenPorts(layout.hiddenPorts);
   controls.showLoop(tables, loop);
@@ -163,9 +163,7 @@ controls.onlyLoop.addEventListener("change", showLoop);
 controls.allPorts.addEventListener("change", draw);
 scroller.addEventListener("keydown", press);
 window.addEventListener("focus", focusRows);
-window.addEventListener("resize", () => {
-  if (shown?.other) draw();
-});
+window.addEventListener("resize", draw);
 window.addEventListener("message", ({ data: message }: MessageEvent<ToTable>) => {
   if (message.type === "table") {
     showTable(message);

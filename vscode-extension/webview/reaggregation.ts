@@ -26,7 +26,7 @@ const unit = element(
 const format = element(
   "select",
   { id: "format", ariaLabel: "Format" },
-  new Option("the name's format", ""),
+  new Option("the usual format", ""),
   new Option("text", "text"),
   new Option("ExtBinary", "extbinary"),
 );

@@ -36,10 +36,9 @@ export class TableControls {
       { className: "fields" },
       Object.assign(field("CPU", this.cpu, this.cpuOrigin), { id: "cpu-field" }),
       field("Compare with", this.compare),
-      this.allPortsField,
       this.copyField,
     ),
-    element("div", { className: "fields" }, ...this.loopFields),
+    element("div", { className: "fields" }, ...this.loopFields, this.allPortsField),
     this.verdict,
   );
 
@@ -57,7 +56,8 @@ export class TableControls {
   showTable(table: Table, other: Table | undefined): void {
     this.name.textContent = shortName(table.displayName, 60);
     this.name.title = table.displayName;
-    this.origin.textContent = `${plural(table.instructions.length, "instruction")}, ${table.origin}`;
+    this.origin.textContent =
+      this.origin.title = `${plural(table.instructions.length, "instruction")}, ${table.origin}`;
     this.header.classList.remove("failed");
     this.cpus = [...new Set([...table.cpus, table.cpu.name])];
     this.cpu.replaceChildren(new Option("automatic", ""), ...this.cpuOptions());
@@ -86,7 +86,7 @@ export class TableControls {
   }
 
   showHiddenPorts(count: number): void {
-    this.allPortsField.hidden = count === 0 && !this.allPorts.checked;
+    this.allPortsField.hidden = !this.compare.value || (count === 0 && !this.allPorts.checked);
     this.hiddenPorts.textContent = count > 0 ? `All ports (${count} more)` : "All ports";
   }
 

@@ -25,12 +25,15 @@ export interface Layout {
   hiddenPorts: number;
 }
 
-/** Within `pixels`, the code gets narrower, and then each CPU keeps only its busiest ports. */
+/**
+ * The code gets narrower to show more ports within `pixels`. With `mustFit`, each CPU then keeps
+ * only its busiest ports. Without, the rest scroll.
+ */
 export function layOut(
   tables: Table[],
   listed: number[],
   loop: Loop | undefined,
-  pixels: number,
+  { pixels, mustFit }: { pixels: number; mustFit: boolean },
 ): Layout {
   const cpus = tables.map((table) => ({
     table,
@@ -41,19 +44,18 @@ export function layOut(
   const used = portCount();
   const room = pixels - widths.count - cpus.length * figures.length * widths.number;
 
-  const narrowestCode = 26 * widths.character;
-  const portsThatFit = Math.floor((room - narrowestCode) / widths.number);
-  for (const cpu of used > portsThatFit ? cpus : []) {
-    const pressure = cpu.perIteration?.pressure ?? pressureOf(cpu.table, listed);
-    cpu.ports = busiestOf(cpu.ports, pressure, Math.max(Math.floor(portsThatFit / cpus.length), 1));
+  const narrowCode = (mustFit ? 26 : 44) * widths.character;
+  const portsThatFit = Math.floor((room - narrowCode) / widths.number);
+  if (mustFit && used > portsThatFit) {
+    const each = Math.max(Math.floor(portsThatFit / cpus.length), 1);
+    for (const cpu of cpus) {
+      const pressure = cpu.perIteration?.pressure ?? pressureOf(cpu.table, listed);
+      cpu.ports = busiestOf(cpu.ports, pressure, each);
+    }
   }
   const wanted = codeCharacters(tables[0], loop?.instructions ?? listed) * widths.character;
-  const left = room - portCount() * widths.number;
-  return {
-    cpus,
-    codePixels: Math.floor(Math.max(Math.min(wanted, left), narrowestCode / 1.5)),
-    hiddenPorts: used - portCount(),
-  };
+  const left = Math.max(room - portCount() * widths.number, narrowCode);
+  return { cpus, codePixels: Math.floor(Math.min(wanted, left)), hiddenPorts: used - portCount() };
 }
 
 /** Long lines outside of the loop are cut off rather than push the ports out of view. */

@@ -23,7 +23,6 @@ export function registerInstructionTable(context: Context): void {
 }
 
 class TablePage extends Page<ToTable, FromTable> {
-  private sourceColumn = vscode.window.activeTextEditor?.viewColumn;
   private table?: Table;
   private readonly requests = new Latest();
   /** Whether the page has yet to scroll to the place that was asked for. */
@@ -56,7 +55,6 @@ class TablePage extends Page<ToTable, FromTable> {
   }
 
   show(query: TableQuery, preserveFocus: boolean): void {
-    this.sourceColumn = vscode.window.activeTextEditor?.viewColumn ?? this.sourceColumn;
     this.panel.reveal(undefined, preserveFocus);
     void this.ask({ compareWith: this.query.compareWith, ...query }, true);
   }
@@ -131,7 +129,7 @@ class TablePage extends Page<ToTable, FromTable> {
   private async open(source: number): Promise<void> {
     const { file = -1, line = 0 } = this.table?.sources[source] ?? {};
     const uri = this.table?.files[file];
-    if (uri) await showBeside(this.panel, this.sourceColumn, { uri, line });
+    if (uri) await showBeside(this.panel, { uri, line });
   }
 
   private mark({ document, selection }: vscode.TextEditor): void {

@@ -12,7 +12,6 @@ import { documentOf } from "../webview";
 export function registerReports(context: Context): void {
   const media = vscode.Uri.joinPath(context.extensionUri, "media");
   let panel: vscode.WebviewPanel | undefined;
-  let sourceColumn: vscode.ViewColumn | undefined;
 
   const openPanel = () => {
     const opened = vscode.window.createWebviewPanel(
@@ -31,16 +30,12 @@ export function registerReports(context: Context): void {
       "markdown.api.render",
       withCommandLinks(markdown),
     );
-    sourceColumn = vscode.window.activeTextEditor?.viewColumn ?? sourceColumn;
     panel ??= openPanel();
     // The name ends in a hash of the content.
     panel.title = withoutIcons(path.basename(file.path, ".md").replace(/-[\da-f]{8}$/, ""));
     panel.webview.html = documentOf(panel.webview, vscode.Uri.joinPath(media, "report.css"), html);
     panel.reveal(undefined, true);
   });
-  context.command(
-    openLinkCommand,
-    (place: Place) => panel && showBeside(panel, sourceColumn, place),
-  );
+  context.command(openLinkCommand, (place: Place) => panel && showBeside(panel, place));
   context.own({ dispose: () => void panel?.dispose() });
 }

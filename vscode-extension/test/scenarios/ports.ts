@@ -26,6 +26,19 @@ async function expectFigure(row: RegExp, heading: string, value: string): Promis
   await eventually(async () => assert.equal(await figure(row, heading), value));
 }
 
+/** Reads the table as text, and the line that it opens at. */
+async function openAsText(): Promise<{ text: string; line: string }> {
+  const table = await code.webview("tr.instruction");
+  await table.getByRole("button", { name: "Open as Text" }).click();
+  const tab = code.page.locator(".tab.active .label-name", { hasText: ".ports" });
+  const text = fs.readFileSync(path.join(home, "cache/heatlens", await tab.innerText()), "utf8");
+  const position = code.page.locator('[id="status.editor.selection"]');
+  await eventuallyShows(position, /Ln \d\d/);
+  const line = text.split("\n")[Number(/\d+/.exec(await textOf(position))?.[0]) - 1] ?? "";
+  await code.run("View: Close Editor");
+  return { text, line };
+}
+
 scenario("a loop's lens opens its instruction table", async () => {
   await code.page.setViewportSize({ width: 1500, height: 900 });
   await code.goTo("image.cpp", loopLine);
@@ -68,14 +81,14 @@ scenario("the table and the source follow each other", async () => {
 scenario("the table compares two CPUs, and changes the CPU", async () => {
   const table = await code.webview("tr.instruction");
   await table.locator("#compare").selectOption("znver4");
-  await expectFigure(add, "Zn4FP2", "0.50");
+  await expectFigure(multiply, "Zn4FP0", "0.50");
   await expectFigure(add, "SKLPort0", "0.50");
   await eventuallyShows(table.locator("#verdict"), /skylake: [^]*znver4: /);
   const overflow = () => table.locator("main").evaluate((it) => it.scrollWidth - it.clientWidth);
   await eventually(async () => assert.equal(await overflow(), 0));
   await screenshot("ports-compared");
   await table.getByLabel("All ports").check();
-  await eventually(async () => assert((await overflow()) > 0));
+  await expectFigure(add, "Zn4FP2", "0.50");
   await table.locator("#compare").selectOption("none");
 
   await table.locator("#cpu").selectOption("znver4");
@@ -86,7 +99,8 @@ scenario("the table compares two CPUs, and changes the CPU", async () => {
   await expectFigure(add, "SKLPort0", "0.50");
 });
 
-scenario("the table is worked by keyboard, and its text has the same lines and loop", async () => {
+scenario("the table is worked by keyboard, and its text has the same lines", async () => {
+  await code.page.locator(".tab", { hasText: "image.cpp" }).click();
   await code.goTo("image.cpp", 1);
   await code.page.keyboard.press("Enter");
   await code.goTo("image.cpp", sumLine + 1);
@@ -101,16 +115,7 @@ scenario("the table is worked by keyboard, and its text has the same lines and l
   await table.locator("tr.instruction.active.marked").waitFor();
   await screenshot("ports-keyboard");
 
-  await table.locator("#loop").selectOption({ index: 1 });
-  await table.getByRole("button", { name: "Open as Text" }).click();
-  await eventuallyShows(code.page.locator(".tab.active"), /convolve\.ports/);
-  const position = await textOf(code.page.locator('[id="status.editor.selection"]'));
-  const cache = path.join(home, "cache", "heatlens");
-  const listing = fs.readdirSync(cache).find((name) => name.startsWith("convolve.ports")) ?? "";
-  const text = fs.readFileSync(path.join(cache, listing), "utf8");
-  assert.match(text, new RegExp(`^image\\.cpp:${sumLine + 1}  sum`, "m"));
-  assert.match(text.split("\n")[Number(/Ln (\d+)/.exec(position)?.[1]) - 1] ?? "", /^.{8} B /);
-  await code.run("View: Close Editor");
+  assert.match((await openAsText()).text, new RegExp(`^image\\.cpp:${sumLine + 1}  sum`, "m"));
   await code.page.locator(".tab", { hasText: "image.cpp" }).click();
   await code.run("File: Revert File");
 });
@@ -130,13 +135,16 @@ scenario("a hover opens the table, which offers each copy of inlined code", asyn
 scenario("an assembly file has a hover and a table", async () => {
   fs.writeFileSync(
     path.join(folder, "sum.s"),
-    "sum:\n  imulq %rsi, %rax\n  decq %rdi\n  jne sum\n  retq\n",
+    "sum:\n  imulq %rsi, %rax\n  decq %rdi\n  jne sum\n.Lnext:\n  xorq %rdx, %rcx\n  jne .Lnext\n  retq\n",
   );
   await code.goTo("sum.s", 2);
   await code.hoverOver(2, /latency\D*3\b/i);
   await code.run("heatlens: Show Instruction Table");
   await expectFigure(/imulq/, "SKLPort1", "1.00");
   await screenshot("assembly");
+  const table = await code.webview("tr.instruction");
+  await table.locator("#loop").selectOption({ index: 1 });
+  assert.match((await openAsText()).line, /xorq/);
 });
 
 scenario(
