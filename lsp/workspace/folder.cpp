@@ -65,8 +65,12 @@ void Folder::load(bool keepsProfile) {
 
 void Folder::announce(const LoadedFolder &loaded) {
   const auto tell = [&](const Problem &problem) {
-    if (!llvm::is_contained(loaded_.problems, problem))
-      client_.show(problem.severity, problem.message);
+    if (llvm::is_contained(loaded_.problems, problem))
+      return;
+    // An editor shows only the start of a message.
+    llvm::StringRef message = problem.message;
+    message.consume_front(root + "/");
+    client_.show(problem.severity, message);
   };
   if (loaded.hasFailed)
     tell(loaded.problems.back());

@@ -58,12 +58,13 @@ std::string lensOf(const FunctionHeat &function, const Snapshot &snapshot, llvm:
   constexpr int mostColumns = 60;
   const ProfileInfo &info = snapshot.index->info();
   const FunctionTotals &totals = function.totals;
-  const std::string whole = wholeShareOf(totals, info);
+  const std::string whole =
+      totals.inclusive - totals.inclusive / 20 > totals.self ? wholeShareOf(totals, info) : "";
   // What is inlined from a library is not "self", so a tiny share would read as "not this one".
   const std::string self =
       !whole.empty() && totals.self < totals.inclusive / 20 ? "" : selfShareOf(totals, info);
   const std::string oneShare = whole.empty() ? self : whole;
-  const bool hasCallers = function.contexts.maxDepth() > 1;
+  const bool hasCallers = function.contexts.size() > 1;
   const std::string contexts = hasCallers ? plural(function.contexts.size(), "context") : "";
 
   std::string lens;

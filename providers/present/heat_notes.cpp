@@ -42,8 +42,8 @@ void writeCost(const FileHeat &heat, const LineHeat &line, Prose &out) {
     return;
   std::vector<std::string> sentences;
   if (line.absorbed > 0)
-    sentences.push_back(
-        text("{0} of that is in library code that it calls.", fullLabel(line.absorbed, info)));
+    sentences.push_back(text("{0} of that is in library code that it calls.",
+                             line.absorbed == cost ? "All" : fullLabel(line.absorbed, info)));
   const uint64_t own = cost - line.absorbed;
   const bool wasMoved = count / 2 > own || own / 2 > count;
   if (wasMoved)

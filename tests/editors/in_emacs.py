@@ -59,7 +59,7 @@ class Emacs(EditorCase):
         self.see(r"Pin one\?")
         self.choose("12.2%")
         self.see(rf"{DOT} +5\.5k")
-        self.see(r"Hit intersect\(.*1 context")
+        self.see(r"Hit intersect\(.*pinned")
         self.act("Unpin")
         self.see(rf"{DOT} +44\.3k")
         self.press("C-d")

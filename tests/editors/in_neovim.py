@@ -51,16 +51,14 @@ class Neovim(EditorCase):
 
     def test_counts_outlast_moving_a_line_and_saveas(self) -> None:
         self.open_scene()
-        self.command("21 move 19")
-        self.see(rf"{DOT} +44\.3k.*\n.*const Vec3 toCenter.* \d+\.\dk")
-        self.command("saveas copy.cpp")
+        self.command("21 move 19 | saveas copy.cpp")
         self.see(r"^copy\.cpp:20")
         self.command("Heatlens toggle")
         self.see_no(r"44\.3k")
         self.command("checkhealth heatlens")
         self.see(r"counts are those of .*scene\.cpp", again=(":quit | checkhealth heatlens\n",))
         self.command("quit | Heatlens toggle")
-        self.see(rf"{DOT} +44\.3k")
+        self.see(rf"{DOT} +44\.3k.*\n.*const Vec3 toCenter.* 88\.6k")
 
     def test_recording_in_a_terminal(self) -> None:
         sources = sorted(path.name for path in self.root.glob("*.cpp"))
@@ -71,9 +69,9 @@ class Neovim(EditorCase):
         self.command("Heatlens record ./missing")
         self.see("no recording was made")
         self.command("quit | Heatlens record ./app 30")
-        self.see(r"^Recorded [\d,]+ samples|^ +[\d.]+ ms .*image\.cpp:\d+")
+        self.see(r"^ +time +share +line")
         self.see(r"^scene\.cpp:1 perf\.data")
-        self.see(rf"{DOT} +[\d.]+ ms")
+        self.see(r"const .*; +[\d.]+ ms")
 
     def test_a_report_wraps_and_its_links_work(self) -> None:
         link = f"[the line]({(self.root / 'image.cpp').as_uri()}#L31)"
@@ -82,7 +80,7 @@ class Neovim(EditorCase):
         self.command(f"lua require('heatlens.listing').show({{ uri = '{report.as_uri()}' }})")
         self.see("word end$")
         self.press("Enter")
-        self.see(r"^image\.cpp:31\b[\s\S]*word end$")
+        self.see(r"image\.cpp:31\b[\s\S]*word end$")
 
     def test_pins_and_reaggregation(self) -> None:
         self.open_scene()

@@ -36,6 +36,7 @@ scenario("dead ends: bad settings are blamed on their file, which opens", async 
   const settings = path.join(folder, ".heatlens.yaml");
   fs.writeFileSync(settings, "profile: [a, b]\n");
   await eventuallyShows(code.status, /\.heatlens\.yaml/);
+  await eventuallyShows(code.view("Hottest Functions"), /settings in .* could not be read/);
   await screenshot("bad-settings");
   await code.view("Hottest Functions").getByText("Open .heatlens.yaml").click();
   await code.expectCursor(".heatlens.yaml", 1);

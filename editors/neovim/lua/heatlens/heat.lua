@@ -86,6 +86,16 @@ function M.attach(client, buffer)
     on_changedtick = edited,
     on_reload = edited,
   })
+  -- A request sends the pending edits. After :saveas, Neovim would send them under the new name.
+  vim.api.nvim_create_autocmd("BufFilePre", {
+    buffer = buffer,
+    callback = function()
+      if buffers[buffer] ~= state then
+        return true
+      end
+      ask(buffer, state)
+    end,
+  })
   refresh(buffer, 0)
 end
 
