@@ -73,7 +73,8 @@ bool Inputs::isNewestFound(const Choice &chosen) const {
 
 std::vector<std::string> Inputs::fallbacksFor(const Choice &chosen, const Progress &progress) {
   std::vector<std::string> others;
-  if (isNewestFound(chosen))
+  // With a filter, the fault may be the filter's.
+  if (isNewestFound(chosen) && (settings_.event + settings_.process + settings_.thread).empty())
     others = found(progress).profiles;
   std::erase(others, chosen.path);
   return others;

@@ -52,6 +52,11 @@ class BrokenInputs(ServerCase):
         self.write("new.prof", HALF_READABLE)
         self.assertIn("new.prof:3:", self.error("top", "--profile", "new.prof"))
 
+    def test_a_filter_that_does_not_fit_is_no_reason_to_make_way(self):
+        os.utime(self.root / "app.prof", (1, 1))
+        self.write("new.prof", HALF_READABLE)
+        self.assertIn("new.prof", self.error("top", "--event", "cycles"))
+
     def test_a_good_profile_appears_beside_a_broken_one(self):
         self.write("app.prof", HALF_READABLE)
         client = self.server()
