@@ -73,7 +73,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
     await code.page.keyboard.press("Escape");
     await code.run("heatlens: Profile This Program");
     await code.pick("Time");
-    await code.quickPick.getByText("Render").waitFor({ timeout: 1000 });
+    await code.quickPick.getByText("Render", { exact: true }).waitFor({ timeout: 1000 });
   });
   await code.pick("Render");
   await eventuallyShows(code.status, /against perf\.data\.old/);
