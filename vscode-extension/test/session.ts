@@ -59,7 +59,10 @@ export function serverStarts(): string[] {
 }
 
 export async function screenshot(name: string): Promise<void> {
-  await code.page.screenshot({ path: path.join(screenshots, `${name}.png`) });
+  await code.page.screenshot({
+    path: path.join(screenshots, `${name}.png`),
+    animations: "disabled",
+  });
 }
 
 let windowIsSpoilt = false;

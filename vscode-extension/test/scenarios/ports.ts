@@ -163,8 +163,10 @@ scenario(
     await eventuallyShows(table.locator("#notice"), /no model of the CPU 'skylark'/);
     await screenshot("ports-failed");
     await table.locator("#cpu").selectOption("automatic");
-    await eventuallyShows(table.locator("tr.instruction"), /mul/);
+    await table.locator("tr.instruction", { hasText: "mul" }).waitFor();
+    await eventuallyShows(table.locator("footer"), /^(?![^]*another architecture)/);
     fs.writeFileSync(settings, before);
+    await eventuallyShows(table.locator("footer"), /skylake, is of another architecture/);
     await code.run("Notifications: Clear All Notifications");
     await code.run("View: Close All Editors");
     await code.page.setViewportSize({ width: 1280, height: 800 });
