@@ -11,6 +11,19 @@ export function placeOf<P extends Place>(target: Target<P>): P | Place {
   return { uri: editor.document.uri.toString(), line: editor.selection.active.line };
 }
 
+/** Shows a line for a page that lies beside the source, and never in the page's own column. */
+export async function showBeside(page: vscode.WebviewPanel, { uri, line }: Place): Promise<void> {
+  const columns = [
+    ...vscode.window.visibleTextEditors.filter(({ document }) => sameUri(uri, document.uri)),
+    ...vscode.window.tabGroups.all,
+  ].map(({ viewColumn }) => viewColumn);
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
+    viewColumn: columns.find((column) => column !== page.viewColumn) ?? vscode.ViewColumn.Beside,
+    selection: new vscode.Range(line, 0, line, 0),
+    preserveFocus: true,
+  });
+}
+
 /** The server and VS Code may escape one URI differently. */
 export function sameUri(uri: string, other: vscode.Uri): boolean {
   return vscode.Uri.parse(uri).toString() === other.toString();
