@@ -17,7 +17,7 @@ std::string mismatchOf(const RecordedModule &module) {
     return text("{0} is not here.", module.path);
   if (module.buildId.empty() || isSameBuildId(*id, module.buildId))
     return "";
-  return text("{0} is refused: its build id is {1}, and the recording has {2}.", module.path,
+  return text("{0} is another build: its build id is {1}, and the recording has {2}.", module.path,
               id->empty() ? "missing" : *id, module.buildId);
 }
 
@@ -51,9 +51,9 @@ public:
     if (!outcome.isNeeded || module.path.starts_with("(") || module.path.starts_with("["))
       return;
     if (!outcome.fitsHints)
-      return refuse(module,
-                    text("{0} is refused: its functions are not where the recording has them.",
-                         outcome.build.program));
+      return refuse(
+          module, text("{0} is another build: its functions are not where the recording has them.",
+                       outcome.build.program));
     if (outcome.build.program.empty())
       return buildIdOf(module.path) ? refuse(module, mismatchOf(module))
                                     : lose(module, mismatchOf(module));

@@ -63,12 +63,11 @@ void EvictionNotes::addHintsAndLenses() {
 
   for (const auto &[function, spills] : byFunction) {
     const bool isOther = spills.front().function->matchesBinary == false;
-    annotations.push_back(
-        {.kind = AnnotationKind::Lens,
-         .line = CompiledLine(function->line),
-         .label = countSpills(spills) + (isOther ? " (in a different build)" : ""),
-         .command = {showReport},
-         .endLine = CompiledLine(function->endLine)});
+    annotations.push_back({.kind = AnnotationKind::Lens,
+                           .line = CompiledLine(function->line),
+                           .label = countSpills(spills) + (isOther ? " (different build)" : ""),
+                           .command = {showReport},
+                           .endLine = CompiledLine(function->endLine)});
     for (const auto &[label, command] :
          {std::pair("Try other register allocations", "heatlens.replayAllocation"),
           {"Tune this function's register allocation", "heatlens.tuneAllocation"}})

@@ -2,6 +2,7 @@
 
 #include "indexer/assembly/assembly.h"
 #include "providers/hotness/temperature.h"
+#include "providers/present/captions.h"
 #include "providers/present/loop_verdicts.h"
 #include "providers/present/table_text.h"
 
@@ -43,7 +44,9 @@ PortNotes::PortNotes(std::shared_ptr<const FilePorts> modelled) : ports(std::mov
     addAssemblyNotes();
   for (const FileCode::Function &function : ports->code->functions)
     if (function.heat->totals.self > 0)
-      annotations.push_back({.kind = AnnotationKind::Lens,
+      annotations.push_back({.kind = deservesLens(*function.heat, ports->code->snapshot)
+                                         ? AnnotationKind::Lens
+                                         : AnnotationKind::Action,
                              .line = CompiledLine(function.line),
                              .label = "instruction table",
                              .command = {showTable},

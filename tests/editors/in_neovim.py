@@ -104,7 +104,7 @@ class Neovim(EditorCase):
 
     def test_listings(self) -> None:
         self.open("image.cpp")
-        self.see(r"loop: .*cycles/iteration.*\n.* for \(float &value")
+        self.see(r"model: .*cycles/iteration.*\n.* for \(float &value")
         self.see(r"sum \+= kernel.*226k.*kernel")
         self.command("11 | Heatlens ports skylake")
         self.see(TABLE + r"[\s\S]*toneMap\.ports")

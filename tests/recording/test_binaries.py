@@ -146,12 +146,12 @@ class Rebuilt(RecordingCase):
     def test_the_copy_that_perf_kept_is_used(self):
         self.rebuild()
         self.assertEqual(self.counts("spin.c", "--profile", "perf.data"), self.expected)
-        self.assertRegex(self.problems(), "app is refused.*perf's copy")
+        self.assertRegex(self.problems(), "app is another build.*perf's copy")
 
     def test_without_that_copy_the_recorded_build_must_be_named(self):
         self.rebuild()
         shutil.rmtree(self.root.parent / ".debug")
         (self.root / "recorded").rename(self.root.parent / "recorded")
-        self.assertRegex(self.error("top", "--profile", "perf.data"), "app is refused.*--binary")
+        self.assertRegex(self.error("top", "--profile", "perf.data"), "app is another build.*--binary")
         found = self.counts("spin.c", "--profile", "perf.data", "--binary", "../recorded")
         self.assertEqual(found, self.expected)

@@ -245,7 +245,7 @@ class Builds(Written):
         file.sample(USER, 0x7F0000001110, period=90)
         file.sample(USER, self.spin, period=10)
         self.assertEqual(self.weights(), {"(libspin.so)": 90, "spin": 10})
-        self.assertRegex(self.problems(), "libspin.so is refused.*90.0%")
+        self.assertRegex(self.problems(), "libspin.so is another build.*90.0%")
 
     def test_the_build_id_finds_a_binary_under_any_name(self):
         file = self.start()

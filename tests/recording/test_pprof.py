@@ -127,7 +127,7 @@ class Pprof(RecordingCase):
 
     def test_another_build_is_refused(self):
         self.unsymbolised("abcdef")
-        self.assertIn("app is refused", self.error("top", *self.PROFILE))
+        self.assertIn("app is another build", self.error("top", *self.PROFILE))
 
     def test_damage_is_named(self):
         encoder = self.symbolised()

@@ -206,7 +206,7 @@ class SavedText(RecordingCase):
         self.record()
         self.save()
         self.spinner("-O0", main=RECURSIVE)
-        self.assertIn("app is refused", self.error("top", "--profile", "saved.txt"))
+        self.assertIn("app is another build", self.error("top", "--profile", "saved.txt"))
 
     def test_a_sample_in_a_symbol_without_a_size_is_no_sign_of_another_build(self):
         self.spinner("-fPIE", "-pie", "-fuse-ld=bfd")

@@ -29,7 +29,8 @@ scenario("the toggle hides eviction hints and diagnostics", async () => {
 scenario("replaying the evictions opens a report", async () => {
   await code.goTo("image.cpp", sumLine);
   await code.run("heatlens: Replay Register Allocation");
-  await eventuallyShows(code.page.locator(".editor-instance .view-lines"), /score/i);
+  const report = await code.webview("h1");
+  await eventuallyShows(report.locator("body"), /Registers in image.cpp.*score/is);
   await screenshot("replay");
   await code.run("View: Close All Editors");
 });

@@ -12,10 +12,12 @@ const source = path.join(folder, "image.cpp");
 const rootLine = lineOf("image.cpp", "value = std::sqrt");
 const sumLine = lineOf("image.cpp", "sum += kernel");
 const compile = ["-std=c++20", "-O2", "-g", "-fno-omit-frame-pointer"];
+const loopLine = lineOf("scene.cpp", "for (const Sphere");
 const others = ["main", "material", "scene"];
 // A shell would expand this name.
 const program = "ray $HOME *";
-const link = [...compile, "image.cpp", ...others.map((name) => `${name}.o`), "-o", program];
+const objects = others.map((name) => `${name}.o`);
+const link = [...compile, "image.cpp", ...objects, "-Wl,--emit-relocs", "-o", program];
 
 async function recordCommand(command: string, kind = "Time"): Promise<void> {
   await code.run("heatlens: Profile This Program");
@@ -52,6 +54,19 @@ scenario("a typed command is recorded, and its heat appears", async () => {
   await eventually(async () => assert.match(await code.caption(sumLine), /^[\d.]+ m?s\b/));
   assert.doesNotMatch(await textOf(code.status), /against/);
   await screenshot("recorded");
+});
+
+scenario("a modelled loop's link measures it, and its verdict appears", async () => {
+  await code.goTo("scene.cpp", loopLine);
+  await (await code.lensAbove(loopLine, /^measure$/)).click();
+  await code.quickPick.getByPlaceholder("./build/app").fill(`'./${program}' 60`);
+  await code.page.keyboard.press("Enter");
+  await eventuallyShows(code.terminal, /Why the loops are slow/);
+  await code.run("heatlens: Stop Comparing");
+  await code.lensAbove(loopLine, /cycles an iteration/);
+  await code.hoverOver(loopLine, /This loop: .*iterations/s);
+  await screenshot("loop");
+  await code.dismissHover();
 });
 
 scenario("a launch configuration is built and recorded, and a slowdown shows", async () => {
