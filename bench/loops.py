@@ -123,6 +123,12 @@ def main() -> None:
     what = f"The model's error on {len(core)} loops, against llvm-mca"
     report(what, 100 * statistics.median(ours), 100 * statistics.median(peer), "%", 1)
     ours = [abs(loop.corrected / loop.cycles - 1) for loop in core]
-    report("The same after `measure`", 100 * statistics.median(ours), 100 * statistics.median(peer), "%", 1)
+    report(
+        "The same after `measure`",
+        100 * statistics.median(ours),
+        100 * statistics.median(peer),
+        "%",
+        1,
+    )
     time_counting("sqlite", ["clang-22", SQLITE / "sqlite3.c", SQLITE / "driver.c"], ["10"])
     time_counting("json", ["clang++-22", WORKLOADS / "json/driver.cpp"], ["50"])

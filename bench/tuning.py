@@ -38,10 +38,14 @@ def code_of(folder: Path, name: str) -> list[bytes]:
 
 def counted_ratio(folder: Path, names: set[str], arguments: list[str]) -> float:
     for program in ("default", "tuned"):
-        heatlens(folder, "record", "--counts", "-o", f"{program}.data", "--", f"./{program}", *arguments)
+        heatlens(
+            folder, "record", "--counts", "-o", f"{program}.data", "--", f"./{program}", *arguments
+        )
     change = heatlens(folder, "diff", "--base", "default.data", "--profile", "tuned.data")
     rows = [row for row in change["functions"] if row["name"] in names]
-    return float(sum(row["instructions"] for row in rows) / sum(row["baseInstructions"] for row in rows))
+    return float(
+        sum(row["instructions"] for row in rows) / sum(row["baseInstructions"] for row in rows)
+    )
 
 
 def describe(race: Any) -> str:
@@ -80,7 +84,9 @@ def benchmark(work: Workload) -> None:
     run([work.compiler, "tuned.o", *rest, "-o", "tuned"], cwd=folder)
 
     names = {function["name"] for function in tuned}
-    before, after = (sum(each[side]["instructions"] for each in tuned) for side in ("before", "after"))
+    before, after = (
+        sum(each[side]["instructions"] for each in tuned) for side in ("before", "after")
+    )
     print(f"    {', '.join(function['displayName'][-40:] for function in tuned)}")
     print(
         f"    training: instructions {after / before:.3f} predicted, "
@@ -102,5 +108,18 @@ def main() -> None:
     others = [path for path in sorted(lua.glob("*.c")) if path.stem not in ("lvm", "onelua")]
     training, unseen = [str(LUA / "train.lua"), "20"], [str(UNSEEN / "script.lua"), "15"]
     benchmark(Workload("lua", "clang-22", lua / "lvm.c", others, training, unseen))
-    benchmark(Workload("sqlite", "clang-22", SQLITE / "sqlite3.c", [SQLITE / "driver.c"], ["1"], UNSEEN / "queries.c"))
-    benchmark(Workload("json", "clang++-22", WORKLOADS / "json/driver.cpp", [], ["5"], UNSEEN / "documents.cpp"))
+    benchmark(
+        Workload(
+            "sqlite",
+            "clang-22",
+            SQLITE / "sqlite3.c",
+            [SQLITE / "driver.c"],
+            ["1"],
+            UNSEEN / "queries.c",
+        )
+    )
+    benchmark(
+        Workload(
+            "json", "clang++-22", WORKLOADS / "json/driver.cpp", [], ["5"], UNSEEN / "documents.cpp"
+        )
+    )

@@ -54,7 +54,8 @@ bool looksLikeCallgrind(StringRef start) {
   start = start.take_front(4096);
   start.consume_front("\xef\xbb\xbf");
   return start.ltrim().starts_with("# callgrind format") ||
-         (!start.contains('\0') && (start.starts_with("events: ") || start.contains("\nevents: ")));
+         (!start.contains('\0') && (start.starts_with("events: ") || start.contains("\nevents: ") ||
+                                    start.contains("\ncreator: callgrind")));
 }
 
 CallgrindParser::CallgrindParser(std::string name, CallgrindCounts &counts)

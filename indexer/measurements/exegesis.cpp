@@ -53,9 +53,9 @@ template <> struct MappingTraits<heatlens::Measurement> {
     io.mapOptional("info", measurement.info);
     // llvm-exegesis insists on these.
     if (unsigned repeats = 1; io.outputting()) {
-      BinaryRef noSnippet;
+      BinaryRef code(arrayRefFromStringRef(measurement.code));
       io.mapRequired("min_instructions", repeats);
-      io.mapRequired("assembled_snippet", noSnippet);
+      io.mapRequired("assembled_snippet", code);
     }
     if (!io.error() &&
         !is_contained({"latency", "uops", "inverse_throughput"}, StringRef(measurement.mode)))

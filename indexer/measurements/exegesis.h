@@ -23,6 +23,8 @@ struct Measurement {
   std::vector<MeasuredValue> values;
   std::string error;
   std::string info;
+  /// The instruction's machine code, by which llvm-exegesis names it. Only written.
+  std::string code;
 };
 
 /// The `info` of what `heatlens measure` writes.

@@ -130,6 +130,7 @@ void SnippetMaker::append(const llvm::MCInst &instruction, Snippet &snippet) con
   snippet.code.append(bytes.begin(), bytes.end());
   if (snippet.copies++ > 0)
     return;
+  snippet.firstCopy = snippet.code;
   snippet.key = target.instructions->getName(instruction.getOpcode());
   for (const llvm::MCOperand &operand : instruction)
     snippet.key += operand.isImm()    ? text(" i_{0:x}", uint64_t(operand.getImm()))

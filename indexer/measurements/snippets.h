@@ -16,6 +16,7 @@ struct Snippet {
   std::string code;
   /// The first copy, as llvm-exegesis writes it.
   std::string key;
+  std::string firstCopy;
   size_t copies = 0;
   /// What rax, rcx and the others start with. The base of all memory is rsi, and it holds zeros.
   uint64_t registerValue = 1;

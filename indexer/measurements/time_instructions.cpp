@@ -138,7 +138,8 @@ std::vector<TimedInstruction> TimeInstructions::run(JobTrace &) const {
                                       .triple = maker.target.triple.str(),
                                       .instructions = {snippet.key},
                                       .values = {{mode, std::round(cycles * 100) / 100}},
-                                      .info = timedByClock.str()});
+                                      .info = timedByClock.str(),
+                                      .code = snippet.firstCopy});
     };
     timed.obstacle = maker.obstacleTo(instruction);
     if (!timed.obstacle.empty())

@@ -41,7 +41,7 @@ std::vector<uint32_t> coldCallsBehind(const FileEvictions &file, const FunctionE
     const LineHeat *heat = file.code->heatAt(line);
     // Time says little of how often a call is made.
     if (heat && file.code->snapshot.index->info().isRecording())
-      return heat->callSamples == 0 &&
+      return double(heat->callSamples) * rarer <= function.total &&
              (heat->count.value_or(0) == 0 || isNeverSampled(file, allocation.calls[call].callee));
     return line && (!heat || heat->count.value_or(0) < function.counts[index] / rarer);
   };

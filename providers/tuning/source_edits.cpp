@@ -34,11 +34,12 @@ bool isRarelyRun(const ProfileIndex &index, const std::string &name) {
 std::optional<SourceEdit::Insertion> firstDeclarationOf(const std::string &name,
                                                         llvm::StringRef content) {
   const llvm::Regex declaration(
-      text("^([A-Za-z_][^=(]*[ *&])?{0} *\\(", llvm::Regex::escape(lastWordOf(name))));
+      text("^([[A-Za-z_][^=;]*[ *&])?{0} *\\(", llvm::Regex::escape(lastWordOf(name))));
   const std::vector<llvm::StringRef> lines = splitLines(content);
   for (const auto [index, line] : llvm::enumerate(lines))
     if (const llvm::StringRef code = line.ltrim(); declaration.match(code)) {
-      const bool isCall = code.starts_with("return") || code.starts_with("else") ||
+      const bool isCall = llvm::is_contained({"return", "else", "if", "for", "while"},
+                                             code.take_while(llvm::isAlnum)) ||
                           (code.starts_with(lastWordOf(name)) && code != line);
       return isCall ? std::nullopt
                     : std::optional(SourceEdit::Insertion{uint32_t(index + 1),

@@ -35,11 +35,13 @@ class Measure(Case):
         self.assertIn("does not have it", rows["vprotb"]["skipped"])
 
         clusters = self.json("audit-model", "measured.yaml")["clusters"]
-        verdicts = {(c["mode"], opcode): c["matchesModel"] for c in clusters for opcode in c["opcodes"]}
+        verdicts = {
+            (c["mode"], opcode): c["matchesModel"] for c in clusters for opcode in c["opcodes"]
+        }
         self.assertTrue(verdicts["latency", "IMUL64rr"])
         analysis = ["-mode=analysis", "-benchmarks-file=measured.yaml", "-analysis-numpoints=1"]
         read = self.tool("llvm-exegesis-22", *analysis, "-analysis-clusters-output-file=-")
-        self.assertIn("IMUL64rr", read.stdout)
+        self.assertRegex(read.stdout, r"imul.*,(2\.[789]|3\.[0-3])")
 
     def test_another_architecture(self):
         self.write("arm.s", "work:\n  add x0, x0, x1\n  subs x2, x2, #1\n  b.ne work\n")
@@ -57,7 +59,9 @@ class Measure(Case):
 
     def test_a_figure_is_never_below_its_chain(self):
         body = ["movzbl (%rdi,%rcx), %edx", "xorq %rax, %rdx", "imulq %r8, %rdx", "movq %rdx, %rax"]
-        self.write("hash.s", "\n".join(["hash:", *body, "incq %rcx", "cmpq %rcx, %rsi", "jne hash\n"]))
+        self.write(
+            "hash.s", "\n".join(["hash:", *body, "incq %rcx", "cmpq %rcx, %rsi", "jne hash\n"])
+        )
         for cpu in ("znver3", "znver4", "skylake"):
             loop = self.json("ports", "--asm", "hash.s", "--cpu", cpu)["loops"][0]
             self.assertGreaterEqual(loop["chainCycles"], 4)

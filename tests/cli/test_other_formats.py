@@ -91,7 +91,6 @@ class Refused(ProgramCase):
         formats = {
             "jemalloc": "heap_v2/4096\n  t*: 2: 20480 [0: 0]\n@ 0x401136\n",
             "heap profile": "heap profile: 1: 2 [3: 4] @ heap/1048576\n",
-            "Callgrind": "version: 1\ncreator: callgrind-3.19\npid: 7\n",
             "Massif": "desc: (none)\ncmd: ./app\ntime_unit: i\n",
             "gprof": "gmon\1\0\0\0",
             "gcov": "adcg*22B\0\0\0\0",

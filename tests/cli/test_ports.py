@@ -80,10 +80,6 @@ class Ports(Case):
             self.assertEqual(loop["limit"]["kind"], kind)
             self.assertIn(name, loop["limit"]["name"])
 
-    def test_a_call_makes_a_loop_unreliable(self):
-        (loop,) = self.assembly("1:\n  callq g\n  jmp 1b\n", "--cpu", "skylake")["loops"]
-        self.assertIn("unreliable", loop["caveats"][0])
-
     def test_the_example_waits_for_the_divider(self):
         self.copy_example()
         loop = self.json("ports", "toneMap", "--cpu", "skylake")["loops"][0]

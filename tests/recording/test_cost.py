@@ -22,7 +22,7 @@ APPEND = """
     static char text[1 << 21];
     __attribute__((noinline)) void append(const char *word) {
       strcat(text, word);
-      ++text[0];
+      text[0] |= 1;
     }
     int main(int count, char **words) {
       for (int i = 0; i < 60000; i++) append(words[0]);

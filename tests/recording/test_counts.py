@@ -1,4 +1,4 @@
-"""record --counts: exact counts from both engines, what they are used for, and what can go wrong."""
+"""record --counts: exact counts from both engines, their uses, and what can go wrong."""
 
 import json
 import os
@@ -34,7 +34,7 @@ WORK = """
         sink = sink * 3 + 1;
     }
     """
-PLAIN = WORK + "int main(void) { work(ROUNDS + sink); printf(\"%ld\\n\", sink); }\n"
+PLAIN = WORK + 'int main(void) { work(ROUNDS + sink); printf("%ld\\n", sink); }\n'
 
 
 class Counting(ProgramCase):
@@ -131,7 +131,9 @@ class Counting(ProgramCase):
                 self.program(WORK + main, RELOCATIONS)
                 self.assertRegex(self.record().stderr, "did different work.*" + sign)
                 measured = self.table()["loops"][0]["measured"]
-                self.assertEqual((measured["cyclesPerIteration"], measured["cause"]), (None, "unknown"))
+                self.assertEqual(
+                    (measured["cyclesPerIteration"], measured["cause"]), (None, "unknown")
+                )
 
     def test_the_gate_on_instructions_has_no_noise(self):
         self.program(PLAIN, RELOCATIONS)
@@ -149,7 +151,9 @@ class Counting(ProgramCase):
             with self.subTest(compiler):
                 self.program(PLAIN, RELOCATIONS, *flags, compiler=compiler)
                 self.record()
-                self.heatlens("convert", "--profile", "perf.data", "--format", "extbinary", "-o", "a.afdo")
+                self.heatlens(
+                    "convert", "--profile", "perf.data", "--format", "extbinary", "-o", "a.afdo"
+                )
                 self.assertRegex(self.llvm_text("a.afdo"), r"(?m)^rare:\d+:375000$")
                 counts = self.counts("app.c", "--profile", "a.afdo", "--binary", "app")
                 self.assertEqual(counts[13], 375000)
@@ -177,8 +181,12 @@ class Counting(ProgramCase):
                 row = next(row for row in listing.splitlines() if "app.c:work" in row)
                 for name in ("counts é.out", "crlf.out"):
                     hottest = self.json("top", "--profile", name)["functions"][0]
-                    self.assertEqual(f"{hottest['name']} {hottest['total']:,}", f"work {row.split()[0]}")
+                    self.assertEqual(
+                        f"{hottest['name']} {hottest['total']:,}", f"work {row.split()[0]}"
+                    )
                 self.assertEqual(self.counts("app.c", "--profile", "crlf.out")[13] % 10000, 0)
-        self.assertEqual(self.table(profile="crlf.out")["loops"][0]["measured"]["iterations"], 80000)
+        self.assertEqual(
+            self.table(profile="crlf.out")["loops"][0]["measured"]["iterations"], 80000
+        )
         self.write("bad.out", "events: Ir\nfn=main\n12 many\n")
         self.assertIn("bad.out:3:", self.error("top", "--profile", "bad.out"))

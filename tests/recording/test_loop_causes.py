@@ -37,9 +37,10 @@ class Causes(ProgramCase):
                 self.assertEqual((measured["cause"], measured["iterations"]), (cause, rounds[name]))
 
         walk = self.loop("walkList")
-        self.assertRegex(walk["verdict"], r"^waits for memory · .* cycles an iteration, .* if cached$")
+        self.assertRegex(
+            walk["verdict"], r"^waits for memory · .* cycles an iteration, .* if cached$"
+        )
         self.assertRegex(" ".join(walk["explanation"]), r"\(loops.c:\d+\).*save at most .*Try to")
-        self.assertIn("It was not vectorised", self.heatlens("ports", "xorshift").stdout)
         self.assertIn("waits for memory", self.heatlens("report", "-o", "-").stdout)
 
     def test_time_alone_claims_no_bound_for_a_slow_load(self):

@@ -67,7 +67,16 @@ class Tuning(ProgramCase):
         self.record("perf.data", "./old", "train.lua", "3")
 
         result = self.json(
-            *("tune", "lvm.c", "-o", "policy.json", "--function", "luaV_execute", "--seconds", "0.1"),
+            *(
+                "tune",
+                "lvm.c",
+                "-o",
+                "policy.json",
+                "--function",
+                "luaV_execute",
+                "--seconds",
+                "0.1",
+            ),
             *("--emit-object", "predicted.o", "--run", "{program} train.lua"),
             *("--link", " ".join(["clang-22 {object}", *link, "{output}"])),
         )
@@ -85,7 +94,9 @@ class Tuning(ProgramCase):
         before, after = self.instructions("luaV_execute", "perf.data", "new.data")
         self.assertLess(after, before)
         self.assertAlmostEqual(function["before"]["instructions"] / before, 1, delta=0.01)
-        self.assertAlmostEqual(function["after"]["instructions"] / before, after / before, delta=0.01)
+        self.assertAlmostEqual(
+            function["after"]["instructions"] / before, after / before, delta=0.01
+        )
 
     def test_policies_that_change_nothing_give_clangs_own_object(self):
         self.build_rare_call()
@@ -107,7 +118,9 @@ class Tuning(ProgramCase):
         policy = {"version": 1, "functions": [{"name": "mix", "weights": {"use_def_density": -3}}]}
         launcher = f"{HEATLENS};cc;--policy;{self.write('policy.json', json.dumps(policy))};--"
         targets = "".join(f"add_executable(app{number} app.c)\n" for number in range(4))
-        self.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.25)\nproject(p C)\n{targets}")
+        self.write(
+            "CMakeLists.txt", f"cmake_minimum_required(VERSION 3.25)\nproject(p C)\n{targets}"
+        )
         self.tool(
             *("cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_C_COMPILER=clang-22"),
             *("-DCMAKE_C_FLAGS=-O2", f"-DCMAKE_C_COMPILER_LAUNCHER={launcher}"),
@@ -119,7 +132,9 @@ class Tuning(ProgramCase):
 
     def test_what_cannot_take_a_policy(self):
         self.build_rare_call()
-        self.write("p.json", '{"version": 1, "functions": [{"name": "mix", "weights": {"self": 1}}]}')
+        self.write(
+            "p.json", '{"version": 1, "functions": [{"name": "mix", "weights": {"self": 1}}]}'
+        )
         for command, message in (
             (["gcc"], "gcc: a policy needs Clang 22"),
             (["clang-14"], "clang-14: a policy needs Clang 22"),
@@ -133,14 +148,18 @@ class Tuning(ProgramCase):
             ('{"functions": [{"name": "f", "weights": {"luck": 1}}]}', "no feature 'luck'"),
         ):
             self.write("bad.json", content)
-            self.assertRegex(self.cc("bad.json", "clang-22", status=1).stderr, "bad.json: .*" + message)
+            self.assertRegex(
+                self.cc("bad.json", "clang-22", status=1).stderr, "bad.json: .*" + message
+            )
 
     def test_tune_replaces_nothing_else(self):
         self.build_rare_call()
         self.record("perf.data", "./app")
         self.assertIn("not a policy", self.error("tune", "app.c", "-o", "app.c"))
         commands = ["--link", "clang-22 {object} -o app", "--run", "{program}"]
-        self.assertIn("--link needs {output}", self.error("tune", "app.c", "-o", "p.json", *commands))
+        self.assertIn(
+            "--link needs {output}", self.error("tune", "app.c", "-o", "p.json", *commands)
+        )
 
     def test_an_attribute_is_offered_with_evidence_that_holds(self):
         self.build_rare_call()
@@ -165,6 +184,11 @@ class Tuning(ProgramCase):
         spills = self.json("evictions", "app.c")["spills"]
         self.assertLess(sum(spill["executions"] for spill in spills), spill_code / 2)
 
+    def test_a_scalar_loop_says_why_it_is_not_vectorised(self):
+        self.build_rare_call()
+        self.record("perf.data", "./app")
+        self.assertIn("It was not vectorised: ", self.heatlens("ports", "mix", "--spills").stdout)
+
     def test_a_comment_changes_no_hint(self):
         self.build_rare_call()
         self.record("perf.data", "./app")
@@ -175,6 +199,8 @@ class Tuning(ProgramCase):
 
         before = hints()
         self.assertEqual({hot for _, hot, _ in before}, {True, False})
-        self.assertRegex(self.heatlens("evictions", "app.c").stdout, r"runs 30.0M times, and takes about")
+        self.assertRegex(
+            self.heatlens("evictions", "app.c").stdout, r"runs 30.0M times, and takes about"
+        )
         self.write("app.c", self.sources["app.c"].replace("  long a", "  // Sums.\n  long a"))
         self.assertEqual([hint[1:] for hint in hints()], [hint[1:] for hint in before])
