@@ -21,7 +21,7 @@ std::string plainLimit(const LoopModel &loop) {
     return "its dependency chain";
   if (loop.limit.kind == "port")
     return name.contains_insensitive("div") ? LoopMeasurement::divider : "its busiest port";
-  return loop.limit.kind == "dispatch" ? "its number of instructions" : "latencies";
+  return loop.limit.kind == "dispatch" ? "its instruction count" : "latencies";
 }
 
 std::string instructionAt(const InstructionTable &table, uint32_t at) {
@@ -96,15 +96,15 @@ const char *nameOf(Cause cause) {
 
 bool hasVerdict(const LoopModel &loop) { return loop.measured || loop.pileUp != none; }
 
-std::string verdictOf(const LoopModel &loop) {
+std::string verdictOf(const LoopModel &loop, const InstructionTable &table) {
   const std::string modelled = cyclesLabel(loop.cyclesPerIteration);
   if (loop.pileUp != none)
     return text("samples pile up behind a load · model: {0} cycles if cached", modelled);
   if (!loop.measured)
-    return loop.limit.kind.empty() ? "model: it lacks these instructions"
-           : loop.hasCall
-               ? text("model: {0} cycles/iteration, plus its calls", modelled)
-               : text("model: {0} cycles/iteration · bound by {1}", modelled, plainLimit(loop));
+    return loop.limit.kind.empty()
+               ? text("the {0} model lacks these instructions", table.cpu.name)
+               : text("{0} model: {1} cycles/iteration{2}", table.cpu.name, modelled,
+                      loop.hasCall ? ", plus its calls" : " · " + plainLimit(loop));
   const LoopMeasurement &measured = *loop.measured;
   if (measured.cycles == 0)
     return text("{0} iterations · cycles not measured", shortCount(measured.iterations));
@@ -172,7 +172,8 @@ TextPage pageOf(llvm::ArrayRef<FilePorts::Loop> loops, const std::string &folder
   page.add("Why the loops are slow; 'heatlens ports FILE:LINE' says what to try",
            TextPage::Tone::Heading);
   for (const FilePorts::Loop &loop : loops) {
-    page.add(text("{0,7}  {1}", percent(loop.model().measured->share), verdictOf(loop.model())));
+    page.add(text("{0,7}  {1}", percent(loop.model().measured->share),
+                  verdictOf(loop.model(), *loop.table)));
     page.add(text("{0,7}  {1}", "", placeOf(loop, folder)), TextPage::Tone::Quiet);
   }
   return page;

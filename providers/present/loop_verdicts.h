@@ -12,7 +12,7 @@ const char *nameOf(LoopMeasurement::Cause cause);
 /// Whether there is more to say than the model's figure.
 bool hasVerdict(const LoopModel &loop);
 /// "waits for memory · 410 cycles an iteration, 5 if cached". It fits in a lens.
-std::string verdictOf(const LoopModel &loop);
+std::string verdictOf(const LoopModel &loop, const InstructionTable &table);
 /// The instruction, what a fix could save, and what to try. Code stands between backticks.
 std::vector<std::string> explanationOf(const LoopModel &loop, const InstructionTable &table);
 

@@ -80,11 +80,11 @@ void PortNotes::addLoops() {
     if (code.heat && (!isHot(model.count, code.snapshot.index->info()) ||
                       (model.measured && model.measured->isInherited)))
       continue;
-    annotations.push_back(
-        {.kind = AnnotationKind::Lens,
-         .line = CompiledLine(line),
-         .label = (!compiled || compiled->isOptimized ? "" : "at -O0, ") + verdictOf(model),
-         .command = {showTable, Command::Subject::Line, {{"loop", loop.index}}}});
+    annotations.push_back({.kind = AnnotationKind::Lens,
+                           .line = CompiledLine(line),
+                           .label = (!compiled || compiled->isOptimized ? "" : "at -O0, ") +
+                                    verdictOf(model, *loop.table),
+                           .command = {showTable, Command::Subject::Line, {{"loop", loop.index}}}});
     if (code.heat && !model.measured)
       annotations.push_back({.kind = AnnotationKind::Lens,
                              .line = CompiledLine(line),
@@ -103,7 +103,7 @@ void PortNotes::addLoops() {
 void PortNotes::explain(CompiledLine number, llvm::StringRef, Prose &out) const {
   constexpr size_t mostShown = 8;
   if (const auto loop = verdicts_.find(uint32_t(number)); loop != verdicts_.end()) {
-    out.paragraph().plain("This loop: ").bold(verdictOf(loop->second.model()));
+    out.paragraph().plain("This loop: ").bold(verdictOf(loop->second.model(), *loop->second.table));
     for (const std::string &sentence : explanationOf(loop->second.model(), *loop->second.table))
       out.item().withCode(sentence);
   }

@@ -116,7 +116,7 @@ private:
     for (const FilePorts::Loop &loop : loops) {
       html_ += text("<tr><td class=\"figure\">{0}</td><td class=\"text\"><b>{1}</b><br>{2}<br>",
                     escapeHtml(percent(loop.model().measured->share)),
-                    escapeHtml(verdictOf(loop.model())),
+                    escapeHtml(verdictOf(loop.model(), *loop.table)),
                     escapeHtml(placeOf(loop, overview_.snapshot.sources->inputs().root())));
       const std::string words = llvm::join(explanationOf(loop.model(), *loop.table), " ");
       for (const auto [position, part] : llvm::enumerate(llvm::to_vector(llvm::split(words, '`'))))

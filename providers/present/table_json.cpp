@@ -74,7 +74,7 @@ void putLoop(const InstructionTable &table, const LoopModel &loop, size_t firstR
     json.attribute("measured", nullptr);
   json.putOrNull("pileUp", loop.pileUp != none, loop.pileUp + firstRow);
   if (hasVerdict(loop)) {
-    json.put("verdict", verdictOf(loop));
+    json.put("verdict", verdictOf(loop, table));
     json.put("explanation", explanationOf(loop, table));
   }
 }

@@ -116,7 +116,7 @@ void addLoops(const InstructionTable &table, const InstructionTable *other, size
                   table.hasCounts ? ", count " + countLabel(loop.count, table.isTime) : ""),
              Tone::Heading);
     if (hasVerdict(loop))
-      page.add("  " + verdictOf(loop), Tone::Heading);
+      page.add("  " + verdictOf(loop, table), Tone::Heading);
     for (const std::string &sentence : explanationOf(loop, table))
       page.add("  " + sentence);
     page.add("  " + captionOf(loop, table), hasVerdict(loop) ? Tone::Quiet : Tone::Plain);
