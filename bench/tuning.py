@@ -28,7 +28,9 @@ class Workload:
 
 def heatlens(folder: Path, command: str, *arguments: str | Path) -> Any:
     words = [str(word) for word in (HEATLENS, command, "--json", *arguments)]
-    return json.loads(subprocess.check_output(words, cwd=folder, stderr=subprocess.DEVNULL))
+    done = subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def code_of(folder: Path, name: str) -> list[bytes]:

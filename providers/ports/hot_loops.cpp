@@ -30,10 +30,10 @@ std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, size_t limit,
           loop.measured->share >= leastShare)
         loops.push_back({table, index});
   }
-  // A loop that only calls has its time twice in the list.
+  // Those that only call come last, since their time is that of others.
   std::ranges::stable_sort(loops, std::greater(), [](const FilePorts::Loop &loop) {
     const LoopMeasurement &measured = *loop.model().measured;
-    return measured.share - (measured.cause == LoopMeasurement::Cause::Calls ? measured.saving : 0);
+    return std::pair(measured.cause != LoopMeasurement::Cause::Calls, measured.share);
   });
   loops.resize(std::min(loops.size(), limit));
   return loops;

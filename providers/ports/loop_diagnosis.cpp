@@ -67,7 +67,7 @@ public:
     result_.faultsPages = faults > 0.4 * cycles_;
     if (result_.faultsPages)
       return blame(Cause::Memory, std::ranges::max(own_, {}, faultsAt), gap());
-    if (cycles_ <= 1.35 * result_.idealCycles + 0.4 || executed_ / cycles_ > 3)
+    if (cycles_ <= 1.35 * result_.idealCycles + 0.4 || executed_ / cycles_ > 3 || waitsForDivider())
       return blameCore();
 
     const LoopMemory memory(model_, code_, loop_, own_, path_.instructions);
@@ -195,8 +195,10 @@ private:
   Suspect suspectMemory(const LoopMemory &memory) {
     constexpr uint64_t cachedBytes = 64 << 10;
     constexpr double lineBytes = 64;
-    // Prefetching feeds a slower stream than this unnoticed.
-    constexpr double leastBytesPerCycle = 1.2;
+    // Prefetching feeds a slower stream unnoticed, and from the second cache a much faster one.
+    const auto leastBytesPerCycle = [](const MemoryAccess &access) {
+      return access.footprint < 1U << 20 ? 12 : 1.2;
+    };
     double streamed = 0;
     for (const MemoryAccess &access : memory.accesses)
       if (access.footprint > cachedBytes && access.pattern == MemoryAccess::Pattern::Strided)
@@ -211,7 +213,8 @@ private:
     for (const MemoryAccess &access : memory.accesses) {
       if (access.footprint.value_or(UINT64_MAX) <= cachedBytes ||
           (access.pattern == MemoryAccess::Pattern::Strided &&
-           streamed < leastBytesPerCycle * cycles_ && std::abs(access.stride) < int64_t(lineBytes)))
+           streamed < leastBytesPerCycle(access) * cycles_ &&
+           std::abs(access.stride) < int64_t(lineBytes)))
         continue;
       behind += cyclesBehind(access);
       behindLarge += access.footprint ? cyclesBehind(access) : 0;
@@ -285,13 +288,16 @@ private:
     return cycles;
   }
 
-  /// A thread on the same core can halve a loop's throughput.
-  bool canOnlyBeCore() const {
+  /// Models are often too hopeful of it.
+  bool waitsForDivider() const {
     double dividing = 0;
     for (const uint32_t at : own_)
       dividing += divides(model_, code_.instructions[at]) ? cyclesAt(at) : 0;
-    return cycles_ <= (dividing > 0.5 * cycles_ ? 4 : 2.3) * result_.idealCycles + 1;
+    return dividing > 0.4 * cycles_ && cycles_ <= 4 * result_.idealCycles + 1;
   }
+
+  /// A thread on the same core can halve a loop's throughput.
+  bool canOnlyBeCore() const { return cycles_ <= 2.3 * result_.idealCycles + 1; }
 
   const CpuModel &model_;
   const CountedCode &code_;
