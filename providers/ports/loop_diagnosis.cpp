@@ -70,6 +70,11 @@ public:
     if (cycles_ <= 1.35 * result_.idealCycles + 0.4 || executed_ / cycles_ > 3 || waitsForDivider())
       return blameCore();
 
+    // A few samples can lie anywhere, so only a wide gap is then explained.
+    constexpr double largestError = 0.2;
+    if (result_.error > largestError && cycles_ < 4 * result_.idealCycles)
+      return 0;
+
     const LoopMemory memory(model_, code_, loop_, own_, path_.instructions);
     std::array suspects = {suspectForwarding(memory), suspectMemory(memory),
                            suspectBranches(/*leastPile=*/0.4)};
