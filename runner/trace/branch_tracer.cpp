@@ -122,7 +122,9 @@ void BranchTracer::startVisit(pid_t root) {
     if (stateOf(id) != 'R' || std::ranges::count(visits_, id.thread, &Visit::thread))
       continue;
     using enum Visit::Kinship;
-    const Visit::Kinship kinship = child_ == 0 ? Attached : id.process == child_ ? Child : Descendant;
+    const Visit::Kinship kinship = child_ == 0            ? Attached
+                                   : id.process == child_ ? Child
+                                                          : Descendant;
     const int refusal = visits_.emplace_back(id.process, id.thread, kinship).refusal();
     wasAllowed_ |= refusal == 0;
     // A thread that is just ending refuses too.

@@ -118,7 +118,8 @@ Visit::State Visit::onStop(int status) {
 bool Visit::finishPartialCall(const ThreadRegisters &registers) {
   ThreadRegisters again = registers;
   const auto [buffer, length] = wholeTransferOf(again, thread_);
-  if (kinship_ == Kinship::Attached || !buffer || int64_t(registers.rax) <= 0 || registers.rax >= *length)
+  if (kinship_ == Kinship::Attached || !buffer || int64_t(registers.rax) <= 0 ||
+      registers.rax >= *length)
     return false;
   partial_ = registers;
   *buffer += registers.rax;
