@@ -103,9 +103,14 @@ void PortNotes::addLoops() {
 void PortNotes::explain(CompiledLine number, llvm::StringRef, Prose &out) const {
   constexpr size_t mostShown = 8;
   if (const auto loop = verdicts_.find(uint32_t(number)); loop != verdicts_.end()) {
-    out.paragraph().plain("This loop: ").bold(verdictOf(loop->second.model(), *loop->second.table));
+    Prose verdict;
+    verdict.paragraph()
+        .plain("This loop: ")
+        .bold(verdictOf(loop->second.model(), *loop->second.table));
     for (const std::string &sentence : explanationOf(loop->second.model(), *loop->second.table))
-      out.item().withCode(sentence);
+      verdict.item().withCode(sentence);
+    // The conclusion comes first.
+    out.spans.insert(out.spans.begin(), verdict.spans.begin(), verdict.spans.end());
   }
   const auto found = ports->lines.find(uint32_t(number));
   if (found == ports->lines.end() || (ports->code->heat && found->second.count == 0))

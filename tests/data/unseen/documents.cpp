@@ -3,6 +3,7 @@
 
 #include <cstdio>
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it only parses what it wrote.
 int main() {
   nlohmann::json document;
   for (int page = 0; page < 300; ++page) {
