@@ -25,7 +25,8 @@ public:
         options_.engine == "callgrind" ? "" : obstacleToBolt(command_, timed_.recording());
     if (options_.engine != "callgrind" && obstacle.empty()) {
       announce("BOLT", boltCost);
-      obstacle = attempt([&] { counted = countWithBolt(command_, session_.progress); });
+      obstacle = attempt(
+          [&] { counted = countWithBolt(command_, timed_.recording(), session_.progress); });
     }
     if (counted) {
       const Uncounted uncounted(timed_, counted->counts);

@@ -11,6 +11,7 @@
 #include <llvm/Support/Program.h>
 
 #include <filesystem>
+#include <fstream>
 
 namespace heatlens {
 namespace {
@@ -49,6 +50,30 @@ std::string libraryPathFor(const std::string &program) {
   return llvm::join(folders, ":");
 }
 
+/// BOLT's counters are atomic, which takes most of its time on some CPUs. One thread needs no lock,
+/// so each `lock incq counter(%rip)` gets a prefix that does nothing.
+void unlockCounters(const std::string &copy) {
+  constexpr llvm::StringLiteral increment = "\xf0\x48\xff\x05";
+  constexpr size_t incrementBytes = 8;
+  const BinaryFile binary(copy);
+  const auto counters = llvm::find_if(binary.object().sections(), [](const auto &section) {
+    return llvm::expectedToOptional(section.getName()) == ".bolt.instr.counters";
+  });
+  if (counters == binary.object().section_end())
+    return;
+  std::fstream file(copy, std::ios::in | std::ios::out | std::ios::binary);
+  for (const auto &[address, offset, size] : binary.codeLayout().parts) {
+    const llvm::StringRef code = binary.object().getData().substr(offset, size);
+    for (size_t at = code.find(increment); at < code.size() && code.size() - at >= incrementBytes;
+         at = code.find(increment, at + 1)) {
+      const auto distance =
+          int32_t(llvm::support::endian::read32le(code.data() + at + increment.size()));
+      if (address + at + incrementBytes + distance - counters->getAddress() < counters->getSize())
+        file.seekp(std::streamoff(offset + at)).put('\x2e');
+    }
+  }
+}
+
 } // namespace
 
 std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording &timed) {
@@ -70,7 +95,8 @@ std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording 
   return llvm::join(steps, ", and ");
 }
 
-CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Progress &progress) {
+CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Recording &timed,
+                         const Progress &progress) {
   const ScratchFolder folder;
   const std::string program = canonicalPath(findProgram(command.front()));
   const std::string copy = joinPath(folder.path(), filename(program));
@@ -79,6 +105,8 @@ CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Progress &pr
   runProgram({findBolt(), program, "-instrument", "--strict", "--instrumentation-file=" + edges,
               "--instrumentation-binpath=" + copy, "-o", copy},
              progress);
+  if (timed.threads.size() <= timed.runs)
+    unlockCounters(copy);
   Child::Setup setup;
   if (const std::string libraries = libraryPathFor(program); !libraries.empty())
     setup.variables = {"LD_LIBRARY_PATH=" + libraries};

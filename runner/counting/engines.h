@@ -15,7 +15,8 @@ struct CountedRun {
 
 /// Why BOLT cannot count this command, with the fix, or "" if it can.
 std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording &timed);
-CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Progress &progress);
+CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Recording &timed,
+                         const Progress &progress);
 
 /// The same for Callgrind.
 std::string obstacleToCallgrind();

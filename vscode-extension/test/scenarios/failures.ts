@@ -82,7 +82,7 @@ scenario("a missing server is explained, and correcting the setting starts it", 
     /scripts\/build/,
   );
   await code.run("heatlens: Get Started");
-  await code.page.getByText("Install the server").first().waitFor();
+  await code.page.getByText("Record or open a profile").first().waitFor();
   await screenshot("walkthrough");
   await code.goTo("scene.cpp", hotLine);
   assert.match(await textOf(code.notifications), /server was not found/);
