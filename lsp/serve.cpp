@@ -12,7 +12,7 @@ namespace heatlens {
 int serve(const Endpoint &endpoint, const Settings &flags) {
 #ifdef __GLIBC__
   // Each thread would get a heap of its own, and each of those would keep its own peak for good.
-  ::mallopt(M_ARENA_MAX, 2);
+  ::mallopt(M_ARENA_MAX, 1);
 #endif
   const std::unique_ptr<Connection> connection = Connection::open(endpoint);
   Server server(*connection, flags, endpoint.clientProcess);

@@ -2,6 +2,7 @@
 
 #include "indexer/support/error.h"
 
+#include "indexer/binary/x86_address.h"
 #include <llvm/MC/MCFixup.h>
 #include <llvm/Support/Regex.h>
 
@@ -19,8 +20,7 @@ constexpr std::array<std::array<const char *, slots>, 4> generalSlots = {
      {"R8W", "R9W", "R10W", "R11W", "R12W", "R13W", "R14W", "R15W", "DI", "BX"},
      {"R8B", "R9B", "R10B", "R11B", "R12B", "R13B", "R14B", "R15B", "DIL", "BL"}}};
 
-// A memory operand is five of LLVM's, in this order.
-enum AddressPart : unsigned { Base, Scale, Index, Displacement, Segment, AddressParts };
+using enum x86::AddressPart;
 
 } // namespace
 
@@ -44,16 +44,11 @@ SnippetMaker::SnippetMaker()
 SnippetMaker::Shape SnippetMaker::shapeOf(const llvm::MCInst &instruction) const {
   Shape shape = {target.instructions->get(instruction.getOpcode()),
                  target.instructions->getName(instruction.getOpcode())};
-  for (unsigned at = shape.description.getNumDefs(); at < instruction.size(); ++at) {
-    if (at < shape.description.getNumOperands() &&
-        shape.description.operands()[at].OperandType == llvm::MCOI::OPERAND_MEMORY) {
-      shape.memory = at;
-      at += AddressParts - 1;
-    } else if (const llvm::MCOperand &operand = instruction.getOperand(at);
-               operand.isReg() && operand.getReg()) {
+  shape.memory = x86::firstMemoryOperand(shape.description);
+  for (unsigned at = shape.description.getNumDefs(); at < instruction.size(); ++at)
+    if (const llvm::MCOperand &operand = instruction.getOperand(at);
+        operand.isReg() && operand.getReg() && !(shape.memory && at - *shape.memory < AddressParts))
       shape.sources.push_back(at);
-    }
-  }
   for (const llvm::MCPhysReg written : shape.description.implicit_defs())
     for (const llvm::MCPhysReg read : shape.description.implicit_uses())
       shape.chainsByItself |= target.registers->regsOverlap(written, read);

@@ -131,6 +131,10 @@ void CodeAnalyses::start(Slot &slot) {
   // The document calls restart() once it has these.
   if (isAssembly(input.path) ? !input.inputs : !input.heat)
     return;
+  // What was measured in another recording would pass for this one's.
+  if (const uint64_t profile = input.heat ? input.heat->snapshot.index->info().fingerprint : 0;
+      std::exchange(slot.profile, profile) != profile)
+    replace(slot, {});
   slot.needsCompiler = slot.analysis.needsCompiler(input);
   const auto work = [this, &slot, run = slot.analysis.run, input](const Progress &progress) {
     const std::shared_ptr<const CodeAnnotator> notes = run(input, progress);

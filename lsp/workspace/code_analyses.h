@@ -13,7 +13,7 @@ class Document;
 using TrackedNotes = Tracked<CodeAnnotator, CompiledLine>;
 
 /// Decides when each of analyses() runs for a document. They read the file on disk, and the last
-/// result stays until the next is there. Only for the main thread.
+/// result for a profile stays until the next is there. Only for the main thread.
 class CodeAnalyses {
 public:
   CodeAnalyses(Document &document, Tasks &tasks, Client &client);
@@ -61,6 +61,8 @@ private:
     TrackedNotes current;
     std::vector<std::pair<Reply, Answer>> waiting;
     bool needsCompiler = false;
+    /// The fingerprint of the profile that it last started on.
+    uint64_t profile = 0;
     std::string failure;
     Task task;
 

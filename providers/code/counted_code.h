@@ -40,6 +40,11 @@ struct CountedCode {
   uint64_t executionsOf(uint32_t instruction) const {
     return executions[graph.blockOf[instruction]];
   }
+  /// What one instruction weighs: its block's count, or an even part of its block's samples.
+  double weightOf(uint32_t instruction) const {
+    const FlowGraph::Block &block = graph.blocks[graph.blockOf[instruction]];
+    return double(countOf(instruction)) / (samples.empty() ? 1 : block.end - block.begin);
+  }
   uint64_t countOf(uint32_t instruction) const { return blockCounts[graph.blockOf[instruction]]; }
 };
 

@@ -161,18 +161,14 @@ FunctionEvictions weigh(const FileCode &file, const LoadedCode &unit,
   function.counts.resize(allocation.spills.size() + 1);
   function.shares.resize(function.counts.size());
   function.executions.resize(counted.counted ? function.counts.size() : 0);
-  const auto costOf = [&](uint32_t at) {
-    const FlowGraph::Block &block = counted.graph.blocks[counted.graph.blockOf[at]];
-    return double(counted.countOf(at)) / (counted.samples.empty() ? 1 : block.end - block.begin);
-  };
   for (uint32_t at = 0; at < counted.instructions.size(); ++at)
-    function.total += costOf(at);
+    function.total += counted.weightOf(at);
   for (const CodeSymbol &label : code->labels) {
     const uint32_t at = counted.instructionAt(label.address - code->address);
     for (const uint32_t labelled : spillsOfLabel(label)) {
       const size_t spill = std::min<size_t>(labelled, allocation.spills.size());
       addCount(function.counts[spill], counted.countOf(at));
-      function.shares[spill] += costOf(at) / function.total;
+      function.shares[spill] += counted.weightOf(at) / function.total;
       if (counted.counted)
         addCount(function.executions[spill], counted.executionsOf(at));
     }

@@ -1,5 +1,6 @@
 #include "providers/ports/loop_memory.h"
 
+#include "indexer/binary/x86_address.h"
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/MCInstPrinter.h>
 #include <llvm/Support/Regex.h>
@@ -8,6 +9,7 @@ namespace heatlens {
 namespace {
 
 using Pattern = MemoryAccess::Pattern;
+using enum x86::AddressPart;
 using Values = llvm::ArrayRef<uint64_t>;
 
 constexpr std::array<llvm::StringLiteral, 16> generalRegisters = {
@@ -66,14 +68,11 @@ public:
       return std::nullopt;
     if (!target_.triple.isX86())
       return access;
-    const auto *first = llvm::find_if(description.operands(), [](const llvm::MCOperandInfo &info) {
-      return info.OperandType == llvm::MCOI::OPERAND_MEMORY;
-    });
-    const size_t base = first - description.operands().begin();
-    if (base + 5 > code.size() || nameOf(at).starts_with("PREFETCH"))
+    const std::optional<unsigned> first = x86::firstMemoryOperand(description);
+    if (!first || *first + AddressParts > code.size() || nameOf(at).starts_with("PREFETCH"))
       return std::nullopt;
     access.width = widthOf(at);
-    if (const std::optional<Operand> operand = operandOf(at, base))
+    if (const std::optional<Operand> operand = operandOf(at, *first))
       describe(operands_[at] = *operand, access);
     return access;
   }
@@ -161,11 +160,13 @@ private:
   std::optional<Operand> operandOf(uint32_t at, size_t first) const {
     const Instruction &instruction = code_.instructions[at];
     const auto part = [&](size_t which) { return instruction.code.getOperand(first + which); };
-    if (!part(0).isReg() || !part(1).isImm() || !part(2).isReg() || !part(3).isImm())
+    if (!part(Base).isReg() || !part(Scale).isImm() || !part(Index).isReg() ||
+        !part(Displacement).isImm())
       return std::nullopt;
-    Operand operand = {none, none, uint64_t(part(1).getImm()), uint64_t(part(3).getImm())};
+    Operand operand = {none, none, uint64_t(part(Scale).getImm()),
+                       uint64_t(part(Displacement).getImm())};
     for (auto [name, number] :
-         {std::pair(part(0).getReg(), &operand.base), {part(2).getReg(), &operand.index}}) {
+         {std::pair(part(Base).getReg(), &operand.base), {part(Index).getReg(), &operand.index}}) {
       if (name && llvm::StringRef(target_.registers->getName(name)) == "RIP")
         operand.displacement += instruction.address + instruction.size;
       else if (name && (*number = numberOf(name)) == none)

@@ -104,7 +104,7 @@ std::string verdictOf(const LoopModel &loop, const InstructionTable &table) {
     return loop.limit.kind.empty()
                ? text("the {0} model lacks these instructions", table.cpu.name)
                : text("{0} model: {1} cycles/iteration{2}", table.cpu.name, modelled,
-                      loop.hasCall ? ", plus its calls" : " · " + plainLimit(loop));
+                      loop.hasCall ? ", plus its calls" : ", from " + plainLimit(loop));
   const LoopMeasurement &measured = *loop.measured;
   if (measured.cycles == 0)
     return text("{0} iterations · cycles not measured", shortCount(measured.iterations));

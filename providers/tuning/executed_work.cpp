@@ -60,10 +60,7 @@ Variable addFinalBlocks(llvm::ArrayRef<FinalBlock> blocks, Variable firstOrigin,
 
 /// Time stands for executions if each instruction of a block takes as long.
 double executionsAt(const CountedCode &code, uint32_t instruction) {
-  const FlowGraph::Block &block = code.graph.blocks[code.graph.blockOf[instruction]];
-  return code.counted ? double(code.executionsOf(instruction))
-                      : double(code.countOf(instruction)) /
-                            (code.samples.empty() ? 1 : block.end - block.begin);
+  return code.counted ? double(code.executionsOf(instruction)) : code.weightOf(instruction);
 }
 
 } // namespace

@@ -98,8 +98,14 @@ std::optional<SourceEdit> findSourceEdit(const FileEvictions &file,
   if (edit.callees.empty())
     return std::nullopt;
 
-  const ExecutedWork executed(file, function, progress);
-  edit.before = executed.before;
+  std::optional<const ExecutedWork> executed;
+  try {
+    edit.before = executed.emplace(file, function, progress).before;
+  } catch (const Error &error) {
+    // The hints hold without it.
+    logAt(LogLevel::Info, "no edit is tried: {0}", error.what());
+    return std::nullopt;
+  }
   std::optional<SourceEdit> best;
   // A definition elsewhere would not keep the registers that its callers then rely on.
   std::vector<std::string> attributes = {"cold"};
@@ -107,7 +113,7 @@ std::optional<SourceEdit> findSourceEdit(const FileEvictions &file,
     llvm::append_values(attributes, "preserve_most", "preserve_all");
   for (const std::string &attribute : attributes) {
     edit.attribute = attribute;
-    edit.after = workWith(edit, executed, progress).value_or(edit.before);
+    edit.after = workWith(edit, *executed, progress).value_or(edit.before);
     if (edit.after.cost() < (1 - leastGain) * (best ? best->after : edit.before).cost())
       best = edit;
   }

@@ -1,5 +1,6 @@
 #include "runner/trace/operation.h"
 
+#include "indexer/binary/x86_address.h"
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/MC/MCFixup.h>
 
@@ -9,8 +10,8 @@ namespace {
 using Kind = Operation::Kind;
 using llvm::StringRef;
 
-// A memory operand of x86 is five of LLVM's, in this order.
-enum AddressPart : unsigned { Base, Scale, Index, Displacement, Segment, AddressParts };
+using x86::AddressPart;
+using enum x86::AddressPart;
 
 bool startsWithAny(StringRef name, std::initializer_list<StringRef> starts) {
   return llvm::any_of(starts, [&](StringRef start) { return name.starts_with(start); });
@@ -54,13 +55,6 @@ Kind kindOf(StringRef name, const llvm::MCInstrDesc &description) {
   return isForeign || (kind == Kind::Native && leaves) ? Kind::Unknown : kind;
 }
 
-std::optional<unsigned> firstMemoryOperand(const llvm::MCInstrDesc &description) {
-  for (const auto &[position, operand] : llvm::enumerate(description.operands()))
-    if (operand.OperandType == llvm::MCOI::OPERAND_MEMORY)
-      return position;
-  return std::nullopt;
-}
-
 } // namespace
 
 OperationDecoder::OperationDecoder(NativeCpu &cpu)
@@ -100,7 +94,7 @@ Operation OperationDecoder::decode(uint64_t address, llvm::ArrayRef<uint8_t> byt
   }
 
   const bool isAddress = name.starts_with("LEA") && kind == Kind::Native;
-  const std::optional<unsigned> memory = isAddress ? 1 : firstMemoryOperand(description);
+  const std::optional<unsigned> memory = isAddress ? 1 : x86::firstMemoryOperand(description);
   if (memory && *memory + AddressParts <= code.getNumOperands())
     operation.memory = addressOf(code, *memory, address + size);
   if (memory && !operation.memory && !isAddress)

@@ -3,8 +3,6 @@
 
 # Debian 12 has no Helix, and its Neovim is too old.
 conda_editors=(nvim=0.12 helix=25.07)
-conda_editors_dir=${XDG_CACHE_HOME:-$HOME/.cache}/heatlens-dev/editors
-conda_editors_dir+=$(printf -- -%s "${conda_editors[@]/=/-}")
 
 has_neovim() {
   nvim --clean --headless -c 'if has("nvim-0.11") | quit | else | cquit | endif' &>/dev/null
@@ -22,15 +20,10 @@ has_emacs() {
 
 require_conda_editors() {
   has_neovim && has_helix && return 0
-  if [[ ! -f $conda_editors_dir/complete ]]; then
-    command -v micromamba >/dev/null || return 1
-    echo "Installing with micromamba: ${conda_editors[*]} from conda-forge, into $conda_editors_dir" >&2
-    rm -rf "$conda_editors_dir"
-    micromamba create -q -y -p "$conda_editors_dir" -c conda-forge "${conda_editors[@]}" >&2 ||
-      return 1
-    touch "$conda_editors_dir/complete"
-  fi
-  PATH=$conda_editors_dir/bin:$PATH
+  local folder
+  folder=editors$(printf -- -%s "${conda_editors[@]/=/-}")
+  require_conda "$folder" "${conda_editors[@]}" || return 1
+  PATH=$HEATLENS_TOOLCHAINS/$folder/bin:$PATH
 }
 
 require_emacs() {

@@ -1,5 +1,7 @@
 # shellcheck shell=bash
-# Installs the Debian packages that a script needs and the machine lacks.
+# Installs the packages that a script needs and the machine lacks.
+
+export HEATLENS_TOOLCHAINS=${HEATLENS_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/heatlens-dev}
 
 require_packages() {
   local package missing=() as_root=()
@@ -17,6 +19,20 @@ require_packages() {
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# require_conda FOLDER PACKAGE...
+require_conda() {
+  local folder=$HEATLENS_TOOLCHAINS/$1
+  shift
+  [[ -f $folder/complete ]] && return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "These are needed from conda-forge: $*. Install micromamba, which fetches them." >&2
+    return 1
+  fi
+  echo "Installing with micromamba: $* from conda-forge, into $folder" >&2
+  rm -rf "$folder"
+  micromamba create -q -y -p "$folder" -c conda-forge "$@" >&2 && touch "$folder/complete"
 }
 
 # Debian 12's Node.js is too old, so the user has to bring one.

@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Installs tools in versions that Debian 12 lacks. Needs scripts/lib/packages.sh.
 
-export HEATLENS_TOOLCHAINS=${HEATLENS_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/heatlens-dev}
-
 # It is unpacked and not installed, so that Debian 12's own perf stays.
 require_backported_perf() {
   local folder=$HEATLENS_TOOLCHAINS/perf-6.12 mirror package
@@ -24,21 +22,6 @@ require_backported_perf() {
   done
   rm -rf "$folder/apt"
   ln -s ../usr/bin/perf "$folder/bin/perf"
-}
-
-# require_conda FOLDER PACKAGE...
-require_conda() {
-  local folder=$HEATLENS_TOOLCHAINS/$1
-  shift
-  [[ -f $folder/complete ]] && return 0
-  if ! command -v micromamba >/dev/null; then
-    echo "These are needed from conda-forge: $*. Install micromamba, which fetches them." >&2
-    return 1
-  fi
-  echo "Installing with micromamba: $* from conda-forge, into $folder" >&2
-  rm -rf "$folder"
-  micromamba create -q -y -p "$folder" -c conda-forge "$@" >&2
-  touch "$folder/complete"
 }
 
 require_toolchains() {

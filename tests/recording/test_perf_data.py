@@ -79,7 +79,8 @@ class Layouts(RecordingCase):
             with self.subTest(compiler=compiler):
                 self.spinner("-fomit-frame-pointer", main=DEEP, compiler=compiler)
                 self.record(flags=["--call-graph", "dwarf,16384"], hertz=1000)
-                frames = self.contexts("spin")[0]["frames"]
+                # A sample in the loader's `_start` gives both functions of that name a suffix.
+                frames = [name.split(".__uniq.")[0] for name in self.contexts("spin")[0]["frames"]]
                 own = [name for name in frames if name in {"_start", "main", "handle", "compare"}]
                 self.assertEqual(own, ["_start", "main", "handle", "compare"])
 

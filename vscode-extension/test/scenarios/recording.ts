@@ -99,6 +99,9 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
   assert.equal(await code.captionColor(rootLine), "rgb(255, 107, 102)");
   await code.run("View: Toggle Panel Visibility");
   await code.lensAbove(lineOf("image.cpp", "void toneMap"), /→.*\b[1-9]\d\.\d% (self|with calls)/);
+  // The earlier recording had counts, and this one has none.
+  await code.lensAbove(lineOf("image.cpp", "for (std::ptrdiff_t x"), /model:/);
+  assert.equal(await code.lenses.filter({ hasText: /an iteration/ }).count(), 0);
   await screenshot("compare");
 });
 
