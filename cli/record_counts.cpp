@@ -25,8 +25,7 @@ public:
         options_.engine == "callgrind" ? "" : obstacleToBolt(command_, timed_.recording());
     if (options_.engine != "callgrind" && obstacle.empty()) {
       announce("BOLT", boltCost);
-      obstacle = attempt(
-          [&] { counted = countWithBolt(command_, timed_.recording(), session_.progress); });
+      obstacle = attempt([&] { counted = runBolt(); });
     }
     if (counted) {
       const Uncounted uncounted(timed_, counted->counts);
@@ -56,6 +55,19 @@ public:
   }
 
 private:
+  CountedRun runBolt() {
+    if (timed_.recording().threads.size() > timed_.recording().runs)
+      return countWithBolt(command_, Counters::Atomic, session_.progress);
+    CountedRun quick = countWithBolt(command_, Counters::Plain, session_.progress);
+    if (!mayGoByTheClock(timed_, quick))
+      return quick;
+    // Plain counters can hide behind a loop's waits. Slower ones change only a clock's counts.
+    session_.out.note("", "running it a third time, to see that it always does the same work.");
+    CountedRun slow = countWithBolt(command_, Counters::Atomic, session_.progress);
+    slow.isSameAtAnySpeed = haveSameTotals(quick.counts, slow.counts);
+    return slow;
+  }
+
   void announce(const char *engine, double cost, const std::string &advice = "") {
     constexpr double startNanoseconds = 1e9;
     const double once = double(timed_.info().totalSamples) / timed_.recording().runs;

@@ -29,6 +29,11 @@ bool isVectorArithmetic(const CpuModel &model, const Instruction &instruction) {
   return packed.match(opcodeOf(model, instruction));
 }
 
+bool isScalarFloatArithmetic(const CpuModel &model, const Instruction &instruction) {
+  static const llvm::Regex scalar("^V?(ADD|SUB|MUL|DIV|SQRT|MIN|MAX|FN?M(ADD|SUB)...)S[SD]");
+  return scalar.match(opcodeOf(model, instruction));
+}
+
 double periodOf(const ProfileInfo &info) {
   return double(info.totalSamples) / double(std::max<uint64_t>(1, info.recordedSamples));
 }
@@ -48,11 +53,16 @@ public:
                          llvm::seq(code_.graph.blocks[block].begin, code_.graph.blocks[block].end));
     if (!path_.instructions.empty() && path_.instructions.size() <= longestPath)
       simulate(model_, code_.instructions, nullptr, path_, function.progress_);
+    double packed = 0;
+    double scalar = 0;
     for (const uint32_t at : own_) {
       (isCall(at) ? calls_ : cycles_) += cyclesAt(at);
       executed_ += frequencyOf(at);
-      result.hasVectorCode |= isVectorArithmetic(model_, code_.instructions[at]);
+      packed += isVectorArithmetic(model_, code_.instructions[at]) ? frequencyOf(at) : 0;
+      scalar += isScalarFloatArithmetic(model_, code_.instructions[at]) ? frequencyOf(at) : 0;
     }
+    // Compilers also pack two fields of a struct in a loop that they did not vectorise.
+    result.hasVectorCode = packed > 0 && packed >= scalar;
     findIdeal();
   }
 

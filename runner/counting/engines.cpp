@@ -95,7 +95,7 @@ std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording 
   return llvm::join(steps, ", and ");
 }
 
-CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Recording &timed,
+CountedRun countWithBolt(llvm::ArrayRef<std::string> command, Counters counters,
                          const Progress &progress) {
   const ScratchFolder folder;
   const std::string program = canonicalPath(findProgram(command.front()));
@@ -105,7 +105,7 @@ CountedRun countWithBolt(llvm::ArrayRef<std::string> command, const Recording &t
   runProgram({findBolt(), program, "-instrument", "--strict", "--instrumentation-file=" + edges,
               "--instrumentation-binpath=" + copy, "-o", copy},
              progress);
-  if (timed.threads.size() <= timed.runs)
+  if (counters == Counters::Plain)
     unlockCounters(copy);
   Child::Setup setup;
   if (const std::string libraries = libraryPathFor(program); !libraries.empty())

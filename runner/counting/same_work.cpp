@@ -7,6 +7,13 @@
 namespace heatlens {
 namespace {
 
+// In nanoseconds.
+constexpr double shortestTelling = 50e6;
+
+double timeOfOneRun(const ProfileIndex &timed) {
+  return double(timed.info().totalSamples) / std::max(1U, timed.recording().runs);
+}
+
 struct Totals {
   double instructions = 0;
   double jumps = 0;
@@ -63,6 +70,22 @@ Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
   blocks /= total;
 }
 
+bool mayGoByTheClock(const ProfileIndex &timed, const CountedRun &counted) {
+  // In nanoseconds. No atomic counter takes less.
+  constexpr double leastForCounter = 2;
+  const double first = timeOfOneRun(timed);
+  const double second = counted.ending.cpuSeconds * 1e9;
+  const bool isSlowedDown =
+      !counted.isSameAtAnySpeed && (counted.counts.engine != "BOLT" ||
+                                    totalsOf(counted.counts).jumps * leastForCounter > second / 12);
+  return first > shortestTelling && second < first * (isSlowedDown ? 1.08 : 0.6);
+}
+
+bool haveSameTotals(const ExactCounts &one, const ExactCounts &other) {
+  const double instructions = totalsOf(one).instructions;
+  return std::abs(totalsOf(other).instructions - instructions) < 0.001 * instructions;
+}
+
 std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding,
                             const CountedRun &counted) {
   if (counted.ending.status != timedEnding.status)
@@ -74,21 +97,17 @@ std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding
     return text("{0} of the first one's time is in code that the second never ran, as in {1}",
                 percent(share), uncounted.example);
 
-  const double first = double(timed.info().totalSamples) / std::max(1U, timed.recording().runs);
-  const double second = counted.ending.cpuSeconds * 1e9;
+  const double first = timeOfOneRun(timed);
   const Totals totals = totalsOf(counted.counts);
-  // In nanoseconds. No CPU does more, and no engine counts for less.
-  constexpr double shortestTelling = 50e6;
+  // In nanoseconds. No CPU does more.
   constexpr double leastForInstruction = 0.025;
-  constexpr double leastForCounter = 2;
   if (totals.instructions * leastForInstruction > std::max(first, shortestTelling))
     return text("the second ran {0} instructions, too many for the {1} of the first",
                 shortCount(totals.instructions), duration(first));
-  const bool isSlowedDown = !isBolt || totals.jumps * leastForCounter > second / 12;
-  if (first > shortestTelling && second < first * (isSlowedDown ? 1.08 : 0.6))
+  if (mayGoByTheClock(timed, counted))
     return text("the first took {0}, and the second only {1} although counting slows it, as if the "
                 "program goes by the clock",
-                duration(first), duration(second));
+                duration(first), duration(counted.ending.cpuSeconds * 1e9));
   return "";
 }
 

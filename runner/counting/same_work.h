@@ -18,6 +18,11 @@ struct Uncounted {
   Uncounted(const ProfileIndex &timed, const ExactCounts &counts);
 };
 
+/// Whether the counted run took no longer than the timed one, although counting should slow it.
+bool mayGoByTheClock(const ProfileIndex &timed, const CountedRun &counted);
+
+bool haveSameTotals(const ExactCounts &one, const ExactCounts &other);
+
 /// What shows that the two runs differed, or "" if nothing does.
 std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding,
                             const CountedRun &counted);

@@ -115,6 +115,40 @@ class Counting(ProgramCase):
                 self.record("--engine", engine)
                 self.assertEqual(self.table()["loops"][0]["measured"]["iterations"], 9000000)
 
+    def test_fixed_work_that_counting_does_not_slow_has_cycles(self):
+        source = """
+            volatile double sink;
+            __attribute__((noinline)) void work(double x) {
+              for (long i = 0; i < 30000000; ++i)
+                x = 3 / (x + 1.5) + 0.25;
+              sink = x;
+            }
+            int main(void) { work(sink); }
+            """
+        self.program(source, RELOCATIONS)
+        self.assertNotIn("different work", self.record().stderr)
+        self.assertGreater(self.table()["loops"][0]["measured"]["cyclesPerIteration"], 0)
+
+    def test_packed_fields_do_not_make_a_vector_loop(self):
+        source = """
+            struct Point { float x, y, z; } points[64];
+            volatile float sink;
+            __attribute__((noinline)) void work(struct Point *p, struct Point to) {
+              for (long i = 0; i < 60000000; ++i) {
+                typedef float Pair __attribute__((vector_size(8), aligned(4)));
+                Pair d = *(Pair *)&p[i & 63] - (Pair){to.x, to.y};
+                float z = p[i & 63].z - to.z;
+                sink = (d[0] * z + d[1]) * z + z * z;
+              }
+            }
+            int main(void) { work(points, (struct Point){sink, sink, sink}); }
+            """
+        self.program(source, RELOCATIONS)
+        self.record()
+        table = self.heatlens("ports", "work", "--profile", "perf.data").stdout
+        self.assertRegex(table, r"subps[\s\S]*mulss")
+        self.assertNotIn("wider vectors", table)
+
     def test_other_work_gives_no_cycles(self):
         mains = {
             "never ran": """int main(void) {
