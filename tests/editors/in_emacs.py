@@ -91,6 +91,12 @@ class Emacs(EditorCase):
         self.command("lsp-heatlens-replay")
         self.see(rf"(?!{re.escape(report)}){EVICTIONS}")
 
+    def test_tuning_opens_its_report(self) -> None:
+        self.open("image.cpp", "11:9")
+        self.see(r"sum \+= kernel.*226k.*kernel")
+        self.command("lsp-heatlens-tune")
+        self.see(r"toneMap.* policies")
+
     def test_changes(self) -> None:
         self.write(".heatlens.yaml", f"base: {self.write_base()}\n")
         self.open_scene()

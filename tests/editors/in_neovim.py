@@ -73,6 +73,15 @@ class Neovim(EditorCase):
         self.see(r"^scene\.cpp:1 perf\.data")
         self.see(r"const .*; +[\d.]+ ms")
 
+    def test_recording_counts_and_branches(self) -> None:
+        sources = sorted(path.name for path in self.root.glob("*.cpp"))
+        self.tool("clang++-22", "-std=c++20", "-O2", "-g", "-Wl,-q", *sources, "-o", "app")
+        self.open_scene()
+        self.command("Heatlens record counts ./app 60")
+        self.see(r"cycles an iteration.*\n.* for \(const Sphere")
+        self.command("quit | Heatlens record branches ./app 30")
+        self.see(r"^scene\.cpp:1 profile\.afdo")
+
     def test_a_report_wraps_and_its_links_work(self) -> None:
         link = f"[the line]({(self.root / 'image.cpp').as_uri()}#L31)"
         report = self.write("../report.md", f"{link} {'word ' * 40}end\n")
@@ -113,6 +122,8 @@ class Neovim(EditorCase):
         self.see_no(TABLE)
         self.command("wincmd p | Heatlens replay")
         self.see_no(re.escape(report))
+        self.command("wincmd p | 11 | Heatlens tune")
+        self.see(r"toneMap.* policies")
 
     def test_changes_are_red_and_blue(self) -> None:
         self.open_scene()

@@ -90,8 +90,13 @@ class Profiles(TracingCase):
 
     def test_too_few_samples_and_the_exit_status(self):
         self.trips()
-        result = self.trace("--overhead", "3", "--", "./app", "a", "b", status=2)
+        result = self.trace("--frequency", "100", "--", "./app", "a", "b", status=2)
         self.assertIn("too few", str(result["problems"]))
+
+    def test_a_limit_on_the_overhead_spaces_the_samples(self):
+        self.trips(rounds=200_000_000)
+        limited = self.trace("--overhead", "10", "--", "./app")
+        self.assertLess(limited["samples"], self.trace("--", "./app")["samples"] / 2)
 
     def test_only_a_profile_is_replaced(self):
         self.trips()

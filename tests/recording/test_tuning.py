@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from support.harness import HEATLENS, SHARED, needs_shared
 from support.programs import ProgramCase
@@ -160,6 +161,18 @@ class Tuning(ProgramCase):
         self.assertIn(
             "--link needs {output}", self.error("tune", "app.c", "-o", "p.json", *commands)
         )
+
+    def test_the_server_tunes_a_function(self):
+        self.build_rare_call()
+        self.record("perf.data", "./app")
+        server = self.server()
+        server.open(self.root / "app.c")
+        answer = server.command("tuneAllocation", uri=(self.root / "app.c").as_uri(), line=8)
+        (function,) = answer["functions"]
+        self.assertEqual((function["name"], function["exact"]), ("mix", True))
+        self.assertEqual("policy" in answer, function["tuned"])
+        report = Path(answer["location"]["uri"].removeprefix("file://")).read_text()
+        self.assertRegex(report, rf"mix.* {function['candidates']:,} policies")
 
     def test_an_attribute_is_offered_with_evidence_that_holds(self):
         self.build_rare_call()

@@ -34,3 +34,12 @@ scenario("replaying the evictions opens a report", async () => {
   await screenshot("replay");
   await code.run("View: Close All Editors");
 });
+
+scenario("tuning a function opens a report", async () => {
+  await code.goTo("image.cpp", lineOf("image.cpp", "value = std::sqrt"));
+  await code.run("heatlens: Tune Register Allocation");
+  const report = await code.webview("h1");
+  await eventuallyShows(report.locator("body"), /toneMap.* policies/);
+  await screenshot("tune");
+  await code.run("View: Close All Editors");
+});
