@@ -101,7 +101,7 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
     return !earlier || shareWithLines(index) > shareWithLines(*earlier) - 0.01;
   };
   try {
-    const IndexPointer index = buildEntry(
+    IndexPointer index = buildEntry(
         entry, file.name(), progress,
         [&](IndexBuilder &builder) {
           builder.info.fingerprint = fingerprint;
