@@ -10,7 +10,7 @@ namespace {
 /// Returns its cycles. An addition of a constant would not do: some CPUs need no time for that.
 double runChain() {
 #if defined(__x86_64__) || defined(__aarch64__)
-  constexpr int rounds = 2500;
+  constexpr uint64_t rounds = cyclesInBurst / 200;
   uint64_t value = 1;
   for (uint64_t round = 0; round < rounds; ++round)
 #ifdef __x86_64__
@@ -18,7 +18,7 @@ double runChain() {
 #else
     asm volatile(".rept 200\n eor %0, %0, %1\n .endr" : "+&r"(value) : "r"(round));
 #endif
-  return 200.0 * rounds;
+  return cyclesInBurst;
 #else
   return 0;
 #endif

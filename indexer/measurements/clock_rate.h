@@ -2,11 +2,14 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include <cstdint>
 #include <vector>
 
 // The clock rate without counters: a chain of dependent one-cycle instructions is timed.
 
 namespace heatlens {
+
+constexpr uint64_t cyclesInBurst = 500'000;
 
 /// Cycles a nanosecond, from each of some bursts of a few hundred microseconds. Empty on an
 /// architecture that has no such chain here.

@@ -57,7 +57,6 @@ namespace {
 
 /// Cycles a copy. The best of many short tries is one that nothing disturbed.
 double timeHere(const Snippet &snippet) {
-  constexpr uint64_t rounds = 500;
   constexpr int tries = 60;
   using Memory = llvm::sys::Memory;
   // dec %rbp; jnz to the start; ret
@@ -78,6 +77,12 @@ double timeHere(const Snippet &snippet) {
     heatlensRunSnippet(block.base(), zeros.data(), count, snippet.registerValue);
     return cpuNanoseconds() - start;
   };
+  // A try is as long as one of the clock's, or it would slip past a busy sibling thread more often.
+  constexpr uint64_t fewestRounds = 100;
+  const double round =
+      std::min({timeOf(fewestRounds), timeOf(fewestRounds), timeOf(fewestRounds)}) / fewestRounds;
+  const double burst = cyclesInBurst / sampleClockRate(1).front();
+  const uint64_t rounds = std::max(fewestRounds, uint64_t(burst / std::max(round, 1.0)));
   double shortest = INFINITY;
   double overhead = INFINITY;
   double rate = 0;
