@@ -20,6 +20,8 @@ def has_bytes(path):
 
 class Costs(ProgramCase):
     def megabytes(self, *arguments):
+        # ASan would hold on to freed memory.
+        self.env["ASAN_OPTIONS"] = self.env.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
         self.tool("/usr/bin/time", "-f", "%M", "-o", "../peak", HEATLENS, *arguments)
         return int((self.root.parent / "peak").read_text()) / 1024
 

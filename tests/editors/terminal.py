@@ -34,6 +34,7 @@ class EditorCase(Case):
             "XDG_CACHE_HOME": self.env["XDG_CACHE_HOME"],
             "LANG": "C.UTF-8",
             "SHELL": "/bin/sh",
+            **{name: value for name, value in self.env.items() if name.endswith("SAN_OPTIONS")},
         }
 
     def configure(self, name: str, content: str) -> None:
