@@ -372,7 +372,7 @@ private:
         ->type_name("FILE");
     CLI::Option *branches = recording.add_flag("--branches", perf.takesBranches,
                                                "Make a sample profile for the compiler");
-    recording.add_option("--overhead", perf.overhead, "Slow the program by at most this much")
+    recording.add_option("--overhead", perf.overhead, "Aim to slow the program by this much")
         ->check(CLI::Range(0.01, 1e4).description(""))
         ->type_name("PERCENT")
         ->needs(branches);

@@ -160,8 +160,10 @@ BranchTracer::Clock::duration BranchTracer::nextPause(Clock::duration held) {
   meanHeld_ += (seconds - meanHeld_) * (meanHeld_ == 0 ? 1 : 0.05);
   double pause =
       request_.frequency ? std::max(1.0 / request_.frequency - meanHeld_, 20e-6) : usualPause;
+  // In some virtual machines a program runs slower for milliseconds after each stop.
+  constexpr double recoverySeconds = 2e-3;
   if (request_.overhead > 0)
-    pause = std::max(pause, meanHeld_ * 115 / request_.overhead);
+    pause = std::max(pause, (meanHeld_ + recoverySeconds) * 115 / request_.overhead);
   // A fixed pause could fall in step with the program.
   pause *= thinning_ * std::uniform_real_distribution(0.5, 1.5)(random_);
   return std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(pause));
