@@ -132,7 +132,10 @@ void Tasks::startFor(const Reply &reply, std::string title, Work work) {
 void Tasks::answer(const Reply &reply, std::string title,
                    std::function<Json(const Progress &)> work) {
   startFor(reply, std::move(title), [reply, work = std::move(work)](const Progress &progress) {
-    return [reply, result = work(progress)]() mutable { reply(std::move(result)); };
+    // Writing and freeing a large answer on the main thread would hold up hovers.
+    return [reply, result = serialize(work(progress))]() mutable {
+      reply.withText(std::move(result));
+    };
   });
 }
 
