@@ -10,7 +10,8 @@ class PlantedSlowdown(RecordingCase):
     def build_and_record(self, *changed):
         self.tool("clang++-22", "-std=gnu++20", *FLAGS, "-c", *changed)
         self.tool("clang++-22", *self.root.glob("*.o"), "-o", "raytracer")
-        self.heatlens("record", "--", "./raytracer", "12")
+        # A fast CPU renders a frame in 7 ms, and significance takes hundreds of samples.
+        self.heatlens("record", "--", "./raytracer", "120")
 
     def test_it_is_found_with_its_line(self):
         self.need_perf()
