@@ -36,13 +36,19 @@ std::vector<double> sampleClockRate(size_t bursts) {
   return rates;
 }
 
-// Interrupts and a busy sibling thread only ever slow a burst, so the truth is in the upper half.
+// Interrupts and a busy sibling thread slow many bursts, so the truth is in the upper half.
 ClockRate ClockRate::of(std::vector<double> samples) {
   if (samples.empty())
     return {};
   std::ranges::sort(samples);
   const auto at = [&](size_t percent) { return samples[samples.size() * percent / 100]; };
   return {at(70), (at(90) - at(30)) / at(70)};
+}
+
+// Not the shortest: a virtual machine's CPU clock now and then loses part of a burst.
+double undisturbedTime(std::vector<double> times) {
+  std::ranges::sort(times);
+  return times[times.size() / 10];
 }
 
 double cpuNanoseconds() {

@@ -23,6 +23,9 @@ struct ClockRate {
   static ClockRate of(std::vector<double> samples);
 };
 
+/// What some work takes when nothing is in its way, from one or more timings of it.
+double undisturbedTime(std::vector<double> times);
+
 /// Of the calling thread.
 double cpuNanoseconds();
 

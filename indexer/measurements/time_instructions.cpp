@@ -55,9 +55,9 @@ static void heatlensRunSnippet(const void *, void *, uint64_t, uint64_t) {}
 namespace heatlens {
 namespace {
 
-/// Cycles a copy. The best of many short tries is one that nothing disturbed.
+/// Cycles a copy, from many short tries.
 double timeHere(const Snippet &snippet) {
-  constexpr int tries = 60;
+  constexpr int tries = 100;
   using Memory = llvm::sys::Memory;
   // dec %rbp; jnz to the start; ret
   std::string code = snippet.code + "\x48\xff\xcd\x0f\x85____\xc3";
@@ -83,15 +83,17 @@ double timeHere(const Snippet &snippet) {
       std::min({timeOf(fewestRounds), timeOf(fewestRounds), timeOf(fewestRounds)}) / fewestRounds;
   const double burst = cyclesInBurst / sampleClockRate(1).front();
   const uint64_t rounds = std::max(fewestRounds, uint64_t(burst / std::max(round, 1.0)));
-  double shortest = INFINITY;
-  double overhead = INFINITY;
-  double rate = 0;
+  std::vector<double> times;
+  std::vector<double> overheads;
+  std::vector<double> cycleTimes;
   for (int attempt = 0; attempt < tries; ++attempt) {
-    shortest = std::min(shortest, timeOf(rounds + 1));
-    overhead = std::min(overhead, timeOf(1));
-    rate = std::max(rate, sampleClockRate(1).front());
+    times.push_back(timeOf(rounds + 1));
+    overheads.push_back(timeOf(1));
+    cycleTimes.push_back(1 / sampleClockRate(1).front());
   }
-  return (shortest - overhead) * rate / double(rounds * snippet.copies);
+  const double cycles =
+      (undisturbedTime(times) - undisturbedTime(overheads)) / undisturbedTime(cycleTimes);
+  return cycles / double(rounds * snippet.copies);
 }
 
 /// Returns why it could not, or "".
