@@ -69,6 +69,10 @@ Hottest findHottest(const HottestRequest &request, const Progress &progress) {
              {"level", levelOf(line.cost, info)},
              {"text", line.text},
              {"displayName", line.function == none ? "" : displayName(index, line.function)}});
+    // There the line itself shows its count, which has to be found again in the list.
+    if (!info.isRecording() && line.count > 0 && line.cost > line.count)
+      json["parts"] = {{"own", shortCount(line.count)},
+                       {"library", shortCount(line.cost - line.count)}};
     if (!request.comparison)
       continue;
     const std::string &path = line.place.file->path;

@@ -140,6 +140,7 @@ class Neovim(EditorCase):
         self.open_scene()
         self.command("Heatlens lines")
         self.see(r"^image\.cpp\|31\| 226k +sum \+= kernel")
+        self.see(r"^scene\.cpp\|19\| 87\.4k \+ 101k in libraries +for \(const Sphere")
         self.command("Heatlens functions 3")
         self.see(r"^scene\.cpp\|17\| [\d.]+% self +intersect")
 

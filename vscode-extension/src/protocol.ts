@@ -127,6 +127,7 @@ export interface Hottest {
     profiledLine: number;
     count: number;
     label: string;
+    parts?: { own: string; library: string };
     level: number;
     text: string;
     displayName: string;

@@ -69,11 +69,13 @@ function hotFunctionRow(context: Context, cost: Hottest["functions"][number]): R
 
 function hotLineRow(context: Context, line: Hottest["lines"][number]): Row {
   const text = line.text.trim();
+  const cost = line.parts ? `${line.parts.own} + ${line.parts.library}` : line.label;
+  const explained = line.parts ? `${cost} in library code` : cost;
   return {
-    label: withoutIcons(`${line.change ?? line.label}  ${text}`),
+    label: withoutIcons(`${line.change ?? cost}  ${text}`),
     description: place(line.location),
     tooltip: withoutIcons(
-      `${text}\n${line.label} at ${place(line.location)}\nin ${line.displayName}`,
+      `${text}\n${explained} at ${place(line.location)}\nin ${line.displayName}`,
     ),
     iconPath: line.trend
       ? trendIcon(line.trend)

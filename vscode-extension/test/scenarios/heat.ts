@@ -35,6 +35,7 @@ scenario("a hot line shows its count, with no set-up", async () => {
   await showSidebar();
   await eventuallyShows(code.rows("Callers and Callees"), /Callers/);
   await eventuallyShows(code.rows("Hottest Lines"), /kernel/);
+  await eventuallyShows(code.rows("Hottest Lines"), /87\.4k \+ 101k\s+for \(const/);
   // Lenses that arrive move the lines, which closes a hover.
   await code.lensAbove(lineOf("scene.cpp", "for (const Sphere"), /cycles/);
   await code.progress.waitFor({ state: "hidden" });

@@ -31,7 +31,9 @@ end
 function M.lines(limit)
   list("Hottest lines", limit, function(hottest)
     return vim.tbl_map(function(line)
-      return entry(line.location, line.label .. "  " .. line.text)
+      local parts = line.parts
+      local cost = parts and parts.own .. " + " .. parts.library .. " in libraries" or line.label
+      return entry(line.location, cost .. "  " .. line.text)
     end, hottest.lines)
   end)
 end
