@@ -86,7 +86,7 @@ function middleware(visibility: Visibility): lsp.Middleware {
     provideInlayHints: (document, range, token, next) =>
       visibility.isShown ? next(document, range, token) : [],
     async provideCodeLenses(document, token, next) {
-      visibility.lensesAreCurrent = true;
+      visibility.documentsWithLenses.add(document);
       const lenses = visibility.isShown ? await next(document, token) : [];
       for (const { command } of lenses ?? []) {
         if (command) command.title = withoutIcons(command.title);

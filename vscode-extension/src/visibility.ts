@@ -5,8 +5,8 @@ import type * as lsp from "vscode-languageclient/node";
 export class Visibility {
   private readonly publishers = new Map<string, () => void>();
   private shown = true;
-  /** Whether the editor has asked for lenses since the heat last changed. */
-  lensesAreCurrent = true;
+  /** Those whose lenses the editor has asked for since the heat or the visible files changed. */
+  readonly documentsWithLenses = new Set<vscode.TextDocument>();
 
   get isShown(): boolean {
     return this.shown;

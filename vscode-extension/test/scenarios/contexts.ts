@@ -64,6 +64,23 @@ scenario("a frame in a hover opens the call", async () => {
   await code.expectCursor("material.cpp", lineOf("material.cpp", "return intersect("));
 });
 
+scenario("a file gets its own lenses though the focus leaves it at once", async () => {
+  const openAndLeave = async (file: string) => {
+    await code.page.locator(".tab", { hasText: file }).click();
+    await code.page.keyboard.press("Control+0"); // Focuses the sidebar.
+  };
+  await code.goTo("scene.cpp", hotLine);
+  await code.lensAbove(intersectLine, /^34\.8% self/);
+  await code.goTo("material.cpp", lineOf("material.cpp", "return intersect("));
+  await eventuallyShows(code.lenses, /32\.0% with calls/);
+  // The first visit leaves the other file's lenses in VS Code's cache, and the next draws them.
+  for (const file of ["scene.cpp", "material.cpp", "scene.cpp"]) {
+    await openAndLeave(file);
+    await code.page.waitForTimeout(500);
+  }
+  await code.lensAbove(intersectLine, /^34\.8% self/);
+});
+
 scenario("the flame graph searches, zooms and opens source", async () => {
   await code.goTo("scene.cpp", hotLine);
   await code.run("heatlens: Show Flame Graph");
@@ -97,6 +114,7 @@ scenario("counts take their colour from the theme", async () => {
     "Dark Modern",
   ]) {
     await code.setTheme(theme);
+    await code.lensAbove(intersectLine, /^34\.8% self/);
     previous = await eventually(async () => {
       const color = await code.captionColor(hotLine);
       assert(color && color !== previous);
