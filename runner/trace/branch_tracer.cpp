@@ -82,7 +82,8 @@ void BranchTracer::follow(pid_t root, llvm::function_ref<bool()> isOver) {
   // Children inherit this, so it is only set once the program runs.
   ::prctl(PR_SET_TIMERSLACK, 1000);
   nextListing_ = {};
-  while (!Interruptions::request() && !isOver()) {
+  const auto goesOn = [&] { return !Interruptions::request() && !isOver(); };
+  while (goesOn()) {
     const Clock::time_point start = Clock::now();
     startVisit(root);
     // A thread that is on a core stops within microseconds.
@@ -94,10 +95,10 @@ void BranchTracer::follow(pid_t root, llvm::function_ref<bool()> isOver) {
       collector_.thin();
       thinning_ *= 2;
     }
+    // A pause can be seconds long, and must not outlast the program or the time that was asked for.
     for (const Clock::time_point next = end + nextPause(end - start);
-         Clock::now() < next && !Interruptions::request(); serveVisits())
-      std::this_thread::sleep_until(
-          std::min(next, Clock::now() + (visits_.empty() ? 20ms : 100us)));
+         Clock::now() < next && goesOn(); serveVisits())
+      std::this_thread::sleep_until(std::min(next, Clock::now() + (visits_.empty() ? 5ms : 100us)));
   }
   for (const Clock::time_point end = Clock::now() + 1s; !visits_.empty() && Clock::now() < end;
        serveVisits())

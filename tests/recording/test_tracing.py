@@ -124,6 +124,12 @@ class Attached(TracingCase):
         self.assertGreater(self.trace("--pid", self.program.pid, "--seconds", "1")["samples"], 20)
         self.assertEqual(state_of(self.program.pid), "R")
 
+    def test_a_long_pause_does_not_outlast_the_time_asked_for(self):
+        # This overhead puts more than 11 seconds between samples.
+        result = self.trace("--pid", self.program.pid, "--seconds", "1", "--overhead", "0.01")
+        self.assertEqual(result["samples"], 1)
+        self.assertLess(result["seconds"], 11)
+
     def test_killing_the_tracer_while_the_program_is_held(self):
         for _ in range(10):
             tracer = self.start("--pid", self.program.pid)
