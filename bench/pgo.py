@@ -59,6 +59,9 @@ def gains_of(work: Workload, pool: ThreadPoolExecutor) -> list[float]:
     programs = [build.result() for build in builds]
     races = [heatlens("race", plain, program, "--", *work.arguments) for program in programs]
     assert all(race["sameOutput"] for race in races)
+    for kind, race in zip(["instrumented", "traced", "with a tenth"], races, strict=True):
+        least, most = 1 - race["high"], 1 - race["low"]
+        print(f"  {work.name}, {kind}: saves {least:.1%} to {most:.1%} (95% interval)")
     return [100 * (1 - race["ratio"]) for race in races]
 
 
