@@ -163,6 +163,8 @@ private:
               "Contexts to list (10, or all in JSON; 0 for all)");
 
     add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
+    add("clean", "Delete what the store keeps for recordings that are gone", clean, clean_)
+        .add_flag("--all", clean_.all, "Empty the store");
   }
 
   CLI::Option *addOutput(CLI::App &command) {
@@ -345,34 +347,37 @@ private:
 
   void addTuningLoop() {
     CLI::App &recording = add("record", "Profile a program", record, record_);
-    PerfRequest &perf = record_.perf;
+    Subject &subject = record_.subject;
+    SamplingOptions &sampling = record_.sampling;
     CLI::Option *program =
-        recording.add_option("PROGRAM", perf.command, "The program and its arguments, after --");
+        recording.add_option("PROGRAM", subject.command, "The program and its arguments, after --");
     recording
         .add_option("-o,--output", record_.output, "The recording (perf.data, or profile.afdo)")
         ->type_name("FILE");
     CLI::Option *attach =
-        recording.add_option("--pid", perf.process, "Attach to a running process")
+        recording.add_option("--pid", subject.process, "Attach to a running process")
             ->check(CLI::PositiveNumber.description(""))
             ->type_name("PID")
             ->excludes(program);
-    recording.add_option("--seconds", perf.seconds, "How long to stay attached (until Ctrl+C)")
+    recording.add_option("--seconds", subject.seconds, "How long to stay attached (until Ctrl+C)")
         ->check(CLI::Range(0.01, 1e6).description(""))
         ->type_name("N")
         ->needs(attach);
-    addNumber(recording, "--repeat", perf.repeat, "Run it N times, for a comparison with intervals",
-              1)
+    addNumber(recording, "--repeat", subject.repeat,
+              "Run it N times, for a comparison with intervals", 1)
         ->excludes(attach);
-    addNumber(recording, "--frequency", perf.frequency, "Samples a second (1000, or 4000 with fp)",
-              1);
-    recording.add_option("--call-graph", perf.callGraph, "How to unwind stacks (dwarf)")
+    addNumber(recording, "--frequency", sampling.frequency,
+              "Samples a second (1000, or 4000 with fp)", 1);
+    recording.add_option("--call-graph", sampling.callGraph, "How to unwind stacks (dwarf)")
         ->check(CLI::IsMember({"fp", "dwarf"}));
     recording
         .add_option("--ending-file", record_.endingFile, "Write how the program ended, as JSON")
         ->type_name("FILE");
-    CLI::Option *branches = recording.add_flag("--branches", perf.takesBranches,
+    recording.add_flag("--interrupt", sampling.mayInterrupt,
+                       "Where there is no safe way to sample, risk cutting a write short");
+    CLI::Option *branches = recording.add_flag("--branches", sampling.takesBranches,
                                                "Make a sample profile for the compiler");
-    recording.add_option("--overhead", perf.overhead, "Aim to slow the program by this much")
+    recording.add_option("--overhead", sampling.overhead, "Aim to slow the program by this much")
         ->check(CLI::Range(0.01, 1e4).description(""))
         ->type_name("PERCENT")
         ->needs(branches);
@@ -383,8 +388,8 @@ private:
     recording.add_option("--engine", record_.engine, "What counts (the fastest that can)")
         ->check(CLI::IsMember({"bolt", "callgrind"}))
         ->needs(counts);
-    recording.parse_complete_callback([&perf] {
-      if (perf.command.empty() && perf.process == 0)
+    recording.parse_complete_callback([&subject] {
+      if (subject.command.empty() && subject.process == 0)
         throw CLI::RequiredError("PROGRAM or --pid");
     });
 
@@ -438,7 +443,9 @@ private:
         .add_option_function<std::string>("--mode", setMode,
                                           "Run both at once on one core, or in turn (auto)")
         ->check(CLI::IsMember({"auto", "together", "turns"}));
-    command.add_option("--seconds", race_.seconds, "The time limit (30, or six rounds)")
+    command
+        .add_option("--seconds", race_.seconds,
+                    "When to start no more rounds (30, or after six rounds)")
         ->check(CLI::Range(0.01, 1e6).description(""))
         ->type_name("N");
   }
@@ -458,6 +465,7 @@ private:
   TuneOptions tune_;
   CcOptions cc_;
   RecordOptions record_;
+  CleanOptions clean_;
   DiffOptions diff_;
   ReportOptions report_;
   RaceRequest race_;

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "providers/ports/audit.h"
 #include "providers/present/html.h"
 #include "providers/present/json.h"
@@ -74,8 +75,7 @@ std::string auditHtml(const Audit &audit, const std::string &path) {
 } // namespace
 
 void showAudit(Session &session, const AuditCommand &command) {
-  if (llvm::sys::fs::equivalent(command.html, command.path))
-    fail("{0}: this is the input; name another file", command.html);
+  checkOutput(session, {command.html, OutputKind::Page, {command.path}});
   const Audit audit = auditModel(command.path, command.options, session.progress);
   session.out.warn(audit.problems);
   if (!command.html.empty())

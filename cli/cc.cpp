@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "indexer/codegen/policy_file.h"
 #include "indexer/jobs/process.h"
-#include "runner/child.h"
+#include "runner/run/run.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Errno.h>

@@ -5,9 +5,10 @@
 #include "providers/contexts/reaggregation.h"
 #include "providers/ports/audit.h"
 #include "providers/tuning/policy_search.h"
-#include "runner/layout_race.h"
-#include "runner/perf_record.h"
-#include "runner/race.h"
+#include "runner/racing/layout_race.h"
+#include "runner/racing/race.h"
+#include "runner/run/subject.h"
+#include "runner/sampling/event_choice.h"
 
 /// The subcommands. Each throws Error for bad input. docs/cli.md describes them.
 namespace heatlens {
@@ -113,21 +114,18 @@ struct RecordOptions {
   /// Empty for the usual name.
   std::string output;
   std::string endingFile;
-  PerfRequest perf;
+  Subject subject;
+  SamplingOptions sampling;
   bool counts = false;
   /// "bolt", "callgrind", or "" for the fastest that can count.
   std::string engine;
 };
 void record(Session &session, const RecordOptions &options);
 
-/// For record(), which has checked the flags.
-void recordBranches(Session &session, const RecordOptions &options, const PerfRequest &request,
-                    llvm::function_ref<void(const Ending &)> onEnd);
-/// For record(), once the session has the timed recording. `clockRates` are from around that run.
-void addCounts(Session &session, const RecordOptions &options, const Ending &ending,
-               std::vector<double> clockRates);
-/// Keeps the text of the hot files, so that the counts can follow the edits that come next.
-void keepSources(Session &session);
+struct CleanOptions {
+  bool all = false;
+};
+void clean(Session &session, const CleanOptions &options);
 
 struct MergeOptions {
   std::vector<std::string> profiles;

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "indexer/open/compiler_profile.h"
 #include "providers/present/wording.h"
 #include "providers/project/derived.h"
@@ -6,8 +7,8 @@
 namespace heatlens {
 
 void buildIndex(Session &session, const OutputOptions &output) {
-  if (!output.overwrite)
-    session.protectProfileFrom(output.path);
+  checkOutput(session,
+              {output.path, OutputKind::Profile, {session.profile().path}, output.overwrite});
   const ProfileIndex &index = session.index();
   if (output.path.empty())
     index.checkAllPages();
@@ -28,8 +29,8 @@ void buildIndex(Session &session, const OutputOptions &output) {
 }
 
 void convert(Session &session, const OutputOptions &output) {
-  if (!output.overwrite)
-    session.protectProfileFrom(output.path);
+  checkOutput(session,
+              {output.path, OutputKind::Profile, {session.profile().path}, output.overwrite});
   const std::vector<std::string> losses = save(session, session.index(), output);
   if (session.wantsJson && !OutputFile::isStandardOutput(output.path))
     session.out.json({{"output", output.path}, {"losses", losses}});

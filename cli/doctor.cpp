@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "indexer/jobs/store.h"
 #include "providers/hotness/accounting.h"
 #include "providers/present/captions.h"
 #include "providers/present/wording.h"
@@ -35,6 +36,8 @@ Diagnosis examine(Session &session) {
   } catch (const Error &error) {
     problems.push_back({Problem::Severity::Error, error.what(), fix});
   }
+  if (const std::optional<Problem> failure = store::failure())
+    problems.push_back(*failure);
   Diagnosis found = {project ? project->loaded() : Project::Loaded(), std::move(counts)};
   for (const Problem &problem : problems)
     if (!llvm::is_contained(found.problems, problem))
@@ -65,6 +68,7 @@ Json diagnosisJson(const Diagnosis &found) {
                {"profile", found.profile},
                {"binary", found.binary},
                {"compileCommandsDir", found.database},
+               {"store", {{"path", store::directory()}, {"bytes", store::bytesUsed()}}},
                {"problems", found.problems}};
   if (found.snapshot.index)
     json["summary"] = summaryJson(*found.snapshot.index);
@@ -86,6 +90,10 @@ void print(const Diagnosis &found, Session &session) {
       out.put(padded(label, 18), Style::Bold)
           .put(choice.path.empty() ? "-" : shortPath(choice.path, session.currentFolder()))
           .line(text(" ({0})", choice.origin), Style::Dim);
+  out.put(padded("Store", 18), Style::Bold)
+      .put(store::directory())
+      .line(text(" ({0}; 'heatlens clean' frees what is not needed)", byteSize(store::bytesUsed())),
+            Style::Dim);
   if (found.snapshot.index) {
     const ProfileInfo &info = found.snapshot.index->info();
     out.line();
@@ -109,6 +117,8 @@ void print(const Diagnosis &found, Session &session) {
                       percent(double(count) / std::max<double>(1, found.counts->total)),
                       bucket.label));
     }
+    if (const uint64_t time = found.snapshot.index->recording().notSampled)
+      out.line(text("{0,15}         more of CPU time is not sampled", duration(time)));
   }
   out.line();
   for (const Problem &problem : found.problems)

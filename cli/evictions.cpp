@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "indexer/profile/names.h"
 #include "providers/evictions/replay.h"
 #include "providers/present/eviction_stories.h"
@@ -69,11 +70,10 @@ TextPage pageOf(const FileEvictions &file, llvm::ArrayRef<const FunctionEviction
 } // namespace
 
 void showEvictions(Session &session, const EvictionsOptions &options) {
+  checkOutput(session, {options.object, OutputKind::Object, {options.file}});
   session.snapshotForCode();
   const FileEvictions file(session.heatOf(options.file), session.progress);
   const std::vector<const FunctionEvictions *> functions = choose(file, options.function);
-  if (llvm::sys::fs::equivalent(options.object, options.file))
-    fail("{0}: this is the input; name another file", options.object);
   if (!options.object.empty())
     saveFile(options.object, file.code->units.front()->compiled->object);
   const std::vector<Advice> advice = options.replays && !functions.empty()

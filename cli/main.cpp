@@ -1,4 +1,5 @@
 #include "cli/arguments.h"
+#include "indexer/jobs/store.h"
 #include "indexer/jobs/worker.h"
 #include "indexer/worker_jobs.h"
 
@@ -46,6 +47,8 @@ int run(int count, char **words) {
     if (!arguments.command)
       return serve(arguments.endpoint, arguments.common.settings.resolved(canonicalPath(".")));
     const int status = runCommand(arguments, terminal);
+    if (const std::optional<Problem> failure = store::failure())
+      terminal.warn(*failure);
     terminal.finish();
     return status;
   } catch (const std::bad_alloc &) {

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "indexer/measurements/time_instructions.h"
 #include "indexer/support/output_file.h"
 #include "indexer/support/units.h"
@@ -52,8 +53,7 @@ void print(const Json &rows, const std::string &path, Terminal &out) {
 
 void measure(Session &session, const PortsOptions &options, const OutputOptions &output) {
   const std::string &subject = options.assembly.empty() ? options.subject : options.assembly;
-  if (llvm::sys::fs::equivalent(output.path, options.fileAndLine().first))
-    fail("{0}: this is the input; name another file", output.path);
+  checkOutput(session, {output.path, OutputKind::Measurements, {options.fileAndLine().first}});
   std::string triple;
   const TimeInstructions job = jobFor(hotInstructions(session, options, triple));
   for (const std::string &each : {triple, llvm::sys::getProcessTriple()})

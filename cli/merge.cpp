@@ -1,16 +1,15 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "indexer/open/merge_profiles.h"
 #include "indexer/profile/names.h"
 
 namespace heatlens {
 
 void merge(Session &session, const MergeOptions &options, const OutputOptions &output) {
+  checkOutput(session, {output.path, OutputKind::Profile, options.profiles, output.overwrite});
   std::vector<WeightedProfile> profiles;
-  for (const auto &[position, path] : llvm::enumerate(options.profiles)) {
-    if (!output.overwrite && llvm::sys::fs::equivalent(path, output.path))
-      fail("{0}: this is an input; name another file, or add --overwrite to replace it", path);
+  for (const auto &[position, path] : llvm::enumerate(options.profiles))
     profiles.push_back({path, options.weights.empty() ? 1 : options.weights[position]});
-  }
   const MergedProfile merged = mergeProfiles(profiles, session.progress);
   const ProfileInfo &info = merged.index->info();
   std::vector<std::string> losses =

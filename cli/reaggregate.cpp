@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "providers/present/wording.h"
 
 namespace heatlens {
@@ -57,8 +58,9 @@ void dryRun(Session &session, const MergePlan &plan, OutputFormat format) {
 
 void reaggregateProfile(Session &session, const ReaggregateOptions &options,
                         const OutputOptions &output) {
-  if (!output.overwrite && !options.dryRun)
-    session.protectProfileFrom(output.path);
+  if (!options.dryRun)
+    checkOutput(session,
+                {output.path, OutputKind::Profile, {session.profile().path}, output.overwrite});
   const ProfileIndex &index = session.index();
   ReaggregationRequest request = options.request;
   request.format = output.format.value_or(usualFormat(index.info(), output.path));

@@ -1,28 +1,52 @@
-#include "cli/commands.h"
+#include "cli/record.h"
+
+#include "indexer/jobs/store.h"
 #include "indexer/open/traced_profile.h"
 #include "indexer/recording/perf/perf_data.h"
-#include "runner/quiet_run.h"
-#include "runner/recording_file.h"
-#include "runner/trace/branch_tracer.h"
+#include "runner/branches/branch_tracer.h"
+#include "runner/run/interruptions.h"
+#include "runner/run/shell.h"
+#include "runner/sampling/recorder.h"
 
 namespace heatlens {
 namespace {
 
-/// Empty unless perf can read branch records here.
-std::optional<PerfRecorder> hardwareRecorder(const PerfRequest &request, const Progress &progress) {
+/// Empty unless the CPU's branch records can be read here.
+std::optional<Recorder> hardwareRecorder(const RecordOptions &options, MappedFiles &files,
+                                         const Progress &progress) {
   try {
-    return std::optional<PerfRecorder>(std::in_place, request, progress);
+    return std::optional<Recorder>(std::in_place, options.subject, options.sampling, files,
+                                   progress);
   } catch (const Error &) {
     return std::nullopt;
   }
 }
 
-Ending recordWithHardware(const PerfRecorder &recorder, const std::string &path, StackSet &set,
-                          const Progress &progress) {
-  const Ending ending = recorder.record(path);
-  BuildFinder builds(path, "", set.recording.modules, progress);
-  perf::readPerfData(InputFile(path), {}, builds, set, progress, nullptr);
-  return ending;
+Observed recordWithHardware(Recorder &recorder, const RecordingFile &file, const RecordedRuns &runs,
+                            StackSet &set, const Progress &progress) {
+  const Recorder::Result result = recorder.record(file.file().get(), runs.circumstances());
+  if (!result.writeFailure.empty())
+    fail("{0}: cannot write: {1}", file.path(), result.writeFailure);
+  BuildFinder builds(file.path(), "", set.recording, progress);
+  if (result.samples > 0)
+    perf::readPerfData(InputFile(file.file().path(), file.path()), {}, builds, set, progress);
+  return result.observed;
+}
+
+/// The run may have taken hours. Returns what to tell the user.
+std::string keepTraces(const std::string &output, const StackSet &set,
+                       const MappedFiles::Kept &kept) try {
+  const std::string name = output + ".traces";
+  RecordingFile file(name);
+  if (const std::string failure = writeTraces(set, file.file().get()); !failure.empty())
+    fail("{0}: {1}", name, failure);
+  file.putInPlace();
+  store::claimBuilds({fingerprintOf(InputFile(file.path())), file.path()}, kept.builds);
+  return text("The traces are kept. To count them again: heatlens convert --profile {0} --format "
+              "extbinary -o {1}",
+              forShell(name), forShell(output));
+} catch (const Error &error) {
+  return text("The traces could not be kept either: {0}", error.what());
 }
 
 /// Empty for a compiler that cannot read the profile.
@@ -51,54 +75,60 @@ void checkSampleCount(uint64_t samples, bool isTraced, std::vector<Problem> &pro
 
 } // namespace
 
-void recordBranches(Session &session, const RecordOptions &options, const PerfRequest &request,
-                    llvm::function_ref<void(const Ending &)> onEnd) {
+void recordBranches(Session &session, const RecordOptions &options, RecordedRuns &runs) {
   RecordingFile file(options.output, RecordingFile::Kind::SampleProfile);
+  MappedFiles files;
   StackSet set;
-  const std::optional<PerfRecorder> hardware = hardwareRecorder(request, session.progress);
+  std::optional<Recorder> hardware = hardwareRecorder(options, files, session.progress);
   std::optional<BranchTracer> tracer;
   if (!hardware)
-    tracer.emplace(request, set, session.progress);
+    tracer.emplace(options.subject, options.sampling, files, set);
+  const Sampler sampler = hardware ? hardware->sampler() : tracer->sampler();
+  explainSampler(session, sampler);
+  runs.announce();
 
   std::optional<Interruptions> interruptions(std::in_place);
-  const auto start = std::chrono::steady_clock::now();
-  const Ending ending =
-      hardware ? recordWithHardware(*hardware, file.partialPath(), set, session.progress)
-               : tracer->record();
-  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-  interruptions.reset();
+  const Observed observed = hardware
+                                ? recordWithHardware(*hardware, file, runs, set, session.progress)
+                                : tracer->record(runs.circumstances());
+  const std::chrono::duration<double> took = observed.runs.back().end - observed.runs.front().start;
   tracer.reset();
-  onEnd(ending);
+  const MappedFiles::Kept kept = files.finish();
+  set.recording.copies = kept.copies;
+  store::dropUnneeded(store::Dropping::AfterAMonth);
+  interruptions.reset();
+  runs.conclude(observed);
+  const Ending &ending = observed.ending;
   session.exitStatus = ending.status;
-  if (ending.status != 0)
-    session.out.note("warning", "the program " + ending.description());
 
   TracedProfile traced;
   try {
     traced = profileOfBranches(options.output, set, session.progress);
-  } catch (const Error &error) {
+    saveProfile(*traced.index, OutputFormat::ExtBinary, file.partialPath(), session.progress);
+  } catch (const NothingToCount &error) {
     if (ending.status == 0)
       throw;
     return session.out.note("error", error.what());
+  } catch (const Error &error) {
+    fail("{0}\n{1}", error.what(), keepTraces(options.output, set, kept));
   }
-  saveProfile(*traced.index, OutputFormat::ExtBinary, file.partialPath(), session.progress);
   file.putInPlace();
   checkSampleCount(set.samples, !hardware, traced.problems);
   llvm::append_range(traced.problems, set.recording.problems);
 
   const std::string flags = flagsToBuildWith(traced, forShell(file.path()));
   if (session.wantsJson) {
-    session.out.json({{"output", file.path()},
-                      {"status", ending.signal ? -2 : ending.status},
-                      {"ending", "the program " + ending.description()},
-                      {"crashed", ending.isCrash()},
-                      {"samples", set.samples},
-                      {"seconds", took.count()},
-                      {"method", hardware ? "hardware" : "software"},
-                      {"binaries", traced.binaries},
-                      {"flags", flags},
-                      {"profile", summaryJson(*traced.index)},
-                      {"problems", traced.problems}});
+    Json json = {{"output", file.path()},
+                 {"samples", set.samples},
+                 {"seconds", took.count()},
+                 {"method", hardware ? "hardware" : "software"},
+                 {"sampler", samplerJson(sampler)},
+                 {"binaries", traced.binaries},
+                 {"flags", flags},
+                 {"profile", summaryJson(*traced.index)},
+                 {"problems", traced.problems}};
+    json.update(endingJson(ending));
+    session.out.json(json);
   } else {
     session.out.line(text("Recorded {0} of branches in {1}, {2}: {3}",
                           plural(set.samples, "sample"), options.output,
@@ -111,7 +141,7 @@ void recordBranches(Session &session, const RecordOptions &options, const PerfRe
   }
   session.out.warn(traced.problems);
   session.project().useProfile(file.path());
-  session.project().useBinary(traced.binaries.front());
+  session.project().useBinary(traced.program);
   keepSources(session);
 }
 

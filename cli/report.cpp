@@ -1,11 +1,12 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "providers/ports/hot_loops.h"
 #include "providers/present/report_page.h"
 
 namespace heatlens {
 
 void report(Session &session, const ReportOptions &options) {
-  session.protectProfileFrom(options.output);
+  checkOutput(session, {options.output, OutputKind::Page, {session.profile().path}});
   const Snapshot &snapshot = session.snapshotWithSources();
   const bool isBaseGiven = !session.inputs().settings().base.empty();
   std::unique_ptr<const Comparison> comparison;

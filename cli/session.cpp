@@ -88,9 +88,4 @@ std::unique_ptr<const Comparison> Session::compare() {
                     : nullptr;
 }
 
-void Session::protectProfileFrom(const std::string &path) {
-  if (llvm::sys::fs::equivalent(path, profile().path))
-    fail("{0}: this is the input; name another file, or add --overwrite to replace it", path);
-}
-
 } // namespace heatlens

@@ -29,6 +29,8 @@ public:
   int exitStatus = 0;
 
   const std::string &currentFolder() const { return current_; }
+  /// On the command line, and not in a file of settings.
+  const Settings &given() const { return given_; }
   /// Unlike the methods below, it prints nothing.
   Project &project();
   Inputs &inputs() { return *project().inputs(); }
@@ -47,9 +49,6 @@ public:
 
   /// With the base, or else with the recording that `record` kept. Null if there is neither.
   std::unique_ptr<const Comparison> compare();
-
-  /// Throws if writing `path` would replace the profile.
-  void protectProfileFrom(const std::string &path);
 
 private:
   const std::string current_;

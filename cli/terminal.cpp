@@ -11,15 +11,28 @@ namespace heatlens {
 using llvm::sys::Process;
 using namespace std::chrono_literals;
 
+namespace {
+
+bool usesColour(llvm::StringRef choice, bool isSupported) {
+  return choice == "always" ||
+         (choice == "auto" && isSupported && Process::GetEnv("NO_COLOR").value_or("").empty());
+}
+
+} // namespace
+
 Style styleOfLevel(int level) {
   return level < firstHotLevel ? Style::Dim : Style(int(Style::Heat2) + level - firstHotLevel);
 }
 
 Terminal::Terminal(llvm::StringRef colour)
-    : hasColour_(colour == "always" || (colour == "auto" && Process::StandardOutHasColors() &&
-                                        Process::GetEnv("NO_COLOR").value_or("").empty())),
+    : colour_(colour), hasColour_(usesColour(colour, Process::StandardOutHasColors())),
       showsProgress_(Process::StandardErrIsDisplayed()),
       nextProgress_(std::chrono::steady_clock::now() + 300ms) {}
+
+void Terminal::leaveOutputAlone() {
+  results_ = &llvm::errs();
+  hasColour_ = usesColour(colour_, Process::StandardErrHasColors());
+}
 
 Terminal &Terminal::put(llvm::StringRef text, Style style) {
   clearProgress();
@@ -27,15 +40,15 @@ Terminal &Terminal::put(llvm::StringRef text, Style style) {
                                 "33",         "1;31",       "38;5;179", "38;5;214",
                                 "1;38;5;202", "1;38;5;196", "1;38;5;33"};
   if (hasColour_ && style != Style::Plain)
-    llvm::outs() << "\x1b[" << codes[size_t(style)] << 'm' << printable(text) << "\x1b[0m";
+    *results_ << "\x1b[" << codes[size_t(style)] << 'm' << printable(text) << "\x1b[0m";
   else
-    llvm::outs() << printable(text);
+    *results_ << printable(text);
   return *this;
 }
 
 void Terminal::line(llvm::StringRef text, Style style) {
   put(text, style);
-  llvm::outs() << '\n';
+  *results_ << '\n';
 }
 
 void Terminal::page(const TextPage &page) {

@@ -19,6 +19,9 @@ public:
   /// `colour` is "auto", "always" or "never".
   explicit Terminal(llvm::StringRef colour);
 
+  /// Results go to standard error from now on, since standard output holds another program's.
+  void leaveOutputAlone();
+
   Terminal &put(llvm::StringRef text, Style style = Style::Plain);
   void line(llvm::StringRef text = "", Style style = Style::Plain);
   void page(const TextPage &page);
@@ -43,7 +46,9 @@ public:
 private:
   void clearProgress();
 
-  const bool hasColour_;
+  const std::string colour_;
+  llvm::raw_ostream *results_ = &llvm::outs();
+  bool hasColour_;
   const bool showsProgress_;
   std::set<std::string> warnings_;
   std::mutex progressMutex_;

@@ -1,9 +1,12 @@
 #include "cli/commands.h"
+#include "cli/outputs.h"
+#include "cli/running.h"
 #include "indexer/codegen/policy_file.h"
 #include "indexer/profile/names.h"
 #include "indexer/support/parallel.h"
 #include "indexer/support/units.h"
 #include "providers/present/tuning_words.h"
+#include "runner/run/shell.h"
 
 namespace heatlens {
 namespace {
@@ -49,10 +52,10 @@ Timing timeFinalists(const FileEvictions &file, llvm::ArrayRef<TunedFunction> tu
   const auto time = [&](size_t rank, size_t layouts, size_t rounds, bool isFresh) {
     const LayoutVerdict verdict = race.against(objects[rank], layouts, rounds, isFresh);
     if (verdict.hasSameOutput == false)
-      fail(
-          "{0}: with a policy, the program's output or exit status differs, so none is written. It "
-          "may print its own path or addresses, or have undefined behaviour",
-          file.code->path);
+      fail("{0}: with a policy, the program's output, files or exit status differ, so none is "
+           "written. It "
+           "may print its own path or addresses, or have undefined behaviour",
+           file.code->path);
     return verdict;
   };
   std::vector<double> ratios;
@@ -86,15 +89,9 @@ Json timingJson(const LayoutVerdict &verdict) {
 }
 
 void checkOptions(Session &session, const TuneOptions &options) {
-  session.protectProfileFrom(options.output);
-  if (llvm::sys::fs::is_regular_file(options.output) && FileStamp::of(options.output).size > 0)
-    try {
-      readPolicyFile(options.output);
-    } catch (const Error &) {
-      fail("{0}: this is not a policy, so it is not replaced; name another file", options.output);
-    }
-  if (llvm::sys::fs::equivalent(options.object, options.file))
-    fail("{0}: this is the input; name another file", options.object);
+  checkOutput(session,
+              {options.output, OutputKind::Policy, {options.file, session.profile().path}});
+  checkOutput(session, {options.object, OutputKind::Object, {options.file}});
   if (!options.commands.link.empty())
     options.commands.check();
 }
@@ -107,9 +104,16 @@ void tune(Session &session, const TuneOptions &options) {
   const Progress &progress = session.progress;
   const FileEvictions file(session.heatOf(options.file), progress);
   session.out.warn(file.problems);
+  Input input;
   std::optional<LayoutRace> race;
-  if (!options.commands.link.empty())
-    race.emplace(options.commands, file.code->units.front()->compiled->object, progress);
+  if (!options.commands.link.empty()) {
+    announceRuns(session, "the command of --run will run about a hundred times", input);
+    race.emplace(options.commands, file.code->units.front()->compiled->object, input, progress);
+    if (race->status() != 0)
+      session.out.note("warning", text("the command of --run ended with status {0}, so it may not "
+                                       "have done its work",
+                                       race->status()));
+  }
 
   const std::vector<TunedFunction> tuned =
       searchPolicies(file, choose(file, options.function), options.search, progress);

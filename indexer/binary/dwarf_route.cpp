@@ -55,7 +55,7 @@ Job::Result DwarfRoute::read(const Job &job, const Progress &progress) const {
   progress.report("Reading debug information", 0, 1);
   try {
     auto result = runJob(job, progress);
-    if (FileStamp::of(build_.program) != stamp_)
+    if (!FileStamp::of(build_.program).hasSameContent(stamp_))
       throw Error("it changed while it was being read");
     return result;
   } catch (const Error &error) {

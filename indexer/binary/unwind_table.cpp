@@ -86,6 +86,14 @@ private:
   llvm::StringMap<uint32_t> rules_;
 };
 
+UnwindTable tableOrNone(const ReadUnwindTable &job, const Progress &progress) {
+  try {
+    return runJob(job, progress);
+  } catch (const Error &) {
+    return {};
+  }
+}
+
 } // namespace
 
 const UnwindRule *UnwindTable::ruleAt(uint64_t fileOffset) const {
@@ -93,12 +101,30 @@ const UnwindRule *UnwindTable::ruleAt(uint64_t fileOffset) const {
   return next != rows.begin() && next[-1].rule < rules.size() ? &rules[next[-1].rule] : nullptr;
 }
 
+std::optional<std::pair<uint64_t, uint64_t>>
+UnwindTable::functionAround(uint64_t fileOffset) const {
+  if (!ruleAt(fileOffset))
+    return std::nullopt;
+  const auto isEnd = [](const Row &row) { return row.rule == none; };
+  const auto next = std::ranges::upper_bound(rows, fileOffset, {}, &Row::fileOffset);
+  const auto first = std::find_if(std::make_reverse_iterator(next), rows.rend(), isEnd).base();
+  const auto end = std::find_if(next, rows.end(), isEnd);
+  return std::pair(first->fileOffset, end == rows.end() ? fileOffset + 1 : end->fileOffset);
+}
+
 UnwindTable loadUnwindTable(const Build &build, const Progress &progress) {
-  try {
-    return runJob(ReadUnwindTable{build}, progress);
-  } catch (const Error &) {
-    return {};
-  }
+  return tableOrNone({build}, progress);
+}
+
+UnwindTable loadUnwindTableOfOpenFile(const std::string &path, const std::string &name,
+                                      const Progress &progress) {
+  return tableOrNone({{path, path}, text("{0} {1}", name, FileStamp::of(path).size)}, progress);
+}
+
+JobPlan ReadUnwindTable::plan() const {
+  if (content.empty())
+    return planFor(build);
+  return {.description = build.program, .isCached = true, .subject = content};
 }
 
 UnwindTable ReadUnwindTable::run(JobTrace &) const {

@@ -44,6 +44,8 @@ struct UnwindTable {
 
   /// Null if the binary does not say.
   const UnwindRule *ruleAt(uint64_t fileOffset) const;
+  /// Where it begins and ends. A function's cold part is one of its own.
+  std::optional<std::pair<uint64_t, uint64_t>> functionAround(uint64_t fileOffset) const;
 
   std::vector<Row> rows;
   std::vector<UnwindRule> rules;
@@ -51,12 +53,18 @@ struct UnwindTable {
 
 /// From the cache or a worker. Empty if it cannot be read.
 UnwindTable loadUnwindTable(const Build &build, const Progress &progress);
+/// For a path that only leads to the file for now. `name` stands for its content in the cache.
+UnwindTable loadUnwindTableOfOpenFile(const std::string &path, const std::string &name,
+                                      const Progress &progress);
+
 struct ReadUnwindTable {
   Build build;
+  /// Stands for the build in the cache, unless it is empty.
+  std::string content;
 
   using Result = UnwindTable;
   static constexpr const char *name = "unwind-table";
-  JobPlan plan() const { return planFor(build); }
+  JobPlan plan() const;
   Result run(JobTrace &) const;
 };
 

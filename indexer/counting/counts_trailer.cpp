@@ -15,7 +15,8 @@ constexpr uint64_t footerBytes = 2 * sizeof(uint64_t) + magic.size();
 
 } // namespace
 
-void appendCounts(const std::string &recording, const ExactCounts &counts) {
+void appendCounts(const std::string &recording, const std::string &name,
+                  const ExactCounts &counts) {
   ByteWriter trailer;
   pack(counts, trailer);
   const uint64_t hash = llvm::xxh3_64bits(trailer.view());
@@ -32,7 +33,7 @@ void appendCounts(const std::string &recording, const ExactCounts &counts) {
     out.clear_error();
   }
   if (error)
-    fail("{0}: cannot add the counts: {1}", recording, error.message());
+    fail("{0}: cannot add the counts: {1}", name, error.message());
 }
 
 ExactCounts readAppendedCounts(const InputFile &recording) {

@@ -8,7 +8,8 @@
 
 namespace heatlens {
 
-void appendCounts(const std::string &recording, const ExactCounts &counts);
+/// `name` is for messages.
+void appendCounts(const std::string &recording, const std::string &name, const ExactCounts &counts);
 /// Empty if the file has none.
 ExactCounts readAppendedCounts(const InputFile &recording);
 

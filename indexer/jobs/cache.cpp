@@ -144,22 +144,22 @@ void store(const std::string &entry, llvm::StringRef content) {
   // Listing the cache for each of a large program's units would take quadratic time.
   static std::atomic<unsigned> stores = 0;
   const unsigned count = ++stores;
-  if (save(entry, content) && (llvm::isPowerOf2_32(count) || count % 256 == 0))
+  try {
+    save(entry, content);
+  } catch (const Error &) {
+    return;
+  }
+  if (llvm::isPowerOf2_32(count) || count % 256 == 0)
     makeRoom(entry);
 }
 
-bool save(const std::string &path, llvm::StringRef content) {
-  if (llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path)))
-    return false;
-  try {
-    OutputFile file(path, OutputFile::Leftovers::Leave);
-    file.append(hashOf(content));
-    file.append(content);
-    file.commit();
-    return true;
-  } catch (const Error &) {
-    return false;
-  }
+void save(const std::string &path, llvm::StringRef content) {
+  // If this fails, so does the next, with the cause.
+  std::ignore = llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path));
+  OutputFile file(path, OutputFile::Leftovers::Leave);
+  file.append(hashOf(content));
+  file.append(content);
+  file.commit();
 }
 
 } // namespace heatlens::cache

@@ -34,8 +34,8 @@ uint64_t budgetBytes();
 /// For small entries. A damaged one reads as missing, and one that cannot be stored is skipped.
 std::optional<std::string> load(const std::string &entry);
 void store(const std::string &entry, llvm::StringRef content);
-/// Writes a file that load() reads, in any folder. Returns whether it could.
-bool save(const std::string &path, llvm::StringRef content);
+/// Writes a file that load() reads, in any folder. Throws if it cannot.
+void save(const std::string &path, llvm::StringRef content);
 
 /// Such entries are left for the store to take over.
 constexpr llvm::StringLiteral keptTextSuffix = ".source";

@@ -1,8 +1,8 @@
 #include "indexer/jobs/scheduler.h"
 
-#include <llvm/Support/Threading.h>
+#include "indexer/support/memory_limit.h"
 
-#include <unistd.h>
+#include <llvm/Support/Threading.h>
 
 #include <algorithm>
 
@@ -20,7 +20,7 @@ unsigned mostStarted(unsigned cores, Priority::Tier tier) {
 
 Scheduler &Scheduler::ofProcess() {
   static Scheduler scheduler(llvm::hardware_concurrency().compute_thread_count(),
-                             uint64_t(::sysconf(_SC_PHYS_PAGES)) * ::sysconf(_SC_PAGESIZE) / 2);
+                             usableMemory() / 2);
   return scheduler;
 }
 

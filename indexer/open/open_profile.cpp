@@ -5,7 +5,6 @@
 #include "indexer/open/read_recording.h"
 #include "indexer/profile/readers.h"
 #include "indexer/support/archive.h"
-#include <llvm/Support/xxhash.h>
 
 namespace heatlens {
 namespace {
@@ -88,9 +87,11 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
                            const Progress &progress) {
   const std::string entry = entryOfRecording(file, options);
   IndexPointer earlier = openCached(entry, file.name());
+  const uint64_t fingerprint = fingerprintOf(file);
+  const store::Owner owner = {fingerprint, file.name()};
+  store::noteSeen(owner);
   if (earlier && !couldGainLines(file.name(), options, earlier->recording(), progress))
     return earlier;
-  const uint64_t fingerprint = fingerprintOf(file);
   const std::string storeKey = text("index {0} {1}", fingerprint, packed(options));
   std::vector<std::string> others = cache::otherVersionsOf(entry);
   others.push_back(store::pathOfFile(storeKey));
@@ -117,7 +118,7 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
     if (!isNoWorse(*index))
       return earlier;
     if (index->info().format == ProfileFormat::Perf && dependsOnLooseBinaries(index->recording()))
-      store::keepFile(storeKey, entry);
+      store::keepFile(storeKey, entry, owner);
     return index;
   } catch (const Error &) {
     if (!earlier)
@@ -127,16 +128,6 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
 }
 
 } // namespace
-
-uint64_t fingerprintOf(const InputFile &file) {
-  constexpr uint64_t pieces = 16;
-  constexpr uint64_t pieceBytes = 16 << 10;
-  std::string sampled = std::to_string(file.size());
-  const uint64_t lastStart = file.size() - std::min(file.size(), pieceBytes);
-  for (uint64_t piece = 0; piece <= pieces; ++piece)
-    sampled += file.readUpTo(lastStart * piece / pieces, pieceBytes);
-  return llvm::xxh3_64bits(sampled);
-}
 
 IndexPointer openProfile(const std::string &path, const Progress &progress,
                          const RecordingOptions &options, ExportedIndex exported) {

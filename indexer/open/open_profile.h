@@ -17,9 +17,6 @@ IndexPointer openProfile(const std::string &path, const Progress &progress,
                          const RecordingOptions &options = {},
                          ExportedIndex exported = ExportedIndex::MapInPlace);
 
-/// A hash of its size and of pieces from end to end, which takes no longer for a large file.
-uint64_t fingerprintOf(const InputFile &file);
-
 /// Builds an index that lasts as long as the pointer does.
 IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progress,
                                  llvm::function_ref<void(IndexBuilder &)> fill);

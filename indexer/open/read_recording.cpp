@@ -31,7 +31,7 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   const Progress &progress = builder.progress();
   const std::string start = file.readUpTo(0, recordingStartBytes);
   StackSet set;
-  BuildFinder builds(file.name(), options.binary, set.recording.modules, progress);
+  BuildFinder builds(file.name(), options.binary, set.recording, progress);
   EarlyReaders readers(progress);
   ProfileFormat format = ProfileFormat::Perf;
   if (start.starts_with(perf::magic)) {
@@ -71,7 +71,7 @@ bool couldGainLines(const std::string &name, const RecordingOptions &options,
   uint64_t total = 0;
   for (const RecordedModule &module : recording.modules)
     addCount(total, module.weight);
-  BuildFinder builds(name, options.binary, recording.modules, progress);
+  BuildFinder builds(name, options.binary, recording, progress);
   for (const auto &[id, module, found] : llvm::enumerate(
            llvm::ArrayRef(recording.modules).take_front(recording.found.size()), recording.found)) {
     if (found == Recording::Found::DebugInformation)

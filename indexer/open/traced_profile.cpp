@@ -41,16 +41,15 @@ bool lacksDiscriminators(const ProfileIndex &index) {
 
 class Counter {
 public:
-  Counter(const std::string &name, const std::vector<RecordedModule> &modules,
-          const Progress &progress)
-      : modules_(modules), progress_(progress), builds_(name, "", modules, progress) {}
+  Counter(const std::string &name, const Recording &recording, const Progress &progress)
+      : modules_(recording.modules), progress_(progress), builds_(name, "", recording, progress) {}
 
   void add(uint32_t module, llvm::function_ref<void(const Build &, OutputFile &)> count) {
     const std::string &path = modules_[module].path;
     const Build build = builds_.find(module);
     if (build.program.empty())
       return warn(path + " is gone or has been rebuilt, so it has no counts.",
-                  "Leave it as it is while it is recorded.");
+                  "Keep the file for a moment after it is loaded, and record again.");
     if (build.debug.empty())
       return warn(path + " has no debug information, so it has no counts.",
                   "Build it with -g -fdebug-info-for-profiling.");
@@ -63,7 +62,7 @@ public:
     if (result.index)
       parts.insert(parts.begin(), {result.index->file().pathForWorkers()});
     else
-      result.compiler = compilerOf(build.program);
+      result.compiler = compilerOf(result.program = build.program);
     try {
       result.index = mergeProfiles(parts, progress_).index;
       result.binaries.push_back(path);
@@ -92,7 +91,8 @@ private:
 
 TracedProfile profileOfCounts(const ProfileIndex &index, const Progress &progress) {
   const Recording &recording = index.recording();
-  std::vector<RecordedModule> modules;
+  Recording ofCounts = {.copies = recording.copies};
+  std::vector<RecordedModule> &modules = ofCounts.modules;
   for (const CountedModule &counted : recording.counted.modules) {
     const auto sampled = llvm::find_if(recording.modules, [&](const RecordedModule &module) {
       return !module.buildId.empty() && isSameBuildId(module.buildId, counted.buildId);
@@ -102,7 +102,7 @@ TracedProfile profileOfCounts(const ProfileIndex &index, const Progress &progres
                           ? *sampled
                           : RecordedModule{counted.path, counted.buildId});
   }
-  Counter counter(index.file().name(), modules, progress);
+  Counter counter(index.file().name(), ofCounts, progress);
   for (uint32_t module = 0; module < modules.size(); ++module)
     counter.add(module, [&](const Build &build, OutputFile &counts) {
       countExactly(recording.counted.modules[module], build, counts, progress);
@@ -115,7 +115,7 @@ TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
   const std::vector<uint64_t> ends = branchEndsByModule(set);
   auto modules = llvm::to_vector(llvm::seq<uint32_t>(ends.size()));
   std::ranges::stable_sort(modules, std::greater(), [&](uint32_t module) { return ends[module]; });
-  Counter counter(name, set.recording.modules, progress);
+  Counter counter(name, set.recording, progress);
   for (const uint32_t module : modules)
     if (const llvm::StringRef path = set.recording.modules[module].path;
         ends[module] > 0 && path.starts_with("/") &&
@@ -126,11 +126,13 @@ TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
 
   TracedProfile &result = counter.result;
   if (!result.index && !result.problems.empty())
-    fail("{0}: not written: {1} {2}", name, result.problems[0].message, result.problems[0].fix);
+    throw NothingToCount(text("{0}: not written: {1} {2}", name, result.problems[0].message,
+                              result.problems[0].fix));
   if (!result.index)
-    fail("{0}: not written: no sample was in a program or library outside the system's folders; "
-         "let the program run for longer",
-         name);
+    throw NothingToCount(text(
+        "{0}: not written: no sample was in a program or library outside the system's folders; "
+        "let the program run for longer",
+        name));
   if (result.compiler == TracedProfile::Compiler::Clang &&
       !result.index->info().has(ProfileInfo::ProbeBased) && lacksDiscriminators(*result.index))
     counter.warn(text("The profile does not tell the blocks of one line apart, as if {0} was built "

@@ -13,12 +13,20 @@ struct TracedProfile {
   IndexPointer index;
   /// The busiest comes first, and the compiler is its.
   std::vector<std::string> binaries;
+  /// Where the first is now: at its path, or in the store if it has been rebuilt.
+  std::string program;
   Compiler compiler = Compiler::Clang;
   std::vector<Problem> problems;
 };
 
-/// Counts each of the user's binaries. Throws, with the fix, if none has counts. `name` is for
-/// messages.
+/// The traces are of no use, so there is no point in trying again.
+class NothingToCount : public Error {
+public:
+  using Error::Error;
+};
+
+/// Counts each of the user's binaries. Throws NothingToCount, with the fix, if none has counts.
+/// `name` is for messages.
 TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
                                 const Progress &progress);
 

@@ -70,6 +70,18 @@ struct SymbolEvidence {
   std::vector<RegisterSample> registers;
 };
 
+/// What chose the moments of the samples. The values are stored.
+enum class Sampler { Unknown, PerfEvent, Timer, Interrupt };
+
+/// What tells a recorded binary from a later build, if it has no build id.
+struct KeptCopy {
+  std::string path;
+  /// Its name in the store. Empty if it was gone before it could be opened.
+  std::string build;
+  uint64_t size = 0;
+  uint64_t modifiedNanoseconds = 0;
+};
+
 struct Recording {
   std::vector<std::string> events;
   std::vector<RecordedModule> modules;
@@ -103,6 +115,11 @@ struct Recording {
   ExactCounts counted;
   /// Only with those.
   std::vector<SymbolEvidence> evidence;
+  // Only heatlens's own recorder tells these.
+  Sampler sampler = Sampler::Unknown;
+  /// CPU time in nanoseconds that no sample stands for, such as the kernel's where that is hidden.
+  uint64_t notSampled = 0;
+  std::vector<KeptCopy> copies;
 };
 
 /// How to read a recording. Empty strings choose everything, or the first event.

@@ -131,9 +131,7 @@ void countBranches(const std::string &recording, const StackSet &set, uint32_t m
     try {
       counter(set, linked, build, profile, progress);
     } catch (const Error &error) {
-      fail("{0}: it has branch records, and {1} could not count them: {2}. Name the program with "
-           "--binary, or an event with --event to see samples instead",
-           recording, name, error.what());
+      fail("{0}: {1} could not count the branches: {2}", recording, name, error.what());
     }
   };
   if (suitsProfgen(program, build))
@@ -190,7 +188,12 @@ bool indexBranches(const std::string &recording, BuildFinder &builds, StackSet &
   build.program = build.program.empty() ? build.debug : build.program;
 
   OutputFile profile = cache::scratchFile();
-  countBranches(recording, set, id, build, profile, builder.progress());
+  try {
+    countBranches(recording, set, id, build, profile, builder.progress());
+  } catch (const Error &error) {
+    fail("{0}. Name the program with --binary, or an event with --event to see samples instead",
+         error.what());
+  }
   if (FileStamp::of(profile.temporaryPath()).size == 0)
     return false;
   readTextProfile(InputFile(profile.temporaryPath(), recording), builder);

@@ -1,16 +1,18 @@
 #include "indexer/recording/build_finder.h"
 
 #include "indexer/binary/debuginfod.h"
+#include "indexer/jobs/store.h"
 #include "indexer/support/files.h"
 
 namespace heatlens {
 
 using llvm::sys::path::filename;
 
-BuildFinder::BuildFinder(std::string recording, std::string given,
-                         const std::vector<RecordedModule> &modules, const Progress &progress)
-    : recording_(std::move(recording)), given_(std::move(given)),
-      givenId_(buildIdOf(given_).value_or("")), modules_(modules), progress_(progress) {}
+BuildFinder::BuildFinder(std::string path, std::string given, const Recording &recording,
+                         const Progress &progress)
+    : recording_(std::move(path)), given_(std::move(given)),
+      givenId_(buildIdOf(given_).value_or("")), modules_(recording.modules),
+      copies_(recording.copies), progress_(progress) {}
 
 bool BuildFinder::isGivenFor(const RecordedModule &module) const {
   llvm::StringRef name = filename(given_);
@@ -48,13 +50,23 @@ Build BuildFinder::search(const RecordedModule &module) {
 
   if (isGivenFor(module))
     offer(given_);
+  if (const auto copy = std::ranges::find(copies_, module.path, &KeptCopy::path);
+      module.buildId.empty() && copy != copies_.end()) {
+    const FileStamp now = FileStamp::of(module.path);
+    const bool isUnchanged =
+        now.size == copy->size && now.modifiedNanoseconds == copy->modifiedNanoseconds;
+    offer(isUnchanged ? module.path : store::pathOfBuild(copy->build));
+    // With no copy and another file's time, the recording may have been moved with its binaries.
+    if (build != Build() || llvm::sys::fs::exists(module.path))
+      return build;
+  }
   offer(module.path);
   if (id.empty() && build == Build() && !isSystemFile(module.path))
     offer(joinPath(llvm::sys::path::parent_path(canonicalPath(recording_)), filename(module.path)));
   if (id.empty())
     return build;
   const std::string kept = perfCacheEntry(id);
-  for (const std::string &copy : {kept + "/elf", kept + "/vdso", kept})
+  for (const std::string &copy : {store::pathOfBuild(id), kept + "/elf", kept + "/vdso", kept})
     if (!isComplete())
       offer(copy);
   if (build.debug.empty())

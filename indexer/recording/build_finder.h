@@ -14,8 +14,8 @@ inline Recording::Found foundOf(const Build &build) {
 /// and under no other id.
 class BuildFinder {
 public:
-  /// `recording` is its path. `given` is the binary that the user named, or "".
-  BuildFinder(std::string recording, std::string given, const std::vector<RecordedModule> &modules,
+  /// `path` is the recording's. `given` is the binary that the user named, or "".
+  BuildFinder(std::string path, std::string given, const Recording &recording,
               const Progress &progress);
 
   /// Whether the given binary stands for this module: by its build id, or without one by name.
@@ -37,6 +37,7 @@ private:
   const std::string given_;
   const std::string givenId_;
   const std::vector<RecordedModule> &modules_;
+  const std::vector<KeptCopy> &copies_;
   const Progress &progress_;
   /// By path and build id.
   std::map<std::pair<std::string, std::string>, Build> found_;

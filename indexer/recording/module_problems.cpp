@@ -1,6 +1,7 @@
 #include "indexer/recording/module_problems.h"
 
 #include "indexer/binary/debuginfod.h"
+#include "indexer/jobs/store.h"
 #include "indexer/profile/names.h"
 #include "indexer/support/files.h"
 #include "indexer/support/units.h"
@@ -55,8 +56,9 @@ public:
           module, text("{0} is another build: its functions are not where the recording has them.",
                        outcome.build.program));
     if (outcome.build.program.empty())
-      return buildIdOf(module.path) ? refuse(module, mismatchOf(module))
-                                    : lose(module, mismatchOf(module));
+      return !buildIdOf(module.path)  ? lose(module, mismatchOf(module))
+             : module.buildId.empty() ? refuse(module, module.path + " is another build.")
+                                      : refuse(module, mismatchOf(module));
     if (module.path != given && (module.weight > 0 || !isSystemFile(module.path)))
       if (const std::optional<Problem> doubt = doubtAbout(recording_, module, outcome.build))
         problems_.push_back(*doubt);
@@ -155,6 +157,14 @@ private:
 
 std::optional<Problem> doubtAbout(const std::string &recording, const RecordedModule &module,
                                   const Build &build) {
+  if (build.program != module.path && isInside(build.program, store::directory()) &&
+      module.path.starts_with('/'))
+    return Problem{
+        Info,
+        text("{0} has been rebuilt or removed. The store's copy of the recorded build is "
+             "used.",
+             module.path),
+        "Record again to see a new build."};
   if (module.buildId.empty() && build.program != module.path && !buildIdOf(module.path))
     return Problem{Warning,
                    text("{0} is not here. {1} is taken for it by its name, since the recording has "

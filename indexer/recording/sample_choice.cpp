@@ -127,10 +127,11 @@ Problem::Severity severityOfLoss(double share) {
 
 Problem lostSamplesProblem(uint64_t lost, uint64_t kept) {
   const double share = double(lost) / (double(lost) + double(kept));
-  return {severityOfLoss(share),
-          text("perf lost {0:N} sample{1}, {2} of all. What ran then looks colder than it was.",
-               lost, lost == 1 ? "" : "s", percent(share)),
-          "Record with a lower frequency, or give perf larger buffers with -m."};
+  return {
+      severityOfLoss(share),
+      text("The recorder lost {0:N} sample{1}, {2} of all. What ran then looks colder than it was.",
+           lost, lost == 1 ? "" : "s", percent(share)),
+      "Record with a lower frequency, or give perf larger buffers with -m."};
 }
 
 } // namespace heatlens

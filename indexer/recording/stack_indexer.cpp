@@ -215,9 +215,19 @@ private:
     if (builder_.info.format == ProfileFormat::Perf && areMostStacksBroken())
       recording_.problems.push_back({Problem::Severity::Warning,
                                      "Most call stacks are missing or broken, so calling contexts "
-                                     "are incomplete. Line counts are right.",
-                                     "Build with -fno-omit-frame-pointer and record with perf's "
-                                     "-g, or record with --call-graph dwarf."});
+                                     "are incomplete. Line counts "
+                                     "are right.",
+                                     adviceOnStacks()});
+  }
+
+  const char *adviceOnStacks() const {
+    if (!set_.isUnwound)
+      return "Build with -fno-omit-frame-pointer and record with perf's -g, or record with "
+             "--call-graph dwarf.";
+    if (recording_.sampler == Sampler::Unknown)
+      return "The stacks may be deeper than perf's copies of them. 'heatlens record' has no such "
+             "limit.";
+    return "Build with -fasynchronous-unwind-tables.";
   }
 
   bool areMostStacksBroken() const {

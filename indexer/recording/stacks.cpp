@@ -21,13 +21,8 @@ uint32_t StackSet::moduleAt(llvm::StringRef path, llvm::StringRef buildId) {
 
 uint32_t StackSet::moduleOfMapping(llvm::StringRef name, llvm::StringRef buildId) {
   name.consume_back(" (deleted)");
-  const bool isGenerated =
-      llvm::any_of(std::array{"//anon", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV", "[anon",
-                              "[heap]", "[stack", "[JIT]", "bpf_prog_"},
-                   [&](const char *start) { return name.starts_with(start); }) ||
-      (name.contains("/perf-") && name.ends_with(".map"));
-  return isGenerated ? moduleAt(jit)
-                     : moduleAt(name.empty() ? llvm::StringRef(unknown) : name, buildId);
+  return isGeneratedCode(name) ? moduleAt(jit)
+                               : moduleAt(name.empty() ? llvm::StringRef(unknown) : name, buildId);
 }
 
 void StackSet::closeGaps(std::vector<uint32_t> &stack) {
@@ -51,6 +46,13 @@ void StackSet::dropUnused() {
   for (auto [id, address] : llvm::enumerate(addresses))
     if (!isUsed[id])
       address = {.module = address.module, .isUnused = true};
+}
+
+bool isGeneratedCode(llvm::StringRef name) {
+  return llvm::any_of(std::array{"//anon", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV",
+                                 "[anon", "[heap]", "[stack", "[JIT]", "bpf_prog_"},
+                      [&](const char *start) { return name.starts_with(start); }) ||
+         (name.contains("/perf-") && name.ends_with(".map"));
 }
 
 bool isSystemFile(llvm::StringRef path) {

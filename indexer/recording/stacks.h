@@ -67,6 +67,8 @@ struct StackSet {
   std::string event;
   bool isTime = false;
   bool isBytes = false;
+  /// The callers came from copies of the stack, and not from frame pointers.
+  bool isUnwound = false;
   uint64_t samples = 0;
   /// Has the events, modules and problems so far.
   Recording recording;
@@ -105,6 +107,8 @@ private:
   uint32_t unknownAddress_ = none;
 };
 
+/// Whether a mapping of this name holds code that the program made, and is no binary.
+bool isGeneratedCode(llvm::StringRef name);
 /// Whether it came with the system, and so is not the user's to rebuild.
 bool isSystemFile(llvm::StringRef path);
 

@@ -3,7 +3,9 @@
 #include "indexer/support/error.h"
 
 #include <llvm/Support/Errno.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 #include <fcntl.h>
 #include <filesystem>
@@ -84,6 +86,21 @@ void InputFile::failIfChanged() const {
   if (::fstat(descriptor_, &status) != 0 || stampOf(status).size != stamp_.size ||
       stampOf(status).modifiedNanoseconds != stamp_.modifiedNanoseconds)
     failChanged(name_);
+}
+
+uint64_t fingerprintOf(const InputFile &file) {
+  constexpr uint64_t pieces = 16;
+  constexpr uint64_t pieceBytes = 16 << 10;
+  std::string sampled = std::to_string(file.size());
+  const uint64_t lastStart = file.size() - std::min(file.size(), pieceBytes);
+  for (uint64_t piece = 0; piece <= pieces; ++piece)
+    sampled += file.readUpTo(lastStart * piece / pieces, pieceBytes);
+  return llvm::xxh3_64bits(sampled);
+}
+
+std::string readKernelFile(const std::string &path) {
+  const auto content = llvm::MemoryBuffer::getFileAsStream(path);
+  return content ? (*content)->getBuffer().str() : "";
 }
 
 std::string readFile(const std::string &path) {

@@ -18,6 +18,11 @@ struct FileStamp {
 
   static FileStamp of(const std::string &path);
   bool operator==(const FileStamp &) const = default;
+  /// A new link or a chmod is no change to it.
+  bool hasSameContent(const FileStamp &other) const {
+    return size == other.size && inode == other.inode &&
+           modifiedNanoseconds == other.modifiedNanoseconds;
+  }
 };
 
 /// An open regular file. It is read and not mapped, so truncating it cannot crash us.
@@ -48,7 +53,12 @@ private:
   FileStamp stamp_;
 };
 
+/// A hash of its size and of pieces from end to end, which takes no longer for a large file.
+uint64_t fingerprintOf(const InputFile &file);
+
 std::string readFile(const std::string &path);
+/// For /proc and /sys, whose files have no size. Empty if it cannot be read.
+std::string readKernelFile(const std::string &path);
 /// Without line endings or a byte order mark. Text that ends in a line break has an empty last
 /// line.
 std::vector<llvm::StringRef> splitLines(llvm::StringRef content);

@@ -112,14 +112,20 @@ void OutputFile::removeIfAbandoned(const std::string &partialFile) {
   ::close(descriptor);
 }
 
-void OutputFile::removeLeftovers(const std::string &path) {
+std::vector<std::string> OutputFile::partialFilesOf(const std::string &path) {
+  std::vector<std::string> found;
   std::error_code error;
   for (fs::directory_iterator file(llvm::sys::path::parent_path(path), error), end;
        !error && file != end; file.increment(error))
     if (llvm::StringRef serial = file->path(); serial.consume_front(path + ".") &&
                                                serial.consume_back(partialSuffix) &&
                                                llvm::all_of(serial, llvm::isHexDigit))
-      removeIfAbandoned(file->path());
+      found.push_back(file->path());
+  return found;
+}
+
+void OutputFile::removeLeftovers(const std::string &path) {
+  llvm::for_each(partialFilesOf(path), removeIfAbandoned);
 }
 
 void OutputFile::prepareProcess() {

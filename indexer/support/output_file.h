@@ -44,7 +44,8 @@ public:
   static void prepareProcess();
 
   static void removeIfAbandoned(const std::string &partialFile);
-  /// Those of the file at `path`.
+  /// These are for the file at `path`.
+  static std::vector<std::string> partialFilesOf(const std::string &path);
   static void removeLeftovers(const std::string &path);
 
   static constexpr llvm::StringLiteral partialSuffix = ".partial";

@@ -38,6 +38,11 @@ std::string escapeHtml(llvm::StringRef text) {
   return escaped;
 }
 
+bool looksLikeOwnPage(llvm::StringRef start) {
+  const std::string page = htmlPage("", "");
+  return start.starts_with(llvm::StringRef(page).split("<title>").first);
+}
+
 std::string htmlPage(llvm::StringRef title, llvm::StringRef body) {
   return text(
       "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">"

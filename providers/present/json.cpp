@@ -66,6 +66,13 @@ Json costJson(const ProfileIndex &index, const FunctionCost &cost) {
   return json;
 }
 
+Json samplerJson(Sampler sampler) {
+  return sampler == Sampler::PerfEvent   ? Json("perf_event")
+         : sampler == Sampler::Timer     ? Json("timer")
+         : sampler == Sampler::Interrupt ? Json("interrupt")
+                                         : Json();
+}
+
 Json summaryJson(const ProfileIndex &index) {
   const ProfileInfo &info = index.info();
   return {{"description", info.description()},
@@ -78,6 +85,8 @@ Json summaryJson(const ProfileIndex &index) {
           {"unit", info.has(ProfileInfo::Time) ? "ns" : "count"},
           {"runs", index.recording().runs},
           {"counts", countsJson(index.recording().counted)},
+          {"sampler", samplerJson(index.recording().sampler)},
+          {"notSampled", index.recording().notSampled},
           {"event", info.event},
           {"events", index.recording().events},
           {"hotThreshold", thresholdOf(firstHotLevel, info)},

@@ -18,6 +18,7 @@ void to_json(Json &json, const Choice &choice);
 /// `name` and `displayName`.
 Json namesJson(const ProfileIndex &index, FunctionId function);
 Json costJson(const ProfileIndex &index, const FunctionCost &cost);
+Json samplerJson(Sampler sampler);
 Json summaryJson(const ProfileIndex &index);
 /// A calling context as the protocol has it.
 Json framesJson(const ProfileIndex &index, llvm::ArrayRef<Frame> frames);

@@ -20,6 +20,7 @@ std::string keyOfOrigin(const ProfileIndex &index) {
 void noteDerived(const ProfileIndex &origin, const ProfileIndex &written, const std::string &path) {
   if (!llvm::sys::fs::is_regular_file(path) || OutputFile::isStandardOutput(path))
     return;
+  store::noteSeen({origin.info().fingerprint, path});
   if (!origin.info().isRecording() && written.info().fingerprint != origin.info().fingerprint)
     store::keep(keyOfOrigin(written), std::to_string(originalFingerprint(origin)));
   const std::string &source = origin.file().name();
@@ -27,6 +28,10 @@ void noteDerived(const ProfileIndex &origin, const ProfileIndex &written, const 
       llvm::sys::fs::is_regular_file(source) && keyOfFile(source) == keyOfFile(path);
   if (!isSame)
     store::keep(keyOfFile(path), "");
+}
+
+store::Owner ownerOf(const ProfileIndex &index) {
+  return {index.info().fingerprint, index.file().name()};
 }
 
 bool isDerived(const std::string &path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "indexer/jobs/store_claims.h"
 #include "indexer/profile/profile_index.h"
 
 /// What heatlens writes from a profile is that profile still: it gets the same kept source text,
@@ -13,5 +14,8 @@ bool isDerived(const std::string &path);
 
 /// The fingerprint of the profile that this one was made from, or else its own.
 uint64_t originalFingerprint(const ProfileIndex &index);
+
+/// For what is kept in the store for this profile.
+store::Owner ownerOf(const ProfileIndex &index);
 
 } // namespace heatlens

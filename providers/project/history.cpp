@@ -21,13 +21,13 @@ std::string keyOf(const char *kind, const ProfileIndex &index, const std::string
 std::optional<std::string> keptFor(const char *kind, const ProfileIndex &index,
                                    const std::string &path) {
   const std::string key = keyOf(kind, index, path);
-  if (std::optional<std::string> content = store::kept(key))
+  if (std::optional<std::string> content = store::kept(key, ownerOf(index)))
     return content;
   // The key of release 0.1.0.
   std::optional<std::string> content =
       store::kept(text("{0} {1} {2}", kind, index.info().identity, path));
   if (content)
-    store::keep(key, *content);
+    store::keep(key, *content, ownerOf(index));
   return content;
 }
 
@@ -96,7 +96,7 @@ bool restoreProfiledText(MappedFile &file, const ProfileIndex &index, CodeLibrar
   // GCC gives no checksums. Then a file is suspect if it is newer than the binary.
   const std::string key = file.md5.empty() ? keyOf("text", index, file.path) : file.md5;
   std::optional<std::string> original = file.md5.empty()  ? keptFor("text", index, file.path)
-                                        : file.hasChanged ? store::kept(file.md5)
+                                        : file.hasChanged ? store::kept(file.md5, ownerOf(index))
                                                           : std::nullopt;
   if (!original && file.hasChanged)
     original = committedText(file.path, file.md5, progress);
@@ -119,7 +119,7 @@ bool restoreProfiledText(MappedFile &file, const ProfileIndex &index, CodeLibrar
       return false;
   }
   if (!original)
-    store::keep(key, file.content);
+    store::keep(key, file.content, ownerOf(index));
   file.content = std::move(original).value_or(file.content);
   file.hasChanged = false;
   return true;
@@ -143,8 +143,8 @@ void keepMapping(const MappedFile &file, const Sources &sources) {
   const KeptMapping kept = {keyOfText(file.content), packed(unit),
                             file.origin == MappedFile::Origin::Binary ? sources.code().buildName()
                                                                       : ""};
-  store::keep(kept.text, file.content);
-  store::keep(keyOf("mapping", index, file.path), packed(kept));
+  store::keep(kept.text, file.content, ownerOf(index));
+  store::keep(keyOf("mapping", index, file.path), packed(kept), ownerOf(index));
 }
 
 std::optional<KeptMapping> KeptMapping::of(const std::string &path, const ProfileIndex &index) {
@@ -161,7 +161,7 @@ bool KeptMapping::isOf(llvm::StringRef content) const { return text == keyOfText
 
 std::optional<MappedFile> KeptMapping::open(const std::string &path, const IndexPointer &index,
                                             const PathMap &paths, const Progress &progress) const {
-  std::optional<std::string> original = store::kept(text);
+  std::optional<std::string> original = store::kept(text, ownerOf(*index));
   if (!original)
     return std::nullopt;
   const auto map = std::make_shared<SourceMap>(index, std::make_shared<StoredRoute>(unit, paths));

@@ -30,7 +30,8 @@ public:
   const std::string &settingsFile() const { return settingsFile_; }
   /// What was given, over what is stored.
   const Settings &settings() const { return settings_; }
-  /// Only before other threads use it.
+  /// These are only for before other threads use it.
+  void useEvent(const std::string &name) { settings_.event = name; }
   void useBase(const std::string &path) { settings_.base = path; }
   const std::vector<Problem> &problems() const { return problems_; }
 

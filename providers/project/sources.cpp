@@ -2,6 +2,7 @@
 
 #include "indexer/binary/binary_file.h"
 #include "indexer/binary/dwarf_route.h"
+#include "indexer/jobs/store.h"
 #include "indexer/profile/names.h"
 #include "indexer/recording/build_finder.h"
 #include "indexer/source/clang_route.h"
@@ -17,7 +18,8 @@ namespace {
 std::vector<CodeLibrary::ProfiledBuild>
 recordedBuilds(const ProfileIndex &index, const Inputs &inputs, const Progress &progress) {
   const std::vector<RecordedModule> &modules = index.recording().modules;
-  BuildFinder finder(index.file().name(), inputs.recordingOptions().binary, modules, progress);
+  BuildFinder finder(index.file().name(), inputs.recordingOptions().binary, index.recording(),
+                     progress);
   std::vector<CodeLibrary::ProfiledBuild> builds;
   for (const auto [id, module] : llvm::enumerate(modules)) {
     if (!module.hasLines && module.weight == 0 && !finder.isGivenFor(module))
@@ -140,7 +142,10 @@ MappedFile Sources::map(const std::string &path, const Progress &progress) {
   std::string content = readFile(path);
   if (std::optional<MappedFile> kept = mapAsBefore(path, content, progress))
     return std::move(*kept);
-  return mapAnew(path, std::move(content), progress);
+  MappedFile file = mapAnew(path, std::move(content), progress);
+  if (const std::optional<Problem> failure = store::failure())
+    file.problems.push_back(*failure);
+  return file;
 }
 
 // A sample profile names no build, so a binary that was built from other text cannot be told from

@@ -5,7 +5,8 @@
 #include "indexer/jobs/process.h"
 #include "indexer/recording/callgrind.h"
 #include "indexer/support/units.h"
-#include "runner/quiet_run.h"
+#include "runner/run/interruptions.h"
+#include "runner/run/scratch_folder.h"
 
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
@@ -29,11 +30,18 @@ bool isOwn(const RecordedModule &module) {
   return module.path.starts_with('/') && !isSystemFile(module.path);
 }
 
-Ending runToEnd(QuietRun &run) {
-  const Ending ending = run.child->wait();
-  if (Interruptions::request() || Interruptions::hasCtrlC())
+/// Its output is dropped: the user has seen that of the timed run.
+CountedRun runToEnd(const std::string &program, std::vector<std::string> words, Input &input,
+                    Run::Setup setup = {}) {
+  setup.input = &input;
+  setup.output = Run::Output::Captured;
+  Run run(program, std::move(words), setup);
+  Ending ending = run.wait();
+  run.waitForBackground(Run::Patience::WhileBusy, [](llvm::ArrayRef<pid_t>) {});
+  if (Interruptions::haveCome())
     throw Cancelled();
-  return ending;
+  ending.cpuSeconds = run.cpuSeconds();
+  return {.ending = ending, .lastErrors = run.captured().lastErrors};
 }
 
 /// The copy is elsewhere, so it would miss the libraries that the program finds by $ORIGIN.
@@ -95,7 +103,7 @@ std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording 
   return llvm::join(steps, ", and ");
 }
 
-CountedRun countWithBolt(llvm::ArrayRef<std::string> command, Counters counters,
+CountedRun countWithBolt(llvm::ArrayRef<std::string> command, Input &input, Counters counters,
                          const Progress &progress) {
   const ScratchFolder folder;
   const std::string program = canonicalPath(findProgram(command.front()));
@@ -105,24 +113,28 @@ CountedRun countWithBolt(llvm::ArrayRef<std::string> command, Counters counters,
   runProgram({findBolt(), program, "-instrument", "--strict", "--instrumentation-file=" + edges,
               "--instrumentation-binpath=" + copy, "-o", copy},
              progress);
-  if (counters == Counters::Plain)
+  if (counters != Counters::Atomic)
     unlockCounters(copy);
-  Child::Setup setup;
+  Run::Setup setup;
+  if (counters == Counters::PlainOnOneCore)
+    setup.core = ::sched_getcpu();
   if (const std::string libraries = libraryPathFor(program); !libraries.empty())
     setup.variables = {"LD_LIBRARY_PATH=" + libraries};
-  QuietRun run(copy, command, setup);
-  const Ending ending = runToEnd(run);
+  CountedRun run = runToEnd(copy, command, input, setup);
+  const Ending &ending = run.ending;
   if (FileStamp::of(edges).size == 0)
     fail("its copy of the program {0}, and wrote no counts{1}", ending.description(),
          ending.signal ? "" : ", as after _exit() or exec()");
-  return {{"BOLT", {readBoltCounts(edges, program)}}, ending};
+  run.counts = {"BOLT", {readBoltCounts(edges, program)}};
+  return run;
 }
 
 std::string obstacleToCallgrind() {
   return llvm::sys::findProgramByName("valgrind") ? "" : "install the package valgrind";
 }
 
-CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, const Progress &progress) {
+CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, Input &input,
+                              const Progress &progress) {
   const ScratchFolder folder;
   // A child would repeat what its parent has counted so far.
   std::vector<std::string> words = {"valgrind",
@@ -138,8 +150,8 @@ CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, const Progres
                                     "--callgrind-out-file=" + joinPath(folder.path(), "counts.%p"),
                                     "--"};
   llvm::append_range(words, command);
-  QuietRun run(findProgram("valgrind"), words);
-  const Ending ending = runToEnd(run);
+  CountedRun run = runToEnd(findProgram("valgrind"), words, input);
+  const Ending &ending = run.ending;
 
   CallgrindCounts counts = {.event = "Ir"};
   std::string log;
@@ -155,14 +167,14 @@ CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, const Progres
     throw Error("this Valgrind cannot read the program's debug information; build with -gdwarf-4, "
                 "or install Valgrind 3.20 or later");
   if (ending.signal != 0 || counts.objects.empty())
-    fail("under it the program {0}. {1}", ending.description(), run.lastErrors());
+    fail("under it the program {0}. {1}", ending.description(), run.lastErrors);
 
   const std::string program = canonicalPath(findProgram(command.front()));
-  return {counts.exact([&](const std::string &path) {
-            return llvm::sys::fs::is_regular_file(path) &&
-                   (isOwn({path}) || canonicalPath(path) == program);
-          }),
-          ending};
+  run.counts = counts.exact([&](const std::string &path) {
+    return llvm::sys::fs::is_regular_file(path) &&
+           (isOwn({path}) || canonicalPath(path) == program);
+  });
+  return run;
 }
 
 } // namespace heatlens

@@ -86,11 +86,7 @@ bool haveSameTotals(const ExactCounts &one, const ExactCounts &other) {
   return std::abs(totalsOf(other).instructions - instructions) < 0.001 * instructions;
 }
 
-std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding,
-                            const CountedRun &counted) {
-  if (counted.ending.status != timedEnding.status)
-    return text("the first {0}, and the second {1}", timedEnding.description(),
-                counted.ending.description());
+std::string signOfOtherWork(const ProfileIndex &timed, const CountedRun &counted) {
   const bool isBolt = counted.counts.engine == "BOLT";
   const Uncounted uncounted(timed, counted.counts);
   if (const double share = uncounted.blocks + (isBolt ? 0 : uncounted.functions); share > 0.05)

@@ -24,7 +24,6 @@ bool mayGoByTheClock(const ProfileIndex &timed, const CountedRun &counted);
 bool haveSameTotals(const ExactCounts &one, const ExactCounts &other);
 
 /// What shows that the two runs differed, or "" if nothing does.
-std::string signOfOtherWork(const ProfileIndex &timed, const Ending &timedEnding,
-                            const CountedRun &counted);
+std::string signOfOtherWork(const ProfileIndex &timed, const CountedRun &counted);
 
 } // namespace heatlens

@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const Progress progress;
     const InputFile file = FuzzedFile(data, size).open();
     StackSet set;
-    BuildFinder builds(file.name(), "", set.recording.modules, progress);
+    BuildFinder builds(file.name(), "", set.recording, progress);
     perf::readPerfData(file, {}, builds, set, progress);
     buildTemporaryIndex("input", progress,
                         [&](IndexBuilder &builder) { indexStacks(set, builder); });

@@ -54,6 +54,18 @@ enum SampleField : uint64_t {
   Identifier = 1 << 16,
 };
 
+/// The parts of a file's header that heatlens knows, by their bits.
+enum class Feature : uint64_t {
+  BuildIds = 2,
+  KernelRelease = 4,
+  MachineName = 6,
+  CommandLine = 11,
+  EventNames = 12,
+  FolderLayout = 24,
+  /// The last bit, far beyond perf's own.
+  OwnNotes = 255,
+};
+
 enum class Mode : uint16_t { Unknown, Kernel, User, Hypervisor, GuestKernel, GuestUser };
 
 struct Record {

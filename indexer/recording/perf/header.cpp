@@ -5,14 +5,7 @@
 namespace heatlens::perf {
 namespace {
 
-enum Feature : uint64_t {
-  BuildIds = 2,
-  KernelRelease = 4,
-  Architecture = 6,
-  CommandLine = 11,
-  EventNames = 12,
-  FolderLayout = 24,
-};
+using enum Feature;
 
 constexpr size_t pipeHeaderBytes = 16;
 constexpr size_t fileHeaderBytes = 104;
@@ -74,17 +67,18 @@ Header::Header(const InputFile &file) : dataBegin(pipeHeaderBytes), dataEnd(file
 }
 
 void Header::readFeatures(const InputFile &file, llvm::ArrayRef<Word> present) {
-  const std::string sections = file.readUpTo(dataEnd, 64 * sectionBytes);
+  const std::string sections = file.readUpTo(dataEnd, 256 * sectionBytes);
   Fields table(sections);
-  for (uint64_t feature = 0; feature <= FolderLayout; ++feature) {
-    if (!(present[0] >> feature & 1))
+  for (uint64_t bit = 0; bit <= uint64_t(OwnNotes); ++bit) {
+    if (!(present[bit / 64] >> bit % 64 & 1))
       continue;
+    const auto feature = Feature(bit);
     if (table.rest().size() < sectionBytes) {
       isUnfinished = true;
       return;
     }
     if (!llvm::is_contained(
-            {BuildIds, KernelRelease, Architecture, CommandLine, EventNames, FolderLayout},
+            {BuildIds, KernelRelease, MachineName, CommandLine, EventNames, FolderLayout, OwnNotes},
             feature)) {
       table.bytes(sectionBytes);
     } else if (const std::optional<std::string> content = readSection(file, table)) {
@@ -109,7 +103,8 @@ void Header::addEvent(llvm::StringRef attribute, llvm::StringRef ids) {
                     .counterFormat = words[4],
                     .branchKinds = words[9],
                     .userRegisters = words[10],
-                    .stampsAllRecords = bool(words[5] >> 18 & 1)});
+                    .stampsAllRecords = bool(words[5] >> 18 & 1),
+                    .attribute = attribute.str()});
   for (const uint64_t id : Fields(ids).words(ids.size() / sizeof(Word)))
     eventsById_[id] = events.size() - 1;
 }
@@ -123,7 +118,7 @@ void Header::addBuildId(const Record &record) {
         buildIdIn(id, record.hasFlag(15) ? std::optional<uint8_t>(id[20]) : std::nullopt);
 }
 
-void Header::addFeature(uint64_t feature, Fields fields) {
+void Header::addFeature(Feature feature, Fields fields) {
   if (feature == BuildIds) {
     while (!fields.rest().empty()) {
       const uint64_t head = fields.word();
@@ -132,7 +127,7 @@ void Header::addFeature(uint64_t feature, Fields fields) {
     }
   } else if (feature == KernelRelease) {
     kernelRelease = fields.sizedString();
-  } else if (feature == Architecture) {
+  } else if (feature == MachineName) {
     architecture = fields.sizedString();
   } else if (feature == CommandLine) {
     commandLine.clear();
@@ -150,6 +145,8 @@ void Header::addFeature(uint64_t feature, Fields fields) {
     }
   } else if (feature == FolderLayout) {
     isFolder = true;
+  } else if (feature == OwnNotes) {
+    notes = RecorderNotes::decode(fields.rest());
   }
 }
 
@@ -161,7 +158,7 @@ void Header::add(const Record &record) {
   } else if (record.type == RecordType::BuildId) {
     addBuildId(record);
   } else if (record.type == RecordType::Feature) {
-    const uint64_t feature = fields.word();
+    const auto feature = Feature(fields.word());
     addFeature(feature, fields);
   } else if (constexpr uint64_t newName = 2;
              record.type == RecordType::EventUpdate && fields.word() == newName) {

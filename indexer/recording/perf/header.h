@@ -1,6 +1,7 @@
 #pragma once
 
 #include "indexer/recording/perf/format.h"
+#include "indexer/recording/perf/recorder_notes.h"
 #include "indexer/support/files.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -19,6 +20,8 @@ struct Event {
   uint64_t branchKinds = 0;
   uint64_t userRegisters = 0;
   bool stampsAllRecords = false;
+  /// All of it, as it is stored.
+  std::string attribute;
 
   bool has(SampleField field) const { return sampleFields & field; }
   /// With --call-graph lbr, the branch records are the calls that have not returned.
@@ -50,6 +53,8 @@ public:
   std::string kernelRelease;
   /// Of perf itself.
   std::vector<std::string> commandLine;
+  /// Only if heatlens recorded it.
+  std::optional<RecorderNotes> notes;
   /// More records are in data.0, data.1 and so on, beside the file.
   bool isFolder = false;
   uint64_t dataBegin = 0;
@@ -60,7 +65,7 @@ public:
 private:
   void addEvent(llvm::StringRef attribute, llvm::StringRef ids);
   void addBuildId(const Record &record);
-  void addFeature(uint64_t feature, Fields fields);
+  void addFeature(Feature feature, Fields fields);
   void readFeatures(const InputFile &file, llvm::ArrayRef<Word> present);
 
   boost::unordered_flat_map<uint64_t, uint32_t> eventsById_;

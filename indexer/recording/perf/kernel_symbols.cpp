@@ -9,16 +9,13 @@
 
 #include <sys/utsname.h>
 
+#include <fstream>
+
 namespace heatlens::perf {
 namespace {
 
-std::string readStream(const std::string &path) {
-  const auto content = llvm::MemoryBuffer::getFileAsStream(path);
-  return content ? (*content)->getBuffer().str() : "";
-}
-
 std::string runningBuildId() {
-  const std::string notes = readStream("/sys/kernel/notes");
+  const std::string notes = readKernelFile("/sys/kernel/notes");
   for (Fields fields(notes); !fields.rest().empty();) {
     const uint32_t nameBytes = fields.half();
     const uint32_t valueBytes = fields.half();
@@ -38,6 +35,19 @@ std::string runningRelease() {
 }
 
 } // namespace
+
+KernelSymbols::Kernel KernelSymbols::Kernel::running() {
+  Kernel kernel = {runningBuildId(), runningRelease(), {"_text", 0}};
+  // It comes early in the list, which takes long to read whole.
+  std::ifstream list("/proc/kallsyms");
+  for (std::string line; std::getline(list, line);)
+    if (const auto [digits, rest] = llvm::StringRef(line).split(' ');
+        rest.substr(2) == "_text" || rest.substr(2) == "_stext") {
+      kernel.anchor = {rest.substr(2).str(), std::strtoull(line.c_str(), nullptr, 16)};
+      break;
+    }
+  return kernel;
+}
 
 KernelSymbols::KernelSymbols(const Kernel &kernel, const std::string &given) {
   const auto &[anchorName, anchorAddress] = kernel.anchor;
@@ -68,7 +78,7 @@ KernelSymbols::KernelSymbols(const Kernel &kernel, const std::string &given) {
 
 /// "ffffffff81000000 T name\t[module]". Addresses read as 0 without permission.
 void KernelSymbols::readList(const std::string &path) {
-  const std::string list = readStream(path);
+  const std::string list = readKernelFile(path);
   for (const llvm::StringRef line : splitLines(list)) {
     const auto [digits, rest] = line.split(' ');
     const auto [name, module] = rest.substr(2).split('\t');

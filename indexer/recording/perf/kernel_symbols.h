@@ -13,6 +13,9 @@ public:
     std::string release;
     /// A symbol, and its address in the recording.
     std::pair<std::string, uint64_t> anchor;
+
+    /// Its anchor is at 0 if this user may not know where.
+    static Kernel running();
   };
 
   /// `given` is a file that may be the vmlinux.

@@ -16,6 +16,7 @@ public:
     ++samples_;
     sampledTime_ += std::min(gap, longestTick);
   }
+  uint64_t samples() const { return samples_; }
   void report(std::vector<Problem> &problems) const;
 
 private:

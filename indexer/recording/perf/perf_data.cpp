@@ -8,6 +8,7 @@
 
 #include "indexer/recording/perf/runs.h"
 #include "indexer/recording/symbol_evidence.h"
+#include "indexer/support/units.h"
 #include <future>
 
 namespace heatlens::perf {
@@ -20,7 +21,10 @@ public:
       : header(file), options_(options), set_(set), onSamples_(onSamples), choice_(options, set),
         processes_(header, set), walker_(header, processes_, set, [&builds](uint32_t module) {
           return builds.unwindTable(module);
-        }) {}
+        }) {
+    if (header.notes)
+      set.recording.copies = header.notes->copies;
+  }
 
   void add(const Record &record) {
     if (record.type == RecordType::Sample)
@@ -35,7 +39,7 @@ public:
   void finish(bool isWhole) {
     for (const auto &[cookie, waiting] : deferred_)
       for (const auto &[stack, weight] : waiting.stacks)
-        addStack(stack, waiting.process, weight);
+        addStack(stack, waiting.run, weight);
     set_.recording.runs = runs_.count();
     set_.recording.command = runs_.command();
     if (options_.process.empty() && options_.thread.empty())
@@ -47,11 +51,13 @@ public:
         module.buildId = listed->second;
     if (kernelSymbols_.valid())
       kernelSymbols_.get().name(set_);
+    if (header.notes)
+      adopt(*header.notes);
     losses_.report(set_.recording.problems);
     if (!isWhole || header.isUnfinished)
       set_.recording.problems.push_back(
           {Problem::Severity::Warning,
-           "The recording is cut short: perf did not finish it, or it was not copied whole. Only "
+           "The recording is cut short: it was not finished, or it was not copied whole. Only "
            "the samples up to there are shown.",
            "Record or copy it again."});
   }
@@ -77,8 +83,22 @@ private:
   /// Samples in the kernel whose user frames come in a later record.
   struct Waiting {
     uint32_t process = 0;
+    uint32_t run = 0;
     std::vector<std::pair<std::vector<uint32_t>, uint64_t>> stacks;
   };
+
+  void adopt(const RecorderNotes &notes) {
+    set_.recording.sampler = notes.sampler;
+    if (options_.process.empty() && options_.thread.empty())
+      set_.recording.notSampled = notes.notSampled;
+    if (const double share = double(notes.cutStacks) / double(losses_.samples()); share > 0.01)
+      set_.recording.problems.push_back(
+          {Problem::Severity::Warning,
+           text("{0} of the samples lack their outer callers: the stack was deep, and had changed "
+                "before it was read. Line counts are right.",
+                percent(std::min(1.0, share))),
+           "Build with -fno-omit-frame-pointer, and record with --call-graph fp."});
+  }
 
   void addSample(const Record &record) {
     while (choice_.eventCount() < header.events.size()) {
@@ -103,27 +123,30 @@ private:
           std::to_string(int32_t(sample.process)), std::to_string(int32_t(sample.thread)),
           processes_.thread(sample.process).name, processes_.thread(sample.thread).name};
     };
-    if (runs_.runOf(sample.process) == none || !choice_.takes(event, thread))
+    const uint32_t run = runs_.runOf(sample.process, sample.time);
+    if (run == none || !choice_.takes(event, thread))
       return;
     runs_.noteTime(sample.time);
     set_.addToThread(std::to_string(int32_t(sample.thread)), processes_.thread(sample.thread).name,
                      weight);
     if (set_.samples == 1)
       deferred_.clear();
+    set_.isUnwound = layout.has(UserStack) || (header.notes && layout.has(UserRegisters));
     walker_.walk(layout, sample);
     if (walker_.cookie) {
       Waiting &waiting = deferred_[*walker_.cookie];
       waiting.process = sample.process;
+      waiting.run = run;
       waiting.stacks.emplace_back(walker_.stack, weight);
     } else {
-      addStack(walker_.stack, sample.process, weight);
+      addStack(walker_.stack, run, weight);
     }
     if (!set_.recording.counted.empty() && header.architecture == "x86_64" &&
         sample.mode == Mode::User)
       keepRegisters(layout, sample);
     if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
       ++set_.branchStacks[walker_.branchStack(layout, sample)];
-    if (sample.mode == Mode::Kernel && !kernelSymbols_.valid())
+    if (sample.mode == Mode::Kernel && !kernelSymbols_.valid() && processes_.kernelAnchor.second)
       startKernelSymbols();
     if (onSamples_ && set_.samples >= 1024 && llvm::isPowerOf2_64(set_.samples))
       onSamples_();
@@ -142,12 +165,12 @@ private:
     addRegisterSample(walker_.stack.front(), std::move(values), set_);
   }
 
-  void addStack(const std::vector<uint32_t> &stack, uint32_t process, uint64_t weight) {
+  void addStack(const std::vector<uint32_t> &stack, uint32_t run, uint64_t weight) {
     addCount(set_.stacks[stack], weight);
     if (!runs_.isRepeated())
       return;
     std::vector<uint32_t> key = stack;
-    key.push_back(std::min(runs_.runOf(process), runs_.count() - 1));
+    key.push_back(std::min(run, runs_.count() - 1));
     addCount(set_.stacksByRun[key], weight);
   }
 
@@ -158,7 +181,7 @@ private:
     const llvm::ArrayRef<Word> chain = fields.words(fields.word());
     for (const auto &[stack, weight] : waiting.mapped().stacks) {
       walker_.resume(stack, waiting.mapped().process, chain);
-      addStack(walker_.stack, waiting.mapped().process, weight);
+      addStack(walker_.stack, waiting.mapped().run, weight);
     }
   }
 
@@ -201,21 +224,6 @@ void readPerfData(const InputFile &file, const RecordingOptions &options, BuildF
     fail("{0}: cannot decode this perf recording: {1}", file.name(), error.what());
   }
   reader->requireSamples(file.name());
-}
-
-bool isSurelyEmpty(const InputFile &file) {
-  Progress search;
-  try {
-    Header header(file);
-    forEachRecord(file, header, search, [&](const Record &record) {
-      if (record.type == RecordType::Sample)
-        search.cancel();
-      search.stopIfCancelled();
-    });
-    return true;
-  } catch (const std::exception &) {
-    return false;
-  }
 }
 
 } // namespace heatlens::perf

@@ -10,7 +10,4 @@ void readPerfData(const InputFile &file, const RecordingOptions &options, BuildF
                   StackSet &set, const Progress &progress,
                   llvm::function_ref<void()> onSamples = {});
 
-/// Whether it can be read to its end, and has no sample. It stops at the first.
-bool isSurelyEmpty(const InputFile &file);
-
 } // namespace heatlens::perf

@@ -5,11 +5,15 @@
 namespace heatlens::perf {
 
 Runs::Runs(const Header &header) : header_(header) {
+  // The loop's name is in perf's command line. The count and the program follow it.
+  constexpr llvm::StringLiteral repeatMarker = "heatlens-runs";
+  if (header.notes)
+    noted_ = header.notes->runs;
   const llvm::ArrayRef<std::string> words = header.commandLine;
   const auto *marker = llvm::find(words, repeatMarker);
   const auto *dashes = llvm::find(words, "--");
-  isRepeated_ = words.end() - marker > 2;
-  if (isRepeated_)
+  hasLoop_ = !header.notes && words.end() - marker > 2;
+  if (hasLoop_)
     command_.assign(marker + 2, words.end());
   else if (dashes != words.end() &&
            !llvm::is_contained(llvm::make_range(words.begin(), dashes), "--pid"))
@@ -29,17 +33,28 @@ void Runs::add(const Record &record) {
     // Until here, a child of the loop was the shell still.
     if (const auto child = runs_.find(process); child != runs_.end() && child->second == none)
       child->second = count_++;
-  } else if (record.type == RecordType::Fork && isRepeated_) {
+  } else if (record.type == RecordType::Fork && hasLoop_) {
     const uint32_t process = fields.half();
     const uint32_t parent = fields.half();
     if (process != parent && (parent == loop_ || runs_.contains(parent)))
-      runs_[process] = runOf(parent);
+      runs_[process] = runOf(parent, 0);
   }
 }
 
-uint32_t Runs::runOf(uint32_t process) const {
-  if (!isRepeated_)
-    return 0;
+uint64_t Runs::wallNanoseconds() const {
+  if (noted_.empty())
+    return lastTime_ - std::min(firstTime_, lastTime_);
+  uint64_t sum = 0;
+  for (const RecorderNotes::Run &run : noted_)
+    addCount(sum, run.end - std::min(run.start, run.end));
+  return sum;
+}
+
+uint32_t Runs::runOf(uint32_t process, uint64_t time) const {
+  if (!hasLoop_) {
+    const auto *next = std::ranges::upper_bound(noted_, time, {}, &RecorderNotes::Run::start);
+    return std::max<ptrdiff_t>(1, next - noted_.begin()) - 1;
+  }
   const auto found = runs_.find(process);
   return found == runs_.end() ? none : found->second;
 }

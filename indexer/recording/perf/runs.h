@@ -6,12 +6,9 @@
 
 namespace heatlens::perf {
 
-/// `record --repeat` runs the program from a shell loop with this name, which perf saves with its
-/// command line. The count and the program follow it.
-constexpr llvm::StringLiteral repeatMarker = "heatlens-runs";
-
-/// Tells the runs of a repeated program apart. Each child of the loop is one, with all that it
-/// starts.
+/// Tells the runs of a repeated program apart, by the times in the recorder's notes. A recording
+/// of release 0.1.0 has a shell loop in their place. Each child of the loop is one run, with all
+/// that it starts.
 class Runs {
 public:
   explicit Runs(const Header &header);
@@ -19,11 +16,11 @@ public:
   void add(const Record &record);
 
   /// From 0. None for the loop's own samples.
-  uint32_t runOf(uint32_t process) const;
-  bool isRepeated() const { return isRepeated_; }
-  uint32_t count() const { return std::max(1U, count_); }
-  /// From the first record to the last.
-  uint64_t wallNanoseconds() const { return lastTime_ - std::min(firstTime_, lastTime_); }
+  uint32_t runOf(uint32_t process, uint64_t time) const;
+  bool isRepeated() const { return hasLoop_ || noted_.size() > 1; }
+  uint32_t count() const { return std::max({1U, count_, uint32_t(noted_.size())}); }
+  /// Without notes, from the first record to the last.
+  uint64_t wallNanoseconds() const;
   /// What was recorded, as far as perf's command line tells.
   const std::vector<std::string> &command() const { return command_; }
 
@@ -35,7 +32,8 @@ public:
 private:
   const Header &header_;
   std::vector<std::string> command_;
-  bool isRepeated_ = false;
+  llvm::ArrayRef<RecorderNotes::Run> noted_;
+  bool hasLoop_ = false;
   std::optional<uint32_t> loop_;
   uint32_t count_ = 0;
   std::unordered_map<uint32_t, uint32_t> runs_;

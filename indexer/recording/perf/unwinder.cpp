@@ -52,7 +52,7 @@ public:
     auto caller = registers_;
     caller[machine_.stackPointer] = base;
     for (const UnwindRule::Saved &saved : rule.saved)
-      if (saved.number < programCounter)
+      if (saved.number < programCounter && !isPopped(saved.place, *base, *bottom))
         caller[saved.number] = locate(saved.place, base);
     const uint64_t target = caller[machine_.returnAddress].value_or(0) & machine_.addressMask;
     if (target == 0 || (target == address() && base == bottom))
@@ -70,7 +70,21 @@ public:
              {machine_.returnAddress, {Kind::FrameBase, 0, -8, true}}}};
   }
 
+  bool isOutermost(const UnwindRule &rule) const {
+    return llvm::any_of(rule.saved, [&](const UnwindRule::Saved &saved) {
+      return saved.number == machine_.returnAddress &&
+             saved.place.kind == UnwindPlace::Kind::Unknown;
+    });
+  }
+
 private:
+  /// In an epilogue, tables still give the place of a register that has its value back. That place
+  /// is below the stack pointer, and so in no copy of the stack.
+  static bool isPopped(const UnwindPlace &place, uint64_t base, uint64_t bottom) {
+    return place.kind == UnwindPlace::Kind::FrameBase && place.isInMemory &&
+           base + place.offset < bottom;
+  }
+
   Value get(uint64_t number) const {
     return number < programCounter ? registers_[number] : std::nullopt;
   }
@@ -139,11 +153,10 @@ private:
   Registers registers_;
 };
 
-StackFrame::Registers registersOf(const Machine &machine, const Event &event,
-                                  const Sample &sample) {
+StackFrame::Registers registersOf(const Machine &machine, const SampledRegisters &sampled) {
   StackFrame::Registers registers;
-  uint64_t mask = event.userRegisters;
-  for (const uint64_t value : sample.registers) {
+  uint64_t mask = sampled.mask;
+  for (const uint64_t value : sampled.values) {
     const uint32_t own = std::countr_zero(mask);
     mask &= mask - 1;
     const uint32_t number = machine.numbers.empty()        ? own
@@ -155,25 +168,31 @@ StackFrame::Registers registersOf(const Machine &machine, const Event &event,
   return registers;
 }
 
-void walk(StackFrame frame, const AddressSpace &space,
-          llvm::function_ref<const UnwindTable *(uint32_t)> tableOf,
-          llvm::function_ref<void(uint64_t address, bool isReturn)> visit) {
+} // namespace
+
+bool unwind(const SampledRegisters &registers, const ProcessView &process,
+            llvm::function_ref<void(uint64_t address, bool isReturn)> visit) {
+  const Machine *machine = machineNamed(registers.architecture);
+  if (!machine)
+    return false;
+  StackFrame frame(*machine, registersOf(*machine, registers), process.load);
   bool isReturn = false;
   for (uint32_t depth = 0; depth < limits::contextDepth; ++depth) {
     const uint64_t address = frame.address().value_or(0);
-    const AddressSpace::Mapping *mapping = space.find(address);
+    const AddressSpace::Mapping *mapping = process.space.find(address);
     if (!mapping || mapping->module == none)
-      return;
+      return false;
     visit(address, isReturn);
-    const UnwindTable *table = tableOf(mapping->module);
+    const UnwindTable *table = process.tableOf(mapping->module);
     const UnwindRule *rule = table ? table->ruleAt(address + mapping->shift - isReturn) : nullptr;
+    if (rule && frame.isOutermost(*rule))
+      return true;
     if (!table || !(rule ? frame.leave(*rule) : frame.leave(frame.framePointerRule())))
-      return;
+      return false;
     isReturn = !rule || !rule->isSignalFrame;
   }
+  return false;
 }
-
-} // namespace
 
 void Unwinder::unwind(llvm::StringRef architecture, const Event &event, const Sample &sample,
                       const AddressSpace &space,
@@ -181,8 +200,10 @@ void Unwinder::unwind(llvm::StringRef architecture, const Event &event, const Sa
   const Machine *machine = machineNamed(architecture);
   if (!machine)
     return;
-  const StackFrame::Registers registers = registersOf(*machine, event, sample);
-  const auto load = [&, start = registers[machine->stackPointer].value_or(0)](uint64_t address) {
+  const llvm::SmallVector<uint64_t, registerCount> values(sample.registers);
+  const SampledRegisters registers = {architecture, event.userRegisters, values};
+  const uint64_t start = registersOf(*machine, registers)[machine->stackPointer].value_or(0);
+  const auto load = [&](uint64_t address) {
     const llvm::StringRef bytes = sample.stack.substr(address - start);
     return bytes.size() < sizeof(Word) ? std::nullopt : Value(Fields(bytes).word());
   };
@@ -192,17 +213,7 @@ void Unwinder::unwind(llvm::StringRef architecture, const Event &event, const Sa
       table->second = source_(module);
     return &table->second;
   };
-  walk({*machine, registers, load}, space, tableOf, visit);
-}
-
-void unwindX86(llvm::ArrayRef<uint64_t> registers, uint64_t address,
-               llvm::function_ref<Value(uint64_t)> load, const AddressSpace &space,
-               llvm::function_ref<const UnwindTable *(uint32_t)> tableOf,
-               llvm::function_ref<void(uint64_t address, bool isReturn)> visit) {
-  StackFrame::Registers all;
-  llvm::copy(registers.take_front(programCounter), all.begin());
-  all[programCounter] = address;
-  walk({*machineNamed("x86_64"), all, load}, space, tableOf, visit);
+  perf::unwind(registers, {load, space, tableOf}, visit);
 }
 
 } // namespace heatlens::perf

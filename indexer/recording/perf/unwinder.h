@@ -23,11 +23,23 @@ private:
   std::map<uint32_t, UnwindTable> tables_;
 };
 
-/// The same for x86-64 registers, by their DWARF numbers, and memory that is at hand. It stops in a
-/// module for which `tableOf` gives null.
-void unwindX86(llvm::ArrayRef<uint64_t> registers, uint64_t address,
-               llvm::function_ref<std::optional<uint64_t>(uint64_t address)> load,
-               const AddressSpace &space, llvm::function_ref<const UnwindTable *(uint32_t)> tableOf,
-               llvm::function_ref<void(uint64_t address, bool isReturn)> visit);
+/// A thread's registers, as perf_event samples them.
+struct SampledRegisters {
+  llvm::StringRef architecture;
+  uint64_t mask = 0;
+  llvm::ArrayRef<uint64_t> values;
+};
+
+/// What unwinding needs of a process.
+struct ProcessView {
+  llvm::function_ref<std::optional<uint64_t>(uint64_t address)> load;
+  const AddressSpace &space;
+  /// The stack ends in a module for which this gives null.
+  llvm::function_ref<const UnwindTable *(uint32_t module)> tableOf;
+};
+
+/// The same with any memory. Returns whether it came to the frame where the thread started.
+bool unwind(const SampledRegisters &registers, const ProcessView &process,
+            llvm::function_ref<void(uint64_t address, bool isReturn)> visit);
 
 } // namespace heatlens::perf

@@ -11,7 +11,7 @@ namespace fs = llvm::sys::fs;
 TEST_CASE("what is kept outlives the cache") {
   const Scratch scratch;
   store::keep("key", "text");
-  store::keepFile("file", scratch.write("large", "bytes"));
+  store::keepFile("file", scratch.write("large", "bytes"), {1, "app.prof"});
   REQUIRE(!fs::remove_directories(cache::directory()));
   REQUIRE(!fs::remove_directories(scratch.root()));
   CHECK(store::kept("key") == "text");
@@ -22,7 +22,7 @@ TEST_CASE("what is kept outlives the cache") {
 TEST_CASE("the store takes over the texts that the cache of release 0.1.0 holds") {
   const Scratch scratch;
   for (const char *key : {"asked", "unasked"})
-    REQUIRE(cache::save(cache::entryPath(key, "", cache::keptTextSuffix), key));
+    cache::save(cache::entryPath(key, "", cache::keptTextSuffix), key);
   CHECK(store::kept("asked") == "asked");
   REQUIRE(!fs::remove_directories(cache::directory()));
   CHECK(store::kept("unasked") == "unasked");

@@ -1,12 +1,13 @@
-#include "runner/trace/look_ahead.h"
+#include "runner/branches/look_ahead.h"
 
-#include "runner/trace/thread_registers.h"
+#include "runner/tracing/machine.h"
 
 #include <catch2/catch.hpp>
 #include <llvm/ADT/ScopeExit.h>
 
 #include <csetjmp>
 #include <regex>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 
 using namespace heatlens;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "indexer/profile/recording.h"
+
+namespace heatlens::perf {
+
+/// What heatlens's recorder knows and perf's records do not say. It is a part of the file's header
+/// that perf skips. Its fields are tagged, so it can grow; docs/index-format.md has them.
+struct RecorderNotes {
+  /// In the clock of the samples.
+  struct Run {
+    uint64_t start = 0;
+    uint64_t end = 0;
+  };
+
+  Sampler sampler = Sampler::Unknown;
+  std::vector<Run> runs;
+  /// As in Recording.
+  uint64_t notSampled = 0;
+  /// Samples whose outer callers are missing.
+  uint64_t cutStacks = 0;
+  std::vector<KeptCopy> copies;
+
+  std::string encoded() const;
+  static RecorderNotes decode(llvm::StringRef bytes);
+};
+
+} // namespace heatlens::perf

@@ -1,0 +1,67 @@
+#include "runner/branches/branch_tracer.h"
+
+#include "runner/run/inheritance.h"
+#include "runner/tracing/machine.h"
+
+namespace heatlens {
+namespace {
+
+using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
+
+// Samples start by time, so a trace of a fixed number of branches would favour slow code. One of a
+// fixed duration does so only where the code is slower than its instructions suggest.
+constexpr uint64_t traceDuration = 2500;
+constexpr size_t leastBranches = 32;
+constexpr size_t enoughTraces = 20'000;
+
+} // namespace
+
+BranchTracer::BranchTracer(Subject subject, SamplingOptions options, MappedFiles &files,
+                           StackSet &set)
+    : subject_(std::move(subject)), options_(std::move(options)),
+      clock_(chooseStopClock(subject_, refusalOfEvents(), options_.mayInterrupt)), files_(files),
+      collector_(files, set) {}
+
+Observed BranchTracer::record(const Circumstances &circumstances) {
+  inheritance::allowManyOpenFiles();
+  if (!subject_.isAttached())
+    files_.expect(findProgram(subject_.command.front()));
+  Stops stops(clock_, *this);
+  Observed observed = observe(subject_, circumstances, stops);
+  collector_.finish();
+  return observed;
+}
+
+// It does not depend on the last sample alone, since costly traces would then be rarer.
+std::chrono::nanoseconds BranchTracer::interval() {
+  constexpr Seconds usualInterval = 200us;
+  // In some virtual machines a program runs slower for milliseconds after each stop.
+  constexpr Seconds recovery = 2ms;
+  constexpr double margin = 1.15;
+  Seconds interval = options_.frequency ? Seconds(1.0 / options_.frequency) : usualInterval;
+  if (options_.overhead > 0 && meanHeld_ > 0s)
+    interval = std::max(interval, (meanHeld_ + recovery) * margin * 100 / options_.overhead);
+  interval = std::max<Seconds>(interval, resolutionOf(clock_));
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(interval * thinning_);
+}
+
+void BranchTracer::onStop(ThreadId id, std::chrono::nanoseconds) {
+  const auto start = std::chrono::steady_clock::now();
+  // Time in the kernel would make the code after each system call look hot.
+  const std::optional<ThreadRegisters> registers = ThreadRegisters::of(id.thread);
+  if (!registers || registers->isInCall() || !ahead_.startAt(id.thread))
+    return;
+  ahead_.trace(traceDuration, leastBranches, random_() % leastBranches);
+  collector_.capture(id, ahead_);
+  if (collector_.size() >= enoughTraces) {
+    collector_.thin();
+    thinning_ *= 2;
+  }
+  // Stopping the thread, waking it and refilling its caches cost it time too.
+  constexpr Seconds unseen = 40us;
+  const Seconds held = std::chrono::steady_clock::now() - start + unseen;
+  meanHeld_ += (held - meanHeld_) * (meanHeld_ == 0s ? 1 : 0.05);
+}
+
+} // namespace heatlens

@@ -1,0 +1,302 @@
+#include "runner/sampling/event_sampler.h"
+
+#include "indexer/recording/perf/sample.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+namespace heatlens {
+namespace {
+
+using perf::RecordType;
+
+/// A quarter of a second of samples, as far as the limit on locked memory allows.
+constexpr size_t largestRing = 4 << 20;
+constexpr size_t smallestRing = 128 << 10;
+constexpr size_t allRingsBytes = 256 << 20;
+constexpr size_t changesRing = 128 << 10;
+
+int cpuCount() { return int(::sysconf(_SC_NPROCESSORS_CONF)); }
+
+/// Each record but a sample ends with it. A sample has it after the address.
+Origin originOf(const perf::Record &record) {
+  perf::Fields fields(record.type == RecordType::Sample
+                          ? record.body.drop_front(sizeof(uint64_t))
+                          : record.body.take_back(2 * sizeof(uint64_t)));
+  return {{pid_t(fields.half()), pid_t(fields.half())}, fields.word()};
+}
+
+/// Since Linux 6.12, a thread that asks for short turns gets them sooner. Without that, it waits
+/// behind hundreds of the program's threads while its buffers overflow.
+void askForShortTurns() {
+  struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t nanoseconds, deadline, period;
+  } request = {sizeof request, SCHED_OTHER, 0, ::getpriority(PRIO_PROCESS, 0), 0, 100'000};
+  ::syscall(SYS_sched_setattr, 0, &request, 0);
+}
+
+} // namespace
+
+EventSampler::EventSampler(const EventChoice &choice, bool isAttached, Transcriber &transcriber)
+    : isAttached_(isAttached), isClock_(choice.isClock()), transcriber_(transcriber),
+      samples_{choice.attribute}, changes_{userClockEvent(), changesRing},
+      layout_{.sampleFields = choice.attribute.sample_type,
+              .branchKinds = choice.attribute.branch_sample_type,
+              .userRegisters = choice.attribute.sample_regs_user} {
+  perf_event_attr &changes = changes_.attribute;
+  changes.config = PERF_COUNT_SW_DUMMY;
+  changes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  changes.mmap = true;
+  changes.mmap2 = true;
+  changes.comm = true;
+  changes.comm_exec = true;
+  changes.task = true;
+  // Before Linux 5.12, a mapping has no build id.
+  changes.build_id = true;
+  changes.build_id = bool(openEvent(changes, 0, -1));
+  for (perf_event_attr *attribute : {&samples_.attribute, &changes}) {
+    attribute->inherit = true;
+    attribute->enable_on_exec = !isAttached;
+    attribute->sample_id_all = true;
+    attribute->use_clockid = true;
+    attribute->clockid = CLOCK_MONOTONIC;
+    attribute->watermark = true;
+    attribute->wakeup_watermark = 1;
+  }
+}
+
+EventSampler::~EventSampler() { stop(); }
+
+void EventSampler::begin(pid_t process) {
+  watchFirst(process);
+  if (isAttached_)
+    attach(process);
+  else
+    threads_[process] = {process};
+  stopping_ = Pipe::open();
+  follower_ = std::async(std::launch::async, [this] { follow(); });
+}
+
+// The first thread's events get the rings, which are as large as the limits allow.
+void EventSampler::watchFirst(pid_t thread) {
+  const size_t largest = std::min(largestRing, std::bit_floor(allRingsBytes / cpuCount()));
+  for (size_t bytes = std::max(largest, smallestRing); bytes >= smallestRing; bytes /= 2) {
+    samples_.ringBytes = bytes;
+    if (watch(changes_, thread) && watch(samples_, thread))
+      return;
+    closeEvents();
+  }
+  throw Error("there is too little locked memory for the samples. End other profilers, or raise "
+              "'ulimit -l' or kernel.perf_event_mlock_kb");
+}
+
+bool EventSampler::watch(Channel &channel, pid_t thread) {
+  for (int cpu = 0; cpu < cpuCount(); ++cpu) {
+    Descriptor event = openEventOnAnyCore(channel.attribute, thread, cpu);
+    // The CPU is offline, or the thread has ended.
+    if (!event && (errno == ENODEV || errno == ESRCH))
+      continue;
+    if (!event)
+      fail("process {0} cannot be sampled: {1}", thread,
+           errno == EACCES   ? "it has privileges that heatlens lacks. Run heatlens as root"
+           : errno == EMFILE ? "it has too many threads for 'ulimit -n'"
+                             : llvm::sys::StrError());
+    std::unique_ptr<Ring> &ring = channel.rings[cpu];
+    if (ring)
+      ::ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring->event());
+    else if (!(ring = Ring::map(event.get(), channel.ringBytes)))
+      return false;
+    channel.events.push_back(std::move(event));
+  }
+  return true;
+}
+
+// A thread that starts meanwhile either inherits its events, or is found by the next listing.
+void EventSampler::attach(pid_t process) {
+  for (bool hasGrown = true; std::exchange(hasGrown, false);) {
+    const std::vector<ThreadId> listed = threadsUnder(process);
+    drain();
+    for (const ThreadId &id : listed) {
+      if (!threads_[id.process].insert(id.thread).second)
+        continue;
+      hasGrown = true;
+      if (id.thread != process && !(watch(changes_, id.thread) && watch(samples_, id.thread)))
+        fail("process {0}: there is too little locked memory to sample it", process);
+      for (const Descriptor &event : llvm::ArrayRef(changes_.events).take_back(cpuCount()))
+        ::ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0);
+      describe(id);
+    }
+  }
+  for (const Descriptor &event : samples_.events)
+    ::ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void EventSampler::describe(ThreadId id) {
+  const Origin origin = {id, nanosecondsNow()};
+  transcriber_.add(Named{origin, nameOfThread(id.thread)});
+  // A first thread that has ended shows no mappings, so the second is asked too.
+  if (threads_[id.process].size() <= 2 || id.thread == id.process)
+    for (const MappingSeen &mapping : mappingsOf(id.thread))
+      transcriber_.addMapping(origin, mapping);
+}
+
+void EventSampler::follow() {
+  askForShortTurns();
+  std::vector<pollfd> ends = {{stopping_.reading.get(), POLLIN}};
+  for (const Channel *channel : {&changes_, &samples_})
+    for (const auto &[cpu, ring] : channel->rings)
+      ends.push_back({ring->event(), POLLIN});
+  // Waking for each sample costs the program time, so that is only done while it helps.
+  const size_t calmEnds = 1 + changes_.rings.size();
+  const perf_event_attr &event = samples_.attribute;
+  const uint64_t period = isClock_ ? event.sample_period : 250'000;
+  const uint64_t fillNanoseconds = samples_.ringBytes / (event.sample_stack_user + 512) * period;
+  const timespec patience = {0, long(std::min<uint64_t>(fillNanoseconds / 8, 10'000'000))};
+  while (!ends.front().revents) {
+    ::ppoll(ends.data(), transcriber_.isUrgent() ? ends.size() : calmEnds, &patience, nullptr);
+    // An event whose threads have ended is always ready. Others may still write to its ring.
+    for (pollfd &end : llvm::drop_begin(ends))
+      end.fd = end.revents & POLLHUP ? -1 : end.fd;
+    drain();
+  }
+}
+
+void EventSampler::drain() {
+  struct Next {
+    uint64_t time;
+    Ring *ring;
+    perf::Record record;
+  };
+  // What happens from now on waits for the next round, since another CPU's may come before it.
+  const uint64_t limit = nanosecondsNow();
+  std::vector<Next> heap;
+  const auto offer = [&](Ring *ring) {
+    if (const auto record = ring->front(); record && originOf(*record).time <= limit) {
+      heap.push_back({originOf(*record).time, ring, *record});
+      std::ranges::push_heap(heap, std::greater(), &Next::time);
+    }
+  };
+  for (const Channel *channel : {&changes_, &samples_})
+    for (const auto &[cpu, ring] : channel->rings)
+      offer(ring.get());
+  while (!heap.empty()) {
+    std::ranges::pop_heap(heap, std::greater(), &Next::time);
+    const Next next = heap.back();
+    heap.pop_back();
+    if (next.record.type == RecordType::Lost)
+      takeLoss(next.record, llvm::any_of(samples_.rings, [&](const auto &entry) {
+                 return entry.second.get() == next.ring;
+               }));
+    else
+      take(next.record);
+    next.ring->pop();
+    offer(next.ring);
+  }
+  transcriber_.catchUp();
+}
+
+void EventSampler::take(const perf::Record &record) {
+  Origin origin = originOf(record);
+  perf::Fields fields(record.body);
+  if (record.type == RecordType::Sample) {
+    takeSample(record, origin);
+  } else if (record.type == RecordType::Mmap2) {
+    takeMapping(record, origin);
+  } else if (record.type == RecordType::Comm) {
+    origin.id = {pid_t(fields.half()), pid_t(fields.half())};
+    const bool isExec = record.flags & PERF_RECORD_MISC_COMM_EXEC;
+    if (isExec)
+      threads_[origin.id.process] = {origin.id.thread};
+    transcriber_.add(Named{origin, fields.string().str(), isExec});
+  } else if (record.type == RecordType::Fork || record.type == RecordType::Exit) {
+    ThreadId parent;
+    for (pid_t *id : {&origin.id.process, &parent.process, &origin.id.thread, &parent.thread})
+      *id = pid_t(fields.half());
+    std::set<pid_t> &threads = threads_[origin.id.process];
+    if (record.type == RecordType::Fork) {
+      threads.insert(origin.id.thread);
+      return transcriber_.add(Born{origin, parent});
+    }
+    threads.erase(origin.id.thread);
+    transcriber_.add(Exited{origin, threads.empty()});
+    if (threads.empty())
+      threads_.erase(origin.id.process);
+  } else if (record.type == RecordType::Throttle || record.type == RecordType::Unthrottle ||
+             record.type == RecordType::LostSamples) {
+    transcriber_.add(Verbatim{record.type, record.flags, record.body.str()});
+  }
+}
+
+void EventSampler::takeSample(const perf::Record &record, const Origin &origin) {
+  const perf::Sample sample(layout_, record);
+  Sampled sampled = {origin, sample.mode, sample.ip, sample.period};
+  sampled.chain.assign(sample.chain.begin(), sample.chain.end());
+  for (const auto &[from, to, flags] : sample.branches)
+    llvm::append_values(sampled.branches, from, to, flags);
+  sampled.registers.assign(sample.registers.begin(), sample.registers.end());
+  sampled.stack = sample.stack;
+  transcriber_.add(std::move(sampled));
+}
+
+void EventSampler::takeMapping(const perf::Record &record, const Origin &origin) {
+  perf::Fields fields(record.body);
+  fields.word();
+  MappingSeen mapping = {.start = fields.word()};
+  mapping.end = mapping.start + fields.word();
+  mapping.offset = fields.word();
+  const llvm::StringRef identity = fields.bytes(32);
+  if (record.flags & PERF_RECORD_MISC_MMAP_BUILD_ID)
+    mapping.buildId = perf::buildIdIn(identity.drop_front(4), identity[0]);
+  else
+    mapping.inode = perf::Fields(identity).words(2).back();
+  mapping.path = fields.string();
+  transcriber_.addMapping(origin, mapping);
+}
+
+void EventSampler::takeLoss(const perf::Record &record, bool isOfSamples) {
+  const Origin origin = originOf(record);
+  if (!isOfSamples) {
+    // Mappings may be among what was lost.
+    for (const auto &[process, threads] : threads_)
+      describe({process, process});
+    return;
+  }
+  transcriber_.add(Verbatim{record.type, record.flags, record.body.str()});
+  // Their time was spent all the same. Leaving it out would make the program look faster.
+  if (const uint64_t lost = perf::Fields(record.body).words(2).back(); isClock_)
+    transcriber_.add(Sampled{.origin = origin, .period = lost * samples_.attribute.sample_period});
+}
+
+void EventSampler::stop() {
+  stopping_.writing.close();
+  if (follower_.valid())
+    follower_.wait();
+}
+
+void EventSampler::end() {
+  for (const Descriptor &event : samples_.events)
+    ::ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
+  stop();
+  follower_.get();
+  drain();
+  for (const Descriptor &event : samples_.events)
+    if (uint64_t count = 0; ::read(event.get(), &count, sizeof count) == sizeof count)
+      counted_ += count;
+  closeEvents();
+  threads_.clear();
+}
+
+void EventSampler::closeEvents() {
+  for (Channel *channel : {&changes_, &samples_}) {
+    channel->rings.clear();
+    channel->events.clear();
+  }
+}
+
+} // namespace heatlens

@@ -1,0 +1,51 @@
+// A sample comes with a copy of the top of the stack. Where the callers go on beyond that, as past
+// a large buffer or in a deep recursion, the rest is read from the running program.
+//
+// That is a moment later, and the frames may have changed. So they are only taken if they lead all
+// the way to the thread's start, and if each caller's instruction does call the function below it.
+// Failing that, the callers are those that last passed this test for the same frame.
+#pragma once
+
+#include "indexer/recording/perf/unwinder.h"
+#include "runner/sampling/happenings.h"
+#include "runner/sampling/mapped_files.h"
+#include "runner/tracing/memory_copy.h"
+
+namespace heatlens {
+
+class StackReader {
+public:
+  explicit StackReader(MappedFiles &files) : files_(files) {}
+
+  enum class Outcome {
+    WithinCopy,
+    BeyondCopy,
+    /// It goes on beyond the copy, and the outer callers could not be found.
+    Cut,
+    /// A table for unwinding is still being read. Try again later.
+    NotYet
+  };
+  /// Finds the user's frames, the innermost first. Each but the first is an address after a call.
+  Outcome read(const Sampled &sample, const perf::AddressSpace &space, bool waitsForTables);
+  llvm::ArrayRef<uint64_t> frames() const { return frames_; }
+
+private:
+  struct Range {
+    uint64_t begin = 0;
+    uint64_t end = 0;
+  };
+
+  /// Empty if no table has the address.
+  std::optional<Range> functionAround(uint64_t address);
+  /// Whether the frame at `index` can have called the one before it.
+  bool isCaller(size_t index);
+
+  MappedFiles &files_;
+  MemoryCopy memory_;
+  const perf::AddressSpace *space_ = nullptr;
+  std::vector<uint64_t> frames_;
+  /// By thread, the function that the copy ends in, and the first address beyond the copy.
+  std::map<std::tuple<pid_t, uint64_t, uint64_t>, std::vector<uint64_t>> lastCallers_;
+};
+
+} // namespace heatlens

@@ -1,0 +1,78 @@
+#include "runner/sampling/stop_sampler.h"
+
+#include "runner/tracing/machine.h"
+#include "runner/tracing/perf_event.h"
+
+#include <sys/uio.h>
+
+namespace heatlens {
+namespace {
+
+/// Stands for any place in the kernel, whose code cannot be seen from here.
+constexpr uint64_t inKernel = 0xffff'ffff'8000'0000;
+
+/// The sample may have to wait for a table, and the stack does not.
+std::string topOfStack(pid_t thread, uint64_t top) {
+  std::string bytes(16 << 10, '\0');
+  const iovec local = {bytes.data(), bytes.size()};
+  const iovec remote = {std::bit_cast<void *>(top), bytes.size()};
+  bytes.resize(std::max<ssize_t>(0, ::process_vm_readv(thread, &local, 1, &remote, 1, 0)));
+  return bytes;
+}
+
+} // namespace
+
+StopSampler::StopSampler(unsigned frequency, MappedFiles &files, Transcriber &transcriber)
+    : interval_(1'000'000'000 / (frequency ? frequency : 1000)), files_(files),
+      transcriber_(transcriber) {}
+
+perf_event_attr StopSampler::event() {
+  perf_event_attr event = userClockEvent();
+  event.exclude_kernel = false;
+  event.sample_type = PERF_SAMPLE_REGS_USER;
+  event.sample_regs_user = Architecture::host().sampledRegisters;
+  return event;
+}
+
+void StopSampler::onStop(ThreadId id, std::chrono::nanoseconds cpuTime) {
+  const std::optional<ThreadRegisters> registers = ThreadRegisters::of(id.thread);
+  if (!registers)
+    return;
+  const Origin origin = {id, nanosecondsNow()};
+  const auto [process, isNew] = processes_.try_emplace(id.process);
+  if (isNew)
+    noteName({{id.process, id.process}, origin.time}, /*isNewProgram=*/true);
+  noteName(origin, /*isNewProgram=*/false);
+  for (const Mapped &mapped : process->second.update(origin, registers->programCounter(), files_))
+    transcriber_.add(mapped);
+
+  Sampled sample = {.origin = origin,
+                    .address = registers->programCounter(),
+                    .period = uint64_t(cpuTime.count()),
+                    .registers = registers->sampled(),
+                    .stack = topOfStack(id.thread, registers->stackPointer())};
+  // A clock that fires during a system call stops the thread when that returns.
+  if (registers->isInCall()) {
+    sample.mode = perf::Mode::Kernel;
+    sample.address = inKernel;
+    sample.chain = {PERF_CONTEXT_KERNEL, inKernel};
+  }
+  transcriber_.add(std::move(sample));
+  transcriber_.catchUp();
+}
+
+void StopSampler::noteName(const Origin &origin, bool isNewProgram) {
+  const std::string name = nameOfThread(origin.id.thread);
+  if (std::exchange(names_[origin.id.thread], name) != name || isNewProgram)
+    transcriber_.add(Named{origin, name, isNewProgram});
+}
+
+void StopSampler::onGone(ThreadId id) {
+  const bool isLast = id.thread == id.process;
+  if (isLast)
+    processes_.erase(id.process);
+  if (names_.erase(id.thread))
+    transcriber_.add(Exited{{id, nanosecondsNow()}, isLast});
+}
+
+} // namespace heatlens

@@ -1,0 +1,78 @@
+#include "runner/sampling/transcriber.h"
+
+namespace heatlens {
+
+void Transcriber::add(Happening happening) {
+  if (!waiting_.empty() || !write(happening, /*waitsForTables=*/false))
+    waiting_.push_back(std::move(happening));
+}
+
+void Transcriber::addMapping(const Origin &origin, const MappingSeen &mapping) {
+  add(Mapped{origin, mapping.start, mapping.end, mapping.offset,
+             files_.hold(origin.id.thread, mapping)});
+}
+
+void Transcriber::catchUp() {
+  // Their copies of stacks take at most 256 MB.
+  constexpr size_t mostWaiting = 16'000;
+  writeWaiting(waiting_.size() > mostWaiting);
+}
+
+void Transcriber::finish() { writeWaiting(/*waitsForTables=*/true); }
+
+void Transcriber::writeWaiting(bool waitsForTables) {
+  while (!waiting_.empty() && write(waiting_.front(), waitsForTables))
+    waiting_.pop_front();
+  writer_.endRound();
+}
+
+bool Transcriber::write(Happening &happening, bool waitsForTables) {
+  if (auto *sample = std::get_if<Sampled>(&happening))
+    return write(*sample, waitsForTables);
+  if (const auto *mapped = std::get_if<Mapped>(&happening)) {
+    spaces_[mapped->origin.id.process].map(
+        mapped->start, {mapped->end, mapped->offset - mapped->start, mapped->file});
+    writer_.add(*mapped, files_[mapped->file].path, files_[mapped->file].buildId);
+  } else if (const auto *named = std::get_if<Named>(&happening)) {
+    if (named->isExec)
+      spaces_.erase(named->origin.id.process);
+    writer_.add(*named);
+  } else if (const auto *born = std::get_if<Born>(&happening)) {
+    if (born->origin.id.process != born->parent.process)
+      spaces_[born->origin.id.process] = spaces_[born->parent.process];
+    writer_.add(*born);
+  } else if (const auto *exited = std::get_if<Exited>(&happening)) {
+    if (exited->isLastThread)
+      spaces_.erase(exited->origin.id.process);
+    writer_.add(*exited);
+  } else {
+    writer_.add(std::get<Verbatim>(happening));
+  }
+  return true;
+}
+
+bool Transcriber::write(Sampled &sample, bool waitsForTables) {
+  // A program that had one deep stack is likely to have more, within about a second.
+  constexpr unsigned samplesOfUrgency = 1000;
+  const auto space = spaces_.find(sample.origin.id.process);
+  if (space != spaces_.end() && !sample.stack.empty()) {
+    const StackReader::Outcome outcome = stacks_.read(sample, space->second, waitsForTables);
+    if (outcome == StackReader::Outcome::NotYet)
+      return false;
+    sample.chain.push_back(PERF_CONTEXT_USER);
+    llvm::append_range(sample.chain, stacks_.frames());
+    urgentSamples_ = outcome != StackReader::Outcome::WithinCopy ? samplesOfUrgency
+                                                                 : std::max(urgentSamples_, 1U) - 1;
+    totals_.cutStacks += outcome == StackReader::Outcome::Cut;
+  } else if (space != spaces_.end()) {
+    for (const uint64_t address : llvm::concat<uint64_t>(sample.chain, sample.branches))
+      if (const perf::AddressSpace::Mapping *mapping = space->second.find(address))
+        files_.use(mapping->module);
+  }
+  ++totals_.samples;
+  totals_.weight += sample.period;
+  writer_.add(sample);
+  return true;
+}
+
+} // namespace heatlens

@@ -1,0 +1,101 @@
+#include "runner/tracing/machine.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Endian.h>
+
+#include <elf.h>
+#include <linux/audit.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+
+namespace heatlens {
+namespace {
+
+int32_t distanceIn(llvm::StringRef code) {
+  return int32_t(llvm::support::endian::read32le(code.data()));
+}
+
+} // namespace
+
+const Architecture &Architecture::host() {
+#if defined(__x86_64__)
+  // rax to rsp, rip, and r8 to r15.
+  static const Architecture own = {"x86_64", 0xff01ff, 7, AUDIT_ARCH_X86_64, true, "\x0f\x05"};
+#elif defined(__aarch64__)
+  // x0 to x30, sp and pc.
+  static const Architecture own = {"aarch64", 0x1ffffffff, 31, AUDIT_ARCH_AARCH64};
+#else
+  static const Architecture own = {"unknown"};
+#endif
+  return own;
+}
+
+std::optional<uint64_t> Architecture::targetOfCall(llvm::StringRef code,
+                                                   uint64_t returnAddress) const {
+  constexpr size_t callBytes = 5;
+  if (name != "x86_64" || code.size() < callBytes || !code.take_back(callBytes).starts_with("\xe8"))
+    return std::nullopt;
+  return returnAddress + distanceIn(code.take_back(4));
+}
+
+// It looks at each byte, and does not decode. Data that happens to look like such a jump is rare.
+bool Architecture::mayJumpInto(llvm::StringRef code, uint64_t address, uint64_t begin,
+                               uint64_t end) const {
+  // A stub of the linker starts with a jump through a pointer.
+  constexpr size_t stubBytes = 8;
+  if (code.take_front(stubBytes).contains("\xff\x25"))
+    return true;
+  for (size_t at = 0; at + 2 <= code.size(); ++at) {
+    const auto opcode = uint8_t(code[at]);
+    const bool isShort = opcode == 0xeb || (opcode & 0xf0) == 0x70;
+    const bool isLong =
+        opcode == 0xe9 || ((opcode & 0xf0) == 0x80 && at > 0 && code[at - 1] == 0x0f);
+    if (!isShort && !(isLong && at + 5 <= code.size()))
+      continue;
+    const uint64_t target =
+        address + at +
+        (isShort ? 2 + int8_t(code[at + 1]) : 5 + int64_t(distanceIn(code.substr(at + 1))));
+    if (target >= begin && target < end)
+      return true;
+  }
+  return false;
+}
+
+std::optional<ThreadRegisters> ThreadRegisters::of(pid_t thread) {
+  ThreadRegisters registers = {};
+  iovec area = {&registers, sizeof registers};
+  const bool isRead = Architecture::host().canStopThreads &&
+                      ::ptrace(PTRACE_GETREGSET, thread, NT_PRSTATUS, &area) == 0;
+  return isRead && area.iov_len == sizeof registers ? std::optional(registers) : std::nullopt;
+}
+
+void ThreadRegisters::giveTo(pid_t thread) const {
+  ThreadRegisters copy = *this;
+  iovec area = {&copy, sizeof copy};
+  ::ptrace(PTRACE_SETREGSET, thread, NT_PRSTATUS, &area);
+}
+
+uint64_t ThreadRegisters::freeStack() const {
+  constexpr uint64_t redZone = 128;
+  return rsp - redZone;
+}
+
+std::vector<uint64_t> ThreadRegisters::sampled() const {
+  return {rax, rbx, rcx, rdx, rsi, rdi, rbp, rsp, rip, r8, r9, r10, r11, r12, r13, r14, r15};
+}
+
+void ThreadRegisters::restartCall() {
+  constexpr int64_t restartUnlessHandled = -514;
+  rax = restartUnlessHandled;
+}
+
+void ThreadRegisters::prepareCall(uint64_t address, long number,
+                                  llvm::ArrayRef<uint64_t> arguments) {
+  rip = address;
+  rax = number;
+  systemCall = -1;
+  for (auto [value, place] : llvm::zip(arguments, std::array{&rdi, &rsi, &rdx, &r10, &r8, &r9}))
+    *place = value;
+}
+
+} // namespace heatlens
