@@ -78,13 +78,12 @@ def time_overhead() -> None:
 
 
 def main() -> None:
-    run(["tar", "xf", LUA / "lua-5.5.tar.xz"], cwd=SCRATCH)
+    run([LUA / "unpack", "lua"], cwd=SCRATCH)
+    lua = sorted((SCRATCH / "lua").glob("*.c"))
     workloads = [
         Workload("sqlite", ["clang-22", SQLITE / "sqlite3.c", SQLITE / "driver.c"], ["2"]),
         Workload("json", ["clang++-22", WORKLOADS / "json/driver.cpp"], ["10"]),
-        Workload(
-            "lua", ["clang-22", "-DLUA_USE_POSIX", "lua/onelua.c"], [str(LUA / "train.lua"), "30"]
-        ),
+        Workload("lua", ["clang-22", "-DLUA_USE_POSIX", *lua], [str(LUA / "train.lua"), "30"]),
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         gains = {work.name: gains_of(work, pool) for work in workloads}

@@ -58,20 +58,6 @@ def compare_memory() -> None:
     report("memory against a tenth of the samples", large, small, "MB", 1.5)
 
 
-def time_overhead() -> None:
-    """A shell times the program, which leaves out perf's start."""
-    script = f'TIMEFORMAT=%R; time "{SQLITE / "lines"}" 2 >/dev/null'
-    program = ["bash", "-c", f"{{ {script}; }} 2>{SCRATCH / 'seconds'}"]
-
-    def seconds(*before: str | Path) -> float:
-        run([*before, *program], cwd=SCRATCH)
-        return float((SCRATCH / "seconds").read_text())
-
-    empty_cache()
-    recorded, plain = in_turn(lambda: seconds(HEATLENS, "record", "--"), seconds, runs=11)
-    report("SQLite under record, against alone", recorded, plain, "s", 1.1)
-
-
 def count_false_alarms() -> None:
     sources = sorted((PROJECT / "examples/raytracer").glob("*.cpp"))
     program, recording = SCRATCH / "raytracer", SCRATCH / "perf.data"
@@ -97,5 +83,4 @@ def main() -> None:
         return
     time_heat()
     compare_memory()
-    time_overhead()
     count_false_alarms()

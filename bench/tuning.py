@@ -105,9 +105,9 @@ def benchmark(work: Workload) -> None:
 
 
 def main() -> None:
-    run(["tar", "xf", LUA / "lua-5.5.tar.xz"], cwd=SCRATCH)
+    run([LUA / "unpack", "lua"], cwd=SCRATCH)
     lua = SCRATCH / "lua"
-    others = [path for path in sorted(lua.glob("*.c")) if path.stem not in ("lvm", "onelua")]
+    others = [path for path in sorted(lua.glob("*.c")) if path.stem != "lvm"]
     training, unseen = [str(LUA / "train.lua"), "20"], [str(UNSEEN / "script.lua"), "15"]
     benchmark(Workload("lua", "clang-22", lua / "lvm.c", others, training, unseen))
     benchmark(

@@ -28,6 +28,27 @@ foreach(module ${modules})
       ${on_skip} "\nOK \\(skipped=")
 endforeach()
 
+# What runs the user's program is tested again as an ordinary user with no perf, and then also where
+# perf_event is forbidden.
+set(running_suites recording.test_record.Record recording.test_record_safety recording.test_attach
+    recording.test_tracing recording.test_recorder recording.test_harmless recording.test_runs
+    recording.test_kept cli.test_race)
+foreach(suite ${running_suites})
+  string(REGEX REPLACE "^[a-z]+\\.test_([a-z_]+).*" "\\1" name ${suite})
+  add_test(NAME user/${name} COMMAND Python3::Interpreter support/as_user.py ${suite}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  list(APPEND user_tests user/${name})
+  if(HEATLENS_SHARED_DIR AND NOT name STREQUAL "race")
+    add_test(NAME user-without-events/${name}
+             COMMAND Python3::Interpreter support/as_user.py ${suite}
+                     --forbid-with ${HEATLENS_SHARED_DIR}/cases/lib/without-perf.c
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    list(APPEND user_tests user-without-events/${name})
+  endif()
+endforeach()
+set_tests_properties(${user_tests} PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens>
+    ${on_skip} "\nOK \\(skipped=")
+
 add_test(NAME editors/vscode COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-vscode)
 set_tests_properties(editors/vscode PROPERTIES
     ENVIRONMENT HEATLENS_SERVER=$<TARGET_FILE:heatlens>

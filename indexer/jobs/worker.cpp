@@ -57,15 +57,12 @@ public:
 
   void put(const std::string &key, std::unique_ptr<Process> process) {
     const std::lock_guard lock(mutex_);
-    workers_.push_front({key, std::move(process), Clock::now() + longestWait});
-    if (workers_.size() > most)
+    workers_.push_front({key, std::move(process), Clock::now() + longestIdleWait});
+    if (workers_.size() > mostIdleWorkers)
       workers_.pop_back();
   }
 
 private:
-  static constexpr size_t most = 4;
-  static constexpr std::chrono::seconds longestWait{10};
-
   struct Idle {
     std::string key;
     std::unique_ptr<Process> process;
@@ -75,7 +72,7 @@ private:
   void expire(const std::stop_token &stop) {
     std::condition_variable_any never;
     std::unique_lock lock(mutex_);
-    while (!never.wait_for(lock, stop, longestWait / 4, [&] { return stop.stop_requested(); }))
+    while (!never.wait_for(lock, stop, longestIdleWait / 4, [&] { return stop.stop_requested(); }))
       workers_.remove_if([](const Idle &idle) { return idle.expiry < Clock::now(); });
   }
 

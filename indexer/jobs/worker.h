@@ -7,6 +7,10 @@
 /// then it waits a while for the next with that key, and keeps what it has opened.
 namespace heatlens {
 
+/// A worker that has a binary open waits for further jobs on it, but not too many and not too long.
+constexpr size_t mostIdleWorkers = 8;
+constexpr std::chrono::seconds longestIdleWait{10};
+
 /// The only argument of a worker process.
 constexpr llvm::StringLiteral workerFlag = "--worker";
 

@@ -150,6 +150,17 @@ void EarlyReaders::waitFor(const Build &build, const Progress &progress) const {
       progress.stopIfCancelled();
 }
 
+void readAhead(const RecordedModule &module, std::vector<StackAddress> likely) try {
+  // A larger one would take so much memory that it disturbs the program that is being recorded.
+  constexpr uint64_t largestFile = 256 << 20;
+  const Progress progress;
+  const Recording recording = {.modules = {module}};
+  const Build build = readable(BuildFinder(module.path, "", recording, progress).findHere(0));
+  if (!build.program.empty() && FileStamp::of(build.debug).size < largestFile)
+    runJob(ReadAhead{build, std::move(likely)}, progress);
+} catch (const Error &) { // NOLINT(bugprone-empty-catch): the next job reports it.
+}
+
 void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &set,
                       const EarlyReaders &readers, const Progress &progress) {
   std::vector<Request> requests = requestsFor(builds, set);

@@ -26,6 +26,9 @@ private:
   std::map<Build, std::future<bool>> started_;
 };
 
+/// The same for one module, before there is a recording. It waits, and throws nothing.
+void readAhead(const RecordedModule &module, std::vector<StackAddress> likely);
+
 /// Gives frames to the addresses of each module whose build can be found, and says what is missing.
 /// Throws if all that the user built is of another build now.
 void resolveAddresses(const std::string &name, BuildFinder &builds, StackSet &set,

@@ -27,7 +27,7 @@ Observed BranchTracer::record(const Circumstances &circumstances) {
   inheritance::allowManyOpenFiles();
   if (!subject_.isAttached())
     files_.expect(findProgram(subject_.command.front()));
-  Stops stops(clock_, *this);
+  Stops stops(clock_, subject_.isAttached(), *this);
   Observed observed = observe(subject_, circumstances, stops);
   collector_.finish();
   return observed;

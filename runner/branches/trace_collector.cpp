@@ -66,8 +66,9 @@ void TraceCollector::finish() {
 }
 
 std::string writeTraces(const StackSet &set, int file) {
-  perf_event_attr event = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_BRANCH_INSTRUCTIONS};
+  perf_event_attr event = {.type = PERF_TYPE_RAW};
   event.sample_period = 1;
+  event.exclude_kernel = true;
   event.sample_type = PERF_SAMPLE_BRANCH_STACK;
   event.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
   RecordingWriter writer(file, event, "branches:u");

@@ -260,7 +260,7 @@ WatchedRun runWatched(const std::string &program, std::vector<std::string> words
   std::optional<Tracer> tracer;
   const auto watch = [&](pid_t process) {
     try {
-      tracer.emplace(process, watcher);
+      tracer.emplace(process, /*isAttached=*/false, watcher);
     } catch (const Error &) { // NOLINT(bugprone-empty-catch): it then runs unwatched.
     }
   };

@@ -88,7 +88,8 @@ private:
 
   void goOnAlone() {
     if (program_ != 0)
-      ::kill(program_, SIGTERM);
+      for (const int signal : {SIGTERM, SIGCONT})
+        ::kill(program_, signal);
     watched_[1].fd = -1;
     watched_[2].fd = Output;
     watched_[3].fd = Errors;

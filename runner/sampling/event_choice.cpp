@@ -83,8 +83,8 @@ void chooseFields(const SamplingOptions &options, perf_event_attr &event) {
     event.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
   } else if (registers != 0 && options.callGraph != "fp") {
     // Copies of the stack give the right callers for any build, and for libc, which has no frame
-    // pointers.
-    constexpr uint32_t stackBytes = 16 << 10;
+    // pointers. Larger copies would fill the kernel's buffers too soon; StackReader gets the rest.
+    constexpr uint32_t stackBytes = 8 << 10;
     event.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     event.sample_regs_user = registers;
     event.sample_stack_user = stackBytes;

@@ -12,13 +12,21 @@ namespace {
 
 using perf::RecordType;
 
-/// A quarter of a second of samples, as far as the limit on locked memory allows.
-constexpr size_t largestRing = 4 << 20;
+/// With 200 busy threads on its core, heatlens can wait half a second for its turn. This holds a
+/// second of samples, if the limit on locked memory allows that much.
+constexpr size_t largestRing = 8 << 20;
 constexpr size_t smallestRing = 128 << 10;
-constexpr size_t allRingsBytes = 256 << 20;
+constexpr size_t allRingsBytes = 128 << 20;
 constexpr size_t changesRing = 128 << 10;
+constexpr unsigned standingBy = 8;
 
 int cpuCount() { return int(::sysconf(_SC_NPROCESSORS_CONF)); }
+
+/// The program starts with the CPUs that heatlens may use, and seldom leaves them.
+bool isOwnCpu(int cpu) {
+  cpu_set_t own;
+  return ::sched_getaffinity(0, sizeof own, &own) != 0 || CPU_ISSET(cpu, &own);
+}
 
 /// Each record but a sample ends with it. A sample has it after the address.
 Origin originOf(const perf::Record &record) {
@@ -39,6 +47,11 @@ void askForShortTurns() {
     uint64_t nanoseconds, deadline, period;
   } request = {sizeof request, SCHED_OTHER, 0, ::getpriority(PRIO_PROCESS, 0), 0, 100'000};
   ::syscall(SYS_sched_setattr, 0, &request, 0);
+}
+
+void waitFor(llvm::MutableArrayRef<pollfd> ends, std::chrono::nanoseconds patience) {
+  const timespec limit = {0, patience.count()};
+  ::ppoll(ends.data(), ends.size(), &limit, nullptr);
 }
 
 } // namespace
@@ -80,7 +93,9 @@ void EventSampler::begin(pid_t process) {
   else
     threads_[process] = {process};
   stopping_ = Pipe::open();
-  follower_ = std::async(std::launch::async, [this] { follow(); });
+  followers_.push_back(std::async(std::launch::async, [this] { follow(); }));
+  for (unsigned place = 0; place < standingBy; ++place)
+    followers_.push_back(std::async(std::launch::async, [this, place] { standBy(place); }));
 }
 
 // The first thread's events get the rings, which are as large as the limits allow.
@@ -110,7 +125,8 @@ bool EventSampler::watch(Channel &channel, pid_t thread) {
     std::unique_ptr<Ring> &ring = channel.rings[cpu];
     if (ring)
       ::ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring->event());
-    else if (!(ring = Ring::map(event.get(), channel.ringBytes)))
+    else if (!(ring = Ring::map(event.get(),
+                                isAttached_ || isOwnCpu(cpu) ? channel.ringBytes : smallestRing)))
       return false;
     channel.events.push_back(std::move(event));
   }
@@ -146,6 +162,17 @@ void EventSampler::describe(ThreadId id) {
       transcriber_.addMapping(origin, mapping);
 }
 
+std::chrono::nanoseconds EventSampler::patience() const {
+  constexpr uint64_t shortestUsualPeriod = 250'000;
+  constexpr uint64_t bytesBesideStack = 512;
+  constexpr uint64_t longest = 10'000'000;
+  const perf_event_attr &event = samples_.attribute;
+  const uint64_t samplesInRing = samples_.ringBytes / (event.sample_stack_user + bytesBesideStack);
+  const uint64_t timeToFill =
+      samplesInRing * (isClock_ ? event.sample_period : shortestUsualPeriod);
+  return std::chrono::nanoseconds(std::min(timeToFill / 8, longest));
+}
+
 void EventSampler::follow() {
   askForShortTurns();
   std::vector<pollfd> ends = {{stopping_.reading.get(), POLLIN}};
@@ -154,12 +181,10 @@ void EventSampler::follow() {
       ends.push_back({ring->event(), POLLIN});
   // Waking for each sample costs the program time, so that is only done while it helps.
   const size_t calmEnds = 1 + changes_.rings.size();
-  const perf_event_attr &event = samples_.attribute;
-  const uint64_t period = isClock_ ? event.sample_period : 250'000;
-  const uint64_t fillNanoseconds = samples_.ringBytes / (event.sample_stack_user + 512) * period;
-  const timespec patience = {0, long(std::min<uint64_t>(fillNanoseconds / 8, 10'000'000))};
   while (!ends.front().revents) {
-    ::ppoll(ends.data(), transcriber_.isUrgent() ? ends.size() : calmEnds, &patience, nullptr);
+    waitFor(
+        llvm::MutableArrayRef(ends).take_front(transcriber_.isUrgent() ? ends.size() : calmEnds),
+        patience());
     // An event whose threads have ended is always ready. Others may still write to its ring.
     for (pollfd &end : llvm::drop_begin(ends))
       end.fd = end.revents & POLLHUP ? -1 : end.fd;
@@ -167,46 +192,82 @@ void EventSampler::follow() {
   }
 }
 
+void EventSampler::standBy(unsigned place) {
+  askForShortTurns();
+  pollfd stopping = {stopping_.reading.get(), POLLIN};
+  // Between them, they look as often as the first thread does.
+  for (waitFor(stopping, place * patience()); !stopping.revents;
+       waitFor(stopping, standingBy * patience()))
+    if (std::chrono::nanoseconds(nanosecondsNow() - lastDrain_) > 2 * patience())
+      drain();
+}
+
 void EventSampler::drain() {
+  copyRecords();
+  const std::unique_lock turn(transcribing_, std::try_to_lock);
+  if (!turn)
+    return;
+  std::deque<Copied> taken;
+  {
+    const std::lock_guard lock(copying_);
+    taken.swap(copied_);
+  }
+  for (Copied &copied : taken)
+    transcribe(copied);
+  transcriber_.catchUp();
+}
+
+void EventSampler::copyRecords() {
+  // Past that, with 128 MB of stacks, it is the kernel's turn to drop samples.
+  constexpr size_t mostCopied = 16'000;
+  const std::lock_guard lock(copying_);
   struct Next {
     uint64_t time;
     Ring *ring;
+    const Channel *channel;
     perf::Record record;
   };
   // What happens from now on waits for the next round, since another CPU's may come before it.
   const uint64_t limit = nanosecondsNow();
+  lastDrain_ = limit;
   std::vector<Next> heap;
-  const auto offer = [&](Ring *ring) {
+  const auto offer = [&](Ring *ring, const Channel *channel) {
     if (const auto record = ring->front(); record && originOf(*record).time <= limit) {
-      heap.push_back({originOf(*record).time, ring, *record});
+      heap.push_back({originOf(*record).time, ring, channel, *record});
       std::ranges::push_heap(heap, std::greater(), &Next::time);
     }
   };
   for (const Channel *channel : {&changes_, &samples_})
     for (const auto &[cpu, ring] : channel->rings)
-      offer(ring.get());
-  while (!heap.empty()) {
+      offer(ring.get(), channel);
+  while (!heap.empty() && copied_.size() < mostCopied) {
     std::ranges::pop_heap(heap, std::greater(), &Next::time);
     const Next next = heap.back();
     heap.pop_back();
-    if (next.record.type == RecordType::Lost)
-      takeLoss(next.record, llvm::any_of(samples_.rings, [&](const auto &entry) {
-                 return entry.second.get() == next.ring;
-               }));
+    const auto &[type, flags, body] = next.record;
+    if (type == RecordType::Sample)
+      copied_.push_back({sampleIn(next.record)});
     else
-      take(next.record);
+      copied_.push_back({Verbatim{type, flags, body.str()}, next.channel == &samples_});
     next.ring->pop();
-    offer(next.ring);
+    offer(next.ring, next.channel);
   }
-  transcriber_.catchUp();
+}
+
+void EventSampler::transcribe(Copied &copied) {
+  if (auto *sample = std::get_if<Sampled>(&copied.record))
+    return transcriber_.add(std::move(*sample));
+  const auto &[type, flags, body] = std::get<Verbatim>(copied.record);
+  if (type == RecordType::Lost)
+    takeLoss({type, flags, body}, copied.isOfSamples);
+  else
+    take({type, flags, body});
 }
 
 void EventSampler::take(const perf::Record &record) {
   Origin origin = originOf(record);
   perf::Fields fields(record.body);
-  if (record.type == RecordType::Sample) {
-    takeSample(record, origin);
-  } else if (record.type == RecordType::Mmap2) {
+  if (record.type == RecordType::Mmap2) {
     takeMapping(record, origin);
   } else if (record.type == RecordType::Comm) {
     origin.id = {pid_t(fields.half()), pid_t(fields.half())};
@@ -233,15 +294,15 @@ void EventSampler::take(const perf::Record &record) {
   }
 }
 
-void EventSampler::takeSample(const perf::Record &record, const Origin &origin) {
+Sampled EventSampler::sampleIn(const perf::Record &record) const {
   const perf::Sample sample(layout_, record);
-  Sampled sampled = {origin, sample.mode, sample.ip, sample.period};
+  Sampled sampled = {originOf(record), sample.mode, sample.ip, sample.period};
   sampled.chain.assign(sample.chain.begin(), sample.chain.end());
   for (const auto &[from, to, flags] : sample.branches)
     llvm::append_values(sampled.branches, from, to, flags);
   sampled.registers.assign(sample.registers.begin(), sample.registers.end());
   sampled.stack = sample.stack;
-  transcriber_.add(std::move(sampled));
+  return sampled;
 }
 
 void EventSampler::takeMapping(const perf::Record &record, const Origin &origin) {
@@ -275,15 +336,16 @@ void EventSampler::takeLoss(const perf::Record &record, bool isOfSamples) {
 
 void EventSampler::stop() {
   stopping_.writing.close();
-  if (follower_.valid())
-    follower_.wait();
+  for (const std::future<void> &follower : followers_)
+    follower.wait();
 }
 
 void EventSampler::end() {
   for (const Descriptor &event : samples_.events)
     ::ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
   stop();
-  follower_.get();
+  for (std::future<void> &follower : std::exchange(followers_, {}))
+    follower.get();
   drain();
   for (const Descriptor &event : samples_.events)
     if (uint64_t count = 0; ::read(event.get(), &count, sizeof count) == sizeof count)

@@ -3,6 +3,10 @@
 // Each CPU has two buffers. One is for samples, which are large, and is emptied every few
 // milliseconds. The other is for mappings, forks and names. It wakes heatlens at once, so that a
 // file is opened before it can be deleted, and no flood of samples can push one of its records out.
+//
+// The scheduler gives each thread an equal share of a core. Beside hundreds of busy threads, one
+// share is too little to keep up. So a few more threads stand by, and step in when the first is
+// late.
 #pragma once
 
 #include "indexer/recording/perf/header.h"
@@ -34,16 +38,28 @@ private:
     std::map<int, std::unique_ptr<Ring>> rings;
   };
 
+  /// A sample is smaller once it is parsed.
+  struct Copied {
+    std::variant<Sampled, Verbatim> record;
+    bool isOfSamples = false;
+  };
+
   void watchFirst(pid_t thread);
   /// Returns false if there is not enough locked memory.
   bool watch(Channel &channel, pid_t thread);
   void attach(pid_t process);
   void describe(ThreadId id);
 
+  /// For how long the samples may wait.
+  std::chrono::nanoseconds patience() const;
   void follow();
+  void standBy(unsigned place);
+  /// Empties the rings, which is quick, and then transcribes unless another thread is at that.
   void drain();
+  void copyRecords();
+  void transcribe(Copied &copied);
   void take(const perf::Record &record);
-  void takeSample(const perf::Record &record, const Origin &origin);
+  Sampled sampleIn(const perf::Record &record) const;
   void takeMapping(const perf::Record &record, const Origin &origin);
   void takeLoss(const perf::Record &record, bool isOfSamples);
   void stop();
@@ -59,7 +75,13 @@ private:
   std::map<pid_t, std::set<pid_t>> threads_;
   uint64_t counted_ = 0;
   Pipe stopping_;
-  std::future<void> follower_;
+  /// For the rings and `copied_`.
+  std::mutex copying_;
+  std::deque<Copied> copied_;
+  /// For the transcriber and `threads_`.
+  std::mutex transcribing_;
+  std::atomic<uint64_t> lastDrain_ = 0;
+  std::vector<std::future<void>> followers_;
 };
 
 } // namespace heatlens

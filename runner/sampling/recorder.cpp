@@ -48,7 +48,7 @@ Recorder::Result Recorder::record(int file, const Circumstances &circumstances) 
     cpuTime = event_.isClock() ? sampler.counted() : 0;
   } else {
     StopSampler sampler(options_.frequency, files_, transcriber);
-    Stops stops(clock_, sampler);
+    Stops stops(clock_, subject_.isAttached(), sampler);
     result.observed = observe(subject_, circumstances, stops);
     cpuTime = uint64_t(result.observed.cpuSeconds * 1e9);
   }

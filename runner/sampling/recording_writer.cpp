@@ -81,6 +81,7 @@ void RecordingWriter::addKernel() {
   const auto &[symbol, address] = kernel.anchor;
   if (address == 0)
     return;
+  hasKernel_ = true;
   if (!kernel.buildId.empty())
     buildIds_[kernelName.str()] = kernel.buildId;
   beginRecord();

@@ -20,6 +20,7 @@ public:
 
   /// Lets the kernel's functions be named later.
   void addKernel();
+  bool hasKernel() const { return hasKernel_; }
   void add(const Mapped &mapped, const std::string &path, const std::string &buildId);
   void add(const Named &named);
   void add(const Born &born);
@@ -52,6 +53,7 @@ private:
   ByteWriter buffer_;
   size_t recordStart_ = 0;
   uint64_t written_ = 0;
+  bool hasKernel_ = false;
   /// By path.
   std::map<std::string, std::string> buildIds_;
   std::string failure_;

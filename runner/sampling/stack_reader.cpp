@@ -67,7 +67,6 @@ std::optional<StackReader::Range> StackReader::functionAround(uint64_t address) 
 
 bool StackReader::isCaller(size_t index) {
   constexpr size_t longestCall = 8;
-  constexpr uint64_t longestSearch = 256 << 10;
   const Architecture &host = Architecture::host();
   const uint64_t returnAddress = frames_[index];
   const std::optional<uint64_t> target =
@@ -78,9 +77,30 @@ bool StackReader::isCaller(size_t index) {
   const std::optional<Range> callee = functionAround(frames_[index - 1] - (index > 1));
   if (!called || !callee || called->begin == callee->begin)
     return true;
-  // The function that it called may have ended with a jump to this one.
-  return host.mayJumpInto(memory_.bytesAt(*target, std::min(longestSearch, called->end - *target)),
-                          *target, callee->begin, callee->end);
+  const perf::AddressSpace::Mapping &mapping = *space_->find(*target);
+  const auto [known, isNew] = tailCallers_.try_emplace({mapping.module, *target + mapping.shift});
+  if (isNew)
+    known->second = mayTailCall({*target, called->end});
+  return known->second;
+}
+
+bool StackReader::mayTailCall(Range function) {
+  // A longer one is sure to have something that looks like a jump.
+  constexpr uint64_t longestSearch = 16 << 10;
+  const uint64_t size = function.end - function.begin;
+  const auto isOtherFunction = [&](uint64_t address) {
+    if (address - function.begin < size || space_->find(address) != space_->find(function.begin))
+      return false;
+    // The linker's stubs share one entry of the table.
+    constexpr size_t stubBytes = 8;
+    const std::optional<Range> other = functionAround(address);
+    return other && (other->begin == address ||
+                     Architecture::host().mayTailCall(memory_.bytesAt(address, stubBytes), address,
+                                                      [](uint64_t) { return false; }));
+  };
+  return size > longestSearch ||
+         Architecture::host().mayTailCall(memory_.bytesAt(function.begin, size), function.begin,
+                                          isOtherFunction);
 }
 
 } // namespace heatlens

@@ -2,7 +2,7 @@
 // a large buffer or in a deep recursion, the rest is read from the running program.
 //
 // That is a moment later, and the frames may have changed. So they are only taken if they lead all
-// the way to the thread's start, and if each caller's instruction does call the function below it.
+// the way to the thread's start, and if each caller's instruction can call the function below it.
 // Failing that, the callers are those that last passed this test for the same frame.
 #pragma once
 
@@ -39,11 +39,15 @@ private:
   std::optional<Range> functionAround(uint64_t address);
   /// Whether the frame at `index` can have called the one before it.
   bool isCaller(size_t index);
+  /// If so, a call of it can be the caller of any function.
+  bool mayTailCall(Range function);
 
   MappedFiles &files_;
   MemoryCopy memory_;
   const perf::AddressSpace *space_ = nullptr;
   std::vector<uint64_t> frames_;
+  /// What mayTailCall() gave, by file and offset.
+  std::map<std::pair<uint32_t, uint64_t>, bool> tailCallers_;
   /// By thread, the function that the copy ends in, and the first address beyond the copy.
   std::map<std::tuple<pid_t, uint64_t, uint64_t>, std::vector<uint64_t>> lastCallers_;
 };

@@ -11,9 +11,9 @@ namespace {
 /// Stands for any place in the kernel, whose code cannot be seen from here.
 constexpr uint64_t inKernel = 0xffff'ffff'8000'0000;
 
-/// The sample may have to wait for a table, and the stack does not.
-std::string topOfStack(pid_t thread, uint64_t top) {
-  std::string bytes(16 << 10, '\0');
+/// The rest of the stack is read in place, unless the sample has to wait for a table.
+std::string topOfStack(pid_t thread, uint64_t top, bool mustWait) {
+  std::string bytes(mustWait ? 64 << 10 : 8 << 10, '\0');
   const iovec local = {bytes.data(), bytes.size()};
   const iovec remote = {std::bit_cast<void *>(top), bytes.size()};
   bytes.resize(std::max<ssize_t>(0, ::process_vm_readv(thread, &local, 1, &remote, 1, 0)));
@@ -50,7 +50,8 @@ void StopSampler::onStop(ThreadId id, std::chrono::nanoseconds cpuTime) {
                     .address = registers->programCounter(),
                     .period = uint64_t(cpuTime.count()),
                     .registers = registers->sampled(),
-                    .stack = topOfStack(id.thread, registers->stackPointer())};
+                    .stack =
+                        topOfStack(id.thread, registers->stackPointer(), transcriber_.isWaiting())};
   // A clock that fires during a system call stops the thread when that returns.
   if (registers->isInCall()) {
     sample.mode = perf::Mode::Kernel;

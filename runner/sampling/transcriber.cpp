@@ -13,8 +13,8 @@ void Transcriber::addMapping(const Origin &origin, const MappingSeen &mapping) {
 }
 
 void Transcriber::catchUp() {
-  // Their copies of stacks take at most 256 MB.
-  constexpr size_t mostWaiting = 16'000;
+  // Each has a copy of a stack.
+  constexpr size_t mostWaiting = 10'000;
   writeWaiting(waiting_.size() > mostWaiting);
 }
 
@@ -51,6 +51,22 @@ bool Transcriber::write(Happening &happening, bool waitsForTables) {
   return true;
 }
 
+void Transcriber::noteUsedFiles(const Sampled &sample, const perf::AddressSpace &space) {
+  // The warmer needs no more than a glimpse.
+  constexpr uint64_t samplesForGlimpse = 16;
+  const bool isGlimpse = totals_.samples % samplesForGlimpse == 0 && sample.branches.empty();
+  // Unwinding has noted its files already.
+  if (!isGlimpse && !sample.stack.empty())
+    return;
+  for (const uint64_t address : llvm::concat<const uint64_t>(sample.chain, sample.branches))
+    if (const perf::AddressSpace::Mapping *mapping = space.find(address)) {
+      files_.use(mapping->module);
+      if (isGlimpse)
+        warmer_.note(mapping->module, files_[mapping->module], address + mapping->shift,
+                     address != sample.address);
+    }
+}
+
 bool Transcriber::write(Sampled &sample, bool waitsForTables) {
   // A program that had one deep stack is likely to have more, within about a second.
   constexpr unsigned samplesOfUrgency = 1000;
@@ -61,14 +77,15 @@ bool Transcriber::write(Sampled &sample, bool waitsForTables) {
       return false;
     sample.chain.push_back(PERF_CONTEXT_USER);
     llvm::append_range(sample.chain, stacks_.frames());
-    urgentSamples_ = outcome != StackReader::Outcome::WithinCopy ? samplesOfUrgency
-                                                                 : std::max(urgentSamples_, 1U) - 1;
+    urgentSamples_ = outcome != StackReader::Outcome::WithinCopy
+                         ? samplesOfUrgency
+                         : std::max(urgentSamples_.load(), 1U) - 1;
     totals_.cutStacks += outcome == StackReader::Outcome::Cut;
-  } else if (space != spaces_.end()) {
-    for (const uint64_t address : llvm::concat<uint64_t>(sample.chain, sample.branches))
-      if (const perf::AddressSpace::Mapping *mapping = space->second.find(address))
-        files_.use(mapping->module);
   }
+  if (space != spaces_.end())
+    noteUsedFiles(sample, space->second);
+  if (sample.mode == perf::Mode::Kernel && writer_.hasKernel())
+    warmer_.noteKernel();
   ++totals_.samples;
   totals_.weight += sample.period;
   writer_.add(sample);

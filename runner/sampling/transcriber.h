@@ -2,6 +2,7 @@
 
 #include "runner/sampling/recording_writer.h"
 #include "runner/sampling/stack_reader.h"
+#include "runner/sampling/symbol_warmer.h"
 
 #include <unordered_map>
 
@@ -22,6 +23,7 @@ public:
   /// This goes on with them as far as it can.
   void catchUp();
   void finish();
+  bool isWaiting() const { return !waiting_.empty(); }
 
   /// Whether a recent sample needed the running program's stack, which goes stale quickly.
   bool isUrgent() const { return urgentSamples_ > 0; }
@@ -39,14 +41,16 @@ private:
   /// These return false if it has to wait.
   bool write(Happening &happening, bool waitsForTables);
   bool write(Sampled &sample, bool waitsForTables);
+  void noteUsedFiles(const Sampled &sample, const perf::AddressSpace &space);
 
   MappedFiles &files_;
   RecordingWriter &writer_;
   StackReader stacks_;
+  SymbolWarmer warmer_;
   std::deque<Happening> waiting_;
   /// By process. A mapping's module is its index in `files_`.
   std::unordered_map<pid_t, perf::AddressSpace> spaces_;
-  unsigned urgentSamples_ = 0;
+  std::atomic<unsigned> urgentSamples_ = 0;
   Totals totals_;
 };
 

@@ -1,3 +1,4 @@
+#include "runner/tracing/injected_calls.h"
 #include "runner/tracing/perf_event.h"
 #include "runner/tracing/stops.h"
 
@@ -25,7 +26,23 @@ public:
 
   void onAttach(Tracee &tracee) override { start(tracee.id.thread); }
   void onBirth(Tracee &tracee) override { start(tracee.id.thread); }
-  void onExec(Tracee &tracee) override { start(tracee.id.thread); }
+
+  void onExec(Tracee &tracee) override {
+    std::optional<InjectedCalls> calls = InjectedCalls::begin(tracee);
+    if (calls)
+      calls->makeSignalHarmless();
+    if (calls && calls->goOn(tracee))
+      setups_[tracee.id.thread] = std::move(*calls);
+    else
+      start(tracee.id.thread);
+  }
+
+  void onCall(Tracee &tracee, const SystemCall &call) override {
+    if (!call.result || setups_.at(tracee.id.thread).goOn(tracee))
+      return;
+    setups_.erase(tracee.id.thread);
+    start(tracee.id.thread);
+  }
 
   bool takesSignal(Tracee &tracee, const siginfo_t &signal) override {
     const auto clock = clocks_.find(tracee.id.thread);
@@ -34,6 +51,9 @@ public:
         signal.si_fd != clock->second.event.get())
       return false;
     handler_.onStop(tracee.id, handler_.interval());
+    // An attached process may have begun to use the signal that stood in for the reserved one.
+    if (clock->second.signal != reservedSignal && !chooseSignal(clock->second, tracee.id.thread))
+      return true;
     // A fixed interval could fall in step with the program.
     arm(clock->second, std::uniform_real_distribution(0.5, 1.5)(random_));
     return true;
@@ -41,6 +61,7 @@ public:
 
   void onGone(const Tracee &tracee) override {
     clocks_.erase(tracee.id.thread);
+    setups_.erase(tracee.id.thread);
     handler_.onGone(tracee.id);
   }
 
@@ -50,12 +71,17 @@ private:
     int signal = 0;
   };
 
+  static bool chooseSignal(Clock &clock, pid_t thread) {
+    clock.signal = harmlessSignalFor(thread);
+    return clock.signal != 0 && ::fcntl(clock.event.get(), F_SETSIG, clock.signal) == 0;
+  }
+
   void start(pid_t thread) {
-    Clock clock = {openEvent(userClockEvent(), thread, -1), harmlessSignalFor(thread)};
+    Clock clock = {openEvent(userClockEvent(), thread, -1)};
     const f_owner_ex owner = {F_OWNER_TID, thread};
     const int event = clock.event.get();
-    if (clock.signal == 0 || ::fcntl(event, F_SETOWN_EX, &owner) != 0 ||
-        ::fcntl(event, F_SETSIG, clock.signal) != 0 || ::fcntl(event, F_SETFL, O_ASYNC) != 0)
+    if (!chooseSignal(clock, thread) || ::fcntl(event, F_SETOWN_EX, &owner) != 0 ||
+        ::fcntl(event, F_SETFL, O_ASYNC) != 0)
       return;
     // Starting anywhere in an interval gives a short thread its fair chance of a sample.
     arm(clock, std::uniform_real_distribution(0.0, 1.0)(random_));
@@ -71,6 +97,7 @@ private:
 
   StopHandler &handler_;
   std::map<pid_t, Clock> clocks_;
+  std::map<pid_t, InjectedCalls> setups_;
   std::minstd_rand random_;
 };
 

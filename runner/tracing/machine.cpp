@@ -38,24 +38,19 @@ std::optional<uint64_t> Architecture::targetOfCall(llvm::StringRef code,
   return returnAddress + distanceIn(code.take_back(4));
 }
 
-// It looks at each byte, and does not decode. Data that happens to look like such a jump is rare.
-bool Architecture::mayJumpInto(llvm::StringRef code, uint64_t address, uint64_t begin,
-                               uint64_t end) const {
-  // A stub of the linker starts with a jump through a pointer.
-  constexpr size_t stubBytes = 8;
-  if (code.take_front(stubBytes).contains("\xff\x25"))
-    return true;
+// It looks at each byte, and does not decode. So it may find a jump that is not there.
+bool Architecture::mayTailCall(llvm::StringRef code, uint64_t address,
+                               llvm::function_ref<bool(uint64_t)> isOtherFunction) const {
   for (size_t at = 0; at + 2 <= code.size(); ++at) {
     const auto opcode = uint8_t(code[at]);
+    const auto next = uint8_t(code[at + 1]);
+    const bool isIndirect = opcode == 0xff && (next & 0x38) == 0x20;
     const bool isShort = opcode == 0xeb || (opcode & 0xf0) == 0x70;
     const bool isLong =
-        opcode == 0xe9 || ((opcode & 0xf0) == 0x80 && at > 0 && code[at - 1] == 0x0f);
-    if (!isShort && !(isLong && at + 5 <= code.size()))
-      continue;
-    const uint64_t target =
-        address + at +
-        (isShort ? 2 + int8_t(code[at + 1]) : 5 + int64_t(distanceIn(code.substr(at + 1))));
-    if (target >= begin && target < end)
+        at + 5 <= code.size() &&
+        (opcode == 0xe9 || ((opcode & 0xf0) == 0x80 && at > 0 && code[at - 1] == 0x0f));
+    if (isIndirect || (isShort && isOtherFunction(address + at + 2 + int8_t(next))) ||
+        (isLong && isOtherFunction(address + at + 5 + distanceIn(code.substr(at + 1)))))
       return true;
   }
   return false;

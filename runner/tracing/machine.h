@@ -30,8 +30,10 @@ struct Architecture {
   /// Where the call that ends with `code`, at `returnAddress`, goes. Empty if the instruction does
   /// not say, as when it calls through a pointer.
   std::optional<uint64_t> targetOfCall(llvm::StringRef code, uint64_t returnAddress) const;
-  /// Whether `code`, at `address`, may jump into the range, or to a place that it does not name.
-  bool mayJumpInto(llvm::StringRef code, uint64_t address, uint64_t begin, uint64_t end) const;
+  /// Whether a function may end by jumping to another. `code` is at `address`, and
+  /// `isOtherFunction` says whether an address is the start of one.
+  bool mayTailCall(llvm::StringRef code, uint64_t address,
+                   llvm::function_ref<bool(uint64_t)> isOtherFunction) const;
 };
 
 /// Those of a stopped x86-64 thread, in the kernel's layout. The system's own struct only has these

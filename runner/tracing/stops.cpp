@@ -61,7 +61,7 @@ void Stops::begin(pid_t process) {
   listener_ = clock_ == StopClock::Event   ? makeEventClock(handler_)
               : clock_ == StopClock::Timer ? makeTimerClock(handler_)
                                            : makeWallClock(handler_);
-  tracer_.emplace(process, *listener_);
+  tracer_.emplace(process, isAttached_, *listener_);
 }
 
 void Stops::end() {

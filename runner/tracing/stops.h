@@ -14,9 +14,6 @@
 
 namespace heatlens {
 
-/// glibc's SIGSETXID. Its handler returns at once if the signal is not glibc's own.
-constexpr int reservedSignal = 33;
-
 enum class StopClock {
   /// perf_event's clock of a thread. It counts only user code, and is precise.
   Event,
@@ -50,13 +47,15 @@ public:
 
 class Stops : public Observer {
 public:
-  Stops(StopClock clock, StopHandler &handler) : clock_(clock), handler_(handler) {}
+  Stops(StopClock clock, bool isAttached, StopHandler &handler)
+      : clock_(clock), isAttached_(isAttached), handler_(handler) {}
 
   void begin(pid_t process) override;
   void end() override;
 
 private:
   const StopClock clock_;
+  const bool isAttached_;
   StopHandler &handler_;
   std::unique_ptr<TraceListener> listener_;
   std::optional<Tracer> tracer_;

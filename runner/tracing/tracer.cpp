@@ -52,7 +52,8 @@ unsigned long eventMessageOf(pid_t thread) {
 
 } // namespace
 
-Tracer::Tracer(pid_t process, TraceListener &listener) : listener_(listener) {
+Tracer::Tracer(pid_t process, bool isAttached, TraceListener &listener)
+    : isAttached_(isAttached), listener_(listener) {
   struct sigaction waking = {};
   waking.sa_handler = [](int) {};
   ::sigaction(wakeSignal, &waking, nullptr);
@@ -102,29 +103,39 @@ void Tracer::attach(pid_t process) {
       hasGrown = true;
       Thread &thread = threads_[id.thread];
       thread.id = id;
-      listener_.onAttach(thread);
+      if (isAttached_)
+        listener_.onAttach(thread);
     }
   if (threads_.empty())
     failToTrace(process, refusal);
 }
 
 void Tracer::follow() {
+  using Clock = std::chrono::steady_clock;
+  constexpr auto flurryGap = 100us;
+  Clock::time_point lastEvent;
   const auto isAltered = [](const auto &entry) { return entry.second.isAltered; };
   while (!(isOver_ || listener_.isDone()) || llvm::any_of(threads_, isAltered)) {
     listener_.onTurn();
     for (const pid_t id : heldEndings_.takeDue())
       reap(id);
-    if (const std::optional<siginfo_t> event = nextEvent())
+    // Waking from a wait takes longer than a stop does, so in a flurry of stops the tracer spins.
+    const bool isFlurry = Clock::now() < lastEvent + flurryGap;
+    if (const std::optional<siginfo_t> event = nextEvent(!isFlurry && !listener_.takesTurns())) {
       handle(*event);
-    else
+      lastEvent = Clock::now();
+    } else if (isFlurry) {
+      std::this_thread::yield();
+    } else {
       std::this_thread::sleep_for(threads_.empty() ? 1ms : 100us);
+    }
   }
 }
 
-std::optional<siginfo_t> Tracer::nextEvent() {
+std::optional<siginfo_t> Tracer::nextEvent(bool mayWait) {
   siginfo_t event = {};
   if (heldEndings_.empty()) {
-    const int waiting = listener_.takesTurns() ? WNOHANG : 0;
+    const int waiting = mayWait ? 0 : WNOHANG;
     ::waitid(P_ALL, 0, &event, WSTOPPED | WEXITED | peeking | waiting);
   } else {
     // A held ending would come first each time, so the others are asked for one by one.
@@ -186,6 +197,9 @@ Tracer::Thread &Tracer::addNewborn(pid_t id) {
 
 // The thread that called exec has taken the id of its process, whose first thread is gone.
 void Tracer::onExecEvent(pid_t process) {
+  // The kernel refuses all requests for it until this event has been taken for good.
+  siginfo_t event = {};
+  ::waitid(P_PID, process, &event, WSTOPPED | WNOHANG | __WALL);
   forget(pid_t(eventMessageOf(process)));
   forget(process);
   Thread &thread = threads_[process];
@@ -224,10 +238,8 @@ int Tracer::onSignal(Thread &thread, int signal) {
     reap(id);
   siginfo_t info = {};
   ::ptrace(PTRACE_GETSIGINFO, thread.id.thread, nullptr, &info);
-  if (listener_.takesSignal(thread, info))
-    return 0;
   restartCallIfIgnored(thread.id.thread, signal);
-  return signal;
+  return listener_.takesSignal(thread, info) ? 0 : signal;
 }
 
 void Tracer::makeWayForOtherTracer(Thread &thread) {

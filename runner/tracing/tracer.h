@@ -66,8 +66,9 @@ public:
 
 class Tracer {
 public:
-  /// Throws, with the cause and the fix, if ptrace is refused.
-  Tracer(pid_t process, TraceListener &listener);
+  /// Throws, with the cause and the fix, if ptrace is refused. Unless `isAttached`, the process is
+  /// still heatlens, and the listener first hears of it at its exec.
+  Tracer(pid_t process, bool isAttached, TraceListener &listener);
   Tracer(const Tracer &) = delete;
   Tracer &operator=(const Tracer &) = delete;
   ~Tracer();
@@ -88,7 +89,7 @@ private:
   void follow();
   void stop();
   /// Empty if there is none yet.
-  std::optional<siginfo_t> nextEvent();
+  std::optional<siginfo_t> nextEvent(bool mayWait);
   void handle(const siginfo_t &event);
   /// Only after this does the parent learn that the process has ended.
   static void reap(pid_t id);
@@ -103,6 +104,7 @@ private:
   void resume(Thread &thread, int signal);
   void forget(pid_t id);
 
+  const bool isAttached_;
   TraceListener &listener_;
   std::map<pid_t, Thread> threads_;
   HeldEndings heldEndings_;

@@ -25,12 +25,12 @@ public:
 
   // Leaving waiting threads alone makes a broken system call rare, but not impossible.
   void onTurn() override {
-    if (Clock::now() < nextTurn_)
+    if (Clock::now() < lastTurn_ + std::max(handler_.interval(), resolutionOf(StopClock::Wall)))
       return;
     for (const auto &[thread, used] : usedAtLastStop_)
       if (ThreadStatus(thread).state() == 'R')
         ::ptrace(PTRACE_INTERRUPT, thread, nullptr, nullptr);
-    nextTurn_ = Clock::now() + std::max(handler_.interval(), resolutionOf(StopClock::Wall));
+    lastTurn_ = Clock::now();
   }
 
   void onInterrupt(Tracee &tracee) override {
@@ -56,7 +56,7 @@ private:
 
   StopHandler &handler_;
   std::map<pid_t, std::chrono::nanoseconds> usedAtLastStop_;
-  Clock::time_point nextTurn_;
+  Clock::time_point lastTurn_;
 };
 
 } // namespace

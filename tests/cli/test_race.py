@@ -1,11 +1,21 @@
 """heatlens race. Its resolution is a benchmark's matter; the differences here are large."""
 
-from support.harness import Case
+import signal
+import subprocess
+
+from support.harness import HEATLENS, Case
+from support.processes import poll
+
+SHORT = ["--seconds", "2"]
 
 PROGRAM = """
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 #include <unistd.h>
 void *work(void *unused) {
   for (volatile long i = 0; i < 10000000L * ROUNDS; ++i) {}
@@ -59,10 +69,62 @@ class Race(Case):
         with self.write("input", "x").open() as given:
             self.assertTrue(self.json("race", "./old", "./new", stdin=given)["sameOutput"])
 
-    def test_a_crash_a_hang_and_a_missing_program(self):
+    def test_a_crash_and_a_missing_program(self):
         self.build("old")
         self.assertIn("./new", self.error("race", "./old", "./new"))
         self.build("new", "abort()")
         self.assertIn("./new: the program crashed", self.error("race", "./old", "./new"))
-        self.build("new", "pause()")
-        self.assertIn("--seconds", self.error("race", "./old", "./new", "--seconds", "0.3"))
+
+    def test_the_time_limit_ends_no_run_half_way(self):
+        body = 'FILE *f = fopen("log", "a"); fputs("(", f); fflush(f); usleep(300000); fputs(")", f)'
+        self.build("old", body)
+        self.assertIn("--seconds", self.error("race", "./old", "./old", "--seconds", "0.7"))
+        self.assertRegex((self.root / "log").read_text(), r"^(\(\))+$")
+
+    def test_an_interruption_does_not_blame_the_limit(self):
+        self.build("old", 'fclose(fopen("started", "w")); pause()')
+        command = [HEATLENS, "race", "./old", "./old"]
+        with subprocess.Popen(command, cwd=self.root, stderr=subprocess.PIPE, text=True) as race:
+            poll((self.root / "started").exists)
+            race.send_signal(signal.SIGINT)
+            said = race.communicate()[1]
+        self.assertIn("interrupted", said)
+        self.assertNotIn("--seconds", said)
+
+    def test_piped_input_reaches_every_run(self):
+        self.build("old", "int n = 0; while (getchar() != EOF) ++n; if (n != 300000) abort()")
+        self.assertTrue(self.json("race", "./old", "./old", *SHORT, input="x" * 300000)["rounds"])
+
+    def test_sharing_is_seen_however_brief(self):
+        self.build("old", "")
+        self.write("ledger", "x")
+        for body, reason in {
+            'close(open("ledger", O_RDWR))': "writes files",
+            'rename("none", "other")': "writes files",
+            "close(socket(AF_UNIX, SOCK_STREAM, 0))": "socket",
+            "if (!fork()) _exit(0); wait(0)": "other processes",
+            'flock(open("ledger", O_RDONLY), LOCK_EX)': "system call",
+        }.items():
+            with self.subTest(body):
+                self.build("new", body)
+                result = self.race(*SHORT)
+                self.assertEqual(result["mode"], "turns")
+                self.assertIn(reason, result["reason"])
+
+    def test_written_files_are_compared_and_named(self):
+        saving = 'FILE *f = fopen("tmp", "w"); fputs("{}", f); fclose(f); rename("tmp", "result")'
+        logging = '; fputs("ran", fopen("log", "a"))'
+        self.build("old", saving.format("a") + logging)
+        self.build("new", saving.format("b") + logging)
+        expected = {"same": ["standard output", "exit status"], "allFiles": True}
+        expected |= {"different": ["result"], "varying": ["log"]}
+        self.assertEqual(self.race(*SHORT)["outputs"], expected)
+        self.build("old", saving.format("a"))
+        said = self.heatlens("race", "./old", "./old", *SHORT).stdout
+        self.assertIn("The same from both: standard output, exit status, result", said)
+
+    def test_no_temporary_folder_is_needed(self):
+        self.build("old", "")
+        self.build("new", 'puts("more")')
+        self.env["TMPDIR"] = str(self.root / "missing")
+        self.assertEqual(self.race(*SHORT)["outputs"]["different"], ["standard output"])

@@ -113,11 +113,11 @@ class Disks(SafetyCase):
 
     def test_a_full_disk_keeps_the_old_output(self):
         self.count()
-        output = self.write("out", "precious")
+        output = self.write("out", "precious:1:0\n 1: 1\n")
         for command in "index", "convert --format text", "convert --format extbinary":
             error = self.on_a_full_disk(*command.split(), "-o", "out")
             self.assertIn("out: cannot write", error)
-            self.assertEqual(output.read_text(), "precious")
+            self.assertEqual(output.read_text(), "precious:1:0\n 1: 1\n")
             self.assertEqual(sorted(self.root.iterdir()), [self.profile, output])
 
     def test_a_cache_that_cannot_be_made(self):

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 from collections import Counter
@@ -12,6 +13,8 @@ from pathlib import Path
 from support.programs import ProgramCase
 
 FLAGS = ["-O1", "-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
+# tests/support/as_user.py forbids perf_event for some runs.
+HAS_EVENTS = not os.environ.get("HEATLENS_TEST_WITHOUT_EVENTS")
 RECORD = ["perf", "record", "--quiet", "--no-bpf-event"]
 
 # It runs for 30 ms of CPU time, however fast or busy the machine is.
@@ -104,7 +107,8 @@ class RecordingCase(ProgramCase):
         path = str((self.root / binary).resolve())
         fields = ["-G", "--show-mmap-events", "-F", "period,ip,dso"]
         mappings, sampled = [], Counter()
-        for line in self.tool("perf", "script", "-i", profile, *fields).stdout.splitlines():
+        perf = shutil.which("perf", path=self.env["PATH"]) or "/usr/bin/perf"
+        for line in self.tool(perf, "script", "-i", profile, *fields).stdout.splitlines():
             if line.endswith(f" {path}"):
                 words = re.search(r"\[(\w+)\((\w+)\) @ (\w+)", line).groups()
                 mappings.append([int(word, 16) for word in words])

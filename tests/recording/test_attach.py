@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from recording.recorded import RecordingCase
+from recording.recorded import HAS_EVENTS, RecordingCase
 from support.processes import has_ended
 
 THREADS = """
@@ -26,7 +26,6 @@ THREADS = """
 
 class Record(RecordingCase):
     def program(self, body):
-        self.need_perf()
         self.spinner(main=f"int usleep(unsigned); void spin(void); int main(void) {{ {body} }}")
 
     def test_attaching_leaves_the_process_running(self):
@@ -34,7 +33,11 @@ class Record(RecordingCase):
         process = subprocess.Popen([self.root / "app"])
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
-        self.heatlens("record", "--pid", process.pid, "--seconds", "0.3")
+        attach = ["record", "--pid", process.pid, "--seconds", "0.3"]
+        if not HAS_EVENTS:
+            self.assertRegex(self.error(*attach), "(?s)safely.*seccomp.*--interrupt")
+            attach.append("--interrupt")
+        self.heatlens(*attach)
         self.assertFalse(has_ended(process.pid))
         self.assertEqual(self.json("function", "spin")["callers"][0]["name"], "main")
 
@@ -42,10 +45,9 @@ class Record(RecordingCase):
         self.program("spin();")
         summary = self.json("record", "--repeat", "4", "--", "./app")["profile"]
         self.assertEqual(summary["runs"], 4)
-        self.assertGreater(summary["totalSamples"], 3 * 30e6)
+        self.assertGreater(summary["totalSamples"] + summary["notSampled"], 4 * 30e6)
 
     def test_threads(self):
-        self.need_perf()
         self.spinner(main=THREADS)
         self.heatlens("record", "--", "./app")
         answer = self.json("top", "--by", "thread")

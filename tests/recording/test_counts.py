@@ -1,8 +1,6 @@
 """record --counts: exact counts from both engines, their uses, and what can go wrong."""
 
 import json
-import os
-import shutil
 import signal
 
 from support.programs import ProgramCase
@@ -77,7 +75,6 @@ class Counting(ProgramCase):
     def test_without_an_engine_the_time_is_kept(self):
         self.program()
         (self.root / "bin").mkdir()
-        os.symlink(shutil.which("perf"), self.root / "bin/perf")
         self.env["PATH"] = str(self.root / "bin")
         message = self.record(status=1).stderr
         self.assertRegex(message, "perf.data has the time, but no counts.*bolt-22.*valgrind")

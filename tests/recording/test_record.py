@@ -2,20 +2,18 @@
 
 import json
 import re
-import shutil
 from html.parser import HTMLParser
 
-from recording.recorded import RecordingCase
+from recording.recorded import HAS_EVENTS, RecordingCase
 
 
 class Record(RecordingCase):
     def run_record(self, *arguments, **options):
-        self.need_perf()
         return self.heatlens("record", *arguments, "--", "./app", **options)
 
     def test_one_command_gives_annotated_source(self):
         self.spinner()
-        done = self.run_record("--repeat", "5")
+        done = self.run_record("--repeat", "5" if HAS_EVENTS else "20")
         self.assertIn("spin", done.stdout)
         self.assertNotIn("warning", done.stderr)
         self.assertEqual(self.counts("spin.c"), self.expected_lines()[str(self.root / "spin.c")])
@@ -33,7 +31,7 @@ class Record(RecordingCase):
         before = {path: path.read_bytes() for path in self.root.iterdir()}
         self.assertIn("./missing", self.error("record", "--", "./missing"))
         self.assertIn("spin.c", self.run_record("-o", "spin.c", status=1).stderr)
-        self.assertIn("no samples", self.run_record("--event", "dummy", status=1).stderr)
+        self.assertIn("no samples", self.error("record", "--frequency", "1", "--", "true"))
         self.assertEqual({path: path.read_bytes() for path in self.root.iterdir()}, before)
 
     def test_the_programs_output_and_status(self):
@@ -43,23 +41,24 @@ class Record(RecordingCase):
         self.assertEqual(json.loads(done.stdout)["status"], 3)
         self.assertIn("hi\n", done.stderr)
 
-    def test_a_missing_perf(self):
-        self.env["PATH"] = str(self.root)
-        self.assertRegex(self.error("record", "--", "./app"), "perf is not installed.*linux-perf")
-
-    def test_a_lack_of_permission(self):
-        self.mock("perf", "echo 'Access to performance monitoring is limited.' >&2; exit 255")
-        message = self.error("record", "--", "true")
-        self.assertIn("Access to performance monitoring is limited.", message)
-        self.assertIn("sysctl kernel.perf_event_paranoid", message)
-        self.assertEqual(list(self.root.iterdir()), [])
-
-    def test_only_user_code_where_the_kernel_is_forbidden(self):
+    def test_the_sampler_is_named(self):
         self.spinner()
-        perf = shutil.which("perf")
-        self.mock("perf", f'case "$*" in *"-e cpu-clock "*) exit 255;; esac; exec {perf} "$@"')
-        summary = json.loads(self.run_record("--json").stdout)["profile"]
-        self.assertEqual(summary["event"], "cpu-clock:u")
+        done = self.run_record("--json")
+        self.assertEqual(json.loads(done.stdout)["sampler"], "perf_event" if HAS_EVENTS else "timer")
+        if not HAS_EVENTS:
+            self.assertRegex(done.stderr, "timers.*seccomp")
+            self.assertNotIn("sysctl", done.stderr)
+
+    def test_the_setting_event_only_filters(self):
+        self.spinner()
+        self.write(".heatlens.yaml", "event: page-faults\n")
+        self.assertIn("cpu-clock", json.loads(self.run_record("--json").stdout)["profile"]["event"])
+        self.assertIn("no sample has the chosen event", self.error("top"))
+
+    def test_the_flag_event_chooses_what_is_recorded(self):
+        self.spinner()
+        done = self.run_record("--json", "--event", "page-faults", status=0 if HAS_EVENTS else 1)
+        self.assertIn("page-faults", done.stdout if HAS_EVENTS else done.stderr)
 
     def test_missing_debug_information(self):
         self.spinner("-g0")
@@ -68,7 +67,8 @@ class Record(RecordingCase):
     def test_broken_stacks(self):
         self.spinner("-fomit-frame-pointer")
         by_pointers = self.run_record("--call-graph", "fp")
-        self.assertRegex(by_pointers.stderr, "(?s)call stacks.*-fno-omit-frame-pointer")
+        if HAS_EVENTS:
+            self.assertRegex(by_pointers.stderr, "(?s)call stacks.*-fno-omit-frame-pointer")
         self.assertNotIn("call stacks", self.run_record().stderr)
 
 

@@ -1,12 +1,13 @@
 """record loses no recording, and leaves no process or file behind."""
 
 import os
+import shutil
 import signal
 import subprocess
 
 from recording.recorded import RecordingCase
 from support.harness import HEATLENS
-from support.processes import children_of, has_ended, poll
+from support.processes import descendants_of, has_ended, poll
 
 ENDLESS = """
     #include <stdio.h>
@@ -20,16 +21,7 @@ ENDLESS = """
     """
 
 
-def family_of(process):
-    children = children_of(process)
-    return children + [member for child in children for member in family_of(child)]
-
-
 class Record(RecordingCase):
-    def setUp(self):
-        super().setUp()
-        self.need_perf()
-
     def start_endless(self):
         self.spinner(main=ENDLESS)
         command = [HEATLENS, "record", "--", "./app"]
@@ -37,13 +29,13 @@ class Record(RecordingCase):
         self.addCleanup(recorder.wait)
         self.addCleanup(recorder.kill)
         poll((self.root / "started").exists)
-        return recorder, family_of(recorder.pid)
+        return recorder, descendants_of(recorder.pid)
 
     def test_a_signal_ends_its_children_and_keeps_the_samples(self):
         recorder, family = self.start_endless()
         recorder.terminate()
         self.assertEqual(recorder.wait(), -signal.SIGTERM)
-        self.assertTrue(all(map(has_ended, family)))
+        poll(lambda: all(map(has_ended, family)))
         self.assertIn("spin", self.top())
         self.assertEqual(list(self.root.glob("*.partial")), [])
 
@@ -73,7 +65,9 @@ class Record(RecordingCase):
     def test_lines_arrive_with_a_missing_debug_file(self):
         self.spinner()
         expected_file = str(self.root / "spin.c")
-        self.record()
+        self.heatlens("record", "--", "./app")
+        shutil.rmtree(self.cache)
+        shutil.rmtree(self.store)
         expected = self.expected_lines()[expected_file]
         self.tool("objcopy", "--only-keep-debug", "app", "../app.debug")
         self.tool("objcopy", "--strip-debug", "--add-gnu-debuglink=../app.debug", "app")

@@ -3,12 +3,13 @@
 Nothing here is skipped: scripts/test installs all that it needs.
 """
 
+import math
 import os
 import re
 import shutil
 
 from recording.recorded import RecordingCase
-from support.harness import PROJECT
+from support.harness import HEATLENS, PROJECT
 from support.toolchains import NEWER_GXX, PERFS, RUSTC
 
 FLAGS = ["-std=c++20", "-O2", "-g", "-fno-omit-frame-pointer", "-Wl,--build-id"]
@@ -52,6 +53,7 @@ class Toolchains(RecordingCase):
         self.tool(compiler, *FLAGS, "-fPIC", "-shared", "library.cpp", "-o", "libmix.so")
         linking = ["-L.", "-lmix", f"-Wl,-rpath,{self.root}", "-pthread", "-fopenmp", *flags]
         self.tool(compiler, *FLAGS, "app.cpp", *linking, "-o", "app")
+        self.assert_own_recorder_agrees("app.cpp", "library.cpp")
         for perf in self.each_perf():
             with self.subTest(perf=perf):
                 self.assert_near_reference("app", "app.cpp")
@@ -60,6 +62,19 @@ class Toolchains(RecordingCase):
                 for function in self.top("--inlined").values():
                     self.assertNotRegex(function["displayName"], r"_Z|^operator\(\)$")
                 self.assert_saved_text_agrees("app.cpp")
+
+    def assert_own_recorder_agrees(self, *sources):
+        """Both sample the very same run, so only the error of sampling is between them."""
+        ours = [HEATLENS, "record", "--event", "cpu-clock:u", "--frequency", "4001", "-o", "own.data"]
+        self.record(*ours, "--", "./app", hertz=4999)
+        for source in sources:
+            expected = self.counts(source, "--profile", "perf.data")
+            found = self.counts(source, "--profile", "own.data")
+            self.assertTrue(found)
+            for line in {*expected, *found}:
+                one, other = expected.get(line, 0), found.get(line, 0)
+                deviation = math.sqrt((one + other) * 250_000)
+                self.assertLess(abs(one - other), 5 * deviation + 1e6, f"{source}:{line}")
 
     def assert_saved_text_agrees(self, source):
         expected = self.counts(source, "--profile", "perf.data")
@@ -81,6 +96,7 @@ class Toolchains(RecordingCase):
 
     def test_rust(self):
         self.tool(RUSTC, "-O", "-g", "-Cforce-frame-pointers=yes", "app.rs", "-o", "app")
+        self.assert_own_recorder_agrees("app.rs")
         for perf in self.each_perf():
             with self.subTest(perf=perf):
                 self.assert_near_reference("app", "app.rs")

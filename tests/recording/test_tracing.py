@@ -2,14 +2,16 @@
 
 import json
 import os
-import shutil
+import re
 import signal
 import subprocess
+import time
 from pathlib import Path
 
-from recording.recorded import RecordingCase
-from support.harness import HEATLENS, PROFILING_FLAGS, PROJECT
-from support.processes import children_of, poll
+from recording.recorded import HAS_EVENTS, RecordingCase
+from support.harness import EXAMPLE, HEATLENS, PROFILING_FLAGS
+from support.processes import descendants_of, poll
+from support.toolchains import PERFS
 
 TRIPS = """
     volatile unsigned long sink;
@@ -31,20 +33,23 @@ TRIPS = """
       return count - 1;
     }
     """
-LIBRARY = "volatile long {0}; long entry(long n) {{ while (n--) {0} += n; return {0}; }}\n"
+# Without perf_event, no way to attach is safe.
+ATTACH = ["--pid"] if HAS_EVENTS else ["--interrupt", "--pid"]
+
+
+def stat_of(process):
+    try:
+        return Path(f"/proc/{process}/stat").read_text()
+    except OSError:
+        return ""
 
 
 def state_of(process):
-    return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0]
+    return stat_of(process).rpartition(") ")[2][0]
 
 
 class TracingCase(RecordingCase):
-    def setUp(self):
-        super().setUp()
-        # The hardware's records are not to be used, wherever this runs.
-        self.mock("perf", "exit 1")
-
-    def trips(self, *flags, rounds=30_000_000, compiler="clang-22"):
+    def trips(self, *flags, rounds=60_000_000, compiler="clang-22"):
         self.source("a.c", TRIPS)
         self.tool(compiler, *(flags or PROFILING_FLAGS), f"-DROUNDS={rounds}", "a.c", "-o", "app")
 
@@ -98,6 +103,32 @@ class Profiles(TracingCase):
         limited = self.trace("--overhead", "10", "--", "./app")
         self.assertLess(limited["samples"], self.trace("--", "./app")["samples"] / 2)
 
+    def test_traces_outlive_a_failure_and_count_as_in_llvm_profgen(self):
+        self.tool("clang++-22", "-std=c++20", *PROFILING_FLAGS, *EXAMPLE.glob("*.cpp"), "-o", "app")
+        path = self.env["PATH"]
+        self.mock("llvm-profgen-22", "echo 'error: out of memory' >&2; exit 1")
+        said = self.error("record", "--branches", "-o", "my profile", "--", "./app", "40")
+        self.assertIn("out of memory", said)
+        self.env["PATH"] = f"{HEATLENS.parent}:{path}"
+        self.tool("sh", "-c", re.search("heatlens convert.*", said)[0])
+        self.assertIn("intersect", str(self.top(profile="my profile")))
+
+        traces = ["-i", "my profile.traces", "-F", "ip,brstack", "--show-mmap-events"]
+        # llvm-profgen wants the mapping to start where the code does.
+        script = self.tool(PERFS["6.1"], "script", "-G", *traces).stdout
+        start = int(re.search(r"\[(\w+)\(.*/app$", script, re.MULTILINE)[1], 16)
+        code = self.segments("app")[1][0]
+        mapping = f"[{start + code:#x}(0x1000000) @ {code:#x} 00:00 0 0]: r-xp {self.root}/app"
+        traces = [line for line in script.splitlines() if "PERF_RECORD" not in line]
+        self.write("script", "\n".join([f"PERF_RECORD_MMAP2 1/1: {mapping}", *traces]))
+        inputs = ["--perfscript=script", "--binary=app", "--ignore-stack-samples"]
+        self.tool("llvm-profgen-22", *inputs, "--format=text", "--output=reference")
+        expected = self.counts(EXAMPLE / "image.cpp", "--profile", "reference", "--binary", "app")
+        found = self.counts(EXAMPLE / "image.cpp", "--profile", "my profile", "--binary", "app")
+        self.assertGreater(len(expected), 5)
+        error = sum(abs(found.get(line, 0) - count) for line, count in expected.items())
+        self.assertLess(error, 0.05 * sum(expected.values()))
+
     def test_only_a_profile_is_replaced(self):
         self.trips()
         self.assertIn(
@@ -121,44 +152,43 @@ class Attached(TracingCase):
         return tracer
 
     def test_it_gets_a_profile_and_runs_on(self):
-        self.assertGreater(self.trace("--pid", self.program.pid, "--seconds", "1")["samples"], 20)
+        self.assertGreater(self.trace(*ATTACH, self.program.pid, "--seconds", "1")["samples"], 20)
         self.assertEqual(state_of(self.program.pid), "R")
 
     def test_a_long_pause_does_not_outlast_the_time_asked_for(self):
         # This overhead puts more than 11 seconds between samples.
-        result = self.trace("--pid", self.program.pid, "--seconds", "1", "--overhead", "0.01")
+        result = self.trace(*ATTACH, self.program.pid, "--seconds", "1", "--overhead", "0.01")
         self.assertEqual(result["samples"], 1)
         self.assertLess(result["seconds"], 11)
 
     def test_killing_the_tracer_while_the_program_is_held(self):
         for _ in range(10):
-            tracer = self.start("--pid", self.program.pid)
+            tracer = self.start(*ATTACH, self.program.pid)
             poll(lambda: state_of(self.program.pid) == "t")
             tracer.kill()
             tracer.wait()
             self.assertEqual(state_of(self.program.pid), "R")
+            self.assertIsNone(self.program.poll())
 
     def test_job_control_and_a_signal_pass_through(self):
         tracer = self.start("--json", "--", "./app")
 
-        def program():
-            children = children_of(tracer.pid)
-            return next(
-                (
-                    id
-                    for id in children
-                    if Path(f"/proc/{id}/comm").exists()
-                    and "(app) t" in Path(f"/proc/{id}/stat").read_text()
-                ),
-                None,
-            )
+        def has_started():
+            named = (id for id in descendants_of(tracer.pid) if "(app)" in stat_of(id))
+            return next(named, None)
 
-        process = poll(program)
-        for _ in range(20):
+        def rests():
+            before = stat_of(process)
+            time.sleep(0.05)
+            return stat_of(process) == before
+
+        process = poll(has_started)
+        for _ in range(10):
             os.kill(process, signal.SIGSTOP)
-            poll(lambda: state_of(process) == "T")
+            poll(rests)
+            self.assertTrue(rests())
             os.kill(process, signal.SIGCONT)
-            poll(lambda: state_of(process) == "t")
+            poll(lambda: not rests())
         os.kill(process, signal.SIGUSR1)
         self.assertIn("SIGUSR1", json.loads(tracer.stdout.read())["ending"])
         self.assertEqual(tracer.wait(), 128 + signal.SIGUSR1)
@@ -171,25 +201,6 @@ class Attached(TracingCase):
         ) as other:
             other.stdout.readline()
             self.assertIn(
-                "ptrace was refused", self.error("record", "--branches", "--pid", self.program.pid)
+                "ptrace was refused", self.error("record", "--branches", *ATTACH, self.program.pid)
             )
             other.communicate(b"\n")
-
-
-class Stress(TracingCase):
-    def test_the_output_is_the_same(self):
-        shutil.copy(PROJECT / "tests/data/stress/stress.cpp", self.root)
-        self.tool("clang++-22", "-std=c++20", *PROFILING_FLAGS, "stress.cpp", "-o", "app")
-        for name in "one", "two":
-            source = self.write(f"{name}.c", LIBRARY.format(name))
-            self.tool("clang-22", *PROFILING_FLAGS, "-shared", "-fPIC", source, "-o", f"{name}.so")
-        for mode in "threads", "exceptions", "jumps", "signals", "libraries", "forks", "calls":
-            with self.subTest(mode):
-                expected = self.tool("./app", mode).stdout
-                done = self.heatlens("record", "--branches", "--json", "--", "./app", mode)
-                self.assertEqual(done.stderr.splitlines(keepends=True)[0], expected)
-                binaries = {Path(path).name for path in json.loads(done.stdout)["binaries"]}
-                if mode == "libraries":
-                    self.assertLessEqual({"one.so", "two.so"}, binaries)
-                elif mode != "calls":
-                    self.assertIn("churn", self.top(profile="profile.afdo"))

@@ -57,10 +57,10 @@ class Tuning(ProgramCase):
 
     @needs_shared
     def test_lua(self):
-        self.tool("tar", "xf", SHARED / "workloads/lua/lua-5.5.tar.xz", "--strip-components=1")
+        self.tool(SHARED / "workloads/lua/unpack", self.root)
         shutil.copy(SHARED / "workloads/lua/train.lua", self.root)
         self.write("compile_flags.txt", "\n".join(FLAGS))
-        others = [path.name for path in self.root.glob("*.c") if path.stem not in ("lvm", "onelua")]
+        others = [path.name for path in self.root.glob("*.c") if path.stem != "lvm"]
         self.tool("clang-22", "-O0", "-r", "-nostdlib", *others, "-o", "rest.o")
         self.tool("clang-22", *FLAGS, "-c", "lvm.c")
         link = ["rest.o", "-lm", RELOCATIONS, "-o"]
@@ -156,7 +156,8 @@ class Tuning(ProgramCase):
     def test_tune_replaces_nothing_else(self):
         self.build_rare_call()
         self.record("perf.data", "./app")
-        self.assertIn("not a policy", self.error("tune", "app.c", "-o", "app.c"))
+        self.assertIn("an input", self.error("tune", "app.c", "-o", "app.c"))
+        self.assertIn("not a policy", self.error("tune", "app.c", "-o", "compile_flags.txt"))
         commands = ["--link", "clang-22 {object} -o app", "--run", "{program}"]
         self.assertIn(
             "--link needs {output}", self.error("tune", "app.c", "-o", "p.json", *commands)

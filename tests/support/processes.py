@@ -18,6 +18,11 @@ def children_of(process: int) -> list[int]:
     return children
 
 
+def descendants_of(process: int) -> list[int]:
+    children = children_of(process)
+    return children + [member for child in children for member in descendants_of(child)]
+
+
 def has_ended(process: int) -> bool:
     try:
         return Path(f"/proc/{process}/stat").read_bytes().rpartition(b")")[2].split()[0] == b"Z"

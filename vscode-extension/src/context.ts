@@ -57,6 +57,11 @@ export class Context implements vscode.Disposable {
     return this.folder?.state ?? (this.isRunning ? "noProfile" : "loading");
   }
 
+  /** Resolves once the server runs, or has failed to start. */
+  get started(): Promise<void> {
+    return this.lifecycle;
+  }
+
   get isRunning(): boolean {
     return this.client?.state === lsp.State.Running;
   }

@@ -1,8 +1,19 @@
-// What to record, from a typed command or a launch configuration. No shell sees either.
+// What to record, from a typed command or a launch configuration. No shell expands either.
 
-export interface Program {
+export interface Redirection {
+  /** As in a shell: "<", ">", ">>", "2>", "2>>" or "2>&1". */
+  operator: string;
+  /** Empty for "2>&1". */
+  file: string;
+}
+
+export interface Command {
   /** The executable and its arguments. */
   words: string[];
+  redirections: Redirection[];
+}
+
+export interface Program extends Command {
   cwd?: string;
   env?: Record<string, string>;
   /** More variables, which those above override. */
@@ -25,25 +36,69 @@ export interface LaunchConfiguration {
   preLaunchTask?: string;
 }
 
-/** Splits at spaces, with a shell's quotes and backslashes. Nothing is expanded. */
-export function splitWords(command: string): string[] {
-  const words: string[] = [];
+const operators = /2>&1|2?>>?|</.source;
+
+type Token = { word: string } | { operator: string };
+
+function commandOf(tokens: Token[]): Command {
+  const command: Command = { words: [], redirections: [] };
+  for (let token = tokens.shift(); token; token = tokens.shift()) {
+    if ("word" in token) {
+      command.words.push(token.word);
+      continue;
+    }
+    const target = token.operator === "2>&1" ? { word: "" } : tokens.shift();
+    if (!target || !("word" in target)) throw new Error(`A file must follow ${token.operator}.`);
+    command.redirections.push({ operator: token.operator, file: target.word });
+  }
+  return command;
+}
+
+/** Splits at spaces, with a shell's quotes, backslashes and redirections. Nothing is expanded. */
+export function parseCommand(command: string): Command {
+  const tokens: Token[] = [];
   let word: string | undefined;
-  const tokens = /(\s+)|'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])|([^])/g;
-  for (const [, space, single, double, escaped, plain] of command.matchAll(tokens)) {
+  const pieces = new RegExp(
+    String.raw`(\s+)|((?<!\S)(?:${operators})|>>?|<)|'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])|([^])`,
+    "g",
+  );
+  for (const [, space, operator, single, double, escaped, plain] of command.matchAll(pieces)) {
     if (plain === "'" || plain === '"') throw new Error(`A closing ${plain} is missing.`);
-    if (plain && "|&;<>".includes(plain)) {
+    if (plain && "|&;".includes(plain)) {
       throw new Error(`No shell runs this command. Quote the ${plain}, or use sh -c '...'.`);
     }
-    if (space) {
-      if (word !== undefined) words.push(word);
+    if (space ?? operator) {
+      if (word !== undefined) tokens.push({ word });
+      if (operator) tokens.push({ operator });
       word = undefined;
     } else {
       word =
         (word ?? "") + (single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? plain ?? "");
     }
   }
-  return word === undefined ? words : [...words, word];
+  return commandOf(word === undefined ? tokens : [...tokens, { word }]);
+}
+
+/** Debuggers take "<" and "<input.txt" in a list of arguments as a shell does. */
+function parseArguments(list: string[]): Command {
+  const redirection = new RegExp(`^(${operators})\\s*([^<>]*)$`);
+  return commandOf(
+    list.flatMap((word): Token[] => {
+      const [, operator, file] = redirection.exec(word) ?? [];
+      if (!operator) return [{ word }];
+      return file ? [{ operator }, { word: file }] : [{ operator }];
+    }),
+  );
+}
+
+/** The words that run `command` with its redirections. Each file's name stays a word of its own. */
+export function withRedirections({ words, redirections }: Command): string[] {
+  if (redirections.length === 0) return words;
+  const opening = redirections.map(({ operator, file }, index) =>
+    file ? `${operator}"\${${index + 1}}"` : operator,
+  );
+  const script = `exec ${opening.join(" ")} && shift ${redirections.length} && exec "$@"`;
+  return ["/bin/sh", "-c", script, "sh", ...redirections.map(({ file }) => file), ...words];
 }
 
 /** Whether a configuration starts native code, and not a script or a debugger's attachment. */
@@ -56,8 +111,11 @@ export function programOf(launch: LaunchConfiguration): Program {
   const variables: [string, string][] = Array.isArray(env)
     ? env.map((entry) => [entry.replace(/=[^]*/, ""), entry.replace(/^[^=]*=?/, "")])
     : Object.entries(env);
+  const { words, redirections } =
+    typeof args === "string" ? parseCommand(args) : parseArguments(args.map(String));
   return {
-    words: [program, ...(typeof args === "string" ? splitWords(args) : args.map(String))],
+    words: [program, ...words],
+    redirections,
     cwd: launch.cwd,
     env: Object.fromEntries([
       ...variables,

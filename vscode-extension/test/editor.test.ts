@@ -9,3 +9,4 @@ import "./scenarios/attribution";
 import "./scenarios/deadEnds";
 import "./scenarios/largeFile";
 import "./scenarios/failures";
+import "./scenarios/firstUse";

@@ -54,6 +54,14 @@ after(async () => {
   fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
 });
 
+/** The window loads anew, so no extension has started yet. */
+export async function openFolder(other: string): Promise<void> {
+  assert(codeServer);
+  const { page } = code;
+  await page.goto(`${codeServer.address}/?folder=${encodeURIComponent(other)}`);
+  await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
+}
+
 export function serverStarts(): string[] {
   return fs.readFileSync(`${launcher}.ids`, "utf8").split("\n").filter(Boolean);
 }

@@ -232,8 +232,13 @@ export class Workbench {
   }
 
   private async quickOpen(text: string): Promise<void> {
-    await this.page.locator(".command-center-center").click();
-    await this.type(text);
+    // The box closes when something else takes the focus, as a task's terminal does.
+    await eventually(async () => {
+      if (!(await this.quickPick.isVisible())) {
+        await this.page.locator(".command-center-center").click();
+      }
+      await this.quickPick.locator(".quick-input-box input").fill(text, { timeout: 3000 });
+    });
   }
 
   private readLine(

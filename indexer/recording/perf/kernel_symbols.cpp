@@ -53,9 +53,9 @@ KernelSymbols::KernelSymbols(const Kernel &kernel, const std::string &given) {
   const auto &[anchorName, anchorAddress] = kernel.anchor;
   const bool hasId = !kernel.buildId.empty();
   if (hasId ? isSameBuildId(kernel.buildId, runningBuildId()) : kernel.release == runningRelease())
-    readList("/proc/kallsyms");
+    symbols_ = runningList();
   if (hasId && symbols_.empty())
-    readList(joinPath(perfCacheEntry(kernel.buildId), "kallsyms"));
+    symbols_ = listIn(joinPath(perfCacheEntry(kernel.buildId), "kallsyms"));
   for (const std::string &path :
        {given, systemDebugFile(kernel.buildId), "/usr/lib/debug/boot/vmlinux-" + kernel.release})
     if (symbols_.empty() && isSameBuildId(kernel.buildId, buildIdOf(path).value_or("")))
@@ -73,11 +73,16 @@ KernelSymbols::KernelSymbols(const Kernel &kernel, const std::string &given) {
     if (symbol.name == "_etext" || symbol.name == "_einittext")
       symbol.name.clear();
   }
-  std::ranges::stable_sort(symbols_, {}, &Symbol::address);
+}
+
+const std::vector<KernelSymbols::Symbol> &KernelSymbols::runningList() {
+  static const std::vector<Symbol> symbols = listIn("/proc/kallsyms");
+  return symbols;
 }
 
 /// "ffffffff81000000 T name\t[module]". Addresses read as 0 without permission.
-void KernelSymbols::readList(const std::string &path) {
+std::vector<KernelSymbols::Symbol> KernelSymbols::listIn(const std::string &path) {
+  std::vector<Symbol> symbols;
   const std::string list = readKernelFile(path);
   for (const llvm::StringRef line : splitLines(list)) {
     const auto [digits, rest] = line.split(' ');
@@ -85,8 +90,10 @@ void KernelSymbols::readList(const std::string &path) {
     if (uint64_t address = 0;
         !digits.getAsInteger(16, address) && address != 0 &&
         (rest.starts_with_insensitive("t") || rest.starts_with_insensitive("w")))
-      symbols_.push_back({address, name.str(), !module.empty()});
+      symbols.push_back({address, name.str(), !module.empty()});
   }
+  std::ranges::stable_sort(symbols, {}, &Symbol::address);
+  return symbols;
 }
 
 void KernelSymbols::readImage(const std::string &path) {
@@ -96,6 +103,7 @@ void KernelSymbols::readImage(const std::string &path) {
   };
   image.forEachLabel(add);
   image.forEachFunction(add);
+  std::ranges::stable_sort(symbols_, {}, &Symbol::address);
 }
 
 void KernelSymbols::name(StackSet &set) const {

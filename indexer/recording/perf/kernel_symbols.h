@@ -21,6 +21,9 @@ public:
   /// `given` is a file that may be the vmlinux.
   KernelSymbols(const Kernel &kernel, const std::string &given);
 
+  /// Listing the running kernel's takes long, and is only done once. This does it beforehand.
+  static void readRunningAhead() { runningList(); }
+
   /// Gives the kernel's addresses their functions as hints.
   void name(StackSet &set) const;
 
@@ -32,7 +35,9 @@ private:
     bool isInModule = false;
   };
 
-  void readList(const std::string &path);
+  /// Ordered by address.
+  static std::vector<Symbol> listIn(const std::string &path);
+  static const std::vector<Symbol> &runningList();
   void readImage(const std::string &path);
 
   std::vector<Symbol> symbols_;

@@ -1,11 +1,16 @@
 // Each mode does what a tracer could disturb, and prints a result that shows it.
 #include <dlfcn.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <climits>
 #include <csetjmp>
 #include <csignal>
 #include <cstdio>
@@ -61,7 +66,7 @@ unsigned long signals() {
   std::signal(SIGALRM, [](int) {});
   const itimerval often = {{0, 300}, {0, 300}};
   setitimer(ITIMER_REAL, &often, nullptr);
-  for (int round = 0; round < 100'000; ++round)
+  for (int round = 0; round < 20'000; ++round)
     std::raise(SIGRTMIN);
   return handled;
 }
@@ -91,31 +96,107 @@ unsigned long forks() {
   return sum;
 }
 
-/// With no handler, a write to a pipe is whole and a wait is never interrupted.
-unsigned long calls() {
-  int ends[2] = {};
-  unsigned long faults = pipe(ends);
-  std::thread reader([&] {
-    for (char bytes[4096]; read(ends[0], bytes, sizeof bytes) > 0;)
+constexpr size_t blockBytes = 1 << 20;
+
+std::thread drain(int file) {
+  return std::thread([file] {
+    for (char bytes[4096]; read(file, bytes, sizeof bytes) > 0;)
       churn(1, 200);
   });
-  const std::vector<char> block(1 << 20);
-  const int nothing = epoll_create1(0);
-  for (int round = 0; round < 200; ++round) {
-    faults += write(ends[1], block.data(), block.size()) != ssize_t(block.size());
-    epoll_event event = {};
-    faults += epoll_wait(nothing, &event, 1, 1) != 0;
+}
+
+/// With no handler, a transfer is whole and a wait is never interrupted. Returns how many were not.
+unsigned long transfer(int file) {
+  static std::vector<char> block(blockBytes);
+  static const int source = memfd_create("source", 0);
+  static const int nothing = epoll_create1(0);
+  unsigned long faults = ftruncate(source, blockBytes) != 0;
+  iovec whole = {block.data(), blockBytes};
+  faults += write(file, block.data(), blockBytes) != blockBytes;
+  faults += writev(file, &whole, 1) != blockBytes;
+  if (int type = 0; getsockname(file, nullptr, reinterpret_cast<socklen_t *>(&type)) == 0) {
+    const msghdr message = {.msg_iov = &whole, .msg_iovlen = 1};
+    off_t start = 0;
+    faults += sendmsg(file, &message, 0) != blockBytes;
+    faults += sendfile(file, source, &start, blockBytes) != blockBytes;
+  }
+  epoll_event event = {};
+  const timespec nap = {0, 200'000};
+  faults += epoll_wait(nothing, &event, 1, 1) != 0;
+  faults += nanosleep(&nap, nullptr) != 0;
+  return faults + (churn(1, 100'000) == 0);
+}
+
+unsigned long transfers(bool hasChildren) {
+  int ends[4] = {};
+  unsigned long faults = pipe(ends) + socketpair(AF_UNIX, SOCK_STREAM, 0, ends + 2);
+  std::thread readers[] = {drain(ends[0]), drain(ends[2])};
+  for (int round = 0; round < 100; ++round) {
+    // Its SIGCHLD, which is ignored, comes at any moment of the transfers.
+    if (hasChildren && fork() == 0)
+      _exit(usleep(round % 10 * 300));
+    faults += transfer(ends[round % 2 ? 1 : 3]);
   }
   close(ends[1]);
-  reader.join();
+  close(ends[3]);
+  for (std::thread &reader : readers)
+    reader.join();
+  while (wait(nullptr) > 0)
+    faults += 1000;
   return faults;
+}
+
+unsigned long calls() { return transfers(false); }
+unsigned long children() { return transfers(true); }
+
+unsigned long datagrams() {
+  int ends[2] = {};
+  unsigned long faults = socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends);
+  char bytes[1024] = {};
+  send(ends[0], bytes, 16, 0);
+  for (int round = 0; round < 100'000; ++round) {
+    send(ends[0], bytes, 16, 0);
+    faults += recv(ends[1], bytes, sizeof bytes, MSG_WAITALL) != 16 || churn(1, 100) == 0;
+  }
+  return faults;
+}
+
+/// As a server does: all signals are blocked, and one thread takes them.
+unsigned long blocked() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  const unsigned long sum = threads();
+  const timespec none = {};
+  return sum + sigtimedwait(&all, nullptr, &none);
+}
+
+char **arguments = nullptr;
+
+/// Each time from a thread that is not the first, while others run.
+unsigned long execs() {
+  const int done = arguments[2] ? std::stoi(arguments[2]) : 0;
+  if (done == 60)
+    return done;
+  for (int id = 0; id < 2; ++id)
+    std::thread([] { std::printf("%lu", churn(1, LONG_MAX)); }).detach();
+  std::thread([&] {
+    const std::string next = std::to_string(done + (churn(1, 300'000) != 0));
+    execl(arguments[0], arguments[0], arguments[1], next.c_str(), nullptr);
+  }).join();
+  return 0;
 }
 
 } // namespace
 
 int main(int, char **words) {
+  arguments = words;
   const std::map<std::string, unsigned long (*)()> modes = {
-      {"threads", threads},     {"exceptions", exceptions}, {"jumps", jumps}, {"signals", signals},
-      {"libraries", libraries}, {"forks", forks},           {"calls", calls}};
+      {"threads", threads},     {"exceptions", exceptions},
+      {"jumps", jumps},         {"signals", signals},
+      {"libraries", libraries}, {"forks", forks},
+      {"calls", calls},         {"children", children},
+      {"datagrams", datagrams}, {"blocked", blocked},
+      {"execs", execs}};
   std::printf("%lu\n", modes.at(words[1])());
 }

@@ -10,9 +10,10 @@ import type { Context } from "../context";
 import {
   isNativeLaunch,
   type LaunchConfiguration,
+  parseCommand,
   type Program,
   programOf,
-  splitWords,
+  withRedirections,
 } from "../program";
 import { warn } from "../notify";
 import { menuItem, showMenu } from "../quickPick";
@@ -53,21 +54,27 @@ const branches: Kind = {
 };
 
 export function registerRecord(context: Context, memory: vscode.Memento): void {
-  context.command("heatlens.record", () => {
-    const folder = folderOfProgram(context);
+  context.command("heatlens.record", async () => {
+    const folder = await folderOfProgram(context);
     const items = [time, counts, branches].map((kind) =>
       menuItem(kind.icon, kind, () => chooseProgram(context, memory, folder, kind)),
     );
     return showMenu(title, "What should the profile have?", items);
   });
-  context.command("heatlens.recordCounts", () =>
-    chooseProgram(context, memory, folderOfProgram(context), counts),
+  context.command("heatlens.recordCounts", async () =>
+    chooseProgram(context, memory, await folderOfProgram(context), counts),
   );
 }
 
-function folderOfProgram({ folder, failure }: Context): vscode.WorkspaceFolder {
-  const found = folder && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder.uri));
-  if (!found) throw new Error(failure ?? "Open the program's folder first.");
+async function folderOfProgram(context: Context): Promise<vscode.WorkspaceFolder> {
+  // With no source file open, this very command has started the extension.
+  await context.started;
+  const { folder, failure } = context;
+  if (failure) throw new Error(failure);
+  const found =
+    (folder && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(folder.uri))) ??
+    vscode.workspace.workspaceFolders?.[0];
+  if (!found) throw new Error("Open the program's folder first.");
   return found;
 }
 
@@ -82,7 +89,7 @@ async function chooseProgram(
     const command = await askForCommand(kind, memory.get(key, ""));
     if (!command?.trim()) return;
     await memory.update(key, command);
-    await record(context, folder, kind, { words: splitWords(command) });
+    await record(context, folder, kind, parseCommand(command));
   };
   const launches = vscode.workspace
     .getConfiguration("launch", folder)
@@ -103,12 +110,12 @@ async function chooseProgram(
 function askForCommand(kind: Kind, value: string): Thenable<string | undefined> {
   return vscode.window.showInputBox({
     title: `${title}: ${kind.label}`,
-    prompt: "The program and its arguments. It runs in the folder, without a shell.",
+    prompt: "The program and its arguments. It runs in the folder. < and > work as in a shell.",
     placeHolder: "./build/app input.txt",
     value,
     validateInput(command) {
       try {
-        splitWords(command);
+        parseCommand(command);
         return undefined;
       } catch (error) {
         return messageOf(error);
@@ -121,7 +128,7 @@ async function record(
   context: Context,
   folder: vscode.WorkspaceFolder,
   kind: Kind,
-  { words, cwd = folder.uri.fsPath, env, envFile, build }: Program,
+  { words, redirections, cwd = folder.uri.fsPath, env, envFile, build }: Program,
 ): Promise<void> {
   if (vscode.tasks.taskExecutions.some(({ task }) => task.source === source)) {
     throw new Error("A program is being profiled. Press Ctrl+C in its terminal to end it.");
@@ -135,15 +142,17 @@ async function record(
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "heatlens-"));
   const endingFile = path.join(scratch, "ending.json");
   const flags = ["-o", profile, "--ending-file", endingFile, ...kind.flags];
+  // heatlens itself gets the files, so that each run reads the input from its start.
+  const [executable = "", ...args] = withRedirections({
+    words: [serverCommand(), "record", ...flags, "--", ...words],
+    redirections,
+  });
   const task = new vscode.Task(
     { type: "process" },
     folder,
     "Profile",
     source,
-    new vscode.ProcessExecution(serverCommand(), ["record", ...flags, "--", ...words], {
-      cwd,
-      env: variables,
-    }),
+    new vscode.ProcessExecution(executable, args, { cwd, env: variables }),
   );
   task.presentationOptions = { clear: true, showReuseMessage: false };
   try {
