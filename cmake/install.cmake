@@ -56,6 +56,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS TRUE)
 # dpkg-shlibdeps misses libLLVM, since it finds it through a link that llvm-dev owns.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libclang-common-${LLVM_VERSION_MAJOR}-dev
        "libstdc++-12-dev | libstdc++-dev" libllvm${LLVM_VERSION_MAJOR})
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "linux-perf, llvm-${LLVM_VERSION_MAJOR}")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "llvm-${LLVM_VERSION_MAJOR}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clangd-${LLVM_VERSION_MAJOR}, libdebuginfod1")
 include(CPack)
