@@ -1,13 +1,14 @@
 #include "cli/commands.h"
 #include "indexer/codegen/policy_file.h"
 #include "indexer/jobs/process.h"
+#include "runner/run/inheritance.h"
 #include "runner/run/run.h"
 
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/Errno.h>
 
 #include "indexer/support/installation.h"
-#include <csignal>
 #include <unistd.h>
 
 namespace heatlens {
@@ -44,10 +45,15 @@ void requireSuitable(llvm::ArrayRef<std::string> command, const Progress &progre
           text("clang version {0}.{1}.", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR)))
     fail("{0}: a policy needs Clang {1}.{2}, and this says '{3}'", compiler, LLVM_VERSION_MAJOR,
          LLVM_VERSION_MINOR, llvm::StringRef(version).split('\n').first);
-  const auto lto = llvm::find_if(llvm::reverse(command), [](llvm::StringRef word) {
+  // The compiler reports a response file that it cannot read.
+  llvm::SmallVector<const char *> words(llvm::map_range(command, std::mem_fn(&std::string::c_str)));
+  llvm::BumpPtrAllocator memory;
+  llvm::consumeError(llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine)
+                         .expandResponseFiles(words));
+  const auto lto = llvm::find_if(llvm::reverse(words), [](llvm::StringRef word) {
     return word == "-flto" || word.starts_with("-flto=") || word == "-fno-lto";
   });
-  if (lto != command.rend() && *lto != "-fno-lto")
+  if (lto != words.rend() && llvm::StringRef(*lto) != "-fno-lto")
     fail("{0}: with {1} the linker allocates the registers, and it cannot take a policy", compiler,
          *lto);
 }
@@ -77,7 +83,7 @@ void compileWithPolicy(Session &session, const CcOptions &options) {
   for (std::string &word : words)
     arguments.push_back(word.data());
   arguments.push_back(nullptr);
-  std::signal(SIGXFSZ, SIG_DFL);
+  inheritance::restore();
   ::execv(program.c_str(), arguments.data());
   fail("cannot run {0}: {1}", program, llvm::sys::StrError());
 }

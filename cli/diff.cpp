@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "indexer/profile/names.h"
-#include "providers/hotness/changed_lines.h"
-#include "providers/hotness/instruction_change.h"
-#include "providers/hotness/overlap.h"
+#include "providers/comparing/changed_lines.h"
+#include "providers/comparing/instruction_change.h"
+#include "providers/comparing/overlap.h"
 #include "providers/present/change_wording.h"
 
 namespace heatlens {
@@ -23,6 +23,8 @@ Json diffJson(const Comparison &comparison, llvm::ArrayRef<LineChange> lines) {
                {"problems", comparison.problems}};
   for (const char *key : {"baseTime", "time", "low", "high", "trend"})
     json[key] = program[key];
+  const std::optional<Unlikeness> &unlikeness = comparison.judge.unlikeness();
+  json["reason"] = unlikeness ? Json(explain(*unlikeness).message) : Json();
   for (const FunctionChange &change : comparison.functions)
     json["functions"]
         .emplace_back(changeJson(change, info))
@@ -69,8 +71,17 @@ std::string describe(const InstructionChange::Counts &counts) {
           : text(" ({0})", signedPercent(double(counts.after) / double(counts.before) - 1)));
 }
 
+std::string enginesOf(const InstructionChange &change) {
+  return text("{0} counted the base and {1} the new run, and they count some instructions "
+              "differently",
+              change.baseEngine, change.engine);
+}
+
 void print(const InstructionChange &change, Terminal &out) {
   constexpr size_t mostShown = 8;
+  if (change.baseEngine != change.engine)
+    return out.line(text("Executed instructions: no verdict, since {0}.", enginesOf(change)),
+                    Style::Bold);
   out.line(text("Executed instructions{0}: {1}",
                 change.hasLibraries ? "" : " outside the system's libraries",
                 describe(change.program)),
@@ -105,6 +116,9 @@ bool passesByInstructions(const std::optional<InstructionChange> &change, double
     fail("{0}: --fail-instructions needs exact counts on both sides; make them with 'heatlens "
          "record --counts'",
          session.index().file().name());
+  if (change->baseEngine != change->engine)
+    fail("--fail-instructions cannot judge, since {0}. Record both with the same --engine",
+         enginesOf(*change));
   const bool passes =
       double(change->program.after) <= double(change->program.before) * (1 + mostPercent / 100);
   if (!passes)
@@ -185,6 +199,13 @@ bool diff(Session &session, const DiffOptions &options) {
   session.out.warn(comparison->current.sources->problems());
   session.out.warn(comparison->problems);
 
+  // Exact counts do not depend on what could be sampled.
+  const std::optional<Unlikeness> &unlikeness = comparison->judge.unlikeness();
+  if (unlikeness && (options.failAbove || options.failSlower ||
+                     (options.failInstructions && !unlikeness->isOnlyOfSampling()))) {
+    const Problem why = explain(*unlikeness);
+    fail("the gate cannot judge, since {0}. {1}", why.message, why.fix);
+  }
   const bool hasShares =
       !options.failAbove || passesByShare(*comparison, *options.failAbove, session.out);
   const bool hasTimes =

@@ -2,6 +2,7 @@
 #include "indexer/assembly/assembly.h"
 #include "indexer/profile/names.h"
 #include "indexer/source/line_tracker.h"
+#include "providers/hotness/costliest.h"
 #include "providers/hotness/function_report.h"
 #include "providers/ports/file_ports.h"
 #include "providers/ports/spill_labels.h"
@@ -45,6 +46,20 @@ SourceLine locateInlined(const Snapshot &snapshot, const std::string &name,
        binary.empty() ? snapshot.sources->inputs().root() : binary, name);
 }
 
+/// Tables name a file without its folders. Returns `name` if no file has it.
+std::string profiledFileNamed(const Snapshot &snapshot, const std::string &name,
+                              const Progress &progress) {
+  constexpr size_t mostFunctions = 500;
+  std::vector<std::string> found;
+  for (const FileCost &file :
+       costliestFiles(snapshot, Scope::WithLibraries, mostFunctions, progress))
+    if (file.path.ends_with("/" + name))
+      found.push_back(file.path);
+  if (found.size() > 1)
+    fail("{0}: both {1} and {2} have this name; give more of its path", name, found[0], found[1]);
+  return found.empty() ? name : found.front();
+}
+
 Selection select(Session &session, const PortsOptions &wanted) {
   const TableOptions options = TableOptions::from(session.inputs().settings(), session.progress);
   auto [file, line] = wanted.fileAndLine();
@@ -61,6 +76,8 @@ Selection select(Session &session, const PortsOptions &wanted) {
     line = LineTracker(keysOfLines(definition.file->content), keysOfLines(readFile(file)))
                .placeOf(definition.line);
   }
+  if (!llvm::sys::fs::exists(file))
+    file = profiledFileNamed(snapshot, file, session.progress);
   const std::shared_ptr<const FileHeat> heat = session.heatOf(file);
   const bool isEdited = keysOfLines(heat->file->content) != keysOfLines(readFile(file));
   const auto ports = std::make_shared<FilePorts>(

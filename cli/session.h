@@ -2,7 +2,7 @@
 
 #include "cli/terminal.h"
 #include "indexer/support/log.h"
-#include "providers/hotness/comparison.h"
+#include "providers/comparing/comparison.h"
 #include "providers/hotness/file_heat.h"
 #include "providers/project/project.h"
 

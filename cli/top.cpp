@@ -135,9 +135,10 @@ void listFunctions(Session &session, const TopOptions &options, size_t limit) {
                                                      : &FunctionTotals::total;
   const ProfileIndex &index = session.index();
   const std::vector<FunctionCost> costs =
-      index.info().isRecording() && !options.splitsInlined && options.sort != "inclusive"
-          ? hottestSymbols(index, limit)
-          : hottestFunctions(session.snapshot(), measure, limit, session.progress);
+      !index.info().isRecording() || options.splitsInlined
+          ? hottestFunctions(session.snapshot(), measure, limit, session.progress)
+      : options.sort == "inclusive" ? hottestWithCalls(session.snapshot(), limit, session.progress)
+                                    : hottestSymbols(index, limit);
   // Hashed names are learnt from where the functions are defined.
   if (llvm::any_of(
           costs, [&](const FunctionCost &cost) { return index.storedName(cost.function).empty(); }))

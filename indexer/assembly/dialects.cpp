@@ -177,7 +177,8 @@ std::string respelled(StringRef line) {
   if (StringRef inner = StringRef(operands).trim();
       inner.contains(" PTR ") && inner.consume_front("[") && inner.consume_back("]"))
     operands = " " + inner.str();
-  const bool widensDword = mnemonic == "movsx" && StringRef(operands).contains("DWORD PTR");
+  static const llvm::Regex fromDword("DWORD PTR|, *(e[a-z][a-z]|r[0-9]+d) *$");
+  const bool widensDword = mnemonic == "movsx" && fromDword.match(operands);
   return (widensDword ? "movsxd" : mnemonic.str()) + withQuotedNames(operands);
 }
 

@@ -99,6 +99,14 @@ void BinaryFile::forEachFunction(SymbolVisitor visit) const {
     llvm::for_each(elf->getDynamicSymbolIterators(), add);
 }
 
+llvm::DenseSet<llvm::StringRef> BinaryFile::weakNames() const {
+  llvm::DenseSet<llvm::StringRef> names;
+  for (const llvm::object::SymbolRef &symbol : object().symbols())
+    if (llvm::expectedToOptional(symbol.getFlags()).value_or(0) & llvm::object::SymbolRef::SF_Weak)
+      names.insert(llvm::expectedToOptional(symbol.getName()).value_or(""));
+  return names;
+}
+
 void BinaryFile::forEachLabel(SymbolVisitor visit) const {
   const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object());
   if (!elf)

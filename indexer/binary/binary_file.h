@@ -2,6 +2,7 @@
 
 #include "indexer/binary/code_layout.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/Object/ObjectFile.h>
 
 #include <string>
@@ -33,6 +34,8 @@ public:
   using SymbolVisitor =
       llvm::function_ref<void(llvm::StringRef name, uint64_t address, uint64_t size)>;
   void forEachFunction(SymbolVisitor visit) const;
+  /// The names of the functions that another definition may replace.
+  llvm::DenseSet<llvm::StringRef> weakNames() const;
   /// The symbols in code that have no type, as assembly without `.type` leaves them.
   void forEachLabel(SymbolVisitor visit) const;
 

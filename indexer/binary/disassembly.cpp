@@ -172,4 +172,15 @@ std::vector<Instruction> disassemble(const UnitCode &unit, const FunctionCode &f
   return instructions;
 }
 
+std::optional<bool> usesFramePointers(const UnitCode &unit) {
+  if (!unit.triple.starts_with("x86_64") || unit.functions.empty())
+    return std::nullopt;
+  // Without the flag, only the rare function with a frame of varying size starts like this.
+  constexpr llvm::StringLiteral pushAndCopy = "\x55\x48\x89\xe5";
+  const size_t framed = llvm::count_if(unit.functions, [&](const FunctionCode &function) {
+    return llvm::StringRef(function.bytes).contains(pushAndCopy);
+  });
+  return 2 * framed > unit.functions.size();
+}
+
 } // namespace heatlens

@@ -32,4 +32,7 @@ std::vector<Instruction> disassemble(const UnitCode &unit, const FunctionCode &f
 /// Much quicker, since it gives no texts and no rows.
 std::vector<Instruction> decodeFlow(const UnitCode &unit, const FunctionCode &function);
 
+/// Whether it was built with -fno-omit-frame-pointer. Empty unless it is x86-64 code.
+std::optional<bool> usesFramePointers(const UnitCode &unit);
+
 } // namespace heatlens

@@ -25,11 +25,22 @@ CountedModule countedModule(const std::string &path, const CallgrindCounts::Obje
     if (const auto names = binary.symbols.around(place.address); !names.empty())
       functions.insert(&SymbolTable::best(names, ""));
   }
+  std::map<uint64_t, uint64_t> taken;
+  for (const auto &[ends, count] : object.jumps)
+    addCount(taken[ends.first], count);
+  // By default Callgrind counts a linker's stub on the instruction that leads to it.
+  const auto countOf = [&](const Instruction &instruction) {
+    const uint64_t count = executions[instruction.address];
+    const bool isAlwaysTaken =
+        instruction.flow == Instruction::Flow::Call || instruction.flow == Instruction::Flow::Jump;
+    const auto known = taken.find(instruction.address);
+    return isAlwaysTaken && known != taken.end() ? std::min(count, known->second) : count;
+  };
   for (const SymbolTable::Symbol *symbol : functions) {
     const std::vector<Instruction> code = binary.decode(*symbol);
     std::vector<uint64_t> counts;
     for (const Instruction &instruction : code)
-      counts.push_back(executions[instruction.address]);
+      counts.push_back(countOf(instruction));
     binary.addFunction(*symbol, code, counts);
   }
   for (const auto &[ends, count] : object.jumps)

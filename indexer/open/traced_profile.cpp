@@ -118,8 +118,7 @@ TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
   Counter counter(name, set.recording, progress);
   for (const uint32_t module : modules)
     if (const llvm::StringRef path = set.recording.modules[module].path;
-        ends[module] > 0 && path.starts_with("/") &&
-        (!isSystemFile(path) || path.starts_with("/usr/local/") || path.starts_with("/usr/src/")))
+        ends[module] > 0 && path.starts_with("/") && !isSystemFile(path))
       counter.add(module, [&](const Build &build, OutputFile &counts) {
         countBranches(name, set, module, build, counts, progress);
       });

@@ -82,6 +82,14 @@ struct KeptCopy {
   uint64_t modifiedNanoseconds = 0;
 };
 
+/// How the last run ended.
+struct RecordedEnding {
+  /// As a shell has it.
+  uint32_t status = 0;
+  /// By a signal or Ctrl+C, or before all of its repeats.
+  bool wasCutShort = false;
+};
+
 struct Recording {
   std::vector<std::string> events;
   std::vector<RecordedModule> modules;
@@ -120,6 +128,9 @@ struct Recording {
   /// CPU time in nanoseconds that no sample stands for, such as the kernel's where that is hidden.
   uint64_t notSampled = 0;
   std::vector<KeptCopy> copies;
+  RecordedEnding ending;
+  /// It is of a process that ran before and after, from any recorder.
+  bool isWindow = false;
 };
 
 /// How to read a recording. Empty strings choose everything, or the first event.

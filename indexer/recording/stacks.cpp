@@ -56,9 +56,26 @@ bool isGeneratedCode(llvm::StringRef name) {
 }
 
 bool isSystemFile(llvm::StringRef path) {
-  return path.starts_with("[") ||
-         llvm::any_of(std::array{"/usr", "/lib", "/lib64", "/bin", "/sbin"},
-                      [&](const char *folder) { return isInside(path, folder); });
+  // The first folder that holds the file decides. Containers keep a project in /usr/src, and
+  // `make install` puts it in /usr/local.
+  constexpr std::pair<const char *, bool> folders[] = {{"/usr/src/debug", true},
+                                                       {"/usr/src/kernels", true},
+                                                       {"/usr/src", false},
+                                                       {"/usr/local/bin", false},
+                                                       {"/usr/local/sbin", false},
+                                                       {"/usr/local/src", false},
+                                                       {"/usr/local/lib", false},
+                                                       {"/usr/local/lib64", false},
+                                                       {"/usr/local/libexec", false},
+                                                       {"/usr", true},
+                                                       {"/lib", true},
+                                                       {"/lib64", true},
+                                                       {"/bin", true},
+                                                       {"/sbin", true}};
+  for (const auto &[folder, isSystem] : folders)
+    if (isInside(path, folder))
+      return isSystem;
+  return path.starts_with("[");
 }
 
 } // namespace heatlens

@@ -36,24 +36,30 @@ std::vector<SourceFrame> framesAt(const UnitLines &lines, uint64_t place, UnitMa
 }
 
 /// The names that are other functions of the source. Those of one function are left out: variants
-/// of a constructor, clones, and the internal names of a library.
-std::vector<std::string> twinsOf(llvm::StringRef name,
-                                 llvm::ArrayRef<SymbolTable::Symbol> aliases) {
+/// of a constructor, clones, the internal names of a library, and the weak aliases of C.
+std::vector<std::string> twinsOf(llvm::StringRef name, llvm::ArrayRef<SymbolTable::Symbol> aliases,
+                                 const DebugInfo &debug) {
   if (aliases.size() == 1)
     return {};
+  // A worker serves one build.
+  static const llvm::DenseSet<llvm::StringRef> weak = debug.debugFile.weakNames();
+  const auto isOtherName = [](llvm::StringRef symbol) {
+    const bool isMangled = symbol.starts_with("_Z") || symbol.starts_with("_R");
+    return !isMangled && (symbol.starts_with("_") || weak.contains(symbol));
+  };
   std::vector<std::string> twins;
   std::set<std::string> signatures = {signatureOf(name)};
   for (const SymbolTable::Symbol &alias : aliases) {
     const llvm::StringRef other = stemOf(alias.name.split('@').first);
-    const bool isInternal =
-        other.starts_with("_") && !other.starts_with("_Z") && !other.starts_with("_R");
-    if (!isInternal && signatures.insert(signatureOf(other)).second)
+    if (!isOtherName(other) && signatures.insert(signatureOf(other)).second)
       twins.push_back(other.str());
   }
-  return twins;
+  return twins.size() == 1 && weak.contains(name) && isOtherName(name) ? std::vector<std::string>()
+                                                                       : twins;
 }
 
-void addSymbol(const SymbolTable &symbols, uint64_t place, StackAddress &address) {
+void addSymbol(const DebugInfo &debug, const SymbolTable &symbols, uint64_t place,
+               StackAddress &address) {
   const llvm::ArrayRef<SymbolTable::Symbol> aliases = symbols.around(place);
   if (aliases.empty())
     return;
@@ -63,7 +69,7 @@ void addSymbol(const SymbolTable &symbols, uint64_t place, StackAddress &address
     address.fitsHint |= lastWordOf(function) == lastWordOf(address.hint);
   const SymbolTable::Symbol &symbol = SymbolTable::best(aliases, function);
   function = symbol.name;
-  address.twins = twinsOf(symbol.name, aliases);
+  address.twins = twinsOf(symbol.name, aliases, debug);
   address.symbolSize = symbol.size;
   address.symbolOffset = place - symbol.address;
 }
@@ -124,7 +130,7 @@ Symbolized Symbolize::run(JobTrace &) {
         address->previousFrames = framesAt(*lines, predecessors.of(place), files);
       if (address->previousFrames == address->frames)
         address->previousFrames.clear();
-      addSymbol(symbols, place, *address);
+      addSymbol(debug, symbols, place, *address);
     }
     if (lines && !lines->unit.error.empty()) {
       result.error = lines->unit.error;

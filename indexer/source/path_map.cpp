@@ -102,14 +102,17 @@ std::vector<SourceFile> PathMap::match(const std::string &localPath,
   }
 
   const char *fix = "Map the build's folder to the checkout with pathMap in .heatlens.yaml.";
-  if (best.size() > 1 && !strongest.first) {
+  // A build may spell one file in several ways.
+  const auto other =
+      llvm::find_if(best, [&](const SourceFile &file) { return file.path != best[0].path; });
+  if (other != best.end() && !strongest.first) {
     problems.push_back({Problem::Severity::Warning,
                         text("This file is ambiguous: the binary has both {0} and {1}.",
-                             best[0].path, best[1].path),
+                             best[0].path, other->path),
                         fix});
     return {};
   }
-  if (best.size() == 1 && !strongest.first)
+  if (!best.empty() && !strongest.first)
     problems.push_back(
         {Problem::Severity::Info,
          text("This file is taken to be {0} of the build, by its name alone.", best[0].path), fix});

@@ -28,6 +28,8 @@ public:
 private:
   UnitMap unit_;
   const PathMap paths_;
+  /// Indexes in the unit's files, by their names without folders.
+  llvm::StringMap<std::vector<uint32_t>> byName_;
 };
 
 } // namespace heatlens

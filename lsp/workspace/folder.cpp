@@ -268,10 +268,11 @@ Json Folder::status() const {
     const heatlens::Change &program = compared->program;
     json["comparison"] = {{"base", compared->base.index->file().name()},
                           {"label", compared->isOtherProgram ? "another program"
+                                    : !program.hasVerdict    ? "no verdict"
                                     : program.hasTimes
                                         ? beforeAndAfter(program, compared->current.index->info())
                                         : "by share"},
-                          {"trend", nameOf(program.trend)},
+                          {"trend", program.hasVerdict ? Json(nameOf(program.trend)) : Json()},
                           {"details", describeProgram(*compared)}};
   }
   if (!view_.pin.steps.empty())

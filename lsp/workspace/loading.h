@@ -1,7 +1,7 @@
 #pragma once
 
+#include "providers/comparing/comparison.h"
 #include "providers/contexts/reaggregation.h"
-#include "providers/hotness/comparison.h"
 #include "providers/project/project.h"
 
 namespace heatlens {

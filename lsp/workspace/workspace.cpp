@@ -1,5 +1,6 @@
 #include "lsp/workspace/workspace.h"
 
+#include "indexer/recording/stacks.h"
 #include "lsp/client/protocol.h"
 #include "providers/project/sources.h"
 
@@ -190,7 +191,7 @@ Document &Workspace::add(const std::string &uri, std::string path, llvm::StringR
                          Json version) {
   const auto holdsPath = [&](const auto &folder) { return isInside(path, folder->root); };
   if (hasOwnFolders_ && !path.empty() && llvm::none_of(folders_, holdsPath) &&
-      (folders_.empty() || !isInside(path, "/usr"))) {
+      (folders_.empty() || !isSystemFile(path))) {
     const std::string root = rootFor(path, canonicalPath("."), initial_.inputs);
     if (llvm::none_of(folders_, [&](const auto &folder) { return folder->root == root; })) {
       addFolder(uriOfPath(root), root);

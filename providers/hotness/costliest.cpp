@@ -25,6 +25,26 @@ FileCosts filesOfRecording(const Snapshot &snapshot, const Progress &progress) {
   return files;
 }
 
+/// Its own, and those that its body includes.
+std::set<std::string> filesOfFunction(const Snapshot &snapshot, FunctionId function,
+                                      const Progress &progress) {
+  const std::optional<SourceLine> place =
+      snapshot.sources->locate(function, std::nullopt, progress);
+  if (!place)
+    return {};
+  const MappedFile &file = *place->file;
+  std::set<uint32_t> included;
+  for (const auto &[same, sites] : file.map->sitesOf(function))
+    for (const Site &site : sites)
+      for (const Spot &spot : site.spots)
+        if (!file.ids.contains(spot.file))
+          included.insert(spot.file);
+  std::set<std::string> paths = {file.path};
+  for (const uint32_t id : included)
+    paths.insert(file.map->localPath(id));
+  return paths;
+}
+
 /// Mapping a whole program takes too long, so this goes by its hottest functions. The instances of
 /// a template count as one, and a function that only has inlined library code has a large total.
 FileCosts filesOfProfile(const Snapshot &snapshot, size_t limit, const Progress &progress) {
@@ -45,8 +65,8 @@ FileCosts filesOfProfile(const Snapshot &snapshot, size_t limit, const Progress 
     }
     std::ranges::sort(sums, std::greater());
     for (const auto &[sum, function] : llvm::ArrayRef(sums).take_front(limit))
-      if (const auto place = snapshot.sources->locate(function, std::nullopt, progress))
-        files[place->file->path] = UINT64_MAX;
+      for (const std::string &path : filesOfFunction(snapshot, function, progress))
+        files[path] = UINT64_MAX;
   }
   return files;
 }
@@ -104,13 +124,18 @@ std::vector<FileCost> costliestFiles(const Snapshot &snapshot, Scope scope, size
 std::vector<HotLine> costliestLines(const Snapshot &snapshot, Scope scope, size_t limit,
                                     const Progress &progress) {
   std::vector<HotLine> lines;
+  const auto keepCostliest = [&] {
+    std::ranges::stable_sort(lines, std::greater(), &HotLine::cost);
+    lines.resize(std::min(limit, lines.size()));
+  };
   for (const FileCost &file : costliestFiles(snapshot, scope, limit, progress)) {
     if (lines.size() == limit && (limit == 0 || file.cost <= lines.back().cost))
       break;
     addLines(fileHeat(snapshot, file.path, Namesakes::Search, progress), limit, lines);
-    std::ranges::stable_sort(lines, std::greater(), &HotLine::cost);
-    lines.resize(std::min(limit, lines.size()));
+    if (lines.size() >= limit)
+      keepCostliest();
   }
+  keepCostliest();
   return lines;
 }
 

@@ -60,6 +60,18 @@ std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit
   return costs;
 }
 
+std::vector<FunctionCost> hottestWithCalls(const Snapshot &snapshot, size_t limit,
+                                           const Progress &progress) {
+  llvm::DenseMap<FunctionId, FunctionTotals> symbols;
+  for (const FunctionCost &symbol : hottestSymbols(*snapshot.index, SIZE_MAX))
+    symbols.try_emplace(symbol.function, symbol.totals);
+  std::vector<FunctionCost> costs =
+      hottestFunctions(snapshot, &FunctionTotals::inclusive, limit, progress);
+  for (FunctionCost &cost : costs)
+    cost.totals = symbols.lookup_or(cost.function, cost.totals);
+  return costs;
+}
+
 FunctionTotals listedTotals(const ProfileIndex &index, FunctionId function) {
   const std::string name = index.name(function);
   const uint64_t inclusive = index.totals(function).inclusive;

@@ -17,6 +17,9 @@ std::vector<FunctionCost> hottestFunctions(const Snapshot &snapshot,
 /// For a recording: by the symbol that each sample is in, inlined code included, as perf reports
 /// it.
 std::vector<FunctionCost> hottestSymbols(const ProfileIndex &index, size_t limit);
+/// By their time with calls. A symbol has the same figures as in hottestSymbols().
+std::vector<FunctionCost> hottestWithCalls(const Snapshot &snapshot, size_t limit,
+                                           const Progress &progress);
 
 /// What `top` lists for the function: as above if it is a symbol of a recording.
 FunctionTotals listedTotals(const ProfileIndex &index, FunctionId function);

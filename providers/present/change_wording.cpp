@@ -12,7 +12,50 @@ std::string beforeAndAfter(const Change &change, const ProfileInfo &info) {
   return text("{0} → {1}", countLabel(change.baseTime, isTime), countLabel(change.time, isTime));
 }
 
+Problem explain(const Unlikeness &unlikeness) {
+  const auto &[reason, base, current] = unlikeness;
+  const auto problem = [](const std::string &cause, const char *fix) {
+    return Problem{Problem::Severity::Warning, cause, fix};
+  };
+  const auto sideThat = [](bool isBase) { return isBase ? "the base" : "the new recording"; };
+  switch (reason) {
+    using enum Unlikeness::Reason;
+  case OtherUnit:
+  case OtherEvent:
+    return problem(text("the base counts {0}, and the new profile {1}",
+                        printable(base.metric.event), printable(current.metric.event)),
+                   "Record both with the same event.");
+  case Window:
+    return problem(text("{0} is of a running process, and lasts as long as it was attached",
+                        sideThat(base.isWindow)),
+                   "Record a fixed piece of work.");
+  case CutShort:
+    return problem(text("the run of {0} was cut short", sideThat(base.wasCutShort)),
+                   "Record a run that ends by itself.");
+  case OtherStatus:
+    return problem(text("the base ended with status {0}, and the new run with {1}", *base.status,
+                        *current.status),
+                   "Record two runs that do the same work.");
+  case OtherArguments:
+    return problem(base.arguments->empty() ? "the base had no arguments"
+                                           : text("the base had other arguments: {0}",
+                                                  printable(llvm::join(*base.arguments, " "))),
+                   "Record both with the same arguments.");
+  case KernelInOne:
+    return problem(text("{0} did not sample the kernel, and the other did",
+                        sideThat(base.metric.leavesOutKernel)),
+                   "Record both as the same user, or both with --event cpu-clock:u.");
+  case KernelMoved:
+    return problem(text("the time in the kernel, which is not sampled, went from {0} to {1}",
+                        duration(*base.notSampled), duration(*current.notSampled)),
+                   "'heatlens race' times all of it.");
+  }
+  return {};
+}
+
 std::string verdictOf(const Change &change) {
+  if (!change.hasVerdict)
+    return "no verdict";
   if (change.trend == Trend::Steady)
     return "within noise";
   if (!change.hasTimes)
@@ -25,6 +68,10 @@ std::string verdictOf(const Change &change) {
 std::string describeProgram(const Comparison &comparison) {
   const Change &program = comparison.program;
   const ProfileInfo &info = comparison.current.index->info();
+  if (const std::optional<Unlikeness> &unlikeness = comparison.judge.unlikeness()) {
+    const Problem why = explain(*unlikeness);
+    return text("no verdict, since {0}. {1}", why.message, why.fix);
+  }
   if (!program.hasTimes)
     return text("compared by share, not time; in all {0} → {1}",
                 shortCount(comparison.base.index->info().totalSamples),
@@ -62,7 +109,7 @@ Json changeJson(const Change &change, const ProfileInfo &info) {
           {"time", timeOf(change.time)},
           {"low", change.interval ? Json(change.interval->first) : Json()},
           {"high", change.interval ? Json(change.interval->second) : Json()},
-          {"trend", nameOf(change.trend)},
+          {"trend", change.hasVerdict ? Json(nameOf(change.trend)) : Json()},
           {"label", beforeAndAfter(change, info)}};
 }
 

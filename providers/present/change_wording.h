@@ -1,13 +1,15 @@
 #pragma once
 
-#include "providers/hotness/comparison.h"
+#include "providers/comparing/comparison.h"
 #include "providers/present/json.h"
 
 namespace heatlens {
 
 /// "790 ms → 210 ms", or "12.0% → 3.1% share".
 std::string beforeAndAfter(const Change &change, const ProfileInfo &info);
-/// "3.8× faster", "new", "within noise", or "+2.1% share".
+/// Its message follows "since".
+Problem explain(const Unlikeness &unlikeness);
+/// "3.8× faster", "new", "within noise", "no verdict", or "+2.1% share".
 std::string verdictOf(const Change &change);
 /// "1.20 s → 610 ms a run: 49% faster (95% interval 0.47 to 0.55)".
 std::string describeProgram(const Comparison &comparison);

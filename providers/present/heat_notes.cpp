@@ -115,6 +115,13 @@ void writeCalls(const ProfileIndex &index, const LineHeat &line, Prose &out) {
     out.item().plain(text("and {0:N} more", line.callees.size() - mostShown));
 }
 
+void writeProgram(const Comparison &comparison, const ProfileInfo &info, Prose &out) {
+  if (comparison.judge.unlikeness())
+    out.paragraph().plain("The program: " + describeProgram(comparison));
+  else
+    writeChange("The program: ", comparison.program, info, out);
+}
+
 } // namespace
 
 Command pinCommand(const ProfileIndex &index, const Context &context) {
@@ -201,7 +208,7 @@ void HeatNotes::explain(ProfiledLine number, llvm::StringRef, Prose &out) const 
       whole && (startsFunction || change != changes.end())) {
     writeChange("Its function: ", *whole, info_, out);
     if (whole->hasTimes)
-      writeChange("The program: ", comparison_->program, info_, out);
+      writeProgram(*comparison_, info_, out);
   }
   if (function && (startsFunction || function->state != FunctionHeat::State::Ok))
     writeFunction(index_, *function, out);

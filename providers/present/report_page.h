@@ -1,7 +1,7 @@
 #pragma once
 
-#include "providers/hotness/overview.h"
 #include "providers/ports/file_ports.h"
+#include "providers/report/overview.h"
 
 namespace heatlens {
 

@@ -2,6 +2,7 @@
 
 #include "indexer/assembly/assembly.h"
 #include "indexer/assembly/preprocess.h"
+#include "indexer/binary/disassembly.h"
 #include "indexer/codegen/compile_jobs.h"
 #include "indexer/profile/names.h"
 
@@ -105,6 +106,19 @@ std::vector<std::string> CodeLibrary::sourcesThatMayDefine(llvm::StringRef name,
   return sources;
 }
 
+bool CodeLibrary::hasFramePointers(const std::string &source, const Progress &progress) {
+  for (const auto &binary : binaries_) {
+    const std::vector<UnitId> units = binary->route.unitsFor(source, progress).units;
+    if (units.empty())
+      continue;
+    if (const std::optional<bool> known =
+            usesFramePointers(binary->route.codeOf(units[0], progress)))
+      return *known;
+  }
+  // The call stacks of a sample profile can only have come from frame pointers.
+  return index_->info().has(ProfileInfo::ContextSensitive) && !index_->info().isRecording();
+}
+
 CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress,
                                  const Replay &replay) {
   const auto commands = inputs_->commands(progress);
@@ -112,8 +126,7 @@ CodePointer CodeLibrary::compile(const std::string &source, const Progress &prog
   // It tells the blocks of one line apart, and builds for profiling have it.
   if (commands->isGuessed())
     command.arguments.emplace_back("-fdebug-info-for-profiling");
-  // Call stacks need frame pointers.
-  if (commands->isGuessed() && index_->info().has(ProfileInfo::ContextSensitive))
+  if (commands->isGuessed() && hasFramePointers(source, progress))
     command.arguments.emplace_back("-fno-omit-frame-pointer");
 
   progress.report("Compiling " + filename(source).str(), 0, 1);

@@ -73,6 +73,7 @@ private:
 
   std::shared_ptr<const std::vector<FunctionSymbol>> symbolsOf(Binary &binary,
                                                                const Progress &progress);
+  bool hasFramePointers(const std::string &source, const Progress &progress);
   CodePointer load(Binary &binary, UnitCode code, const Progress &progress);
   ClangRoute &clang(const Progress &progress);
 

@@ -145,7 +145,7 @@ bool Inputs::isProjectFile(llvm::StringRef path) const {
     return own > foreign;
   if (!settings_.projectPaths.empty())
     return false;
-  // A project may lie in /usr/src, and a toolchain or a package manager's downloads anywhere.
+  // A project may lie anywhere, and so may a toolchain or a package manager's downloads.
   const bool isInRoot = root() != "/" && isInside(path, root());
   const llvm::StringRef rest = isInRoot ? path.drop_front(root().size()) : path;
   constexpr std::array foreignFolders = {

@@ -39,7 +39,7 @@ std::vector<Problem> notesOnRecording(const ProfileIndex &index) {
   std::vector<Problem> notes;
   if (info.format != ProfileFormat::Perf || !info.isRecording())
     return notes;
-  if (const std::optional<std::string> ending = store::kept(keyOfCrash(index)))
+  if (const std::optional<std::string> ending = crashOf(index))
     notes.push_back({Problem::Severity::Warning,
                      text("The program {0}, so the recording ends there.", *ending),
                      "Mend the crash, and record again."});
@@ -64,6 +64,10 @@ std::vector<Problem> notesOnRecording(const ProfileIndex &index) {
               duration(cpuTime), duration(wall)),
          "Look at its input and output, sleeps and locks, as with 'strace -c -w'."});
   return notes;
+}
+
+std::optional<std::string> crashOf(const ProfileIndex &index) {
+  return store::kept(keyOfCrash(index));
 }
 
 void noteCrash(const ProfileIndex &index, const std::string &ending) {

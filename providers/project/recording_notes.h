@@ -8,7 +8,8 @@ namespace heatlens {
 /// waited, or one that crashed.
 std::vector<Problem> notesOnRecording(const ProfileIndex &index);
 
-/// perf does not save how its program ended. `ending` follows "the program".
+/// `ending` follows "the program".
 void noteCrash(const ProfileIndex &index, const std::string &ending);
+std::optional<std::string> crashOf(const ProfileIndex &index);
 
 } // namespace heatlens

@@ -52,7 +52,9 @@ std::string LayoutRace::link(const std::string &object, const char *side, size_t
     return joinPath(folder_.path(), text("{0}-{1}", side, name));
   };
   // Each of the four places in a cache line comes in turn, each time in another line of a page.
-  saveFile(pathOf("padding.s"), text(".text\n.zero {0}\n.section .note.GNU-stack,\"\",%progbits\n",
+  // The flag R keeps the padding where the linker drops unused sections.
+  saveFile(pathOf("padding.s"), text(".section .text.padding,\"axR\",%progbits\n.zero {0}\n"
+                                     ".section .note.GNU-stack,\"\",%progbits\n",
                                      layout * 16 * 37 % 4096));
   saveFile(pathOf("code.o"), object);
   const std::string program = forShell(pathOf("program"));

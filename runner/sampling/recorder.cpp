@@ -1,6 +1,7 @@
 #include "runner/sampling/recorder.h"
 
 #include "runner/run/inheritance.h"
+#include "runner/run/interruptions.h"
 #include "runner/sampling/event_sampler.h"
 #include "runner/sampling/stop_sampler.h"
 
@@ -13,6 +14,11 @@ std::vector<std::string> commandLineOf(const Subject &subject) {
   std::vector<std::string> words = {"heatlens", "record", "--"};
   llvm::append_range(words, subject.command);
   return words;
+}
+
+RecordedEnding endingOf(const Observed &observed) {
+  return {uint32_t(observed.ending.status),
+          observed.ending.signal != 0 || !observed.obstacle.empty() || Interruptions::haveCome()};
 }
 
 } // namespace
@@ -59,7 +65,8 @@ Recorder::Result Recorder::record(int file, const Circumstances &circumstances) 
   perf::RecorderNotes notes = {.sampler = sampler(),
                                .notSampled = cpuTime - std::min(cpuTime, totals.weight),
                                .cutStacks = totals.cutStacks,
-                               .copies = result.kept.copies};
+                               .copies = result.kept.copies,
+                               .ending = endingOf(result.observed)};
   for (const auto &[start, end] : result.observed.runs)
     notes.runs.push_back({nanosecondsOf(start), nanosecondsOf(end)});
   writer.finish(commandLineOf(subject_), notes);

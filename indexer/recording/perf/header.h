@@ -45,6 +45,11 @@ public:
   uint32_t eventWithId(uint64_t id) const;
   /// 0 if the record has no time.
   uint64_t timeOf(const Record &record) const;
+  /// A flight recorder only lists what was mapped when it ends.
+  bool listsMappingsLast() const {
+    return !notes && (llvm::is_contained(commandLine, "--overwrite") ||
+                      llvm::is_contained(commandLine, "--tail-synthesize"));
+  }
 
   std::vector<Event> events;
   /// By path.

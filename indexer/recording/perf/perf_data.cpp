@@ -26,6 +26,20 @@ public:
       set.recording.copies = header.notes->copies;
   }
 
+  /// Returns false if the records end in the middle of one.
+  bool readAll(const InputFile &file, const Progress &progress) {
+    if (!header.listsMappingsLast())
+      return forEachRecord(file, header, progress, [&](const Record &record) { add(record); });
+    // What perf made up itself has no time.
+    bool isWhole = true;
+    for (const bool takesMadeUp : {true, false})
+      isWhole = forEachRecord(file, header, progress, [&](const Record &record) {
+        if ((header.timeOf(record) == 0 && record.type != RecordType::Sample) == takesMadeUp)
+          add(record);
+      });
+    return isWhole;
+  }
+
   void add(const Record &record) {
     if (record.type == RecordType::Sample)
       return addSample(record);
@@ -42,6 +56,7 @@ public:
         addStack(stack, waiting.run, weight);
     set_.recording.runs = runs_.count();
     set_.recording.command = runs_.command();
+    set_.recording.isWindow = runs_.isWindow();
     if (options_.process.empty() && options_.thread.empty())
       set_.recording.wallNanoseconds = runs_.wallNanoseconds();
     // A pipe may have its build ids last.
@@ -89,6 +104,7 @@ private:
 
   void adopt(const RecorderNotes &notes) {
     set_.recording.sampler = notes.sampler;
+    set_.recording.ending = notes.ending;
     if (options_.process.empty() && options_.thread.empty())
       set_.recording.notSampled = notes.notSampled;
     if (const double share = double(notes.cutStacks) / double(losses_.samples()); share > 0.01)
@@ -217,8 +233,7 @@ void readPerfData(const InputFile &file, const RecordingOptions &options, BuildF
   std::unique_ptr<Reader> reader;
   try {
     reader = std::make_unique<Reader>(file, options, builds, set, onSamples);
-    reader->finish(forEachRecord(file, reader->header, progress,
-                                 [&](const Record &record) { reader->add(record); }));
+    reader->finish(reader->readAll(file, progress));
   } catch (const Error &error) {
     file.failIfChanged();
     fail("{0}: cannot decode this perf recording: {1}", file.name(), error.what());

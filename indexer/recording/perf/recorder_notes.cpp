@@ -9,7 +9,15 @@ namespace {
 using protozero::pbf_reader;
 using protozero::pbf_writer;
 
-enum NotesTag { SamplerTag = 1, RunTag, NotSampledTag, CutStacksTag, CopyTag };
+enum NotesTag {
+  SamplerTag = 1,
+  RunTag,
+  NotSampledTag,
+  CutStacksTag,
+  CopyTag,
+  StatusTag,
+  CutShortTag
+};
 enum RunTag { StartTag = 1, EndTag };
 enum CopyTag { PathTag = 1, BuildTag, SizeTag, ModifiedTag };
 
@@ -55,13 +63,17 @@ std::string RecorderNotes::encoded() const {
     fields.add_uint64(SizeTag, copy.size);
     fields.add_uint64(ModifiedTag, copy.modifiedNanoseconds);
   }
+  notes.add_uint64(StatusTag, ending.status);
+  notes.add_bool(CutShortTag, ending.wasCutShort);
   return bytes;
 }
 
 RecorderNotes RecorderNotes::decode(llvm::StringRef bytes) try {
-  RecorderNotes notes = {.sampler = Sampler(numberIn(bytes, SamplerTag)),
-                         .notSampled = numberIn(bytes, NotSampledTag),
-                         .cutStacks = numberIn(bytes, CutStacksTag)};
+  RecorderNotes notes = {
+      .sampler = Sampler(numberIn(bytes, SamplerTag)),
+      .notSampled = numberIn(bytes, NotSampledTag),
+      .cutStacks = numberIn(bytes, CutStacksTag),
+      .ending = {uint32_t(numberIn(bytes, StatusTag)), numberIn(bytes, CutShortTag) != 0}};
   for (const std::string &run : stringsIn(bytes, RunTag))
     notes.runs.push_back({numberIn(run, StartTag), numberIn(run, EndTag)});
   for (const std::string &copy : stringsIn(bytes, CopyTag))

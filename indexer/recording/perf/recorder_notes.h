@@ -20,6 +20,7 @@ struct RecorderNotes {
   /// Samples whose outer callers are missing.
   uint64_t cutStacks = 0;
   std::vector<KeptCopy> copies;
+  RecordedEnding ending;
 
   std::string encoded() const;
   static RecorderNotes decode(llvm::StringRef bytes);

@@ -20,10 +20,25 @@ Runs::Runs(const Header &header) : header_(header) {
     command_.assign(dashes + 1, words.end());
   else
     command_ = words;
+  for (const auto *word = words.begin(); word != dashes; ++word)
+    if (llvm::StringRef ids = *word; ids.consume_front("--pid") || ids.consume_front("--tid") ||
+                                     ids.consume_front("-p") || ids.consume_front("-t")) {
+      ids = ids.empty() && word + 1 != dashes ? word[1] : ids.ltrim('=');
+      if (uint32_t id = 0; !ids.consumeInteger(10, id))
+        attachedIds_.insert(id);
+    }
+}
+
+bool Runs::isWindow() const {
+  // That is how perf is told for how long to watch a whole machine.
+  const bool sleeps = command_.size() == 2 && command_.front() == "sleep" && !header_.notes;
+  return hasAttachedId_ || sleeps;
 }
 
 void Runs::add(const Record &record) {
   Fields fields(record.body);
+  if (record.type == RecordType::Comm)
+    hasAttachedId_ |= attachedIds_.contains(Fields(record.body).word() >> 32);
   if (record.type == RecordType::Exit) {
     noteTime(header_.timeOf(record));
   } else if (const bool isExec = record.type == RecordType::Comm && record.hasFlag(13); isExec) {

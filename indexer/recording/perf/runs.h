@@ -24,6 +24,9 @@ public:
   /// What was recorded, as far as perf's command line tells.
   const std::vector<std::string> &command() const { return command_; }
 
+  /// Whether it was attached to what was running already.
+  bool isWindow() const;
+
   void noteTime(uint64_t time) {
     firstTime_ = std::min(firstTime_, time ? time : UINT64_MAX);
     lastTime_ = std::max(lastTime_, time);
@@ -34,6 +37,9 @@ private:
   std::vector<std::string> command_;
   llvm::ArrayRef<RecorderNotes::Run> noted_;
   bool hasLoop_ = false;
+  /// The ids after -p or -t in the command line. Such a flag may also be the program's own.
+  std::set<uint32_t> attachedIds_;
+  bool hasAttachedId_ = false;
   std::optional<uint32_t> loop_;
   uint32_t count_ = 0;
   std::unordered_map<uint32_t, uint32_t> runs_;

@@ -2,7 +2,7 @@
 // source: it is the same whether that is inlined or called, and no other function has it too.
 #pragma once
 
-#include "providers/hotness/change.h"
+#include "providers/comparing/change.h"
 #include "providers/hotness/file_heat.h"
 
 namespace heatlens {
@@ -18,13 +18,10 @@ struct FunctionChange : Change {
   Cost cost;
 };
 
-/// Throws unless the two count the same kind of thing.
-void requireComparable(const ProfileIndex &base, const ProfileIndex &current);
-
 /// Immutable.
 class Comparison {
 public:
-  /// Both have sources, and neither a pin.
+  /// Both have sources, and neither a pin. Throws if their units differ.
   Comparison(Snapshot baseSnapshot, Snapshot currentSnapshot, const Progress &progress);
 
   /// Of their sum. Empty if neither profile has any of them.

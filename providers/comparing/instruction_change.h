@@ -20,6 +20,10 @@ struct InstructionChange {
   std::map<std::string, Counts> functions;
   /// Otherwise the system's libraries are left out of both.
   bool hasLibraries = false;
+  /// What counted each side. Engines count some instructions differently, such as those that
+  /// repeat, so only the same one gives a verdict.
+  std::string baseEngine;
+  std::string engine;
 };
 
 } // namespace heatlens

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "providers/hotness/comparison.h"
+#include "providers/comparing/comparison.h"
 
 namespace heatlens {
 

@@ -1,4 +1,4 @@
-#include "providers/hotness/overview.h"
+#include "providers/report/overview.h"
 
 #include "providers/hotness/hottest.h"
 

@@ -1,4 +1,4 @@
-#include "providers/hotness/overlap.h"
+#include "providers/comparing/overlap.h"
 
 #include <llvm/ADT/Hashing.h>
 

@@ -1,4 +1,4 @@
-#include "providers/hotness/change.h"
+#include "providers/comparing/change.h"
 
 #include "indexer/support/statistics.h"
 
@@ -49,13 +49,14 @@ bool measureAlike(const ProfileInfo &base, const ProfileInfo &current) {
   return (base.has(ProfileInfo::Time) && current.has(ProfileInfo::Time)) ||
          (base.format == current.format &&
           (base.format == ProfileFormat::Perf || base.format == ProfileFormat::Callgrind) &&
-          base.isRecording() && base.event == current.event);
+          base.isRecording() && Metric::of(base).event == Metric::of(current).event);
 }
 
 } // namespace
 
 ChangeJudge::ChangeJudge(const ProfileIndex &base, const ProfileIndex &current)
-    : base_(base), current_(current), hasTimes_(measureAlike(base.info(), current.info())) {}
+    : base_(base), current_(current), hasTimes_(measureAlike(base.info(), current.info())),
+      unlikeness_(unlikenessOf(Conditions::of(base), Conditions::of(current))) {}
 
 Change ChangeJudge::operator()(const Cost &before, const Cost &after, Extent extent) const {
   Change change;
@@ -80,7 +81,9 @@ void ChangeJudge::judgeShares(uint64_t before, uint64_t after, Extent extent,
   const double variance =
       spread * (1 / independentSamples(base) + 1 / independentSamples(current) + skid) +
       std::pow(runToRun * spread, 2);
+  change.hasVerdict = !unlikeness_;
   change.isSignificant =
+      change.hasVerdict &&
       std::abs(change.difference()) > std::max(smallestChange, deviations * std::sqrt(variance));
   if (!hasTimes_ && change.isSignificant)
     change.trend = change.difference() > 0 ? Trend::Slower : Trend::Faster;
@@ -93,6 +96,8 @@ void ChangeJudge::judgeTimes(const Cost &before, const Cost &after, Extent exten
   change.hasTimes = true;
   change.baseTime = old.mean;
   change.time = now.mean;
+  if (unlikeness_)
+    return;
   if (current_.info().format == ProfileFormat::Callgrind) {
     if (old.mean > 0 && now.mean > 0)
       change.interval = {now.mean / old.mean, now.mean / old.mean};

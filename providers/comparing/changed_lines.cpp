@@ -1,4 +1,4 @@
-#include "providers/hotness/changed_lines.h"
+#include "providers/comparing/changed_lines.h"
 
 #include "indexer/source/line_tracker.h"
 #include "providers/hotness/costliest.h"

@@ -1,4 +1,4 @@
-#include "providers/hotness/instruction_change.h"
+#include "providers/comparing/instruction_change.h"
 
 #include "indexer/profile/names.h"
 
@@ -20,6 +20,8 @@ std::optional<InstructionChange> InstructionChange::between(const ProfileIndex &
     return std::nullopt;
 
   InstructionChange change;
+  if (!areCallgrindFiles)
+    change = {.baseEngine = before.engine, .engine = after.engine};
   change.hasLibraries = areCallgrindFiles || (before.otherInstructions && after.otherInstructions);
   for (const auto &[index, side] :
        {std::pair(&base, &Counts::before), {&current, &Counts::after}}) {

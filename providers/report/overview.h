@@ -1,7 +1,7 @@
 #pragma once
 
+#include "providers/comparing/changed_lines.h"
 #include "providers/contexts/flame_graph.h"
-#include "providers/hotness/changed_lines.h"
 #include "providers/hotness/costliest.h"
 
 namespace heatlens {

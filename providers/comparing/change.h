@@ -1,5 +1,6 @@
 #pragma once
 
+#include "providers/comparing/likeness.h"
 #include "providers/hotness/cost.h"
 
 namespace heatlens {
@@ -21,6 +22,8 @@ struct Change {
   double time = 0;
   /// The 95% interval of `time` over `baseTime`, if neither is 0.
   std::optional<std::pair<double, double>> interval;
+  /// False if the profiles are not of like with like. It is then steady, and has no interval.
+  bool hasVerdict = true;
   /// Steady unless the change is more than noise.
   Trend trend = Trend::Steady;
 
@@ -38,6 +41,7 @@ public:
   ChangeJudge(const ProfileIndex &base, const ProfileIndex &current);
 
   bool hasTimes() const { return hasTimes_; }
+  const std::optional<Unlikeness> &unlikeness() const { return unlikeness_; }
   Change operator()(const Cost &before, const Cost &after, Extent extent) const;
   /// Sets the shares alone.
   void judgeShares(uint64_t before, uint64_t after, Extent extent, Change &change) const;
@@ -48,6 +52,7 @@ private:
   const ProfileIndex &base_;
   const ProfileIndex &current_;
   const bool hasTimes_;
+  const std::optional<Unlikeness> unlikeness_;
 };
 
 } // namespace heatlens

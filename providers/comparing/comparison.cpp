@@ -1,4 +1,4 @@
-#include "providers/hotness/comparison.h"
+#include "providers/comparing/comparison.h"
 
 #include "indexer/profile/names.h"
 #include "indexer/recording/stacks.h"
@@ -157,16 +157,13 @@ Cost totalOf(const ProfileIndex &index) {
 
 } // namespace
 
-void requireComparable(const ProfileIndex &base, const ProfileIndex &current) {
-  if (base.info().isRecording() != current.info().isRecording())
-    fail("{0}: its {1}, so it cannot be compared with {2}, whose {3}", base.file().name(),
-         meaningOfCounts(base.info()), current.file().name(), meaningOfCounts(current.info()));
-}
-
 Comparison::Comparison(Snapshot baseSnapshot, Snapshot currentSnapshot, const Progress &progress)
     : base(std::move(baseSnapshot)), current(std::move(currentSnapshot)),
       judge(*base.index, *current.index) {
-  requireComparable(*base.index, *current.index);
+  if (judge.unlikeness() && judge.unlikeness()->reason == Unlikeness::Reason::OtherUnit)
+    fail("{0}: its {1}, so it cannot be compared with {2}, whose {3}", base.index->file().name(),
+         meaningOfCounts(base.index->info()), current.index->file().name(),
+         meaningOfCounts(current.index->info()));
   program = judge(totalOf(*base.index), totalOf(*current.index), Extent::Whole);
   checkBase(progress);
   compareFunctions(progress);
@@ -191,20 +188,6 @@ void Comparison::checkBase(const Progress &progress) {
               "change.",
               hasOwnLines(*base.index) ? current.index->file().name() : "The base " + name),
          "Record both with debug information (-g), and keep the binaries.");
-  const auto isAttached = [](const Snapshot &side) {
-    return llvm::is_contained(side.index->recording().command, "--pid");
-  };
-  const llvm::ArrayRef<std::string> before = base.index->recording().command;
-  const llvm::ArrayRef<std::string> after = current.index->recording().command;
-  if (isAttached(base) || isAttached(current))
-    warn("A recording of a running process lasts as long as it was attached, so the times only "
-         "compare if the process did the same work.",
-         "Record a fixed piece of work.");
-  else if (!before.empty() && !after.empty() && before.drop_front() != after.drop_front() &&
-           !llvm::is_contained(after, "record"))
-    problems.push_back({Problem::Severity::Info,
-                        text("The base had other arguments: {0}", llvm::join(before, " ")),
-                        "Times only compare for the same work."});
 }
 
 void Comparison::compareFunctions(const Progress &progress) {
