@@ -9,6 +9,8 @@ from pathlib import Path
 from measure import HEATLENS, SCRATCH, WORKLOADS, Command, empty_cache, report, report_limit, run
 
 PROGRAM = WORKLOADS / "json/lines"
+# About four seconds.
+ROUNDS = 10
 OURS: Command = [HEATLENS, "record", "-o", "ours.data", "--"]
 PERF: Command = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000"]
 PEER: Command = [*PERF, "--call-graph", "dwarf", "-o", "peer.data", "--"]
@@ -32,10 +34,10 @@ def timed(launcher: Command, rounds: int) -> Timing:
 def compare_overhead() -> None:
     """The machine's speed drifts, so each short run is set against the plain ones around it."""
     ours, peer = [], []
-    before = timed([], 3).program
-    for _ in range(60):
-        recorded, by_perf = timed(OURS, 3).program, timed(PEER, 3).program
-        after = timed([], 3).program
+    before = timed([], ROUNDS).program
+    for _ in range(25):
+        recorded, by_perf = timed(OURS, ROUNDS).program, timed(PEER, ROUNDS).program
+        after = timed([], ROUNDS).program
         ours.append(2 * recorded / (before + after))
         peer.append(2 * by_perf / (before + after))
         before = after
@@ -48,7 +50,9 @@ def compare_size_and_answer() -> None:
     for _ in range(5):
         empty_cache()
         waits.append(timed(OURS, 40).afterwards)
-    report_limit("the answer after the program's end, empty cache", statistics.median(waits), "s", 0.3)
+    report_limit(
+        "the answer after the program's end, empty cache", statistics.median(waits), "s", 0.3
+    )
     timed(PEER, 40)
     ours, peer = ((SCRATCH / name).stat().st_size / 1e6 for name in ("ours.data", "peer.data"))
     report("the file, against perf's", ours, peer, "MB", 1 / 20)

@@ -76,7 +76,9 @@ class Race(Case):
         self.assertIn("./new: the program crashed", self.error("race", "./old", "./new"))
 
     def test_the_time_limit_ends_no_run_half_way(self):
-        body = 'FILE *f = fopen("log", "a"); fputs("(", f); fflush(f); usleep(300000); fputs(")", f)'
+        body = (
+            'FILE *f = fopen("log", "a"); fputs("(", f); fflush(f); usleep(300000); fputs(")", f)'
+        )
         self.build("old", body)
         self.assertIn("--seconds", self.error("race", "./old", "./old", "--seconds", "0.7"))
         self.assertRegex((self.root / "log").read_text(), r"^(\(\))+$")

@@ -83,7 +83,9 @@ class Harmless(RecordingCase):
         expected = self.tool("sh", "-c", setting, "sh").stdout
         self.assertIn("SIGHUP", expected)
         for way in WAYS:
-            self.assertEqual(self.tool("sh", "-c", setting, "sh", HEATLENS, *way, "--").stdout, expected)
+            self.assertEqual(
+                self.tool("sh", "-c", setting, "sh", HEATLENS, *way, "--").stdout, expected
+            )
 
     def test_the_programs_own_profiling_timer_is_left_alone(self):
         main = """

@@ -98,7 +98,9 @@ class Builds(RecordingCase):
         for name in "saved", "perf.data", "perf.data.old":
             (self.root / name).unlink()
         self.assertGreater(self.json("clean")["freed"], 3 * 10000)
-        self.assertEqual([*self.builds(), *self.store.glob("*.kept"), *self.store.glob("*.source")], [])
+        self.assertEqual(
+            [*self.builds(), *self.store.glob("*.kept"), *self.store.glob("*.source")], []
+        )
 
     def test_a_moved_recording_keeps_its_lines(self):
         self.spinner()

@@ -57,7 +57,9 @@ class Recorder(RecordingCase):
             APART int load(void) { return buffered() + 1; }
             APART int draw(void) { return plain() + 1; }
             int main(void) { FOR(600) for (int i = 0; i < 50; ++i) load(), draw(); }""")
-        self.assertEqual([c["name"] for c in self.json("function", "buffered")["callers"]], ["load"])
+        self.assertEqual(
+            [c["name"] for c in self.json("function", "buffered")["callers"]], ["load"]
+        )
         self.assertGreater(self.shares()["main"], 0.6)
 
     def test_callers_of_a_deep_recursion(self):
@@ -122,7 +124,8 @@ class Recorder(RecordingCase):
         self.assertAlmostEqual(self.shares()["serve"], 0.8, delta=0.1)
 
     def test_an_idle_daemon_is_left_running_unharmed(self):
-        done = self.run_program("""
+        done = self.run_program(
+            """
             int main(void) {
               WORK(50);
               if (daemon(1, 0)) return 1;
@@ -131,7 +134,10 @@ class Recorder(RecordingCase):
               sigwait(&go, &signal);
               WORK(50);
               fclose(fopen("done", "w"));
-            }""", "-include", "signal.h")
+            }""",
+            "-include",
+            "signal.h",
+        )
         daemon = int(done.stderr.split("record --pid ")[1].split()[0])
         os.kill(daemon, signal.SIGUSR1)
         poll(lambda: has_ended(daemon))

@@ -65,7 +65,16 @@ class Toolchains(RecordingCase):
 
     def assert_own_recorder_agrees(self, *sources):
         """Both sample the very same run, so only the error of sampling is between them."""
-        ours = [HEATLENS, "record", "--event", "cpu-clock:u", "--frequency", "4001", "-o", "own.data"]
+        ours = [
+            HEATLENS,
+            "record",
+            "--event",
+            "cpu-clock:u",
+            "--frequency",
+            "4001",
+            "-o",
+            "own.data",
+        ]
         self.record(*ours, "--", "./app", hertz=4999)
         for source in sources:
             expected = self.counts(source, "--profile", "perf.data")

@@ -140,6 +140,7 @@ class Tuning(ProgramCase):
             (["gcc"], "gcc: a policy needs Clang 22"),
             (["clang-14"], "clang-14: a policy needs Clang 22"),
             (["clang-22", "-flto=thin"], "with -flto=thin"),
+            (["clang-22", "@" + str(self.write("flags", "-O2 -flto"))], "with -flto"),
             (["no-such-compiler"], "no such program"),
         ):
             self.assertIn(message, self.cc("p.json", *command, "-c", "app.c", status=1).stderr)

@@ -7,15 +7,10 @@ import { test } from "node:test";
 import { isNativeLaunch, parseCommand, programOf, withRedirections } from "../src/program";
 
 test("a command is split as a shell would, and nothing is expanded", () => {
-  assert.deepEqual(parseCommand(String.raw` "./my app" a\ b '' --n="1 \"2\""'|' *.txt $HOME ~ `).words, [
-    "./my app",
-    "a b",
-    "",
-    '--n=1 "2"|',
-    "*.txt",
-    "$HOME",
-    "~",
-  ]);
+  assert.deepEqual(
+    parseCommand(String.raw` "./my app" a\ b '' --n="1 \"2\""'|' *.txt $HOME ~ `).words,
+    ["./my app", "a b", "", '--n=1 "2"|', "*.txt", "$HOME", "~"],
+  );
 });
 
 test("a command that needs a shell is refused, not misread", () => {
@@ -25,7 +20,13 @@ test("a command that needs a shell is refused, not misread", () => {
 });
 
 test("each debugger's way to give arguments and variables is understood", () => {
-  const wanted = { words: ["app", "a b", "c"], redirections: [], cwd: "/d", env: { A: "1=2" }, build: "make" };
+  const wanted = {
+    words: ["app", "a b", "c"],
+    redirections: [],
+    cwd: "/d",
+    env: { A: "1=2" },
+    build: "make",
+  };
   const common = { program: "app", args: ["a b", "c"], cwd: "/d", preLaunchTask: "make" };
   assert.deepEqual(programOf({ ...common, environment: [{ name: "A", value: "1=2" }] }), wanted);
   assert.deepEqual(programOf({ ...common, args: "'a b' c", env: { A: "1=2" } }), wanted);
