@@ -31,6 +31,9 @@ Input::Input() {
   }
 }
 
+// Without a name, the copy goes with heatlens however that ends.
+Input::Copy::Copy() : file(cache::scratchFile()) { ::unlink(file.temporaryPath().c_str()); }
+
 std::string Input::obstacle() const {
   if (terminal_ && terminal_->wasUsed() == true)
     return "it read from the terminal, and what was typed cannot be given again. Give it its input "
@@ -87,9 +90,9 @@ void Input::pump(const Descriptor &pipe, const std::stop_token &stop) {
 std::optional<std::string> Input::pieceAt(uint64_t offset) {
   const std::lock_guard lock(mutex_);
   std::string piece(pieceBytes, '\0');
-  if (copy_ && offset < copy_->size()) {
+  if (copy_ && offset < copy_->file.size()) {
     piece.resize(
-        std::max<ssize_t>(0, ::pread(copy_->descriptor(), piece.data(), pieceBytes, offset)));
+        std::max<ssize_t>(0, ::pread(copy_->file.descriptor(), piece.data(), pieceBytes, offset)));
     return piece;
   }
   if (hasEnded_)
@@ -102,11 +105,9 @@ std::optional<std::string> Input::pieceAt(uint64_t offset) {
     return piece;
   // The run under way still gets all of its input.
   try {
-    if (!copy_) {
-      copy_.reset(new OutputFile(cache::scratchFile()));
-      ::unlink(copy_->temporaryPath().c_str());
-    }
-    copy_->append(piece);
+    if (!copy_)
+      copy_.emplace();
+    copy_->file.append(piece);
   } catch (const Error &error) {
     failure_ = error.what();
     copy_.reset();

@@ -42,7 +42,11 @@ private:
   std::optional<UseWatch> terminal_;
 
   mutable std::mutex mutex_;
-  std::unique_ptr<OutputFile> copy_;
+  struct Copy {
+    Copy();
+    OutputFile file;
+  };
+  std::optional<Copy> copy_;
   bool hasEnded_ = false;
   std::string failure_;
 };
