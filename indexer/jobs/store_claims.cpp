@@ -42,7 +42,16 @@ std::set<std::string> wordsOf(const std::string &claims) {
 }
 
 void addWords(const std::string &claims, llvm::ArrayRef<std::string> words) {
-  const std::set<std::string> known = wordsOf(claims);
+  // One command may claim thousands of source files, so the file is read again only if another
+  // process has changed it.
+  static std::mutex mutex;
+  static FileStamp lastStamp;
+  static std::set<std::string> known;
+  const std::lock_guard lock(mutex);
+  if (const FileStamp stamp = FileStamp::of(claims); stamp != lastStamp) {
+    known = wordsOf(claims);
+    lastStamp = stamp;
+  }
   std::string added;
   for (const std::string &word : words)
     if (!known.contains(word))
@@ -53,6 +62,8 @@ void addWords(const std::string &claims, llvm::ArrayRef<std::string> words) {
   errno = file ? ENOSPC : errno;
   if (!file || ::write(file.get(), added.data(), added.size()) != ssize_t(added.size()))
     fail("{0}: cannot write: {1}", claims, llvm::sys::StrError());
+  known.insert(words.begin(), words.end());
+  lastStamp = FileStamp::of(file.path());
 }
 
 /// Empty unless the file is a perf.data.

@@ -20,7 +20,9 @@ public:
     return firstUnits(1);
   }
   std::vector<UnitId> allUnits(const Progress &) override { return firstUnits(1); }
-  std::vector<UnitMap> load(llvm::ArrayRef<UnitId>, const Progress &) override { return {unit_}; }
+  std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &) override {
+    return {units.size(), unit_};
+  }
   std::string normalize(const std::string &path) override { return paths_.normalize(path); }
   std::string localPathOf(const std::string &path) override { return paths_.localPathOf(path); }
   std::string errorFix() const override { return ""; }
