@@ -107,7 +107,9 @@ class Profiles(TracingCase):
         self.tool("clang++-22", "-std=c++20", *PROFILING_FLAGS, *EXAMPLE.glob("*.cpp"), "-o", "app")
         path = self.env["PATH"]
         self.mock("llvm-profgen-22", "echo 'error: out of memory' >&2; exit 1")
-        said = self.error("record", "--branches", "-o", "my profile", "--", "./app", "40")
+        # The timer takes far fewer samples a second.
+        work = "40" if HAS_EVENTS else "240"
+        said = self.error("record", "--branches", "-o", "my profile", "--", "./app", work)
         self.assertIn("out of memory", said)
         self.env["PATH"] = f"{HEATLENS.parent}:{path}"
         self.tool("sh", "-c", re.search("heatlens convert.*", said)[0])

@@ -75,7 +75,9 @@ unsigned long libraries() {
   unsigned long sum = 0;
   for (int round = 0; round < 200; ++round) {
     void *library = dlopen(round % 2 ? "./one.so" : "./two.so", RTLD_NOW);
-    sum += reinterpret_cast<long (*)(long)>(dlsym(library, "entry"))(500'000);
+    // Turns of one length could keep step with the kernel's tick, and hide a library from it.
+    const long turns = 1'000'000 + 20'000L * round;
+    sum += reinterpret_cast<long (*)(long)>(dlsym(library, "entry"))(turns);
     dlclose(library);
   }
   return sum;
