@@ -1,91 +1,145 @@
 #include "runner/tracing/ignored_signals.h"
 
 #include "runner/run/process_tree.h"
-#include "runner/tracing/machine.h"
 
-#include <sys/socket.h>
+#include <sys/ptrace.h>
 #include <sys/syscall.h>
 
 #include <csignal>
+#include <map>
+#include <thread>
 
 namespace heatlens {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// `call` is as /proc has it: the number, and then the arguments in hexadecimal.
-bool isTransfer(llvm::StringRef call) {
-  llvm::SmallVector<llvm::StringRef> words;
-  call.split(words, ' ');
-  const auto numberAt = [&](size_t index) {
-    long value = -1;
-    return index < words.size() && !words[index].getAsInteger(0, value) ? value : -1;
-  };
-  const long number = numberAt(0);
-  if (number == SYS_recvfrom || number == SYS_recvmsg)
-    return numberAt(number == SYS_recvfrom ? 4 : 3) & MSG_WAITALL;
-  return llvm::is_contained({SYS_write, SYS_writev, SYS_pwritev2, SYS_sendto, SYS_sendmsg,
-                             SYS_sendmmsg, SYS_recvmmsg, SYS_sendfile, SYS_splice, SYS_vmsplice},
-                            number);
+bool ignores(const ThreadStatus &thread, int signal) {
+  // Not SIGCONT: a call fails after a stop whether it is traced or not.
+  const bool isIgnoredByDefault = llvm::is_contained({SIGCHLD, SIGWINCH, SIGURG}, signal);
+  return thread.ignores(signal) || (isIgnoredByDefault && !thread.catches(signal));
+}
+
+/// Of a wait for events, as a server's loop makes it.
+std::optional<std::chrono::milliseconds> timeoutOf(const ThreadRegisters &registers) {
+  bool waitsForEvents = registers.systemCall == SYS_epoll_pwait;
+#ifdef SYS_epoll_wait
+  waitsForEvents |= registers.systemCall == SYS_epoll_wait;
+#endif
+  const auto timeout = int(registers.callArguments()[3]);
+  return waitsForEvents && timeout >= 0 ? std::optional(timeout * 1ms) : std::nullopt;
+}
+
+std::string runTimeOf(pid_t thread) {
+  return llvm::StringRef(threadFile(thread, "schedstat")).split(' ').first.str();
+}
+
+void waitWhile(llvm::function_ref<bool()> condition) {
+  // A thread that is ready to run gets a core within a few time slices.
+  constexpr auto longestWait = 30ms;
+  const auto start = std::chrono::steady_clock::now();
+  while (condition() && std::chrono::steady_clock::now() < start + longestWait)
+    std::this_thread::sleep_for(50us);
 }
 
 } // namespace
 
-void restartCallIfIgnored(pid_t thread, int signal) {
-  std::optional<ThreadRegisters> registers = ThreadRegisters::of(thread);
-  if (!registers || !registers->isInCall() || registers->callResult() != -EINTR)
-    return;
-  const ThreadStatus status(thread);
-  // Not SIGCONT: a call fails after a stop whether it is traced or not.
-  const bool isIgnoredByDefault = llvm::is_contained({SIGCHLD, SIGWINCH, SIGURG}, signal);
-  if (status.ignores(signal) || (isIgnoredByDefault && !status.catches(signal))) {
-    registers->restartCall();
-    registers->giveTo(thread);
+bool CallGuard::onSignal(int signal) {
+  if (ignores(ThreadStatus(thread_), signal)) {
+    mendCall();
+    return true;
   }
+  // This one would have ended the call anyway.
+  if (transfer_)
+    endTransfer();
+  firstRestart_.reset();
+  return false;
 }
 
-bool HeldEndings::Held::isDue() {
-  // A running parent soon stops for a sample, unless samples are rare.
-  constexpr auto longestWhileRunning = 100ms;
-  // The transfer might itself depend on another thread that waits for the child.
-  constexpr auto longestOfAll = 10s;
+void CallGuard::mendCall() {
+  const std::optional<ThreadRegisters> registers = ThreadRegisters::of(thread_);
+  if (registers && registers->isInCall() && registers->callResult() == -EINTR)
+    restart(*registers);
+  else
+    mendTransfer();
+}
+
+void CallGuard::mendTransfer() {
+  const std::optional<ThreadRegisters> registers = ThreadRegisters::of(thread_);
+  if (transfer_ || !registers || !registers->isInCall())
+    return;
+  transfer_ = Transfer::ifCutShort(thread_, *registers);
+  if (transfer_)
+    transfer_->nextStep().giveTo(thread_);
+}
+
+// A call starts again with its whole timeout. Frequent signals must not keep that from ending.
+void CallGuard::restart(ThreadRegisters registers) {
   const Clock::time_point now = Clock::now();
-  const std::string call = threadFile(parent, "syscall");
-  if (call.starts_with("running"))
-    return now > lastTransfer + longestWhileRunning;
-  lastTransfer = now;
-  return !isTransfer(call) || now > since + longestOfAll;
+  firstRestart_ = firstRestart_.value_or(now);
+  if (const auto timeout = timeoutOf(registers); timeout && now >= *firstRestart_ + *timeout) {
+    registers.setCallResult(0);
+    firstRestart_.reset();
+  } else {
+    registers.restartCall();
+  }
+  registers.giveTo(thread_);
 }
 
-bool HeldEndings::holds(pid_t child) {
-  const auto fork = parents_.extract(child);
-  if (!fork)
-    return false;
-  Held held = {fork.mapped(), Clock::now(), Clock::now()};
-  if (held.isDue())
-    return false;
-  // In each of these cases, tracing makes no difference.
-  if (const ThreadStatus parent(held.parent);
-      parent.catches(SIGCHLD) || parent.blocks(SIGCHLD) || parent.ignores(SIGCHLD))
-    return false;
-  held_[child] = held;
-  return true;
+void CallGuard::onCallResult(int64_t result, bool mayBeWoken) {
+  if (result != -EINTR)
+    firstRestart_.reset();
+  if (!transfer_)
+    return;
+  if (transfer_->goesOnAfter(result))
+    return transfer_->nextStep().giveTo(thread_);
+  endTransfer();
+  // Otherwise the step met the end of its file or an error, and that ends the transfer.
+  constexpr int64_t restartWanted = -512;
+  if (mayBeWoken && (result > 0 || result == -EINTR || result == restartWanted))
+    mendTransfer();
 }
 
-std::vector<pid_t> HeldEndings::takeIf(llvm::function_ref<bool(Held &)> isTaken) {
-  std::vector<pid_t> taken;
-  for (auto &[child, held] : held_)
-    if (isTaken(held))
-      taken.push_back(child);
-  for (const pid_t child : taken)
-    held_.erase(child);
-  return taken;
+void CallGuard::endTransfer() {
+  transfer_->outcome().giveTo(thread_);
+  transfer_.reset();
 }
 
-std::vector<pid_t> HeldEndings::takeDue() { return takeIf(std::mem_fn(&Held::isDue)); }
+bool hasSharedIgnoredSignal(pid_t thread) {
+  std::array<siginfo_t, 4> pending = {};
+  const __ptrace_peeksiginfo_args wanted = {0, PTRACE_PEEKSIGINFO_SHARED, int(pending.size())};
+  const long count = ::ptrace(PTRACE_PEEKSIGINFO, thread, &wanted, pending.data());
+  if (count <= 0)
+    return false;
+  const ThreadStatus status(thread);
+  return status.number("Threads") > 1 &&
+         llvm::any_of(llvm::ArrayRef(pending).take_front(count), [&](const siginfo_t &signal) {
+           return ignores(status, signal.si_signo) && !status.blocks(signal.si_signo);
+         });
+}
 
-std::vector<pid_t> HeldEndings::takeChildrenOf(pid_t parentThread) {
-  return takeIf([&](const Held &held) { return held.parent == parentThread; });
+void leaveIgnoredSignalsToOthers(pid_t thread) {
+  waitWhile([&] { return hasSharedIgnoredSignal(thread); });
+}
+
+void letParentsThreadsSettle(pid_t child) {
+  const ThreadStatus ended(child);
+  const auto parent = pid_t(ended.number("PPid"));
+  const ThreadStatus status(parent);
+  if (pid_t(ended.number("Tgid")) != child || !status.number("TracerPid") ||
+      status.number("Threads") < 2 || status.catches(SIGCHLD) || status.ignores(SIGCHLD))
+    return;
+  // A thread is past its last stop once it sleeps, or once the scheduler has counted more for it.
+  std::map<pid_t, std::string> unsettled;
+  for (const ThreadId &id : threadsUnder(parent))
+    if (id.process == parent)
+      unsettled[id.thread] = runTimeOf(id.thread);
+  waitWhile([&] {
+    std::erase_if(unsettled, [](const auto &entry) {
+      return ThreadStatus(entry.first).state() != 'R' || runTimeOf(entry.first) != entry.second;
+    });
+    return !unsettled.empty();
+  });
 }
 
 } // namespace heatlens

@@ -1,49 +1,56 @@
 // The kernel drops a signal that a program ignores, unless the program is traced. Then the signal
 // wakes a thread, and breaks off the system call that it is in. Most calls start again by
-// themselves, but some fail with EINTR, and a transfer that has begun returns early.
+// themselves. But some fail with EINTR, and a transfer that has begun returns early.
+//
+// The thread stops for the signal before it sees such a result. So the tracer makes it go on with
+// the call, and the program gets the result that it would have had alone. heatlens's own signals
+// never need this, since they only come while a thread runs.
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
-#include <sys/types.h>
+#include "runner/tracing/transfer.h"
 
 #include <chrono>
-#include <map>
-#include <vector>
 
 namespace heatlens {
 
-/// For a thread that is stopped with `signal`. If it ignores that, its call does not fail of it.
-void restartCallIfIgnored(pid_t thread, int signal);
-
-/// The usual ignored signal is SIGCHLD, and the tracer chooses its moment: the parent only gets it
-/// once the tracer has reaped the child. So that waits while the parent may be in a transfer.
-class HeldEndings {
+/// Keeps ignored signals from breaking off the system calls of one thread.
+class CallGuard {
 public:
-  void noteFork(pid_t parentThread, pid_t child) { parents_[child] = parentThread; }
+  explicit CallGuard(pid_t thread = 0) : thread_(thread) {}
 
-  /// For a thread that has ended. If this returns true, it is not to be reaped yet.
-  bool holds(pid_t child);
-  bool empty() const { return held_.empty(); }
+  /// The thread is stopped, and about to get this signal. Returns whether it ignores that.
+  bool onSignal(int signal);
+  /// The thread is stopped for any signal, and one that it ignores has woken it.
+  void mendCall();
+  /// The thread is stopped on its way out of a call, which an ignored signal may have ended.
+  void onCallResult(int64_t result, bool mayBeWoken);
 
-  /// These return the children that are to be reaped now.
-  std::vector<pid_t> takeDue();
-  std::vector<pid_t> takeChildrenOf(pid_t parentThread);
+  bool wantsCallResults() const { return transfer_ || firstRestart_; }
+  /// The thread's registers are not its own until the transfer ends.
+  bool isTransferring() const { return transfer_.has_value(); }
 
 private:
   using Clock = std::chrono::steady_clock;
-  struct Held {
-    pid_t parent = 0;
-    Clock::time_point since;
-    Clock::time_point lastTransfer;
 
-    bool isDue();
-  };
+  void restart(ThreadRegisters registers);
+  void mendTransfer();
+  void endTransfer();
 
-  std::vector<pid_t> takeIf(llvm::function_ref<bool(Held &)> isTaken);
-
-  std::map<pid_t, pid_t> parents_;
-  std::map<pid_t, Held> held_;
+  pid_t thread_;
+  std::optional<Transfer> transfer_;
+  /// Of the call that the thread is in.
+  std::optional<Clock::time_point> firstRestart_;
 };
+
+// A thread that goes on after a stop takes any signal that waits for its process. If that signal
+// has woken another thread, this one then leaves its call with no stop, and cannot be guarded. So
+// the tracer waits briefly at two moments.
+
+/// Whether one waits for any thread of the process, and this stopped thread would take it.
+bool hasSharedIgnoredSignal(pid_t thread);
+/// Before a stopped thread goes on.
+void leaveIgnoredSignalsToOthers(pid_t thread);
+/// Before a process that has ended is reaped, which sends its parent SIGCHLD.
+void letParentsThreadsSettle(pid_t child);
 
 } // namespace heatlens

@@ -7,17 +7,6 @@
 #include <sys/uio.h>
 
 namespace heatlens {
-namespace {
-
-/// A sandbox that the program has entered may kill it for a system call that it does not expect.
-bool isInOwnSandbox(pid_t thread) {
-  static const ThreadStatus own(::getpid());
-  const ThreadStatus status(thread);
-  return status.number("Seccomp") != own.number("Seccomp") ||
-         status.number("Seccomp_filters") != own.number("Seccomp_filters");
-}
-
-} // namespace
 
 std::optional<InjectedCalls> InjectedCalls::begin(Tracee &tracee) {
   InjectedCalls calls;

@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <optional>
 
 namespace heatlens {
@@ -57,6 +58,8 @@ struct ThreadRegisters {
 
   bool isInCall() const { return systemCall >= 0; }
   int64_t callResult() const { return int64_t(rax); }
+  std::array<uint64_t, 6> callArguments() const { return {rdi, rsi, rdx, r10, r8, r9}; }
+  void setCallResult(int64_t result) { rax = result; }
   /// The kernel starts the interrupted call again, unless a signal's handler runs first.
   void restartCall();
   /// The thread's next step is this system call, made by the instruction at `address`.

@@ -58,6 +58,13 @@ uint64_t systemCallAddressIn(pid_t process) {
   return memory.bytesAt(vdso + offset, code.size()) == code ? vdso + offset : 0;
 }
 
+bool isInOwnSandbox(pid_t thread) {
+  static const ThreadStatus own(::getpid());
+  const ThreadStatus status(thread);
+  return status.number("Seccomp") != own.number("Seccomp") ||
+         status.number("Seccomp_filters") != own.number("Seccomp_filters");
+}
+
 bool mayTraceOthers(pid_t process) {
   try {
     const BinaryFile program(programOf(process));

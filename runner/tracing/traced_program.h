@@ -12,6 +12,9 @@ llvm::StringRef vdsoImage();
 /// The address of an instruction in the process that makes a system call, or 0.
 uint64_t systemCallAddressIn(pid_t process);
 
+/// A sandbox that the program has entered may kill it for a system call that it does not expect.
+bool isInOwnSandbox(pid_t thread);
+
 /// Whether it uses ptrace, or has a sanitizer whose leak checker does.
 bool mayTraceOthers(pid_t process);
 

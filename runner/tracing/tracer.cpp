@@ -50,6 +50,13 @@ unsigned long eventMessageOf(pid_t thread) {
   return message;
 }
 
+/// Empty if there is none yet.
+std::optional<siginfo_t> nextEvent(bool mayWait) {
+  siginfo_t event = {};
+  ::waitid(P_ALL, 0, &event, WSTOPPED | WEXITED | peeking | (mayWait ? 0 : WNOHANG));
+  return event.si_pid ? std::optional(event) : std::nullopt;
+}
+
 } // namespace
 
 Tracer::Tracer(pid_t process, bool isAttached, TraceListener &listener)
@@ -101,8 +108,7 @@ void Tracer::attach(pid_t process) {
         continue;
       }
       hasGrown = true;
-      Thread &thread = threads_[id.thread];
-      thread.id = id;
+      Thread &thread = add(id);
       if (isAttached_)
         listener_.onAttach(thread);
     }
@@ -110,15 +116,26 @@ void Tracer::attach(pid_t process) {
     failToTrace(process, refusal);
 }
 
+Tracer::Thread &Tracer::add(ThreadId id) {
+  Thread &thread = threads_[id.thread];
+  thread.id = id;
+  thread.guard = CallGuard(id.thread);
+  return thread;
+}
+
 void Tracer::follow() {
-  using Clock = std::chrono::steady_clock;
   constexpr auto flurryGap = 100us;
+  // Once the user is done, a transfer that nobody reads must not keep heatlens for ever.
+  constexpr auto longestLastTransfer = 2s;
   Clock::time_point lastEvent;
-  const auto isAltered = [](const auto &entry) { return entry.second.isAltered; };
-  while (!(isOver_ || listener_.isDone()) || llvm::any_of(threads_, isAltered)) {
+  std::optional<Clock::time_point> overSince;
+  const auto mustStay = [](const auto &entry) { return entry.second.mustStay(); };
+  while (!(isOver_ || listener_.isDone()) || llvm::any_of(threads_, mustStay)) {
     listener_.onTurn();
-    for (const pid_t id : heldEndings_.takeDue())
-      reap(id);
+    if (isOver_ && !overSince)
+      overSince = Clock::now();
+    if (overSince && Clock::now() > *overSince + longestLastTransfer)
+      breakOffTransfers();
     // Waking from a wait takes longer than a stop does, so in a flurry of stops the tracer spins.
     const bool isFlurry = Clock::now() < lastEvent + flurryGap;
     if (const std::optional<siginfo_t> event = nextEvent(!isFlurry && !listener_.takesTurns())) {
@@ -132,31 +149,20 @@ void Tracer::follow() {
   }
 }
 
-std::optional<siginfo_t> Tracer::nextEvent(bool mayWait) {
-  siginfo_t event = {};
-  if (heldEndings_.empty()) {
-    const int waiting = mayWait ? 0 : WNOHANG;
-    ::waitid(P_ALL, 0, &event, WSTOPPED | WEXITED | peeking | waiting);
-  } else {
-    // A held ending would come first each time, so the others are asked for one by one.
-    ::waitid(P_ALL, 0, &event, WSTOPPED | WNOHANG | peeking);
-    for (auto next = threads_.begin(); event.si_pid == 0 && next != threads_.end(); ++next)
-      ::waitid(P_PID, next->first, &event, WEXITED | WNOHANG | peeking);
-  }
-  return event.si_pid ? std::optional(event) : std::nullopt;
+void Tracer::breakOffTransfers() {
+  for (const auto &[id, thread] : threads_)
+    if (thread.guard.isTransferring())
+      ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
 }
 
 void Tracer::handle(const siginfo_t &event) {
   if (event.si_code == CLD_TRAPPED)
     return onStop(event.si_pid, event.si_status);
   forget(event.si_pid);
-  if (!heldEndings_.holds(event.si_pid))
-    reap(event.si_pid);
-}
-
-void Tracer::reap(pid_t id) {
+  letParentsThreadsSettle(event.si_pid);
+  // Only after this does the parent learn that the process has ended.
   siginfo_t ending = {};
-  ::waitid(P_PID, id, &ending, WEXITED | WNOHANG | __WALL);
+  ::waitid(P_PID, event.si_pid, &ending, WEXITED | WNOHANG | __WALL);
 }
 
 void Tracer::onStop(pid_t id, int status) {
@@ -174,8 +180,6 @@ void Tracer::onStop(pid_t id, int status) {
   }
   if (event == PTRACE_EVENT_STOP && !isNewborn)
     listener_.onInterrupt(thread);
-  else if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK)
-    heldEndings_.noteFork(id, pid_t(eventMessageOf(id)));
   else if (event == 0 && signal == (SIGTRAP | 0x80))
     onCallStop(thread);
   else if (event == 0)
@@ -188,8 +192,7 @@ Tracer::Thread &Tracer::addNewborn(pid_t id) {
   const auto process = pid_t(status.number("Tgid"));
   const auto origin = threads_.find(process == id ? pid_t(status.number("PPid")) : process);
   const bool mayTraceOthers = origin != threads_.end() && origin->second.mayTraceOthers;
-  Thread &thread = threads_[id];
-  thread.id = {process, id};
+  Thread &thread = add({process, id});
   thread.mayTraceOthers = mayTraceOthers;
   listener_.onBirth(thread);
   return thread;
@@ -202,8 +205,7 @@ void Tracer::onExecEvent(pid_t process) {
   ::waitid(P_PID, process, &event, WSTOPPED | WNOHANG | __WALL);
   forget(pid_t(eventMessageOf(process)));
   forget(process);
-  Thread &thread = threads_[process];
-  thread.id = {process, process};
+  Thread &thread = add({process, process});
   thread.isInExec = true;
   thread.mayTraceOthers = mayTraceOthers(process);
   resume(thread, 0);
@@ -220,6 +222,7 @@ void Tracer::onCallStop(Thread &thread) {
   ::ptrace(PTRACE_GET_SYSCALL_INFO, thread.id.thread, sizeof info, &info);
   if (info.op == PTRACE_SYSCALL_INFO_EXIT) {
     thread.call.result = info.exit.rval;
+    thread.guard.onCallResult(info.exit.rval, mayBeWoken(thread));
   } else {
     const bool isKnown =
         info.op == PTRACE_SYSCALL_INFO_ENTRY && info.arch == Architecture::host().callNumbering;
@@ -233,13 +236,25 @@ void Tracer::onCallStop(Thread &thread) {
 }
 
 int Tracer::onSignal(Thread &thread, int signal) {
-  // The thread takes any further signal here, before it goes on.
-  for (const pid_t id : heldEndings_.takeChildrenOf(thread.id.thread))
-    reap(id);
   siginfo_t info = {};
   ::ptrace(PTRACE_GETSIGINFO, thread.id.thread, nullptr, &info);
-  restartCallIfIgnored(thread.id.thread, signal);
-  return listener_.takesSignal(thread, info) ? 0 : signal;
+  if (listener_.takesSignal(thread, info)) {
+    if (mayBeWoken(thread))
+      thread.guard.mendCall();
+    return 0;
+  }
+  if (thread.guard.onSignal(signal))
+    lastIgnored_ = {thread.id, Clock::now()};
+  return signal;
+}
+
+// While a woken thread is stopped for another reason, its signal may go to one of its siblings.
+bool Tracer::mayBeWoken(const Thread &thread) const {
+  constexpr auto longestStop = 100ms;
+  const auto &[taker, time] = lastIgnored_;
+  return (taker.process == thread.id.process && taker.thread != thread.id.thread &&
+          Clock::now() < time + longestStop) ||
+         hasSharedIgnoredSignal(thread.id.thread);
 }
 
 void Tracer::makeWayForOtherTracer(Thread &thread) {
@@ -271,12 +286,14 @@ void Tracer::letGo(pid_t id) {
 
 void Tracer::resume(Thread &thread, int signal) {
   const pid_t id = thread.id.thread;
-  if (thread.isLeaving && !thread.isAltered) {
+  if (thread.isLeaving && !thread.mustStay()) {
     forget(id);
     ::ptrace(PTRACE_DETACH, id, nullptr, signal);
     return;
   }
-  const bool stopsAtCalls = thread.stopsAtCalls || thread.isInExec || thread.mayTraceOthers;
+  const bool stopsAtCalls = thread.stopsAtCalls || thread.isInExec || thread.mayTraceOthers ||
+                            thread.guard.wantsCallResults();
+  leaveIgnoredSignalsToOthers(id);
   ::ptrace(stopsAtCalls ? PTRACE_SYSCALL : PTRACE_CONT, id, nullptr, signal);
 }
 

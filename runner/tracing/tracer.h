@@ -7,9 +7,8 @@
 //
 // Being traced has three more effects on a program, which are undone here:
 //  - A signal that it ignores wakes it. See ignored_signals.h.
-//  - Nobody else can trace it. A process that may try, as the leak checker does, stops at its
-//  system
-//    calls, and is let go when it does try.
+//  - Nobody else can trace it. A process that may try, as the leak checker does, stops at
+//    its system calls, and is let go when it does try.
 //  - A setuid program would not get its privileges. It is let go, and started again.
 #pragma once
 
@@ -77,28 +76,32 @@ public:
   void finish();
 
 private:
+  using Clock = std::chrono::steady_clock;
   struct Thread : Tracee {
     /// The call that it is in, as it went in.
     SystemCall call;
+    CallGuard guard;
     bool isInExec = false;
     bool mayTraceOthers = false;
     bool isLeaving = false;
+
+    bool mustStay() const { return isAltered || guard.isTransferring(); }
   };
 
   void attach(pid_t process);
   void follow();
   void stop();
-  /// Empty if there is none yet.
-  std::optional<siginfo_t> nextEvent(bool mayWait);
+  void breakOffTransfers();
+  Thread &add(ThreadId id);
   void handle(const siginfo_t &event);
-  /// Only after this does the parent learn that the process has ended.
-  static void reap(pid_t id);
   void onStop(pid_t id, int status);
   Thread &addNewborn(pid_t id);
   void onExecEvent(pid_t process);
   void onCallStop(Thread &thread);
   /// Returns the signal to deliver, or 0.
   int onSignal(Thread &thread, int signal);
+  /// Whether an ignored signal may have woken a thread that has stopped for another reason.
+  bool mayBeWoken(const Thread &thread) const;
   void makeWayForOtherTracer(Thread &thread);
   void letGo(pid_t id);
   void resume(Thread &thread, int signal);
@@ -107,7 +110,8 @@ private:
   const bool isAttached_;
   TraceListener &listener_;
   std::map<pid_t, Thread> threads_;
-  HeldEndings heldEndings_;
+  /// The last thread to take an ignored signal, and when.
+  std::pair<ThreadId, Clock::time_point> lastIgnored_;
   std::atomic<bool> isOver_ = false;
   pthread_t thread_ = {};
   std::future<void> done_;

@@ -10,7 +10,7 @@ from support.harness import HEATLENS, PROFILING_FLAGS, PROJECT
 
 LIBRARY = "volatile long {0}; long entry(long n) {{ while (n--) {0} += n; return {0}; }}\n"
 MODES = ["threads", "exceptions", "jumps", "signals", "libraries", "forks", "calls"]
-MODES += ["datagrams", "blocked", "execs"]
+MODES += ["children", "ignored", "datagrams", "blocked", "execs"]
 WAYS = [["record"], ["record", "--branches"]]
 
 
@@ -36,14 +36,10 @@ class Harmless(RecordingCase):
             if mode == "libraries":
                 done = self.json("record", "--branches", "--", "./app", mode)
                 self.assertLessEqual({"one.so", "two.so"}, {Path(p).name for p in done["binaries"]})
-        # Known fault: under ptrace, a child's end now and then cuts its parent's write short.
-        if HAS_EVENTS:
-            done = self.heatlens("record", "-o", "record", "--", "./app", "children")
-            self.assertEqual(done.stdout, self.tool("./app", "children").stdout)
 
     def test_the_result_is_the_same_in_a_race_and_when_counted(self):
         self.stress("-Wl,--emit-relocs")
-        for mode in "calls", "execs":
+        for mode in "calls", "children", "ignored", "execs":
             with self.subTest(mode):
                 script = f'[ "$(./app {mode})" = {self.tool("./app", mode).stdout.strip()} ] || '
                 self.write("check", f"#!/bin/sh\n{script} touch failed\n").chmod(0o755)

@@ -85,7 +85,7 @@ class Recorder(RecordingCase):
         core = str(max(os.sched_getaffinity(0)))
         source = """
             pthread_barrier_t start;
-            APART void *work(void *unused) { pthread_barrier_wait(&start); WORK(12); return 0; }
+            APART void *work(void *unused) { pthread_barrier_wait(&start); WORK(24); return 0; }
             int main(void) {
               pthread_t threads[200];
               pthread_barrier_init(&start, 0, 200);
@@ -97,8 +97,8 @@ class Recorder(RecordingCase):
         answer = self.json("top", "--by", "thread", "--limit", "0")
         self.assertGreater(len(answer["groups"]), 190)
         profile = answer["profile"]
-        self.assertGreater(profile["totalSamples"], 0.7 * 2.4e9)
-        self.assertGreater(profile["totalSamples"] + profile["notSampled"], 2.4e9)
+        self.assertGreater(profile["totalSamples"], 0.7 * 4.8e9)
+        self.assertGreater(profile["totalSamples"] + profile["notSampled"], 4.8e9)
 
     def test_the_kernels_time_is_sampled_or_named(self):
         done = self.run_program("""

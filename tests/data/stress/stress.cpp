@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -15,6 +16,7 @@
 #include <csignal>
 #include <cstdio>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -151,6 +153,49 @@ unsigned long transfers(bool hasChildren) {
 unsigned long calls() { return transfers(false); }
 unsigned long children() { return transfers(true); }
 
+/// Another process sends a signal, which is ignored, all the time. Each byte must arrive once.
+unsigned long ignored() {
+  constexpr size_t rounds = 60;
+  const pid_t sender = fork();
+  while (sender == 0)
+    if (usleep(1500) != 0 || kill(getppid(), SIGWINCH) != 0)
+      _exit(0);
+  std::vector<unsigned> numbers(blockBytes / sizeof(unsigned));
+  std::iota(numbers.begin(), numbers.end(), 0);
+  int ends[2] = {};
+  unsigned long faults = socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+  const pid_t writer = fork();
+  if (writer == 0) {
+    for (size_t at = 0; at < rounds * 16; ++at)
+      faults += write(ends[0], &numbers[at % 16 * numbers.size() / 16], blockBytes / 16) < 0 ||
+                usleep(100);
+    _exit(int(faults));
+  }
+  for (size_t round = 0; round < rounds; ++round) {
+    std::vector<unsigned> got(numbers.size());
+    iovec pieces[] = {{got.data(), 400'000}, {&got[100'000], blockBytes - 400'000}};
+    msghdr message = {.msg_iov = pieces, .msg_iovlen = 2};
+    faults += (round % 2 ? recvmsg(ends[1], &message, MSG_WAITALL)
+                         : recv(ends[1], got.data(), blockBytes, MSG_WAITALL)) != blockBytes;
+    faults += got != numbers || getrandom(got.data(), blockBytes, 0) != blockBytes;
+    faults += churn(1, 1'000'000) == 0;
+  }
+  waitpid(writer, nullptr, 0);
+  const pid_t reader = fork();
+  if (reader == 0) {
+    close(ends[0]);
+    drain(ends[1]).join();
+    _exit(0);
+  }
+  for (size_t round = 0; round < rounds; ++round)
+    faults += transfer(ends[0]);
+  close(ends[0]);
+  epoll_event event = {};
+  faults += epoll_wait(epoll_create1(0), &event, 1, 50) != 0;
+  kill(sender, SIGKILL);
+  return faults;
+}
+
 unsigned long datagrams() {
   int ends[2] = {};
   unsigned long faults = socketpair(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK, 0, ends);
@@ -194,11 +239,9 @@ unsigned long execs() {
 int main(int, char **words) {
   arguments = words;
   const std::map<std::string, unsigned long (*)()> modes = {
-      {"threads", threads},     {"exceptions", exceptions},
-      {"jumps", jumps},         {"signals", signals},
-      {"libraries", libraries}, {"forks", forks},
-      {"calls", calls},         {"children", children},
-      {"datagrams", datagrams}, {"blocked", blocked},
-      {"execs", execs}};
+      {"threads", threads}, {"exceptions", exceptions}, {"jumps", jumps},
+      {"signals", signals}, {"libraries", libraries},   {"forks", forks},
+      {"calls", calls},     {"children", children},     {"datagrams", datagrams},
+      {"blocked", blocked}, {"execs", execs},           {"ignored", ignored}};
   std::printf("%lu\n", modes.at(words[1])());
 }
