@@ -50,7 +50,7 @@ def main() -> None:
         ]
         rounds.sort(key=lambda pair: pair[0].seconds / pair[1].seconds)
         ours, peer = rounds[len(rounds) // 2]
-        report(f"{name}, empty cache, time", ours.seconds, peer.seconds, "s", 1 / 10)
+        report(f"{name}, empty cache, time", ours.seconds, peer.seconds, "s", 1 / 15)
         report(f"{name}, empty cache, memory", ours.megabytes, peer.megabytes, "MB", 1 / 4)
         run(query(small))
         warm, base = median(query(large), runs=21), median(query(small), runs=21)

@@ -1,7 +1,7 @@
 #include "cli/arguments.h"
 
 #include "cli/version.h"
-#include "providers/present/analysis.h"
+#include "present/analysis.h"
 #include <CLI/CLI.hpp>
 
 namespace heatlens {
@@ -92,7 +92,7 @@ private:
   }
 
   void addServerOptions() {
-    Endpoint &endpoint = arguments_.endpoint;
+    ServerOptions &endpoint = arguments_.server;
     CLI::Option *stdio =
         app_.add_flag("--stdio")->description("Serve on standard input and output (default)");
     CLI::Option *pipe = app_.add_option("--pipe", endpoint.pipe, "Connect to this Unix socket")
@@ -339,7 +339,7 @@ private:
     command.add_option("--emit-object", tune_.object, "Also write the tuned object file")
         ->type_name("FILE");
 
-    CLI::App &compiling = add("cc", "Run Clang with a policy of 'tune'", compileWithPolicy, cc_);
+    CLI::App &compiling = add("cc", "Run Clang with a policy of 'tune'", compile, cc_);
     compiling.add_option("--policy", cc_.policy, "The policy")->required()->type_name("FILE");
     compiling.add_option("COMPILER", cc_.command, "Clang 22 and its arguments, after --")
         ->required();
@@ -385,7 +385,12 @@ private:
                               .add_flag("--counts", record_.counts,
                                         "Run it again to count, and say why loops are slow")
                               ->excludes(attach, branches);
-    recording.add_option("--engine", record_.engine, "What counts (the fastest that can)")
+    const auto setEngine = [this](const std::string &name) {
+      record_.engine = name == "bolt" ? Engine::Bolt : Engine::Callgrind;
+    };
+    recording
+        .add_option_function<std::string>("--engine", setEngine,
+                                          "What counts (the fastest that can)")
         ->check(CLI::IsMember({"bolt", "callgrind"}))
         ->needs(counts);
     recording.parse_complete_callback([&subject] {
@@ -396,18 +401,18 @@ private:
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
     addBase(comparing);
     comparing
-        .add_option("--fail-above", diff_.failAbove,
+        .add_option("--fail-above", diff_.share,
                     "Exit with 1 if a function's share grew by more points")
         ->check(CLI::Range(0.0, 100.0).description(""))
         ->type_name("PERCENT");
     comparing
-        .add_option("--fail-slower", diff_.failSlower,
+        .add_option("--fail-slower", diff_.time,
                     "Exit with 1 if the program or a hot function is surely slower by more")
         ->check(CLI::Range(0.0, 1e6).description(""))
         ->type_name("PERCENT");
 
     comparing
-        .add_option("--fail-instructions", diff_.failInstructions,
+        .add_option("--fail-instructions", diff_.instructions,
                     "Exit with 1 if the executed instructions grew by more")
         ->check(CLI::Range(0.0, 1e6).description(""))
         ->type_name("PERCENT");
@@ -466,7 +471,7 @@ private:
   CcOptions cc_;
   RecordOptions record_;
   CleanOptions clean_;
-  DiffOptions diff_;
+  Gate diff_;
   ReportOptions report_;
   RaceRequest race_;
   MergeOptions merge_;

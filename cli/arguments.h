@@ -1,11 +1,16 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "lsp/serve.h"
 
 #include <variant>
 
 namespace heatlens {
+
+struct ServerOptions {
+  std::string pipe;
+  uint16_t port = 0;
+  int clientProcess = 0;
+};
 
 struct Arguments {
   CommonOptions common;
@@ -13,7 +18,7 @@ struct Arguments {
   std::function<bool(Session &)> command;
   /// The source file that it is about, if any.
   std::string file;
-  Endpoint endpoint;
+  ServerOptions server;
 };
 
 /// Gives the exit status instead if it printed help or a usage error.

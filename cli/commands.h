@@ -1,23 +1,20 @@
 #pragma once
 
 #include "cli/session.h"
-#include "indexer/binary/disassembly.h"
-#include "providers/contexts/reaggregation.h"
-#include "providers/ports/audit.h"
-#include "providers/tuning/policy_search.h"
-#include "runner/racing/layout_race.h"
-#include "runner/racing/race.h"
-#include "runner/run/subject.h"
-#include "runner/sampling/event_choice.h"
+#include "present/annotated_file.h"
+#include "queries/diff.h"
+#include "queries/measure.h"
+#include "queries/race.h"
+#include "queries/reaggregation.h"
+#include "queries/record.h"
+#include "queries/tuning.h"
 
-/// The subcommands. Each throws Error for bad input. docs/cli.md describes them.
+/// The subcommands. Each asks one question and prints its answer, or throws Error for bad input.
+/// docs/cli.md describes them.
 namespace heatlens {
 
-struct AnnotateOptions {
+struct AnnotateOptions : ListingOptions {
   std::string file;
-  bool all = false;
-  unsigned context = 2;
-  size_t functions = 0; ///< Only this many of the hottest, if not 0.
   std::vector<std::string> analyses;
 };
 void annotate(Session &session, const AnnotateOptions &options);
@@ -30,7 +27,6 @@ struct TopOptions {
   bool hasLibraryLines = false;
   /// "library", "thread" or "".
   std::string grouping;
-  bool warns = true;
 };
 void top(Session &session, const TopOptions &options);
 
@@ -50,9 +46,6 @@ struct OutputOptions {
 };
 void buildIndex(Session &session, const OutputOptions &output);
 void convert(Session &session, const OutputOptions &output);
-/// Warns of what the format cannot hold, and returns that.
-std::vector<std::string> save(Session &session, const ProfileIndex &index,
-                              const OutputOptions &output);
 
 struct ReaggregateOptions {
   ReaggregationRequest request;
@@ -61,21 +54,12 @@ struct ReaggregateOptions {
 void reaggregateProfile(Session &session, const ReaggregateOptions &options,
                         const OutputOptions &output);
 
-struct PortsOptions {
-  /// FUNCTION or FILE:LINE.
-  std::string subject;
-  std::string assembly;
+struct PortsOptions : CodeName {
   std::string compareWith;
   bool labelsSpills = false;
   bool showsAll = false;
-
-  /// The path is empty if only a function is named.
-  std::pair<std::string, uint32_t> fileAndLine() const;
 };
 void showPorts(Session &session, const PortsOptions &options);
-/// Those on the paths of the subject's hot loops, or all if it has no loop.
-std::vector<Instruction> hotInstructions(Session &session, const PortsOptions &options,
-                                         std::string &triple);
 void measure(Session &session, const PortsOptions &options, const OutputOptions &output);
 
 struct AuditCommand {
@@ -108,17 +92,10 @@ struct CcOptions {
   std::vector<std::string> command;
 };
 /// The process becomes the compiler.
-void compileWithPolicy(Session &session, const CcOptions &options);
+void compile(Session &session, const CcOptions &options);
 
-struct RecordOptions {
-  /// Empty for the usual name.
-  std::string output;
+struct RecordOptions : RecordRequest {
   std::string endingFile;
-  Subject subject;
-  SamplingOptions sampling;
-  bool counts = false;
-  /// "bolt", "callgrind", or "" for the fastest that can count.
-  std::string engine;
 };
 void record(Session &session, const RecordOptions &options);
 
@@ -133,13 +110,8 @@ struct MergeOptions {
 };
 void merge(Session &session, const MergeOptions &options, const OutputOptions &output);
 
-struct DiffOptions {
-  std::optional<double> failAbove;
-  std::optional<double> failSlower;
-  std::optional<double> failInstructions;
-};
-/// Returns false if a share or a time grew by more than that.
-bool diff(Session &session, const DiffOptions &options);
+/// Returns false unless the gate passes.
+bool diff(Session &session, const Gate &gate);
 
 void showRace(Session &session, const RaceRequest &request);
 

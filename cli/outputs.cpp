@@ -1,9 +1,9 @@
 #include "cli/outputs.h"
 
 #include "indexer/codegen/policy_file.h"
+#include "indexer/formats/readers.h"
 #include "indexer/open/read_recording.h"
-#include "indexer/profile/readers.h"
-#include "providers/present/html.h"
+#include "present/html.h"
 
 #include <llvm/BinaryFormat/Magic.h>
 

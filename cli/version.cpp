@@ -2,6 +2,7 @@
 
 #include "commit.h"
 #include "indexer/support/error.h"
+#include "indexer/support/version.h"
 
 #include <llvm-c/Core.h>
 
@@ -13,7 +14,7 @@ std::string versionLine() {
   unsigned minor = 0;
   unsigned patch = 0;
   LLVMGetVersion(&major, &minor, &patch);
-  return text("heatlens {0} (commit {1}, LLVM {2}.{3}.{4})", HEATLENS_VERSION, HEATLENS_COMMIT,
+  return text("heatlens {0} (commit {1}, LLVM {2}.{3}.{4})", releaseVersion(), HEATLENS_COMMIT,
               major, minor, patch);
 }
 

@@ -2,7 +2,6 @@ add_compile_options(-Wall -Wextra -Wno-missing-designated-field-initializers
                     -Wno-missing-field-initializers)
 # libstdc++ 12's stable_sort calls a function that it also deprecates.
 add_compile_options(-Wno-deprecated-declarations)
-add_compile_definitions(HEATLENS_VERSION="${PROJECT_VERSION}")
 # Cache keys hold it.
 add_link_options(LINKER:--build-id)
 include_directories(${PROJECT_SOURCE_DIR})

@@ -3,3 +3,5 @@ heatlens_layer(heatlens_indexer ${CLANG_CPP_LIBRARY} LLVM Boost::headers nlohman
 target_precompile_headers(heatlens_indexer PRIVATE ${HEATLENS_COMMON_HEADERS})
 set_source_files_properties(support/installation.cpp PROPERTIES COMPILE_DEFINITIONS
     HEATLENS_CLANG_RESOURCE_DIR="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+set_source_files_properties(support/version.cpp PROPERTIES COMPILE_DEFINITIONS
+    HEATLENS_VERSION="${PROJECT_VERSION}")

@@ -6,11 +6,11 @@
 #include "indexer/binary/debuginfod.h"
 #include "indexer/binary/unwind_table.h"
 #include "indexer/codegen/compile_jobs.h"
+#include "indexer/formats/llvm_reader.h"
 #include "indexer/jobs/worker.h"
 #include "indexer/measurements/exegesis.h"
 #include "indexer/measurements/time_instructions.h"
-#include "indexer/profile/llvm_reader.h"
-#include "indexer/recording/symbolizer.h"
+#include "indexer/recording/symbols/symbolizer.h"
 #include "indexer/source/map_source.h"
 
 namespace heatlens {

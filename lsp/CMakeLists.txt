@@ -1,2 +1,2 @@
-heatlens_layer(heatlens_lsp heatlens_providers)
+heatlens_layer(heatlens_lsp heatlens_present)
 target_precompile_headers(heatlens_lsp REUSE_FROM heatlens_providers)

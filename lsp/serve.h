@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lsp/transport/endpoint.h"
-#include "providers/project/settings.h"
+#include "queries/loading.h"
 
 namespace heatlens {
 

@@ -3,10 +3,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(unit_tests PRIVATE heatlens_lsp heatlens_runner Catch2::Catch2WithMain)
+target_link_libraries(unit_tests PRIVATE heatlens_lsp Catch2::Catch2WithMain)
 target_precompile_headers(unit_tests REUSE_FROM heatlens_providers)
 add_test(NAME unit COMMAND unit_tests)
-set_tests_properties(unit PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens>)
+set_tests_properties(unit PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens> LABELS fast)
 
 add_subdirectory(fuzz)
 
@@ -52,7 +52,11 @@ set_tests_properties(${user_tests} PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE
 add_test(NAME editors/vscode COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-vscode)
 set_tests_properties(editors/vscode PROPERTIES
     ENVIRONMENT HEATLENS_SERVER=$<TARGET_FILE:heatlens>
-    SKIP_REGULAR_EXPRESSION "Skipped the tests in VS Code" RUN_SERIAL TRUE)
+    SKIP_REGULAR_EXPRESSION "Skipped the tests in VS Code")
 add_test(NAME editors/others COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-editors)
 set_tests_properties(editors/others PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens>
     SKIP_REGULAR_EXPRESSION "Skipped the tests in")
+
+# These judge by how long something takes, so they get the cores for themselves.
+set_tests_properties(editors/vscode editors/others cli/race user/race cli/measure
+    recording/loop_causes PROPERTIES RUN_SERIAL TRUE)

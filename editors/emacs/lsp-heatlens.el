@@ -1,6 +1,6 @@
 ;;; lsp-heatlens.el --- Profile heat beside clangd -*- lexical-binding: t -*-
 
-;; Version: 0.1.0
+;; Version: 0.2.0
 ;; Package-Requires: ((emacs "28.1") (lsp-mode "8.0.0"))
 ;; SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 

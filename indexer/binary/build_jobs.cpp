@@ -2,7 +2,7 @@
 
 #include "indexer/binary/debug_info.h"
 #include "indexer/binary/probe_spots.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 #include "indexer/binary/list_code.h"
 #include <set>

@@ -1,6 +1,6 @@
 #include "indexer/binary/code_map.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/files.h"
 
 namespace heatlens {

@@ -1,7 +1,7 @@
 #include "indexer/binary/count_branches.h"
 
 #include "indexer/binary/code_map.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 #include <llvm/Support/Regex.h>
 

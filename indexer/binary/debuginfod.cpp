@@ -25,11 +25,7 @@ bool isEnabled() {
               .empty();
 }
 
-std::string obstacle() {
-  return isEnabled() && !library().isValid()
-             ? "DEBUGINFOD_URLS is set, and its client is missing: install libdebuginfod1."
-             : "";
-}
+bool lacksClient() { return isEnabled() && !library().isValid(); }
 
 std::string fetch(llvm::StringRef kind, const std::string &buildId, const Progress &progress) {
   if (!isEnabled() || buildId.empty())

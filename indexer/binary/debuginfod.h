@@ -10,8 +10,8 @@ constexpr llvm::StringLiteral debugFile = "debuginfo";
 constexpr llvm::StringLiteral program = "executable";
 
 bool isEnabled();
-/// Says what to install if it is enabled and cannot work, or else is empty.
-std::string obstacle();
+/// Servers are named, and the library that would ask them is not installed.
+bool lacksClient();
 
 /// The path of the file, or "" if no server has it.
 std::string fetch(llvm::StringRef kind, const std::string &buildId, const Progress &progress);

@@ -1,7 +1,7 @@
 #include "indexer/binary/dwarf_route.h"
 
 #include "indexer/binary/build_jobs.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Path.h>

@@ -29,9 +29,7 @@ public:
   std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &progress) override;
   std::string normalize(const std::string &path) override { return paths_.normalize(path); }
   std::string localPathOf(const std::string &path) override { return paths_.localPathOf(path); }
-  std::string errorFix() const override {
-    return "Put the missing file back, or build with plain -g.";
-  }
+  Remedy remedy() const override { return Remedy::RestoreDebugInfo; }
 
   UnitCode codeOf(UnitId unit, const Progress &progress) const;
   /// For a function without debug information.

@@ -1,7 +1,7 @@
 #include "indexer/binary/probe_spots.h"
 
 #include "indexer/binary/disassembly.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/error.h"
 
 #include <llvm/IR/PseudoProbe.h>

@@ -1,6 +1,6 @@
 #include "indexer/codegen/compile_jobs.h"
 #include "indexer/codegen/usable_invocation.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/source/invocation.h"
 #include "indexer/support/files.h"
 

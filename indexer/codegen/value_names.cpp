@@ -1,6 +1,6 @@
 #include "indexer/codegen/value_names.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
 

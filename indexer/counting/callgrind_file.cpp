@@ -51,7 +51,7 @@ CountedModule countedModule(const std::string &path, const CallgrindCounts::Obje
 } // namespace
 
 ExactCounts CallgrindCounts::exact(llvm::function_ref<bool(const std::string &)> isWanted) const {
-  ExactCounts result = {"Callgrind"};
+  ExactCounts result = {Engine::Callgrind};
   for (const auto &[path, object] : objects)
     if (isWanted(path))
       result.modules.push_back(countedModule(path, object));

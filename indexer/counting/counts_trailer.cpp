@@ -1,6 +1,7 @@
 #include "indexer/counting/counts_trailer.h"
 
-#include "indexer/support/archive.h"
+#include "indexer/migrations/migrations.h"
+#include "indexer/support/tagged.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/raw_ostream.h>
@@ -9,7 +10,7 @@
 namespace heatlens {
 namespace {
 
-constexpr llvm::StringLiteral magic = "HEATCNT1";
+constexpr llvm::StringLiteral magic = "HEATCNT2";
 /// The size of the counts, their hash and the magic.
 constexpr uint64_t footerBytes = 2 * sizeof(uint64_t) + magic.size();
 
@@ -18,7 +19,7 @@ constexpr uint64_t footerBytes = 2 * sizeof(uint64_t) + magic.size();
 void appendCounts(const std::string &recording, const std::string &name,
                   const ExactCounts &counts) {
   ByteWriter trailer;
-  pack(counts, trailer);
+  trailer.bytes(tagged::encode(counts));
   const uint64_t hash = llvm::xxh3_64bits(trailer.view());
   trailer.littleEndian(trailer.size(), sizeof(uint64_t));
   trailer.littleEndian(hash, sizeof(uint64_t));
@@ -39,16 +40,15 @@ void appendCounts(const std::string &recording, const std::string &name,
 ExactCounts readAppendedCounts(const InputFile &recording) {
   const uint64_t end = recording.size() - std::min(recording.size(), footerBytes);
   const std::string footer = recording.readUpTo(end, footerBytes);
-  if (footer.size() < footerBytes || !footer.ends_with(magic))
+  const bool isOfFormat1 = footer.ends_with(migrations::countsMagic1);
+  if (footer.size() < footerBytes || !(isOfFormat1 || footer.ends_with(magic)))
     return {};
   ByteReader fields(footer);
   const uint64_t size = std::min(end, fields.littleEndian(sizeof(uint64_t)));
   const std::string content = recording.readUpTo(end - size, size);
   if (llvm::xxh3_64bits(content) != fields.littleEndian(sizeof(uint64_t)))
-    return {.problems = {{Problem::Severity::Warning,
-                          "The recording's exact counts are damaged, so only its time is shown.",
-                          "Record or copy it again."}}};
-  return unpacked<ExactCounts>(content);
+    return {.problems = {Problem::warning(Problem::Code::CountsDamaged)}};
+  return isOfFormat1 ? migrations::readCounts1(content) : tagged::decode<ExactCounts>(content);
 }
 
 } // namespace heatlens

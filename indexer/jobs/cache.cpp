@@ -1,7 +1,9 @@
 #include "indexer/jobs/cache.h"
 
+#include "indexer/migrations/migrations.h"
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
+#include "indexer/support/version.h"
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
@@ -26,7 +28,7 @@ std::string hashOf(llvm::StringRef bytes) { return text("{0:x-16}", llvm::xxh3_6
 /// Those of the program and of its libraries from LLVM. Equal builds share entries, wherever they
 /// are.
 std::string listBuilds() {
-  std::string builds = HEATLENS_VERSION " " LLVM_VERSION_STRING " ";
+  std::string builds = releaseVersion() + " " LLVM_VERSION_STRING " ";
   ::dl_iterate_phdr(
       [](dl_phdr_info *module, size_t, void *list) {
         const llvm::StringRef name = llvm::sys::path::filename(module->dlpi_name);
@@ -110,7 +112,7 @@ void makeRoom(const std::string &newEntry) {
   for (llvm::sys::fs::directory_iterator file(directory(), error), end; !error && file != end;
        file.increment(error)) {
     const std::string &path = file->path();
-    if (path == newEntry || path.ends_with(keptTextSuffix))
+    if (path == newEntry || path.ends_with(migrations::keptTextSuffix))
       continue;
     if (path.ends_with(OutputFile::partialSuffix)) {
       OutputFile::removeIfAbandoned(path);

@@ -37,7 +37,4 @@ void store(const std::string &entry, llvm::StringRef content);
 /// Writes a file that load() reads, in any folder. Throws if it cannot.
 void save(const std::string &path, llvm::StringRef content);
 
-/// Such entries are left for the store to take over.
-constexpr llvm::StringLiteral keptTextSuffix = ".source";
-
 } // namespace heatlens::cache

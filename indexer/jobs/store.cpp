@@ -1,6 +1,7 @@
 #include "indexer/jobs/store.h"
 
 #include "indexer/jobs/cache.h"
+#include "indexer/migrations/migrations.h"
 #include "indexer/support/files.h"
 
 #include <llvm/Support/Path.h>
@@ -16,12 +17,8 @@ namespace {
 namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
 
-std::string earlierEntryOf(const std::string &key) {
-  return cache::entryPath(key, "", cache::keptTextSuffix);
-}
-
 std::string entryOf(const std::string &key) {
-  return joinPath(directory(), filename(earlierEntryOf(key)));
+  return joinPath(directory(), filename(cache::entryPath(key, "", migrations::keptTextSuffix)));
 }
 
 std::mutex failureMutex;
@@ -42,26 +39,6 @@ bool attempt(llvm::function_ref<void()> write) {
 void check(std::error_code error, const std::string &path) {
   if (error)
     fail("{0}: cannot write: {1}", path, error.message());
-}
-
-/// Release 0.1.0 kept these entries in the cache, under the same names.
-void takeOverFromCache() {
-  static std::mutex mutex;
-  static std::string lastSearched;
-  const std::lock_guard lock(mutex);
-  if (lastSearched == cache::directory())
-    return;
-  lastSearched = cache::directory();
-  std::error_code error;
-  for (fs::directory_iterator file(cache::directory(), error), end; !error && file != end;
-       file.increment(error)) {
-    if (!file->path().ends_with(cache::keptTextSuffix))
-      continue;
-    const std::string entry = joinPath(directory(), filename(file->path()));
-    const std::optional<std::string> content = cache::load(file->path());
-    if (!content || fs::exists(entry) || attempt([&] { cache::save(entry, *content); }))
-      ::unlink(file->path().c_str());
-  }
 }
 
 } // namespace
@@ -86,11 +63,16 @@ void keep(const std::string &key, llvm::StringRef content, const std::optional<O
 }
 
 std::optional<std::string> kept(const std::string &key, const std::optional<Owner> &owner) {
-  takeOverFromCache();
   std::optional<std::string> content = cache::load(entryOf(key));
+  // Only a cache from before there was a store has the entry, so others are never searched.
+  if (const std::string earlier = joinPath(cache::directory(), filename(entryOf(key)));
+      !content && fs::exists(earlier)) {
+    content = cache::load(earlier);
+    migrations::moveEntriesToStore(cache::directory(), directory());
+  }
   if (content && owner)
     attempt([&] { claim(*owner, entryOf(key)); });
-  return content ? content : cache::load(earlierEntryOf(key));
+  return content;
 }
 
 void keepFile(const std::string &key, const std::string &path, const Owner &owner) {
@@ -153,12 +135,7 @@ std::optional<Problem> failure() {
   const std::lock_guard lock(failureMutex);
   if (lastFailure.empty())
     return std::nullopt;
-  return Problem{
-      Problem::Severity::Warning,
-      text("The store in {0} cannot be written: {1}. Counts may be lost at the next edit "
-           "or build.",
-           directory(), lastFailure),
-      "Make room there, or set XDG_DATA_HOME to another folder."};
+  return Problem::warning(Problem::Code::StoreUnwritable, directory(), lastFailure);
 }
 
 uint64_t bytesUsed() {

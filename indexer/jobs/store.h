@@ -9,6 +9,7 @@
 #include "indexer/jobs/store_claims.h"
 #include "indexer/support/descriptor.h"
 #include "indexer/support/files.h"
+#include "indexer/support/problem.h"
 
 namespace heatlens::store {
 

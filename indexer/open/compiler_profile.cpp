@@ -1,9 +1,9 @@
 #include "indexer/open/compiler_profile.h"
 
+#include "indexer/index/index_builder.h"
+#include "indexer/names/names.h"
 #include "indexer/open/open_profile.h"
-#include "indexer/profile/index_builder.h"
-#include "indexer/profile/names.h"
-#include "indexer/recording/stacks.h"
+#include "indexer/recording/stacks/stacks.h"
 
 #include "indexer/open/traced_profile.h"
 #include <llvm/ADT/StringSet.h>
@@ -32,7 +32,7 @@ IndexPointer rewritten(const ProfileIndex &index, const Progress &progress,
   return buildTemporaryIndex(index.file().name(), progress, [&](IndexBuilder &builder) {
     builder.info.format = index.info().isRecording() ? ProfileFormat::Text : index.info().format;
     builder.info.version = index.info().version;
-    builder.info.traits = index.info().traits & ~(ProfileInfo::Time | ProfileInfo::Bytes);
+    builder.info.traits = index.info().traits;
     std::vector<FunctionTable::Name> names(index.functionCount());
     for (FunctionId function = 0; function < names.size(); ++function)
       names[function] = {index.storedName(function), index.guid(function)};
@@ -125,20 +125,20 @@ void writeForCompiler(const ProfileIndex &index, OutputFile &out, const Progress
 }
 
 std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat format,
-                                         const std::string &path, const Progress &progress) {
+                                         const std::string &path, std::vector<Problem> &problems,
+                                         const Progress &progress) {
   if (!index.info().isRecording())
     return saveProfile(index, format, path, progress);
   const TracedProfile exact = profileOfCounts(index, progress);
   std::vector<std::string> losses = saveProfile(
       exact.index ? *exact.index : *profileOfRecording(index, progress), format, path, progress);
-  for (const Problem &problem : exact.problems)
-    losses.push_back(problem.message);
+  llvm::append_range(problems, exact.problems);
   if (exact.index)
     return losses;
   losses.push_back(text("the counts stand for samples of {0}, and a compiler will take them for "
                         "executions. Code without source is left out. 'heatlens record --branches' "
                         "makes a profile that gains more",
-                        index.info().event));
+                        index.metric().name));
   return losses;
 }
 

@@ -3,7 +3,7 @@
 // heatlens makes, the rounds of a recursion that repeat are one.
 #pragma once
 
-#include "indexer/profile/writers.h"
+#include "indexer/formats/writers.h"
 
 namespace heatlens {
 
@@ -14,7 +14,8 @@ IndexPointer withoutRepeats(const ProfileIndex &index, const Progress &progress)
 /// that has source, with its exact counts, or else samples of the size of those. Returns what was
 /// lost.
 std::vector<std::string> saveForCompiler(const ProfileIndex &index, OutputFormat format,
-                                         const std::string &path, const Progress &progress);
+                                         const std::string &path, std::vector<Problem> &problems,
+                                         const Progress &progress);
 
 /// The same as ExtBinary, for heatlens's own compiles.
 void writeForCompiler(const ProfileIndex &index, OutputFile &out, const Progress &progress);

@@ -1,10 +1,10 @@
 #include "indexer/open/merge_profiles.h"
 
+#include "indexer/formats/extbinary_format.h"
+#include "indexer/formats/readers.h"
+#include "indexer/index/index_builder.h"
+#include "indexer/names/names.h"
 #include "indexer/open/open_profile.h"
-#include "indexer/profile/extbinary_format.h"
-#include "indexer/profile/index_builder.h"
-#include "indexer/profile/names.h"
-#include "indexer/profile/readers.h"
 #include "indexer/support/parallel.h"
 #include <deque>
 
@@ -68,8 +68,8 @@ public:
     }
     const IndexPointer index = openProfile(profile.path, builder_.progress());
     if (index->info().isRecording())
-      fail("{0}: its {1}, and only sample profiles are merged; convert it first", profile.path,
-           meaningOfCounts(index->info()));
+      fail("{0}: it is a recording of {1}, and only sample profiles are merged; convert it first",
+           profile.path, index->metric().name);
     add(*index, profile.path);
   }
 

@@ -1,9 +1,10 @@
 #include "indexer/open/open_profile.h"
 
+#include "indexer/formats/readers.h"
+#include "indexer/index/index_bundle.h"
 #include "indexer/jobs/cache.h"
 #include "indexer/jobs/store.h"
 #include "indexer/open/read_recording.h"
-#include "indexer/profile/readers.h"
 #include "indexer/support/archive.h"
 
 namespace heatlens {
@@ -42,12 +43,33 @@ double shareWithLines(const ProfileIndex &index) {
   return 1 - index.info().shareOf(recording.noDebugInfo + recording.kernel + recording.jit);
 }
 
-void copyFile(const InputFile &from, OutputFile &to, const Progress &progress) {
-  for (uint64_t done = 0; done < from.size(); done += defaultChunkBytes) {
-    progress.report("Copying the index", done, from.size());
-    to.append(from.readUpTo(done, defaultChunkBytes));
+void copyPart(const InputFile &from, index_format::Extent part, OutputFile &to,
+              const Progress &progress) {
+  for (uint64_t done = 0; done < part.size; done += defaultChunkBytes) {
+    progress.report("Copying the index", done, part.size);
+    to.append(
+        from.readUpTo(part.offset + done, std::min<uint64_t>(defaultChunkBytes, part.size - done)));
   }
   from.failIfChanged();
+}
+
+InputFile reopened(int descriptor, const std::string &name) {
+  return InputFile(text("/proc/self/fd/{0}", descriptor), name);
+}
+
+/// Of the metrics in an index file, the one that `event` names, or else the first.
+IndexPointer openMetric(const InputFile &file, const std::string &event) {
+  std::vector<std::string> names;
+  const size_t count = indexesIn(file).size();
+  for (size_t position = 0; position < count; ++position) {
+    auto index =
+        std::make_shared<ProfileIndex>(reopened(file.descriptor(), file.name()), "", position);
+    if (event.empty() || !index->info().isRecording() || index->metric().isCalled(event))
+      return index;
+    names.push_back(index->metric().name);
+  }
+  fail("{0}: this index has no event '{1}', only: {2}", file.name(), event,
+       llvm::join(names, ", "));
 }
 
 void build(const std::string &name, OutputFile &out, const Progress &progress,
@@ -58,8 +80,7 @@ void build(const std::string &name, OutputFile &out, const Progress &progress,
 }
 
 IndexPointer openWritten(const OutputFile &out, const std::string &name, std::string entry = "") {
-  return std::make_shared<ProfileIndex>(
-      InputFile(text("/proc/self/fd/{0}", out.descriptor()), name), std::move(entry));
+  return std::make_shared<ProfileIndex>(reopened(out.descriptor(), name), std::move(entry));
 }
 
 /// The cache keeps the new index if `isWorthKeeping`.
@@ -106,7 +127,7 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
         entry, file.name(), progress,
         [&](IndexBuilder &builder) {
           builder.info.fingerprint = fingerprint;
-          // The text that release 0.1.0 kept for the recording goes by this.
+          // See migrations::keyByIdentity().
           builder.info.identity = earlier ? earlier->info().identity : 0;
           readRecording(file, options, builder);
         },
@@ -131,13 +152,13 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
 
 IndexPointer openProfile(const std::string &path, const Progress &progress,
                          const RecordingOptions &options, ExportedIndex exported) {
-  InputFile file = openProfileFile(path);
+  const InputFile file = openProfileFile(path);
   if (file.readUpTo(0, index_format::magic.size()) == index_format::magic) {
     if (exported == ExportedIndex::MapInPlace)
-      return std::make_shared<ProfileIndex>(std::move(file));
+      return openMetric(file, options.event);
     OutputFile copy = cache::scratchFile();
-    copyFile(file, copy, progress);
-    return openWritten(copy, path);
+    copyPart(file, {0, file.size()}, copy, progress);
+    return openMetric(reopened(copy.descriptor(), path), options.event);
   }
 
   if (looksLikeRecording(file.readUpTo(0, recordingStartBytes)))
@@ -159,10 +180,15 @@ IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progre
   return openWritten(out, name);
 }
 
-void exportIndex(const ProfileIndex &index, const std::string &path, const Progress &progress) {
-  index.checkAllPages();
+void exportIndexes(llvm::ArrayRef<IndexPointer> metrics, const std::string &path,
+                   const Progress &progress) {
+  for (const IndexPointer &index : metrics)
+    index->checkAllPages();
   OutputFile out(path);
-  copyFile(index.file(), out, progress);
+  IndexBundleWriter bundle(out);
+  for (const IndexPointer &index : metrics)
+    bundle.add([&] { copyPart(index->file(), index->extentInFile(), out, progress); });
+  bundle.finish();
   out.sync();
   out.commit();
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "indexer/profile/index_builder.h"
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/index_builder.h"
+#include "indexer/index/profile_index.h"
 
 #include <memory>
 
@@ -21,7 +21,8 @@ IndexPointer openProfile(const std::string &path, const Progress &progress,
 IndexPointer buildTemporaryIndex(const std::string &name, const Progress &progress,
                                  llvm::function_ref<void(IndexBuilder &)> fill);
 
-/// Checks every page of `index`, and copies it to `path`.
-void exportIndex(const ProfileIndex &index, const std::string &path, const Progress &progress);
+/// Checks every page of the indexes of one profile's metrics, and copies them into one file.
+void exportIndexes(llvm::ArrayRef<IndexPointer> metrics, const std::string &path,
+                   const Progress &progress);
 
 } // namespace heatlens

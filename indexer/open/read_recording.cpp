@@ -1,17 +1,17 @@
 #include "indexer/open/read_recording.h"
 
 #include "indexer/counting/counts_trailer.h"
-#include "indexer/profile/foreign_formats.h"
-#include "indexer/profile/readers.h"
-#include "indexer/recording/branch_profile.h"
-#include "indexer/recording/callgrind.h"
-#include "indexer/recording/folded_stacks.h"
-#include "indexer/recording/modules.h"
+#include "indexer/formats/foreign_formats.h"
+#include "indexer/formats/readers.h"
+#include "indexer/recording/formats/callgrind.h"
+#include "indexer/recording/formats/folded_stacks.h"
+#include "indexer/recording/formats/perf_script.h"
+#include "indexer/recording/formats/pprof.h"
 #include "indexer/recording/perf/format.h"
 #include "indexer/recording/perf/perf_data.h"
-#include "indexer/recording/perf_script.h"
-#include "indexer/recording/pprof.h"
-#include "indexer/recording/stack_indexer.h"
+#include "indexer/recording/stacks/stack_indexer.h"
+#include "indexer/recording/symbols/branch_profile.h"
+#include "indexer/recording/symbols/modules.h"
 
 namespace heatlens {
 

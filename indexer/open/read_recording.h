@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/index_builder.h"
+#include "indexer/index/index_builder.h"
 #include "indexer/support/files.h"
 
 namespace heatlens {

@@ -3,8 +3,8 @@
 #include "indexer/binary/binary_file.h"
 #include "indexer/jobs/cache.h"
 #include "indexer/open/merge_profiles.h"
-#include "indexer/recording/branch_profile.h"
-#include "indexer/recording/build_finder.h"
+#include "indexer/recording/symbols/branch_profile.h"
+#include "indexer/recording/symbols/build_finder.h"
 
 #include "indexer/binary/debug_files.h"
 #include "indexer/open/compiler_profile.h"
@@ -48,11 +48,9 @@ public:
     const std::string &path = modules_[module].path;
     const Build build = builds_.find(module);
     if (build.program.empty())
-      return warn(path + " is gone or has been rebuilt, so it has no counts.",
-                  "Keep the file for a moment after it is loaded, and record again.");
+      return warn(Problem::Code::BinaryGoneBeforeCounting, path);
     if (build.debug.empty())
-      return warn(path + " has no debug information, so it has no counts.",
-                  "Build it with -g -fdebug-info-for-profiling.");
+      return warn(Problem::Code::BinaryUncountable, path);
     OutputFile counts = cache::scratchFile();
     count(build, counts);
     if (FileStamp::of(counts.temporaryPath()).size == 0)
@@ -69,14 +67,12 @@ public:
     } catch (const Error &) {
       if (!result.index)
         throw;
-      warn(text("{0} has no counts, since it was not built like {1}.", path,
-                result.binaries.front()),
-           "Build both with one compiler, and both with pseudo-probes or without.");
+      warn(Problem::Code::BuiltUnlike, path, result.binaries.front());
     }
   }
 
-  void warn(const std::string &message, const char *fix) {
-    result.problems.push_back({Problem::Severity::Warning, message, fix});
+  template <typename... Data> void warn(Problem::Code code, const Data &...data) {
+    result.problems.push_back(Problem::warning(code, data...));
   }
 
   TracedProfile result;
@@ -125,19 +121,12 @@ TracedProfile profileOfBranches(const std::string &name, const StackSet &set,
 
   TracedProfile &result = counter.result;
   if (!result.index && !result.problems.empty())
-    throw NothingToCount(text("{0}: not written: {1} {2}", name, result.problems[0].message,
-                              result.problems[0].fix));
+    throw NothingToCount(Problem::error(Problem::Code::NothingWritten, name, result.problems[0]));
   if (!result.index)
-    throw NothingToCount(text(
-        "{0}: not written: no sample was in a program or library outside the system's folders; "
-        "let the program run for longer",
-        name));
+    throw NothingToCount(Problem::error(Problem::Code::NothingWritten, name));
   if (result.compiler == TracedProfile::Compiler::Clang &&
       !result.index->info().has(ProfileInfo::ProbeBased) && lacksDiscriminators(*result.index))
-    counter.warn(text("The profile does not tell the blocks of one line apart, as if {0} was built "
-                      "without -fdebug-info-for-profiling.",
-                      result.binaries.front()),
-                 "Build with that flag, and record again.");
+    counter.warn(Problem::Code::NoDiscriminators, result.binaries.front());
   result.index = withoutRepeats(*result.index, progress);
   return std::move(result);
 }

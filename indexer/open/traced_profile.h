@@ -1,7 +1,7 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
-#include "indexer/recording/stacks.h"
+#include "indexer/index/profile_index.h"
+#include "indexer/recording/stacks/stacks.h"
 #include "indexer/support/progress.h"
 
 namespace heatlens {
@@ -20,9 +20,9 @@ struct TracedProfile {
 };
 
 /// The traces are of no use, so there is no point in trying again.
-class NothingToCount : public Error {
+class NothingToCount : public ProblemError {
 public:
-  using Error::Error;
+  using ProblemError::ProblemError;
 };
 
 /// Counts each of the user's binaries. Throws NothingToCount, with the fix, if none has counts.

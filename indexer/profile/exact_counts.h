@@ -1,13 +1,13 @@
 #pragma once
 
-#include "indexer/support/error.h"
+#include "indexer/support/problem.h"
 
 #include <cstdint>
 #include <string>
 #include <vector>
 
-// How often each instruction ran. Recordings and indexes store this with pack(), so a change here
-// is a change of their formats. Addresses are those that the linker gave.
+// How often each instruction ran. Recordings and indexes store this with tags, so fields go at
+// the end of their structs. Addresses are those that the linker gave.
 
 namespace heatlens {
 
@@ -36,9 +36,11 @@ struct CountedModule {
   std::vector<CountedFunction> functions;
 };
 
+/// What counted.
+enum class Engine { None, Bolt, Callgrind };
+
 struct ExactCounts {
-  /// "BOLT" or "Callgrind". Empty if nothing was counted.
-  std::string engine;
+  Engine engine = Engine::None;
   /// The user's program and libraries.
   std::vector<CountedModule> modules;
   /// Executed in the system's libraries, which only Callgrind sees.
@@ -52,7 +54,7 @@ struct ExactCounts {
   bool isOtherWork = false;
   std::vector<Problem> problems;
 
-  bool empty() const { return engine.empty(); }
+  bool empty() const { return engine == Engine::None; }
   bool measuresCycles() const { return cyclesPerNanosecond > 0 && !isOtherWork; }
 };
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "indexer/profile/metric.h"
 #include "indexer/profile/summary.h"
-
 #include "indexer/support/units.h"
+
 #include <string>
 
 namespace heatlens {
@@ -19,7 +20,7 @@ enum class ProfileFormat : uint32_t {
   Callgrind = 8
 };
 
-/// What holds for a profile as a whole.
+/// What holds for a profile as a whole. An index stores it with tags, so fields go at its end.
 struct ProfileInfo {
   /// The bits are stored in the index.
   enum Trait : uint32_t {
@@ -37,9 +38,6 @@ struct ProfileInfo {
     HasAttributes = 1 << 11,
     HasVtables = 1 << 12,
     HasFlatRecords = 1 << 13,
-    /// Counts are nanoseconds.
-    Time = 1 << 14,
-    Bytes = 1 << 15,
   };
 
   ProfileFormat format = ProfileFormat::Text;
@@ -51,29 +49,20 @@ struct ProfileInfo {
   /// Identifies the content that was indexed, for caches of what is derived from it.
   uint64_t identity = 0;
   /// Stands for the counts, whatever the file's format and however its contexts are merged. What is
-  /// kept for a profile goes by this. An index from before it was stored has its identity here.
+  /// kept for a profile goes by this.
   uint64_t fingerprint = 0;
   Summary summary;
-  /// Only for a recording: what its counts are sums of, and how many samples were taken.
-  std::string event;
+  Metric metric;
+  /// Only for a recording: how many samples were taken.
   uint64_t recordedSamples = 0;
 
-  bool isRecording() const { return !event.empty(); }
+  /// It has its own lines and names its binaries. For what the counts mean, ask the metric.
+  bool isRecording() const { return format >= ProfileFormat::Perf; }
   bool has(Trait trait) const { return traits & trait; }
   void set(Trait trait, bool value = true) { traits |= value ? trait : 0; }
   double shareOf(uint64_t samples) const {
     return totalSamples ? std::min(1.0, double(samples) / double(totalSamples)) : 0;
   }
-  /// For example "ExtBinary 103, context-sensitive, pseudo-probes".
-  std::string description() const;
-
-  static ProfileInfo read(ByteReader &bytes);
-  void write(ByteWriter &bytes) const;
 };
-
-/// "11,208", or "35.0 ms" if the profile's counts are time.
-std::string fullLabel(uint64_t count, const ProfileInfo &info);
-/// "counts estimate executions, not time".
-std::string meaningOfCounts(const ProfileInfo &info);
 
 } // namespace heatlens

@@ -1,15 +1,14 @@
 #pragma once
 
-#include "indexer/support/error.h"
-
 #include "indexer/profile/exact_counts.h"
+
 #include <string>
 #include <vector>
 
 namespace heatlens {
 
-/// What a perf or pprof recording has beyond counts by context. An index stores this with pack(),
-/// so a change here is a change of the index format. A weight is a sum of sample periods.
+/// What a perf or pprof recording has beyond counts by context. An index stores this with tags,
+/// so fields go at the end of their structs. A weight is a sum of sample periods.
 
 struct RecordedModule {
   std::string path;
@@ -88,6 +87,8 @@ struct RecordedEnding {
   uint32_t status = 0;
   /// By a signal or Ctrl+C, or before all of its repeats.
   bool wasCutShort = false;
+  /// The signal of its crash, or 0.
+  uint32_t crashSignal = 0;
 };
 
 struct Recording {
@@ -102,9 +103,6 @@ struct Recording {
   std::vector<Problem> problems;
   /// A UnitMap of the sampled lines. With it, the index outlives the binaries.
   std::string sites;
-
-  // An older index ends here, or after any of the following.
-
   /// For each module, what was found of it.
   enum class Found { Nothing, Program, DebugInformation };
   std::vector<Found> found;

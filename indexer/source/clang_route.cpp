@@ -1,6 +1,6 @@
 #include "indexer/source/clang_route.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/source/map_source.h"
 #include "indexer/support/parallel.h"
 
@@ -35,9 +35,7 @@ FileUnits ClangRoute::unitsFor(const std::string &localPath, const Progress &pro
   }
   const bool isHeader = isCHeader(localPath) || !llvm::sys::path::has_extension(localPath);
   if (!isHeader && !isCSource(localPath)) {
-    result.problems.push_back({Problem::Severity::Warning,
-                               "Only C and C++ files can be mapped without a binary.",
-                               "Give the profiled binary, built with debug information."});
+    result.problems.push_back(Problem::warning(Problem::Code::NotCOrCpp));
     return result;
   }
   result.units = unitsThatInclude(localPath, progress);
@@ -53,11 +51,8 @@ FileUnits ClangRoute::unitsFor(const std::string &localPath, const Progress &pro
   // Any includer shows plain functions, but each may have its own instances of a template.
   const bool hasTemplates = readFile(localPath).find("template") != std::string::npos;
   if (result.units.size() > mostUnitsPerFile && hasTemplates)
-    result.problems.push_back({Problem::Severity::Warning,
-                               text("Only the {0} hottest of the {1} files that may include this "
-                                    "one were compiled, so counts of templates may be too low.",
-                                    mostUnitsPerFile, result.units.size()),
-                               "Give the profiled binary, which knows every instance."});
+    result.problems.push_back(Problem::warning(Problem::Code::FewIncludersCompiled,
+                                               mostUnitsPerFile, result.units.size()));
   result.units.resize(std::min(result.units.size(), hasTemplates ? mostUnitsPerFile : fewUnits));
   return result;
 }
@@ -94,10 +89,8 @@ std::string ClangRoute::localPathOf(const std::string &path) {
   return llvm::sys::fs::is_regular_file(path) ? path : "";
 }
 
-std::string ClangRoute::errorFix() const {
-  return commands_->isGuessed()
-             ? "The flags are guessed. Add a compile_commands.json, or give the profiled binary."
-             : "Make the file compile with its command, or give the profiled binary.";
+Remedy ClangRoute::remedy() const {
+  return commands_->isGuessed() ? Remedy::AddCompileCommands : Remedy::MendCompileCommand;
 }
 
 std::string ClangRoute::sourceOf(UnitId unit) {

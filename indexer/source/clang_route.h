@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 #include "indexer/source/compile_commands.h"
 #include "indexer/source/route.h"
 #include "indexer/source/source_outline.h"
@@ -29,7 +29,7 @@ public:
   std::vector<UnitMap> load(llvm::ArrayRef<UnitId> units, const Progress &progress) override;
   std::string normalize(const std::string &path) override { return canonicalPath(path); }
   std::string localPathOf(const std::string &path) override;
-  std::string errorFix() const override;
+  Remedy remedy() const override;
   /// The main file.
   std::string sourceOf(UnitId unit);
 

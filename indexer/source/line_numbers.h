@@ -27,12 +27,19 @@ public:
   std::optional<CurrentLine> replacementOf(Line line) const {
     return as<CurrentLine>(tracker_->replacementOf(uint32_t(line)));
   }
+  bool isUnchanged(Line first, Line last) const {
+    return tracker_->isUnchanged(uint32_t(first), uint32_t(last));
+  }
   CurrentLine placeOf(Line line) const { return CurrentLine(tracker_->placeOf(uint32_t(line))); }
   std::optional<Line> originalOf(CurrentLine line) const {
     return as<Line>(tracker_->originalOf(uint32_t(line)));
   }
   Line originalNear(CurrentLine line) const { return Line(tracker_->originalNear(uint32_t(line))); }
   std::shared_ptr<const std::vector<uint32_t>> places() const { return tracker_->places(); }
+  /// For another thread. Null if the two texts are the same.
+  std::shared_ptr<LineTracker> copyOfEdits() const {
+    return tracker_->isEdited() ? std::make_shared<LineTracker>(*tracker_) : nullptr;
+  }
 
 private:
   template <typename Typed> static std::optional<Typed> as(std::optional<uint32_t> line) {

@@ -61,6 +61,7 @@ void LineTracker::replace(uint32_t first, uint32_t removed, llvm::ArrayRef<LineK
   originals_.insert(originals_.erase(originals, originals + removed), inserted.size(), 0);
   isResolved_ = false;
   places_ = nullptr;
+  changesUpTo_.clear();
 }
 
 std::optional<uint32_t> LineTracker::currentOf(uint32_t original) {
@@ -81,6 +82,34 @@ std::optional<uint32_t> LineTracker::replacementOf(uint32_t original) {
   resolve();
   const uint32_t line = original - 1 < replacements_.size() ? replacements_[original - 1] : 0;
   return line ? std::optional(line) : std::nullopt;
+}
+
+bool LineTracker::isUnchanged(uint32_t first, uint32_t last) {
+  last = std::min<size_t>(last, original_.size());
+  if (first == 0 || first > last)
+    return true;
+  if (changesUpTo_.empty())
+    countChanges();
+  return currentOf(first) && changesUpTo_[last - 1] == changesUpTo_[first - 1];
+}
+
+// Blank lines come and go without changing the code.
+void LineTracker::countChanges() {
+  resolve();
+  const LineKey blank = keyOfLine("");
+  const auto isBlank = [&](LineKey key) { return key == blank; };
+  uint32_t changes = 0;
+  uint32_t previous = 0;
+  for (const auto &[key, line] : llvm::zip(original_, currents_)) {
+    if (!isBlank(key)) {
+      const bool followsPrevious =
+          line > previous &&
+          llvm::all_of(llvm::ArrayRef(current_).slice(previous, line - previous - 1), isBlank);
+      changes += !followsPrevious;
+      previous = line ? line : previous;
+    }
+    changesUpTo_.push_back(changes);
+  }
 }
 
 uint32_t LineTracker::placeOf(uint32_t original) {

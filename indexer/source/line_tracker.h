@@ -29,6 +29,10 @@ public:
   /// For a line that is gone: the current line that took its place, if there is one.
   std::optional<uint32_t> replacementOf(uint32_t original);
 
+  bool isEdited() const { return original_ != current_; }
+  /// Whether these original lines are all still there, in order, with no new code among them.
+  bool isUnchanged(uint32_t first, uint32_t last);
+
   /// Where an original line is now, or else the nearest line to where it was.
   uint32_t placeOf(uint32_t original);
   /// The same for all original lines, from the first. Later edits leave the result as it is.
@@ -49,6 +53,7 @@ private:
   void matchMoved();
   void pairMoved(uint32_t original, uint32_t current);
   void findReplacements();
+  void countChanges();
 
   const std::vector<LineKey> original_;
   std::vector<LineKey> current_;
@@ -59,6 +64,8 @@ private:
   std::vector<uint32_t> currents_;
   std::vector<uint32_t> replacements_;
   std::shared_ptr<const std::vector<uint32_t>> places_;
+  /// For each original line, how many changes there are up to it. Empty until it is needed.
+  std::vector<uint32_t> changesUpTo_;
   bool isResolved_ = false;
 };
 

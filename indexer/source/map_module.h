@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 #include "indexer/source/unit_map.h"
 
 namespace llvm {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "indexer/index/profile_index.h"
 #include "indexer/jobs/job.h"
-#include "indexer/profile/profile_index.h"
 #include "indexer/source/compile_commands.h"
 #include "indexer/source/unit_map.h"
 

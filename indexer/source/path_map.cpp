@@ -50,13 +50,29 @@ std::string PathMap::normalize(llvm::StringRef buildPath) const {
   const std::string remapped = remap(buildPath);
   llvm::StringRef result = remapped;
   result.consume_front("/proc/self/cwd/");
-  return canonicalPath(result, root_);
+  return afterRenames(canonicalPath(result, root_));
+}
+
+std::string PathMap::afterRenames(const std::string &path) const {
+  for (const auto &[from, to] : renames_)
+    if (isInside(path, from))
+      return to + path.substr(from.size());
+  return path;
+}
+
+std::vector<std::string> PathMap::formerPathsOf(const std::string &path) const {
+  std::vector<std::string> former;
+  for (const auto &[from, to] : renames_)
+    if (isInside(path, to))
+      former.push_back(from + path.substr(to.size()));
+  return former;
 }
 
 /// The longest tail of `path` that names a file under the root.
 std::string PathMap::findUnderRoot(llvm::StringRef path) const {
   while (!(path = path.split('/').second).empty())
-    if (const std::string candidate = joinPath(root_, path); is_regular_file(candidate))
+    if (const std::string candidate = afterRenames(joinPath(root_, path));
+        is_regular_file(candidate))
       return canonicalPath(candidate);
   return "";
 }
@@ -101,21 +117,15 @@ std::vector<SourceFile> PathMap::match(const std::string &localPath,
     best.push_back(candidate);
   }
 
-  const char *fix = "Map the build's folder to the checkout with pathMap in .heatlens.yaml.";
   // A build may spell one file in several ways.
   const auto other =
       llvm::find_if(best, [&](const SourceFile &file) { return file.path != best[0].path; });
   if (other != best.end() && !strongest.first) {
-    problems.push_back({Problem::Severity::Warning,
-                        text("This file is ambiguous: the binary has both {0} and {1}.",
-                             best[0].path, other->path),
-                        fix});
+    problems.push_back(Problem::warning(Problem::Code::AmbiguousFile, best[0].path, other->path));
     return {};
   }
   if (!best.empty() && !strongest.first)
-    problems.push_back(
-        {Problem::Severity::Info,
-         text("This file is taken to be {0} of the build, by its name alone.", best[0].path), fix});
+    problems.push_back(Problem::info(Problem::Code::FileTakenByName, best[0].path));
   return best;
 }
 

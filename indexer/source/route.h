@@ -4,6 +4,7 @@
 #include "indexer/source/unit_map.h"
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
+#include "indexer/support/problem.h"
 #include "indexer/support/progress.h"
 
 namespace heatlens {
@@ -42,6 +43,9 @@ enum class Search {
   Namesakes ///< Every definition is wanted, and one is known already.
 };
 
+/// What helps when a unit cannot be read in full.
+enum class Remedy { None, RestoreDebugInfo, AddCompileCommands, MendCompileCommand };
+
 /// A way to find out where functions are: a binary's DWARF, or Clang. Any thread may use it.
 class Route {
 public:
@@ -63,7 +67,7 @@ public:
   /// The file of the checkout for a normalized path, or "" if there is none.
   virtual std::string localPathOf(const std::string &path) = 0;
   /// What the user can do about a unit's error.
-  virtual std::string errorFix() const = 0;
+  virtual Remedy remedy() const = 0;
 };
 
 } // namespace heatlens

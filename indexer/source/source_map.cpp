@@ -1,6 +1,6 @@
 #include "indexer/source/source_map.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
@@ -23,8 +23,8 @@ SourceMap::File SourceMap::load(const std::string &localPath, const Progress &pr
   file.functions.assign(functions.begin(), functions.end());
   for (const UnitId unit : found.units)
     if (const std::string &error = loaded_[unit]; !error.empty()) {
-      file.problems.push_back({Problem::Severity::Warning,
-                               "Some functions may be missing. " + error, route_->errorFix()});
+      file.problems.push_back(
+          Problem::warning(Problem::Code::UnitIncomplete, error, route_->remedy()));
       file.hasErrors = true;
       break;
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 #include "indexer/source/route.h"
 
 #include <map>
@@ -54,7 +54,7 @@ public:
   SiteTable allSites() const;
   std::set<UnitId> unitsOf(FunctionId function) const;
   std::vector<std::string> errors() const;
-  std::string errorFix() const { return route_->errorFix(); }
+  Remedy remedy() const { return route_->remedy(); }
   std::string buildPath(uint32_t file) const;
   /// "" if the file is not here.
   std::string localPath(uint32_t file) const;

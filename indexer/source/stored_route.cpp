@@ -8,7 +8,9 @@ StoredRoute::StoredRoute(llvm::StringRef unit, PathMap paths) : paths_(std::move
   ByteReader bytes(unit);
   unit_ = UnitMap::read(bytes);
   for (const auto &[id, file] : llvm::enumerate(unit_.files))
-    byName_[llvm::sys::path::filename(file.path)].push_back(id);
+    byName_[llvm::sys::path::filename(paths_.hasRenames() ? paths_.normalize(file.path)
+                                                          : file.path)]
+        .push_back(id);
 }
 
 FileUnits StoredRoute::unitsFor(const std::string &localPath, const Progress &) {

@@ -25,7 +25,7 @@ public:
   }
   std::string normalize(const std::string &path) override { return paths_.normalize(path); }
   std::string localPathOf(const std::string &path) override { return paths_.localPathOf(path); }
-  std::string errorFix() const override { return ""; }
+  Remedy remedy() const override { return Remedy::None; }
 
 private:
   UnitMap unit_;

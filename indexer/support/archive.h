@@ -10,7 +10,7 @@
 namespace heatlens {
 
 /// Plain structs as bytes: their fields in order, with numbers as ULEB128. Nothing names a field,
-/// so what outlives a build of heatlens may only gain fields at its very end.
+/// so this is for what one build of heatlens writes and reads. See tagged.h for the rest.
 
 template <typename Value> void pack(const Value &value, ByteWriter &out) {
   if constexpr (std::is_same_v<Value, std::string>) {
@@ -45,14 +45,6 @@ template <typename Value> void unpack(ByteReader &bytes, Value &value) {
   } else {
     boost::pfr::for_each_field(value, [&](auto &field) { unpack(bytes, field); });
   }
-}
-
-/// For a struct that has gained fields at its end since the bytes were written.
-template <typename Value> void unpackAsFarAsStored(ByteReader &bytes, Value &value) {
-  boost::pfr::for_each_field(value, [&](auto &field) {
-    if (!bytes.atEnd())
-      unpack(bytes, field);
-  });
 }
 
 template <typename Value> std::string packed(const Value &value) {

@@ -15,16 +15,6 @@ public:
   using std::runtime_error::runtime_error;
 };
 
-/// Something that makes an answer empty or doubtful, and what to do about it.
-struct Problem {
-  enum class Severity { Error, Warning, Info };
-  Severity severity = Severity::Warning;
-  std::string message;
-  std::string fix;
-
-  bool operator==(const Problem &) const = default;
-};
-
 template <typename... Values> std::string text(const char *pattern, Values &&...values) {
   return llvm::formatv(pattern, std::forward<Values>(values)...).str();
 }

@@ -1,6 +1,6 @@
 #include "lsp/client/client.h"
 
-#include "providers/present/wording.h"
+#include "indexer/support/units.h"
 
 namespace heatlens {
 

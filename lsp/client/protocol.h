@@ -1,7 +1,7 @@
 #pragma once
 
 #include "indexer/source/line_numbers.h"
-#include "providers/present/json.h"
+#include "present/json.h"
 
 namespace heatlens {
 

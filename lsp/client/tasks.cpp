@@ -1,6 +1,6 @@
 #include "lsp/client/tasks.h"
 
-#include "indexer/profile/index_file.h"
+#include "indexer/index/index_file.h"
 #include "indexer/support/parallel.h"
 
 namespace heatlens {
@@ -202,13 +202,13 @@ void Tasks::finish(const State &state, const Then &then, std::exception_ptr fail
     onDamagedCache();
 }
 
-std::string messageOf(const std::exception_ptr &failure) {
+Problem problemOf(const std::exception_ptr &failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const Cancelled &) {
-    return "It was cancelled.";
+    return Problem::behind(Error("It was cancelled."));
   } catch (const std::exception &error) {
-    return error.what();
+    return Problem::behind(error);
   }
 }
 

@@ -69,6 +69,6 @@ private:
   uint32_t recency_ = 0;
 };
 
-std::string messageOf(const std::exception_ptr &failure);
+Problem problemOf(const std::exception_ptr &failure);
 
 } // namespace heatlens

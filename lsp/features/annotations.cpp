@@ -1,6 +1,7 @@
 #include "lsp/features/features.h"
-#include "providers/hotness/temperature.h"
-#include "providers/present/change_wording.h"
+#include "present/captions.h"
+#include "present/change_wording.h"
+#include "present/metric_words.h"
 
 namespace heatlens {
 namespace {
@@ -11,8 +12,8 @@ Json lineHeatJson(const LineHeat &line, const ProfileInfo &info) {
   const uint64_t count = line.count.value_or(0);
   Json json;
   json["count"] = count;
-  json["label"] = countLabel(count, info.has(ProfileInfo::Time));
-  json["temperature"] = temperatureOf(line.cost.total, info);
+  json["label"] = shortLabel(count, info.metric);
+  json["temperature"] = nameOf(temperatureOf(line.cost.total, info));
   json["cost"] = line.cost.total;
   json["level"] = std::max<int>(line.isSampled(), levelOf(line.cost.total, info));
   if (line.callSamples)
@@ -50,7 +51,7 @@ Json fileHeatJson(const Document &document) {
   };
   const ProfileIndex &index = *notes->heat->snapshot.index;
   for (const auto &[number, line] : notes->heat->lines)
-    if (line.count || line.isSampled() || index.info().isRecording())
+    if (line.count || line.isSampled() || index.metric().isAdditive())
       add("lines", ProfiledLine(number), lineHeatJson(line, index.info()));
   for (const auto &[line, mark] : notes->marks)
     add("marks", line, markJson(mark));

@@ -1,13 +1,10 @@
 #include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
 #include "lsp/workspace/frames.h"
-#include "providers/present/wording.h"
-#include "providers/project/sources.h"
+#include "present/wording.h"
 
 namespace heatlens {
 namespace {
-
-constexpr size_t mostNeighbours = 100;
 
 /// An item remembers the chains that led to it, so deeper levels count only those contexts.
 Json itemJson(const ProfileIndex &index, FunctionId function, const std::string &detail,
@@ -40,33 +37,6 @@ void prepare(Document &document, const Json &params, const Reply &reply) {
   reply(std::move(items));
 }
 
-struct PlacedNeighbour {
-  Neighbour neighbour;
-  FollowedLine definition;
-  std::vector<FollowedLine> calls;
-};
-
-/// Leaves out functions with no source here, since an item must have a place.
-std::vector<PlacedNeighbour> findNeighbours(const Snapshot &snapshot,
-                                            llvm::ArrayRef<FunctionId> chain, bool isIncoming,
-                                            CurrentLines &lines, const Progress &progress) {
-  std::vector<PlacedNeighbour> placed;
-  for (const Neighbour &neighbour :
-       (isIncoming ? callersOf : calleesOf)(snapshot, chain, progress)) {
-    const auto definition = snapshot.sources->locate(neighbour.function, std::nullopt, progress);
-    if (!definition)
-      continue;
-    placed.push_back({neighbour, lines.follow(*definition)});
-    for (const uint32_t offset : neighbour.offsets)
-      if (const auto call = snapshot.sources->locate(isIncoming ? neighbour.function : chain.back(),
-                                                     offset, progress))
-        placed.back().calls.push_back(lines.follow(*call));
-    if (placed.size() == mostNeighbours)
-      break;
-  }
-  return placed;
-}
-
 Json callJson(Workspace &workspace, const ProfileIndex &index, const PlacedNeighbour &placed,
               bool isIncoming, Json data) {
   const Neighbour &neighbour = placed.neighbour;
@@ -93,9 +63,12 @@ void listCalls(Server &server, bool isIncoming, const Json &params, const Reply 
     chain.push_back(functionOf(*snapshot.index, name));
   if (chain.empty())
     throw RpcError(ErrorCode::InvalidParams, "the item is not one of heatlens");
+  const CallsQuestion question = {snapshot, chain,
+                                  isIncoming ? CallsQuestion::Direction::Callers
+                                             : CallsQuestion::Direction::Callees};
   const auto lines = server.workspace.currentLines();
   server.tasks.startFor(reply, "Reading contexts", [=, &server](const Progress &progress) {
-    return [=, &server, found = findNeighbours(snapshot, chain, isIncoming, *lines, progress)] {
+    return [=, &server, found = askPlacedCalls(question, *lines, progress)] {
       Json calls = Json::array();
       for (const PlacedNeighbour &placed : found)
         calls.push_back(callJson(server.workspace, *snapshot.index, placed, isIncoming, data));

@@ -2,8 +2,7 @@
 #include "lsp/features/features.h"
 #include "lsp/features/listing.h"
 #include "lsp/workspace/frames.h"
-#include "providers/present/wording.h"
-#include "providers/project/sources.h"
+#include "present/wording.h"
 
 namespace heatlens {
 namespace {
@@ -16,7 +15,7 @@ void listContexts(Server &server, Document &document, const Json &params, const 
                      folder = document.folder()->uri,
                      limit =
                          optionalNumber(params, "limit").value_or(50)](const Progress &progress) {
-    const ContextTally tally = contextsOf(snapshot, names, limit, progress);
+    const ContextTally tally = askContexts(snapshot, names, limit, progress);
     Json json = namesJson(*snapshot.index, names.front());
     json.update({{"folder", folder},
                  {"count", tally.size()},
@@ -43,15 +42,17 @@ void listCalls(Server &server, Folder &folder, const Json &params, const Reply &
   if (chain.empty() || (direction != "callers" && direction != "callees"))
     throw RpcError(ErrorCode::InvalidParams,
                    "'path' must not be empty, and 'direction' must be 'callers' or 'callees'");
-  const auto find = direction == "callers" ? callersOf : calleesOf;
+  const CallsQuestion question = {snapshot, chain,
+                                  direction == "callers" ? CallsQuestion::Direction::Callers
+                                                         : CallsQuestion::Direction::Callees};
   server.tasks.answer(reply, "Reading contexts", [=](const Progress &progress) {
     Json entries = Json::array();
-    for (const Neighbour &neighbour : find(snapshot, chain, progress))
+    for (const Neighbour &neighbour : askCalls(question, progress))
       entries.emplace_back(namesJson(*snapshot.index, neighbour.function))
           .update({{"samples", neighbour.samples},
                    {"share", snapshot.index->info().shareOf(neighbour.samples)},
                    {"shareLabel", percent(snapshot.index->info().shareOf(neighbour.samples))},
-                   {"label", amountOf(neighbour.samples, snapshot.index->info())},
+                   {"label", amountOf(neighbour.samples, snapshot.index->metric())},
                    {"calls", neighbour.calls},
                    {"inlined", neighbour.isInlined}});
     return Json{{"entries", std::move(entries)}};
@@ -66,15 +67,14 @@ void offerContexts(Server &server, Document &document, const Json &argument, con
   const std::vector<Context> contexts = function->contexts.hottest();
   if (!server.client.has("/window/showMessage") &&
       server.client.supports("/window/showDocument/support")) {
-    TextPage page;
-    page.add(text("{0}: {1}", displayName(index, function->names.front()),
-                  describe(function->contexts)));
+    Page page;
+    page.heading(text("{0}: {1}", displayName(index, function->names.front()),
+                      describe(function->contexts)));
     for (const Context &context : contexts) {
-      page.add();
-      page.add(text("{0}, depth {1}", percent(function->contexts.shareOf(context)),
-                    context.frames.size()));
+      page.gap().paragraph(text("{0}, depth {1}", percent(function->contexts.shareOf(context)),
+                                context.frames.size()));
       for (const Frame &frame : context.frames)
-        page.add("  " + displayName(index, frame.function));
+        page.item(displayName(index, frame.function), "  ");
     }
     server.client.showDocument(
         saveListing(displayName(index, function->names.front()) + ".contexts", page));
@@ -102,10 +102,10 @@ void offerContexts(Server &server, Document &document, const Json &argument, con
 
 /// Shows the line that `find` gives in the background, wherever it is by now.
 void openSource(Server &server, const Reply &reply,
-                const std::function<SourceLine(const Progress &)> &find) {
+                const std::function<FollowedLine(CurrentLines &, const Progress &)> &find) {
   const auto lines = server.workspace.currentLines();
   server.tasks.startFor(reply, "Finding the source", [=, &server](const Progress &progress) {
-    return [&server, reply, place = lines->follow(find(progress))] {
+    return [&server, reply, place = find(*lines, progress)] {
       const Json location = server.workspace.locationJson(place);
       server.client.showDocument(location);
       reply(location);
@@ -117,20 +117,18 @@ void openFrame(Server &server, Folder &folder, const Json &argument, const Reply
   const Snapshot &snapshot = folder.view();
   const FunctionId function = functionOf(*snapshot.index, argument.at("name"));
   const std::optional<uint32_t> offset = optionalNumber(argument, "offset");
-  openSource(server, reply, [=](const Progress &progress) {
-    const std::optional<SourceLine> place = snapshot.sources->locate(function, offset, progress);
-    if (!place)
-      fail("The source of {0} is not here.", displayName(*snapshot.index, function));
-    return *place;
+  openSource(server, reply, [=](CurrentLines &edits, const Progress &progress) {
+    return askPlace(snapshot, function, offset, edits, progress);
   });
 }
 
 void openLine(Server &server, Folder &folder, const Json &argument, const Reply &reply) {
   const std::string path = pathOfUri(argument.at("uri"));
-  const auto line = uint32_t(lineOf({{"line", argument.at("profiledLine")}}));
-  openSource(server, reply, [=, sources = folder.view().sources](const Progress &progress) {
-    return SourceLine{sources->open(path, progress), line};
-  });
+  const auto line = ProfiledLine(lineOf({{"line", argument.at("profiledLine")}}));
+  openSource(server, reply,
+             [=, snapshot = folder.view()](CurrentLines &edits, const Progress &progress) {
+               return askPlace(snapshot, path, line, edits, progress);
+             });
 }
 
 } // namespace

@@ -2,16 +2,14 @@
 
 #include "indexer/jobs/cache.h"
 #include "lsp/client/protocol.h"
+#include "present/terminal_text.h"
 
 #include <llvm/Support/xxhash.h>
 
 namespace heatlens {
 
-Json saveListing(llvm::StringRef name, const TextPage &page, uint32_t line) {
-  std::string content;
-  for (const TextPage::Line &next : page.lines)
-    content += next.text + "\n";
-  return {{"uri", uriOfPath(saveInCache(name, "txt", content))},
+Json saveListing(llvm::StringRef name, const Page &page, uint32_t line) {
+  return {{"uri", uriOfPath(saveInCache(name, "txt", terminalTextOf(page, false)))},
           {"range", rangeJson(CurrentLine(line))}};
 }
 

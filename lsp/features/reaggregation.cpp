@@ -1,8 +1,7 @@
-#include "providers/contexts/reaggregation.h"
-#include "indexer/open/compiler_profile.h"
 #include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
-#include "providers/project/derived.h"
+#include "present/reaggregation_words.h"
+#include "present/saving_words.h"
 
 namespace heatlens {
 namespace {
@@ -38,9 +37,7 @@ void answerPreview(Server &server, Folder &folder, const Json &params, const Rep
   const IndexPointer &index = folder.profileOnDisk();
   const ReaggregationRequest request = requestIn(params, index->info());
   server.tasks.answer(reply, "Comparing depths", [=](const Progress &progress) {
-    const MergePlan plan = planReaggregation(*index, request, progress);
-    return previewJson(plan.threshold,
-                       preview(*index, plansToCompare(plan), request.format, progress));
+    return jsonOf(askPreview(*index, request, /*withAsked=*/false, progress));
   });
 }
 
@@ -51,14 +48,13 @@ void apply(Server &server, Folder &folder, const Json &argument, const Reply &re
   const bool shows = valueOr(argument, "show", true);
   const Json where = {{"folder", folder.uri}};
   server.tasks.startFor(reply, "Re-aggregating contexts", [=, &server](const Progress &progress) {
-    const Reaggregated merged = reaggregated(*index, request, progress);
+    const Reaggregated merged = askReaggregated(*index, request, progress);
     Json result = {{"before", {{"contexts", index->info().records}}},
                    {"after", {{"contexts", merged.index->info().records}}}};
-    if (!output.empty()) {
-      result.update({{"output", output},
-                     {"losses", saveForCompiler(*merged.index, request.format, output, progress)}});
-      noteDerived(*index, *merged.index, output);
-    }
+    if (!output.empty())
+      result.update(
+          receiptOf(saveDerived(*index, *merged.index, output, request.format, progress), output)
+              .json);
     return [=, &server] {
       // A profile that was loaded meanwhile numbers its functions in another way.
       if (Folder &shown = server.workspace.folderIn(where); shows && shown.profileOnDisk() == index)

@@ -1,5 +1,6 @@
 #include "lsp/server/server.h"
 
+#include "indexer/support/version.h"
 #include "lsp/client/protocol.h"
 
 #include <csignal>
@@ -24,7 +25,7 @@ Server::Server(EventLoop &loop, Settings flags, int clientProcess)
     workspace.initialize(params);
     phase_ = Phase::Running;
     reply({{"capabilities", capabilities()},
-           {"serverInfo", {{"name", "heatlens"}, {"version", HEATLENS_VERSION}}}});
+           {"serverInfo", {{"name", "heatlens"}, {"version", releaseVersion()}}}});
   });
   rpc.onNotification("initialized", [this](const Json &) { workspace.requestConfiguration(); });
   rpc.onRequest("shutdown", [this](const Json &, Reply reply) {
@@ -79,18 +80,20 @@ void Server::admit(llvm::StringRef method) const {
 
 Json Server::capabilities() const {
   constexpr int incremental = 2;
+  const Json allFiles = {{"scheme", "file"}, {"pattern", {{"glob", "**"}}}};
   std::vector<std::string> commands;
   llvm::append_range(commands, llvm::make_first_range(commands_));
-  return {
-      {"positionEncoding", client.encoding() == Encoding::Utf8 ? "utf-8" : "utf-16"},
-      {"textDocumentSync", {{"openClose", true}, {"change", incremental}, {"save", true}}},
-      {"hoverProvider", true},
-      {"inlayHintProvider", true},
-      {"codeLensProvider", {{"resolveProvider", false}}},
-      {"codeActionProvider", true},
-      {"callHierarchyProvider", workspace.initialOptions().callHierarchy},
-      {"executeCommandProvider", {{"commands", commands}}},
-      {"workspace", {{"workspaceFolders", {{"supported", true}, {"changeNotifications", true}}}}}};
+  return {{"positionEncoding", client.encoding() == Encoding::Utf8 ? "utf-8" : "utf-16"},
+          {"textDocumentSync", {{"openClose", true}, {"change", incremental}, {"save", true}}},
+          {"hoverProvider", true},
+          {"inlayHintProvider", true},
+          {"codeLensProvider", {{"resolveProvider", false}}},
+          {"codeActionProvider", true},
+          {"callHierarchyProvider", workspace.initialOptions().callHierarchy},
+          {"executeCommandProvider", {{"commands", commands}}},
+          {"workspace",
+           {{"workspaceFolders", {{"supported", true}, {"changeNotifications", true}}},
+            {"fileOperations", {{"didRename", {{"filters", Json::array({allFiles})}}}}}}}};
 }
 
 void Server::executeCommand(const Json &params, const Reply &reply) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "providers/present/json.h"
+#include "present/json.h"
 
 namespace heatlens {
 

@@ -2,7 +2,7 @@
 
 #include "indexer/support/progress.h"
 #include "lsp/transport/parse_message.h"
-#include "providers/present/wording.h"
+#include "present/problems.h"
 
 namespace heatlens {
 namespace {
@@ -13,7 +13,7 @@ RpcError describe(const std::exception_ptr &thrown) {
   } catch (const RpcError &error) {
     return error;
   } catch (const Error &error) {
-    return {ErrorCode::Failed, error.what()};
+    return {ErrorCode::Failed, messageOf(error)};
   } catch (const Cancelled &) {
     return {ErrorCode::Cancelled, "cancelled"};
   } catch (const Json::exception &error) {

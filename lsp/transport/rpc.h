@@ -2,7 +2,7 @@
 
 #include "lsp/transport/event_loop.h"
 #include "lsp/transport/framing.h"
-#include "providers/present/json.h"
+#include "present/json.h"
 
 #include <llvm/ADT/StringMap.h>
 

@@ -2,7 +2,6 @@
 
 #include "indexer/assembly/assembly.h"
 #include "lsp/workspace/document.h"
-#include "providers/hotness/temperature.h"
 
 namespace heatlens {
 
@@ -77,14 +76,11 @@ bool CodeAnalyses::awaitFirst(const Reply &reply, const std::function<void()> &a
 
 std::vector<Problem> CodeAnalyses::problems() const {
   std::vector<Problem> all;
-  std::set<std::string> failures;
   for (const Slot &slot : slots_) {
     if (slot.current)
       llvm::append_range(all, slot.current->problems);
-    if (!slot.failure.empty() && failures.insert(slot.failure).second)
-      all.push_back(
-          {Problem::Severity::Warning, slot.failure,
-           "Instruction tables and eviction hints are tried again when the file is saved."});
+    if (slot.failure)
+      all.push_back(Problem::warning(Problem::Code::AnalysisFailed, *slot.failure));
   }
   return all;
 }
@@ -126,8 +122,8 @@ void CodeAnalyses::await(Slot &slot, const Reply &reply, Answer answer) {
 }
 
 void CodeAnalyses::start(Slot &slot) {
-  const AnalysisInput input = {document_.path, document_.folder()->inputs(),
-                               document_.heat() ? document_.heat()->heat : nullptr};
+  const CodeQuestion input = {document_.path, document_.folder()->inputs(),
+                              document_.heat() ? document_.heat()->heat : nullptr};
   // The document calls restart() once it has these.
   if (isAssembly(input.path) ? !input.inputs : !input.heat)
     return;
@@ -142,13 +138,13 @@ void CodeAnalyses::start(Slot &slot) {
       replace(slot, {notes, LineMap<CompiledLine>(document_.text.track(keys))});
       for (const auto &[reply, answer] : std::exchange(slot.waiting, {}))
         reply.guard([&] { answer(slot.current); });
-      ended(slot, "");
+      ended(slot, std::nullopt);
     };
   };
   const auto onFailure = [this, &slot](const std::exception_ptr &failure) {
     replace(slot, {});
     slot.failWaiting(failure);
-    ended(slot, messageOf(failure));
+    ended(slot, problemOf(failure));
   };
   slot.task =
       tasks_.start(text("{0} {1}", slot.analysis.activity, llvm::sys::path::filename(input.path)),
@@ -160,9 +156,9 @@ void CodeAnalyses::replace(Slot &slot, TrackedNotes next) {
   slot.current = std::move(next);
 }
 
-void CodeAnalyses::ended(Slot &slot, const std::string &failure) {
-  if (!failure.empty())
-    client_.warnOnce(failure);
+void CodeAnalyses::ended(Slot &slot, const std::optional<Problem> &failure) {
+  if (failure)
+    client_.warnOnce(explain(*failure).whole());
   slot.failure = failure;
   onChange(document_);
   client_.refresh(document_.uri);
@@ -175,21 +171,16 @@ std::exception_ptr CodeAnalyses::obstacle() const {
                                   : document_.heat() || document_.isLoading()))
     return nullptr;
   const std::vector<Problem> problems = document_.problems();
-  return std::make_exception_ptr(
-      Error(problems.empty() ? "The file is in no folder of the workspace."
-                             : problems.front().message + " " + problems.front().fix));
+  return std::make_exception_ptr(Error(problems.empty()
+                                           ? "The file is in no folder of the workspace."
+                                           : explain(problems.front()).whole()));
 }
 
 bool CodeAnalyses::isWorthStarting() const {
   if (isAssembly(document_.path))
     return true;
   const bool isOpen = !document_.version.is_null();
-  if (!isOpen || !document_.heat() || isInside(document_.path, "/usr"))
-    return false;
-  const FileHeat &heat = *document_.heat()->heat;
-  return llvm::any_of(llvm::make_second_range(heat.lines), [&](const LineHeat &line) {
-    return isHot(std::max(line.count.value_or(0), line.cost.total), heat.snapshot.index->info());
-  });
+  return isOpen && document_.heat() && deservesAnalysis(*document_.heat()->heat);
 }
 
 } // namespace heatlens

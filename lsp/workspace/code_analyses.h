@@ -2,7 +2,7 @@
 
 #include "lsp/client/tasks.h"
 #include "lsp/workspace/tracked.h"
-#include "providers/present/analysis.h"
+#include "present/analysis.h"
 
 #include <list>
 
@@ -63,7 +63,7 @@ private:
     bool needsCompiler = false;
     /// The fingerprint of the profile that it last started on.
     uint64_t profile = 0;
-    std::string failure;
+    std::optional<Problem> failure;
     Task task;
 
     bool isAwaited() const;
@@ -75,7 +75,7 @@ private:
   void await(Slot &slot, const Reply &reply, Answer answer);
   void start(Slot &slot);
   void replace(Slot &slot, TrackedNotes next);
-  void ended(Slot &slot, const std::string &failure);
+  void ended(Slot &slot, const std::optional<Problem> &failure);
   /// Why the work cannot start, and will not by itself. Null if it can or will.
   std::exception_ptr obstacle() const;
   bool isWorthStarting() const;

@@ -1,28 +1,8 @@
 #include "lsp/workspace/document.h"
 
 #include "indexer/assembly/assembly.h"
-#include "providers/project/sources.h"
 
 namespace heatlens {
-namespace {
-
-/// A profile knows nothing of a copy, or takes it for a namesake of the original.
-FileHeat heatOfCopy(const Snapshot &snapshot, const std::string &path, const std::string &original,
-                    Namesakes namesakes, const Progress &progress) {
-  FileHeat own = fileHeat(snapshot, path, namesakes, progress);
-  if (original.empty() || !llvm::sys::fs::exists(original))
-    return own;
-  FileHeat inherited = fileHeat(snapshot, original, namesakes, progress);
-  if (inherited.sampledLines <= own.sampledLines)
-    return own;
-  inherited.problems.push_back(
-      {Problem::Severity::Info,
-       text("The counts are those of {0}, of which this is a copy.", original),
-       "Build and profile again."});
-  return inherited;
-}
-
-} // namespace
 
 Document::Document(std::string uri, std::string path, EventLoop &loop, Tasks &tasks, Client &client)
     : uri(std::move(uri)), path(std::move(path)), code(*this, tasks, client), loop_(loop),
@@ -70,13 +50,11 @@ void Document::wasSavedFrom(std::string original) {
 }
 
 void Document::computeHeat(Namesakes namesakes) {
-  const auto work = [this, snapshot = *computedFrom_, path = path, original = savedFrom_, namesakes,
-                     comparison = folder_->comparison(),
-                     tracked = trackedFile_](const Progress &progress) {
-    auto heat =
-        std::make_shared<const FileHeat>(heatOfCopy(snapshot, path, original, namesakes, progress));
-    const bool isSameText = tracked && tracked->content == heat->file->content;
-    const auto notes = std::make_shared<const HeatNotes>(heat, comparison, progress);
+  const HeatQuestion question = {*computedFrom_, path, savedFrom_, namesakes,
+                                 folder_->comparison()};
+  const auto work = [this, question, namesakes, tracked = trackedFile_](const Progress &progress) {
+    const auto notes = std::make_shared<const HeatNotes>(askHeat(question, progress));
+    const bool isSameText = tracked && tracked->content == notes->source();
     return [this, notes, namesakes,
             keys = isSameText ? std::vector<LineKey>() : keysOfLines(notes->source())] {
       heat_ = {notes, keys.empty() ? heat_.lines : LineMap<ProfiledLine>(text.track(keys))};
@@ -91,7 +69,7 @@ void Document::computeHeat(Namesakes namesakes) {
       "Mapping " + llvm::sys::path::filename(path).str(), work,
       [this](const std::exception_ptr &failure) {
         heat_.result = nullptr;
-        failure_ = {Problem::Severity::Error, messageOf(failure), "Save the file to try again."};
+        failure_ = Problem::error(Problem::Code::MappingFailed, problemOf(failure));
         heatSettled();
         client_.refresh(uri);
       },
@@ -160,15 +138,16 @@ std::vector<Problem> Document::problems() const {
       heat_ || (isAssembly(path) && folder_ && folder_->inputs())) {
     if (heat_)
       all.insert(all.begin(), heat_->problems.begin(), heat_->problems.end());
-    std::set<std::string> told;
-    std::erase_if(all,
-                  [&](const Problem &problem) { return !told.insert(problem.message).second; });
-    return all;
+    std::vector<Problem> distinct;
+    for (Problem &problem : all)
+      if (!llvm::is_contained(distinct, problem))
+        distinct.push_back(std::move(problem));
+    return distinct;
   }
   if (failure_)
     return {*failure_};
   if (path.empty())
-    return {{Problem::Severity::Info, "This is not a file on disk.", "Save it in the project."}};
+    return {Problem::info(Problem::Code::NotOnDisk)};
   return folder_ ? folder_->problems() : std::vector<Problem>();
 }
 

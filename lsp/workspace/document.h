@@ -4,7 +4,7 @@
 #include "lsp/workspace/code_analyses.h"
 #include "lsp/workspace/folder.h"
 #include "lsp/workspace/text.h"
-#include "providers/present/heat_notes.h"
+#include "present/heat_notes.h"
 
 namespace heatlens {
 

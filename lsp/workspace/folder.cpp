@@ -1,9 +1,8 @@
 #include "lsp/workspace/folder.h"
 
 #include "lsp/workspace/frames.h"
-#include "providers/contexts/contexts.h"
-#include "providers/present/change_wording.h"
-#include "providers/project/sources.h"
+#include "present/change_wording.h"
+#include "present/reaggregation_words.h"
 
 namespace heatlens {
 
@@ -55,7 +54,8 @@ void Folder::load(bool keepsProfile) {
       },
       [this](const std::exception_ptr &failure) {
         LoadedFolder loaded = {
-            {.problems = {{Problem::Severity::Error, messageOf(failure), client_.howToReload()}}}};
+            {.problems = {Problem::error(Problem::Code::LoadingCrashed, client_.howToReload(),
+                                         problemOf(failure))}}};
         loaded.hasFailed = true;
         adopt(std::move(loaded));
       },
@@ -68,7 +68,8 @@ void Folder::announce(const LoadedFolder &loaded) {
     if (llvm::is_contained(loaded_.problems, problem))
       return;
     // An editor shows only the start of a message.
-    llvm::StringRef message = problem.message;
+    const Explanation explanation = explain(problem);
+    llvm::StringRef message = explanation.message;
     message.consume_front(root + "/");
     client_.show(problem.severity, message);
   };
@@ -86,8 +87,7 @@ void Folder::show(const LoadedFolder &loaded) {
   if (reaggregation_)
     view_.index = reaggregation_->index;
   try {
-    if (!pinArgument_.is_null())
-      view_.pin = pinOf(*view_.index, pinArgument_);
+    setPin(pinArgument_);
   } catch (const Error &) {
     dropPin();
   }
@@ -100,9 +100,7 @@ void Folder::adopt(LoadedFolder loaded) {
   if (loaded.hasFailed && hasProfile() && loaded.profile.path == loaded_.profile.path) {
     loaded.snapshot = loaded_.snapshot;
     loaded.comparison = loaded_.comparison;
-    loaded.problems.push_back({Problem::Severity::Warning,
-                               "The counts shown are those from before the last change.",
-                               "Mend the error above."});
+    loaded.problems.push_back(Problem::warning(Problem::Code::CountsFromBefore));
   } else {
     show(loaded);
   }
@@ -123,9 +121,8 @@ void Folder::adopt(LoadedFolder loaded) {
 void Folder::prepareMapping() {
   preparing_ = tasks_.start(
       "",
-      [sources = loaded_.snapshot.sources](const Progress &progress) {
-        if (sources)
-          sources->mainMap(progress)->prepare(progress);
+      [snapshot = loaded_.snapshot](const Progress &progress) {
+        prepareForQuestions(snapshot, progress);
         return [] {};
       },
       [](const std::exception_ptr &) {}, {Priority::Tier::Open});
@@ -135,7 +132,7 @@ void Folder::findCandidates() {
   finding_ = tasks_.start(
       "",
       [this, root = root](const Progress &progress) {
-        return [this, found = findFiles(root, progress)] {
+        return [this, found = askCandidates(root, progress)] {
           // After a failure, the first search only finds what has failed.
           const bool hasNewProfile = !hasProfile() && (hasSearched_ || !loaded_.hasFailed) &&
                                      (found.profiles != candidates_.profiles ||
@@ -181,7 +178,7 @@ const Snapshot &Folder::view() const {
     return view_;
   if (loaded_.problems.empty())
     throw Error("The profile is still loading.");
-  fail("{0} {1}", loaded_.problems.back().message, loaded_.problems.back().fix);
+  throw ProblemError(loaded_.problems.back());
 }
 
 const IndexPointer &Folder::profileOnDisk() const {
@@ -197,9 +194,19 @@ void Folder::whenLoaded(const Reply &reply, std::function<void(Folder &)> answer
     answer(*this);
 }
 
-void Folder::pin(const Json &argument) {
+void Folder::renamed(const PathMap::Rename &rename) {
+  noteRename(root, rename);
+  load(/*keepsProfile=*/true);
+}
+
+void Folder::setPin(const Json &argument) {
   view_.pin = argument.is_null() ? Pin() : pinOf(*view().index, argument);
+  pinStatus_ = argument.is_null() ? Json() : pinJson(*view_.index, view_.pin);
   pinArgument_ = argument;
+}
+
+void Folder::pin(const Json &argument) {
+  setPin(argument);
   checkingPin_ = {};
   onChange_(*this, Change::View);
 }
@@ -210,8 +217,8 @@ void Folder::checkPin() {
   checkingPin_ = tasks_.start(
       "",
       [this, view = view_](const Progress &progress) {
-        return [this, contexts = contextsOf(view, view.pin.steps.back().function, 0, progress)] {
-          if (contexts.size() > 0)
+        return [this, leavesHeat = pinLeavesHeat(view, progress)] {
+          if (leavesHeat)
             return;
           dropPin();
           onChange_(*this, Change::View);
@@ -221,8 +228,7 @@ void Folder::checkPin() {
 }
 
 void Folder::dropPin() {
-  view_.pin = {};
-  pinArgument_ = nullptr;
+  setPin(nullptr);
   client_.show(Problem::Severity::Info, text("The pinned context {0}, so all contexts are shown.",
                                              reaggregation_ ? "is not in the re-aggregated profile"
                                                             : "is not in this profile"));
@@ -245,6 +251,16 @@ std::vector<Problem> Folder::problems() const {
   return all;
 }
 
+std::vector<std::string> Folder::baseCandidates() const {
+  std::vector<std::string> paths = candidates_.profiles;
+  std::erase(paths, loaded_.profile.path);
+  if (const std::string &previous = loaded_.previousProfile; !previous.empty()) {
+    std::erase(paths, previous);
+    paths.insert(paths.begin(), previous);
+  }
+  return paths;
+}
+
 Json Folder::status() const {
   const auto choice = [](const Choice &chosen, const std::vector<std::string> &candidates) {
     Json json = chosen;
@@ -259,9 +275,12 @@ Json Folder::status() const {
                {"profile", choice(loaded_.profile, candidates_.profiles)},
                {"binary", choice(loaded_.binary, candidates_.programs)},
                {"compileCommandsDir", choice(loaded_.database, candidates_.databases)},
+               {"baseCandidates", baseCandidates()},
                {"problems", problems()}};
   if (loaded_.culprit)
-    json["culprit"] = {{"input", loaded_.culprit->input}, {"path", loaded_.culprit->path}};
+    json["culprit"] = {
+        {"input", std::array{"settings", "profile", "binary"}[size_t(loaded_.culprit->input)]},
+        {"path", loaded_.culprit->path}};
   if (hasProfile())
     json["summary"] = summaryJson(*view_.index);
   if (const auto &compared = loaded_.comparison) {
@@ -275,10 +294,10 @@ Json Folder::status() const {
                           {"trend", program.hasVerdict ? Json(nameOf(program.trend)) : Json()},
                           {"details", describeProgram(*compared)}};
   }
-  if (!view_.pin.steps.empty())
-    json["pin"] = pinJson(*view_.index, view_.pin);
+  if (!pinStatus_.is_null())
+    json["pin"] = pinStatus_;
   if (reaggregation_ && hasProfile())
-    json["reaggregation"] = {{"label", reaggregation_->label},
+    json["reaggregation"] = {{"label", describe(*reaggregation_)},
                              {"before", profileOnDisk()->info().records},
                              {"after", view_.index->info().records}};
   return json;

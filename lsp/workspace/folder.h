@@ -3,8 +3,8 @@
 #include "indexer/support/files.h"
 #include "lsp/client/protocol.h"
 #include "lsp/client/tasks.h"
-#include "lsp/workspace/loading.h"
 #include "lsp/workspace/options.h"
+#include "queries/loading.h"
 
 namespace heatlens {
 
@@ -54,6 +54,9 @@ public:
   /// Runs `answer` now, or once the first profile has loaded or failed to.
   void whenLoaded(const Reply &reply, std::function<void(Folder &)> answer);
 
+  /// The counts of a file or folder go with it to its new name.
+  void renamed(const PathMap::Rename &rename);
+
   /// Takes the argument of heatlens.pinContext, or null to unpin.
   void pin(const Json &argument);
   /// Shows a re-aggregation of profileOnDisk(), or without one that profile itself.
@@ -69,8 +72,11 @@ private:
   /// Takes the pin away if it would leave no heat.
   void checkPin();
   void dropPin();
+  void setPin(const Json &argument);
   void prepareMapping();
   void findCandidates();
+  /// The likeliest comes first.
+  std::vector<std::string> baseCandidates() const;
   bool lacksBinary() const { return loaded_.binary.path.empty() && !loaded_.binary.isGiven; }
 
   Tasks &tasks_;
@@ -83,7 +89,9 @@ private:
   bool keepsProfile_ = false;
   LoadedFolder loaded_;
   Snapshot view_;
+  /// These outlast a time without a profile, since the pin comes back with the next.
   Json pinArgument_;
+  Json pinStatus_;
   /// It outlasts a time without a profile.
   std::optional<Reaggregated> reaggregation_;
   std::string reaggregatedProfile_;

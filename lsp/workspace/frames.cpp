@@ -1,9 +1,9 @@
 #include "lsp/workspace/frames.h"
 
+#include "indexer/names/names.h"
 #include "indexer/profile/limits.h"
-#include "indexer/profile/names.h"
 #include "lsp/client/protocol.h"
-#include "providers/present/wording.h"
+#include "present/wording.h"
 
 namespace heatlens {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "providers/present/json.h"
-#include "providers/project/pin.h"
+#include "present/json.h"
+#include "queries/calls.h"
 
 namespace heatlens {
 

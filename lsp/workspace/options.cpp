@@ -1,5 +1,5 @@
 #include "lsp/workspace/options.h"
-#include "providers/present/analysis.h"
+#include "present/analysis.h"
 
 namespace heatlens {
 
@@ -11,9 +11,8 @@ Options Options::overriddenBy(const Json &json) const {
     try {
       value = json[key].get<Value>();
     } catch (const Json::exception &) {
-      result.problems.push_back({Problem::Severity::Warning,
-                                 text("The setting '{0}' has the wrong type, and is ignored.", key),
-                                 text("Make it a value of type {0}.", Json(value).type_name())});
+      result.problems.push_back(
+          Problem::warning(Problem::Code::WrongSettingType, key, Json(value).type_name()));
     }
   };
   for (const SettingKey &key : settingKeys)

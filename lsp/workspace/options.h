@@ -1,7 +1,7 @@
 #pragma once
 
-#include "providers/present/json.h"
-#include "providers/project/settings.h"
+#include "present/json.h"
+#include "queries/loading.h"
 
 namespace heatlens {
 

@@ -1,8 +1,7 @@
 #include "lsp/workspace/workspace.h"
 
-#include "indexer/recording/stacks.h"
+#include "indexer/support/own_code.h"
 #include "lsp/client/protocol.h"
-#include "providers/project/sources.h"
 
 namespace heatlens {
 
@@ -32,6 +31,8 @@ Workspace::Workspace(EventLoop &loop, Rpc &rpc, Client &client, Tasks &tasks, Se
   rpc.onNotification("textDocument/didClose", [this](const Json &params) {
     closeDocument(params.at("textDocument").at("uri"));
   });
+  rpc.onNotification("workspace/didRenameFiles",
+                     [this](const Json &params) { renameFiles(params.at("files")); });
   rpc.onNotification("workspace/didChangeWorkspaceFolders",
                      [this](const Json &params) { changeFolders(params.at("event")); });
   rpc.onNotification("workspace/didChangeConfiguration", [this](const Json &params) {
@@ -217,6 +218,18 @@ void Workspace::changeDocument(const Json &params) {
   known->second->version = valueOr<int64_t>(item, "version", 0);
   for (const Json &change : params.at("contentChanges"))
     known->second->text.apply(change, client_.encoding());
+  // The diagnostics of an edited function go.
+  onCodeNotes(*known->second);
+}
+
+void Workspace::renameFiles(const Json &files) {
+  for (const Json &file : files) {
+    const PathMap::Rename rename = {pathOfUri(file.at("oldUri")), pathOfUri(file.at("newUri"))};
+    const std::shared_ptr<Folder> folder = folderOf(rename.from);
+    if (!folder || rename.from.empty() || rename.to.empty())
+      continue;
+    folder->renamed(rename);
+  }
 }
 
 void Workspace::closeDocument(const std::string &uri) {

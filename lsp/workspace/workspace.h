@@ -1,7 +1,7 @@
 #pragma once
 
 #include "lsp/workspace/document.h"
-#include "providers/project/current_lines.h"
+#include "queries/calls.h"
 
 namespace heatlens {
 
@@ -40,6 +40,7 @@ private:
   /// Null if it is neither open nor read.
   Document *find(const std::string &uri);
   void changeDocument(const Json &params);
+  void renameFiles(const Json &files);
   void closeDocument(const std::string &uri);
   /// LSP has no message for Save As. It shows as a new file with the text of one that has heat.
   void noticeSaveAs(Document &document);

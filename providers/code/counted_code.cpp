@@ -1,7 +1,7 @@
 #include "providers/code/counted_code.h"
 
 #include "indexer/binary/debug_files.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/code/flow_fitting.h"
 #include "providers/code/row_counts.h"
 
@@ -157,7 +157,7 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
   }
   if (!mayHaveSamples(file, function))
     return;
-  const bool isRecording = file.snapshot.index->info().isRecording();
+  const bool isAdditive = file.snapshot.index->metric().isAdditive();
   const RecordedSymbol *symbol =
       mayBeRecorded ? symbolIn(file.snapshot.index->recording().symbols, unit, function) : nullptr;
   if (symbol) {
@@ -174,10 +174,10 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
       return line ? line->count : std::nullopt;
     }).count();
   } else {
-    isRough = isRecording;
+    isRough = isAdditive;
     const FunctionCode &profiled = asProfiled ? *asProfiled : function;
     const RowCounts counts = countRows(file, unit, profiled, progress);
-    BlockCounter(*this, counts.areUpperBounds && !isRecording, [&](const CodeRow &row) {
+    BlockCounter(*this, counts.areUpperBounds && !isAdditive, [&](const CodeRow &row) {
       return counts.of(profiled.rows[&row - function.rows.data()]);
     }).count();
   }

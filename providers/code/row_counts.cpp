@@ -16,7 +16,7 @@ public:
       : index_(*file.snapshot.index), scopes_(function.scopes), counts_(scopes_.size()),
         isExact_(!unit.binary.empty() && !index_.info().has(ProfileInfo::ProbeBased)),
         hasDiscriminators_(!index_.info().has(ProfileInfo::ProbeBased) &&
-                           !index_.info().isRecording()) {
+                           !index_.metric().isAdditive()) {
     std::vector<FunctionId> functions;
     for (uint32_t id = 0; id < scopes_.size(); ++id)
       for (const FunctionId name : index_.findVariants(scopes_[id].function)) {

@@ -11,8 +11,8 @@ constexpr double smallestChange = 0.005;
 /// One record of branches adds to hundreds of counts, so those are far from independent samples.
 double independentSamples(const ProfileInfo &info) {
   constexpr double countsPerRecord = 256;
-  return std::max(1.0, info.isRecording() ? double(info.recordedSamples)
-                                          : double(info.totalSamples) / countsPerRecord);
+  return std::max(1.0, info.metric.isAdditive() ? double(info.recordedSamples)
+                                                : double(info.totalSamples) / countsPerRecord);
 }
 
 /// The time of one run.
@@ -45,17 +45,10 @@ struct Estimate {
   double doubt;
 };
 
-bool measureAlike(const ProfileInfo &base, const ProfileInfo &current) {
-  return (base.has(ProfileInfo::Time) && current.has(ProfileInfo::Time)) ||
-         (base.format == current.format &&
-          (base.format == ProfileFormat::Perf || base.format == ProfileFormat::Callgrind) &&
-          base.isRecording() && Metric::of(base).event == Metric::of(current).event);
-}
-
 } // namespace
 
 ChangeJudge::ChangeJudge(const ProfileIndex &base, const ProfileIndex &current)
-    : base_(base), current_(current), hasTimes_(measureAlike(base.info(), current.info())),
+    : base_(base), current_(current), hasTimes_(base.metric().hasSameScaleAs(current.metric())),
       unlikeness_(unlikenessOf(Conditions::of(base), Conditions::of(current))) {}
 
 Change ChangeJudge::operator()(const Cost &before, const Cost &after, Extent extent) const {
@@ -73,7 +66,7 @@ void ChangeJudge::judgeShares(uint64_t before, uint64_t after, Extent extent,
   constexpr double runToRun = 0.05;
   const ProfileInfo &base = base_.info();
   const ProfileInfo &current = current_.info();
-  const double skid = extent == Extent::Part && current.isRecording() ? 1.0 / 500 : 0;
+  const double skid = extent == Extent::Part && current.metric.isAdditive() ? 1.0 / 500 : 0;
   change.baseShare = base.shareOf(before);
   change.share = current.shareOf(after);
   const double share = (change.baseShare + change.share) / 2;

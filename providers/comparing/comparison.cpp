@@ -1,7 +1,7 @@
 #include "providers/comparing/comparison.h"
 
-#include "indexer/profile/names.h"
-#include "indexer/recording/stacks.h"
+#include "indexer/names/names.h"
+#include "indexer/recording/stacks/stacks.h"
 #include "indexer/source/line_tracker.h"
 #include "providers/hotness/hottest.h"
 #include <llvm/ADT/StringSet.h>
@@ -32,7 +32,7 @@ Sides functionsOf(const Snapshot &snapshot, bool usesLines, const Progress &prog
       side.name = name;
     return side;
   };
-  if (!index.info().isRecording()) {
+  if (!index.metric().isAdditive()) {
     for (FunctionId function = 0; function < index.functionCount(); ++function)
       if (const uint64_t total = index.totals(function).total) {
         Side &side = sideOf(index.name(function));
@@ -161,9 +161,10 @@ Comparison::Comparison(Snapshot baseSnapshot, Snapshot currentSnapshot, const Pr
     : base(std::move(baseSnapshot)), current(std::move(currentSnapshot)),
       judge(*base.index, *current.index) {
   if (judge.unlikeness() && judge.unlikeness()->reason == Unlikeness::Reason::OtherUnit)
-    fail("{0}: its {1}, so it cannot be compared with {2}, whose {3}", base.index->file().name(),
-         meaningOfCounts(base.index->info()), current.index->file().name(),
-         meaningOfCounts(current.index->info()));
+    throw ProblemError(Problem::error(Problem::Code::OtherUnit, base.index->file().name(),
+                                      base.index->metric().name, current.index->file().name(),
+                                      current.index->metric().name, base.index->metric().kind,
+                                      current.index->metric().kind));
   program = judge(totalOf(*base.index), totalOf(*current.index), Extent::Whole);
   checkBase(progress);
   compareFunctions(progress);
@@ -171,29 +172,23 @@ Comparison::Comparison(Snapshot baseSnapshot, Snapshot currentSnapshot, const Pr
 
 void Comparison::checkBase(const Progress &progress) {
   const std::string &name = base.index->file().name();
-  const auto warn = [&](const std::string &message, const char *fix) {
-    problems.push_back({Problem::Severity::Warning, message, fix});
-  };
   isOtherProgram = !shareOwnFunction(base, current, progress);
   if (isOtherProgram)
-    warn(
-        text("The base {0} is of another program: they have none of their own functions in common.",
-             name),
-        "Choose a profile of this program as the base.");
-  if (!current.index->info().isRecording())
+    problems.push_back(Problem::warning(Problem::Code::OtherProgram, name));
+  if (!current.index->metric().isAdditive())
     return;
   hasLines_ = hasOwnLines(*base.index) == hasOwnLines(*current.index);
-  if (!hasLines_)
-    warn(text("{0} has no lines, so only whole functions are compared, and inlining looks like a "
-              "change.",
-              hasOwnLines(*base.index) ? current.index->file().name() : "The base " + name),
-         "Record both with debug information (-g), and keep the binaries.");
+  if (hasLines_)
+    return;
+  const bool isBase = !hasOwnLines(*base.index);
+  problems.push_back(Problem::warning(Problem::Code::OneSideLacksLines,
+                                      isBase ? name : current.index->file().name(), isBase));
 }
 
 void Comparison::compareFunctions(const Progress &progress) {
   Sides before = functionsOf(base, hasLines_, progress);
   Sides after = functionsOf(current, hasLines_, progress);
-  if (hasLines_ && current.index->info().isRecording())
+  if (hasLines_ && current.index->metric().isAdditive())
     followRenames(*this, before, after, progress);
   for (const auto &[key, side] : before)
     after.try_emplace(key);

@@ -1,12 +1,12 @@
 #include "providers/comparing/instruction_change.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 namespace heatlens {
 namespace {
 
 bool isOfInstructions(const ProfileIndex &index) {
-  return index.info().format == ProfileFormat::Callgrind && index.info().event == "Ir";
+  return index.metric().kind == Metric::Kind::Instructions;
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 
 namespace heatlens {
 
@@ -22,8 +22,8 @@ struct InstructionChange {
   bool hasLibraries = false;
   /// What counted each side. Engines count some instructions differently, such as those that
   /// repeat, so only the same one gives a verdict.
-  std::string baseEngine;
-  std::string engine;
+  Engine baseEngine = Engine::None;
+  Engine engine = Engine::None;
 };
 
 } // namespace heatlens

@@ -26,14 +26,14 @@ std::optional<Unlikeness::Reason> reasonFor(const Conditions &base, const Condit
   const auto differ = [](const auto &one, const auto &other) {
     return one && other && one != other;
   };
-  const auto isEither = [&](Metric::Kind kind) {
-    return base.metric.kind == kind || current.metric.kind == kind;
+  const auto isEither = [&](Metric::Unit unit) {
+    return base.metric.unit() == unit || current.metric.unit() == unit;
   };
-  if (base.metric.kind != current.metric.kind)
-    return isEither(Metric::Kind::Executions) || isEither(Metric::Kind::Bytes) ? OtherUnit
+  if (base.metric.unit() != current.metric.unit())
+    return isEither(Metric::Unit::Executions) || isEither(Metric::Unit::Bytes) ? OtherUnit
                                                                                : OtherEvent;
   // Each tool has its own name for CPU time.
-  if (base.metric.event != current.metric.event && !isEither(Metric::Kind::Time))
+  if (base.metric.event != current.metric.event && !base.metric.isTime())
     return OtherEvent;
   if (base.isWindow || current.isWindow)
     return Window;
@@ -52,28 +52,10 @@ std::optional<Unlikeness::Reason> reasonFor(const Conditions &base, const Condit
 
 } // namespace
 
-Metric Metric::of(const ProfileInfo &info) {
-  Metric metric = {!info.isRecording()            ? Kind::Executions
-                   : info.has(ProfileInfo::Time)  ? Kind::Time
-                   : info.has(ProfileInfo::Bytes) ? Kind::Bytes
-                                                  : Kind::Event,
-                   info.event};
-  // As in "cycles:uP" or "cpu_core/cycles/u". A tracepoint's name has a colon too.
-  const llvm::StringRef name = info.event;
-  const size_t end = name.find_last_of(":/");
-  const llvm::StringRef modifiers = name.substr(end + 1);
-  if (info.format == ProfileFormat::Perf && end != llvm::StringRef::npos &&
-      modifiers.find_first_not_of("ukhIGHpPSDWebRX") == llvm::StringRef::npos) {
-    metric.event = name.take_front(end);
-    metric.leavesOutKernel = modifiers.contains('u') && !modifiers.contains('k');
-  }
-  return metric;
-}
-
 Conditions Conditions::of(const ProfileIndex &index) {
   const Recording &recording = index.recording();
   const double runs = std::max(1U, recording.runs);
-  Conditions conditions = {.metric = Metric::of(index.info()),
+  Conditions conditions = {.metric = index.metric(),
                            .sampled = double(index.info().totalSamples) / runs};
   if (!index.info().isRecording())
     return conditions;

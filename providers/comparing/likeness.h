@@ -3,21 +3,9 @@
 // kernel time could not be sampled.
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 
 namespace heatlens {
-
-/// What a profile's counts measure.
-struct Metric {
-  enum class Kind { Executions, Time, Bytes, Event };
-
-  Kind kind = Kind::Executions;
-  /// Without modifiers such as ":u". Empty for a sample profile.
-  std::string event;
-  bool leavesOutKernel = false;
-
-  static Metric of(const ProfileInfo &info);
-};
 
 /// All that decides whether a profile can be compared with another.
 struct Conditions {

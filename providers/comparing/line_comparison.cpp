@@ -1,4 +1,4 @@
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/source/line_tracker.h"
 #include "providers/comparing/comparison.h"
 
@@ -70,7 +70,7 @@ std::map<const FunctionHeat *, std::string> movesOf(const FileHeat &heat, const 
     stayed.insert(function.names.begin(), function.names.end());
   std::map<const FunctionHeat *, std::string> moves;
   // Finding a function of a sample profile may take compiling the whole program.
-  if (!other.index->info().isRecording())
+  if (!other.index->metric().isAdditive())
     return moves;
   for (const FunctionHeat &function : heat.functions) {
     llvm::SmallVector<FunctionId> there;

@@ -9,7 +9,7 @@ bool isHotter(const Context &left, const Context &right) { return left.count > r
 
 void ContextTally::add(const InstanceInContext &found) {
   const Instance &instance = found.instance();
-  if (found.index.info().isRecording())
+  if (found.index.metric().isAdditive())
     add(found.frames, found.inclusive(), instance.total,
         llvm::is_contained(llvm::map_range(found.countedCallers, std::mem_fn(&Frame::function)),
                            instance.function));

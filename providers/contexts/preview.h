@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/writers.h"
+#include "indexer/formats/writers.h"
 #include "providers/contexts/merge_plan.h"
 
 namespace heatlens {

@@ -39,7 +39,7 @@ void addMerged(const ProfileIndex &index, const MergedContext &merged, RecordSum
 uint64_t usualThreshold(const ProfileIndex &index) {
   const uint64_t cold = index.info().summary.coldThreshold();
   std::vector<uint64_t> totals;
-  for (NodeId id = 1; id < index.nodeCount() && index.info().isRecording(); ++id)
+  for (NodeId id = 1; id < index.nodeCount() && index.metric().isAdditive(); ++id)
     if (index.node(id).record && index.node(id).parent != ProfileIndex::root)
       totals.push_back(index.sizeOfRecord(id).total);
   std::erase(totals, 0);
@@ -122,7 +122,7 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
     if (!plan.trim && plan.merge)
       builder.info.summary = index.info().summary;
     builder.symbolList = index.symbolList();
-    builder.info.event = index.info().event;
+    builder.info.metric = index.metric();
     builder.info.recordedSamples = index.info().recordedSamples;
     builder.recording = index.recording();
     // It goes by the contexts before they were merged.
@@ -146,17 +146,6 @@ IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
       fail("{0}: no context reaches the threshold of {1:N}, so nothing would remain",
            index.file().name(), plan.threshold);
   });
-}
-
-std::string describe(const ReaggregationRequest &request, const MergePlan &plan) {
-  if (request.maxBytes)
-    return "merged to fit " + byteSize(*request.maxBytes);
-  if (request.maxContexts)
-    return "merged to fit " + plural(*request.maxContexts, "context");
-  if (!plan.merge)
-    return text("contexts below {0:N} dropped", plan.threshold);
-  return text("contexts below {0:N} merged to depth {1}{2}", plan.threshold, plan.depth,
-              plan.trim ? ", and dropped if still below" : "");
 }
 
 } // namespace heatlens

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "indexer/formats/writers.h"
 #include "indexer/open/open_profile.h"
-#include "indexer/profile/writers.h"
 #include "providers/contexts/merge_plan.h"
 
 namespace heatlens {
@@ -28,8 +28,5 @@ MergePlan planReaggregation(const ProfileIndex &index, const ReaggregationReques
 /// The new index gives functions the same ids.
 IndexPointer reaggregate(const ProfileIndex &index, const MergePlan &plan,
                          const Progress &progress);
-
-/// For example "contexts below 200 merged to depth 2".
-std::string describe(const ReaggregationRequest &request, const MergePlan &plan);
 
 } // namespace heatlens

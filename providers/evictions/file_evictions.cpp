@@ -1,6 +1,6 @@
 #include "providers/evictions/file_evictions.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/source/compile_flags.h"
 #include "indexer/support/units.h"
 #include "providers/code/counted_code.h"
@@ -33,9 +33,9 @@ void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
         std::ranges::max(allocation.loops[loop.index].pressures, {}, &Pressure::live).live);
   };
   for (const auto &[index, loop] : llvm::enumerate(function.allocation->loops)) {
-    const uint32_t line = function.wording.ownLine(loop.place);
+    const uint32_t line = function.names.ownLine(loop.place);
     if (!line || function.counts.empty() ||
-        function.wording.shownPlace(loop.place) != &function.allocation->places[loop.place] ||
+        function.names.shownPlace(loop.place) != &function.allocation->places[loop.place] ||
         llvm::none_of(llvm::seq_inclusive(line, std::clamp(loop.endLine, line, line + 10'000)),
                       std::bind_front(isHotLine, std::cref(*file.code))))
       continue;
@@ -51,7 +51,7 @@ void findHotSpills(const FileCode &file, FunctionEvictions &function) {
   constexpr double leastShare = 0.005;
   const std::vector<Spill> &spills = function.allocation->spills;
   const auto keyOf = [&](uint32_t spill) {
-    return std::pair(function.variableOf(spill), function.wording.ownLine(spills[spill].place));
+    return std::pair(function.variableOf(spill), function.names.ownLine(spills[spill].place));
   };
   std::map<std::pair<uint64_t, uint32_t>, double> shares;
   for (uint32_t spill = 0; spill < spills.size(); ++spill)
@@ -79,28 +79,34 @@ void compareWithBinary(FileEvictions &file, const Progress &progress) {
     if (!function.code || linked.empty() || (!other && function.counts.empty()))
       continue;
     // The linker may have taken an inline function from another unit.
-    if (!other && !function.wording.ownLine(function.allocation->place))
+    if (!other && !function.names.ownLine(function.allocation->place))
       continue;
     function.matchesBinary = other && isSameCode(*function.code, *other);
     if (!*function.matchesBinary && (!hasSamples || !function.counts.empty()))
       different.push_back(displayNameOf(function.allocation->name));
   }
   if (!different.empty())
-    file.problems.push_back(
-        {Problem::Severity::Warning,
-         text("These hints describe a different build: {0}{1} compiled to other code than {2} has, "
-              "which was built by {3}.",
-              different.front(),
-              different.size() > 1 ? text(" and {0} more", different.size() - 1) : "",
-              llvm::sys::path::filename(linked.front()->binary),
-              llvm::StringRef(linked.front()->code.producer).split(" -").first),
-         "Build the current source with Clang 22, with the flags of the compile database and "
-         "without LTO, and profile that."});
+    file.problems.push_back(Problem::warning(
+        Problem::Code::OtherCode, different.front(),
+        llvm::sys::path::filename(linked.front()->binary),
+        llvm::StringRef(linked.front()->code.producer).split(" -").first, different.size()));
+}
+
+bool isProfiledCode(const FileCode &file, const FunctionEvictions &function) {
+  if (function.matchesBinary == false)
+    return false;
+  if (!file.isEdited || !function.code)
+    return true;
+  // Without the profiled text, only the binary tells which functions were edited.
+  if (file.heat->file->hasChanged)
+    return function.matchesBinary.has_value();
+  return file.asProfiled(*function.unit, *function.code).has_value();
 }
 
 void explainFlags(FileEvictions &file, const LoadedCode &unit) {
-  const auto warn = [&](const std::string &message, const char *fix) {
-    file.problems.push_back({Problem::Severity::Warning, message, fix});
+  using enum Problem::Code;
+  const auto warn = [&](Problem::Code code, const auto &...data) {
+    file.problems.push_back(Problem::warning(code, data...));
   };
   const auto lto = llvm::find_if(llvm::reverse(unit.flags), [](llvm::StringRef flag) {
     return flag.starts_with("-flto") || flag == "-fno-lto";
@@ -109,40 +115,23 @@ void explainFlags(FileEvictions &file, const LoadedCode &unit) {
   const bool isConfirmed = llvm::any_of(
       file.functions, [](const auto &function) { return function.matchesBinary == true; });
   if (!unit.compiled->isOptimized)
-    warn("The file is compiled at -O0, where variables live in memory and the greedy allocator "
-         "does not run, so there are no evictions.",
-         "Use the compile database of an optimised build.");
+    warn(NotOptimized);
   else if (lto != unit.flags.rend() && *lto != "-fno-lto")
-    warn("The build uses LTO, which generates its code at link time. These hints describe the file "
-         "compiled alone.",
-         "For exact hints, profile a build without -flto.");
+    warn(LinkTimeOptimized);
   else if (compiler.contains("gcc") || (compiler.contains("g++") && !compiler.contains("clang")) ||
            compiler == "cc" || compiler == "c++")
-    warn(
-        text("The compile command is for {0}. These hints describe a different build, by Clang 22.",
-             compiler),
-        "For exact hints, build with Clang 22.");
-  else if (unit.areFlagsGuessed && !isConfirmed)
-    file.problems.push_back(
-        {Problem::Severity::Info,
-         "The flags are guessed (-O2), so these hints may describe a different build.",
-         "Add a compile_commands.json."});
+    warn(OtherCompiler, compiler);
+  else if (unit.origin.kind == CodeOrigin::Kind::CompiledByGuess && !isConfirmed)
+    file.problems.push_back(Problem::info(GuessedFlags));
   if (const std::vector<std::string> &refused = unit.compiled->refusedFlags; !refused.empty())
-    warn(
-        text(
-            "Clang 22 does not take '{0}' for a file compiled alone, so the code was made without.",
-            llvm::join(refused, "', '")),
-        "Ignore this if it does not change the code.");
+    warn(RefusedFlags, refused);
   for (const auto &[flag, option] : llvm::zip(unit.flags, llvm::drop_begin(unit.flags)))
     if (flag == "-mllvm" && option != "-Xclang" && !isHarmlessLlvmOption(option))
-      warn(text("The flag '-mllvm {0}' was left out, since it might read or write files.", option),
-           "Ignore this if it does not change the code.");
+      warn(UnsafeLlvmOption, option);
   if (llvm::any_of(unit.flags, [](llvm::StringRef flag) {
         return flag.contains("plugin") || flag == "-load" || flag.starts_with("--config");
       }))
-    warn("Plugins and configuration files in the compile command were left out, so the code may "
-         "differ.",
-         "Ignore this if they do not change the code.");
+    warn(PluginsLeftOut);
 }
 
 } // namespace
@@ -209,12 +198,14 @@ FileEvictions::FileEvictions(std::shared_ptr<const FileHeat> heat, const Progres
   for (const FunctionEvictions *next : ranked) {
     const FunctionEvictions &function = functions.emplace_back(*next);
     for (const uint32_t spill : function.hotSpills)
-      if (const uint32_t line = function.wording.ownLine(function.allocation->spills[spill].place))
+      if (const uint32_t line = function.names.ownLine(function.allocation->spills[spill].place))
         hotSpills[line].push_back({&function, spill});
     addHotLoops(*this, function);
   }
   std::ranges::stable_sort(remarks, {}, &Remark::line);
   compareWithBinary(*this, progress);
+  for (FunctionEvictions &function : functions)
+    function.isProfiledCode = isProfiledCode(*code, function);
   explainFlags(*this, *code->units.front());
 }
 
@@ -225,7 +216,7 @@ std::optional<Finding> FileEvictions::variableAt(llvm::StringRef name, uint32_t 
     if (!function.counts.empty() && !name.empty())
       for (const auto &[index, value] : llvm::enumerate(function.allocation->values))
         if (const uint32_t line =
-                value.variable == name ? function.wording.ownLine(value.declaration) : 0;
+                value.variable == name ? function.names.ownLine(value.declaration) : 0;
             line >= firstLine && line <= lastLine) {
           found = {&function, uint32_t(index)};
           firstLine = line + 1;

@@ -13,7 +13,7 @@ struct FunctionEvictions {
   const FunctionAllocation *allocation = nullptr;
   /// Null if a later pass removed the function.
   const FunctionCode *code = nullptr;
-  ValueWording wording;
+  ValueNames names;
   /// For each spill, the count of its block. Empty without samples.
   std::vector<uint64_t> counts;
   /// For each spill, about what part of the function it takes: of its time, if each instruction of
@@ -29,6 +29,8 @@ struct FunctionEvictions {
   double measuredCost = 0;
   /// Empty without a binary to compare with.
   std::optional<bool> matchesBinary;
+  /// False if the profile is of other code. The counts then rank the spills, and give no figure.
+  bool isProfiledCode = true;
 
   /// Equal for the spills of one temporary, and of all parts of one variable.
   uint64_t variableOf(uint32_t spill) const {
@@ -39,6 +41,7 @@ struct FunctionEvictions {
                                            allocation->places[value.declaration].line)) >>
                      1;
   }
+  bool hasFigures() const { return !counts.empty() && isProfiledCode; }
   uint64_t countOf(uint32_t spill) const { return counts.empty() ? 0 : counts[spill]; }
 };
 

@@ -1,6 +1,6 @@
 #include "providers/evictions/values.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/units.h"
 
 namespace heatlens {
@@ -50,7 +50,7 @@ llvm::StringRef expressionAt(llvm::StringRef line, size_t at) {
 
 } // namespace
 
-std::string ValueWording::expressionOf(uint32_t value) const {
+std::string ValueNames::expressionOf(uint32_t value) const {
   const Place *place = shownPlace(function_.values[value].computedAt);
   if (!place || place->column == 0)
     return "";
@@ -62,48 +62,37 @@ std::string ValueWording::expressionOf(uint32_t value) const {
   return printable(isCut ? found.take_front(longest).str() + "…" : found.str());
 }
 
-std::string ValueWording::shortLabel(uint32_t index) const {
+ValueName ValueNames::nameOf(uint32_t index) const {
+  using enum ValueName::Kind;
   const Value &value = function_.values[index];
   if (!value.variable.empty())
-    return printable(value.variable + value.part);
+    return {
+        Variable, printable(value.variable + value.part), {}, value.isDerived, value.inlinedFrom};
   if (!value.constant.empty())
-    return printable(value.constant);
+    return {Constant, printable(value.constant)};
+  if (value.computedAt == none)
+    return {};
   const std::string expression = expressionOf(index);
-  return !expression.empty()        ? expression
-         : value.computedAt == none ? "a temporary"
-                                    : "a temporary of " + where(value.computedAt);
+  return {expression.empty() ? Temporary : Expression, expression, spotOf(value.computedAt)};
 }
 
-std::string ValueWording::label(uint32_t index) const {
-  const Value &value = function_.values[index];
-  if (value.variable.empty() && value.constant.empty() && !expressionOf(index).empty())
-    return text("a temporary for `{0}` ({1})", expressionOf(index), where(value.computedAt));
-  if (value.variable.empty())
-    return shortLabel(index);
-  return text("{0}`{1}`{2}", value.isDerived ? "the stand-in for " : "", shortLabel(index),
-              value.inlinedFrom.empty()
-                  ? ""
-                  : " of " + shortName(printable(displayNameOf(value.inlinedFrom)), 30));
-}
-
-const Place *ValueWording::shownPlace(uint32_t place) const {
+const Place *ValueNames::shownPlace(uint32_t place) const {
   for (uint32_t at = place; at != none; at = function_.places[at].inlinedAt)
     if (file_.isOwn(pathOf(function_.places[at])))
       return &function_.places[at];
   return place == none ? nullptr : &function_.places[place];
 }
 
-uint32_t ValueWording::ownLine(uint32_t place) const {
+uint32_t ValueNames::ownLine(uint32_t place) const {
   const Place *shown = shownPlace(place);
   return shown && file_.isOwn(pathOf(*shown)) ? shown->line : 0;
 }
 
-std::string ValueWording::where(uint32_t place) const {
+SourceSpot ValueNames::spotOf(uint32_t place) const {
   const Place *shown = shownPlace(place);
-  return !shown ? "an unknown line"
-         : ownLine(place)
-             ? text("line {0}", shown->line)
-             : text("{0}:{1}", printable(llvm::sys::path::filename(pathOf(*shown))), shown->line);
+  if (!shown)
+    return {};
+  return {ownLine(place) ? "" : llvm::sys::path::filename(pathOf(*shown)).str(), shown->line};
 }
 
 std::vector<uint32_t> spillsOfLabel(const CodeSymbol &label) {

@@ -35,7 +35,8 @@ private:
 class Accountant {
 public:
   Accountant(const Snapshot &snapshot, const SourceMap &map)
-      : index_(*snapshot.index), map_(map), placer_(index_.info(), map, map.allSites()) {}
+      : index_(*snapshot.index), paths_(snapshot.sources->inputs().paths()), map_(map),
+        placer_(index_.info(), map, map.allSites()) {}
 
   void add(const InstanceInContext &found) {
     const FunctionId function = found.instance().function;
@@ -81,7 +82,7 @@ public:
     result_.kernel = index_.recording().kernel;
     result_.jit = index_.recording().jit;
     result_.noSource -= std::min(result_.noSource, result_.kernel + result_.jit);
-    explain(!sources.binary().path.empty(), sources.inputs().root());
+    explain(!sources.binary().path.empty());
     return result_;
   }
 
@@ -100,7 +101,7 @@ private:
       state.hasChanged = !state.localPath.empty() && map_.hasChanged(state.localPath, progress);
       const auto kept = state.localPath.empty() || index_.info().isRecording()
                             ? std::nullopt
-                            : KeptMapping::of(state.localPath, index_);
+                            : KeptMapping::of(state.localPath, index_, paths_);
       state.wasEdited = kept && !kept->isOf(readFile(state.localPath));
     }
     return entry->second;
@@ -111,62 +112,56 @@ private:
     addCount(missingFiles_[file], count);
   }
 
-  void explain(bool hasBinary, const std::string &root) {
+  Problem::Severity severityOf(uint64_t count) const {
+    return count > result_.total / 100 ? Problem::Severity::Warning : Problem::Severity::Info;
+  }
+
+  void explainUnknown(bool hasBinary) {
+    const bool hasProbes = hasBinary && index_.info().has(ProfileInfo::ProbeBased);
+    Problem problem = problemOfFunctions(severityOf(unknown_.sum),
+                                         hasProbes ? Problem::Code::ProbesWithoutLines
+                                                   : Problem::Code::NoDefinition,
+                                         index_, unknown_.hottestFirst());
+    problem.figures.push_back(hasBinary);
+    result_.problems.push_back(std::move(problem));
+  }
+
+  void explainMissingFiles() {
+    const auto &[file, count] = *llvm::max_element(missingFiles_, llvm::less_second());
+    // Where most counts have their source, the others are those of libraries.
+    const Problem::Severity severity =
+        count > result_.placed / 2 ? severityOf(count) : Problem::Severity::Info;
+    result_.problems.push_back(Problem::of(severity, Problem::Code::SourcesMissing,
+                                           shortPath(map_.buildPath(file), paths_.root()),
+                                           missingFiles_.size()));
+  }
+
+  void explain(bool hasBinary) {
+    using enum Problem::Code;
     std::vector<Problem> &problems = result_.problems;
-    const auto weight = [&](uint64_t count) {
-      return count > result_.total / 100 ? Problem::Severity::Warning : Problem::Severity::Info;
-    };
     if (const std::vector<std::string> errors = map_.errors(); !errors.empty())
-      problems.push_back({Problem::Severity::Warning,
-                          text("{0} could not be read in full. The first: {1}",
-                               plural(errors.size(), "unit"), errors.front()),
-                          map_.errorFix()});
+      problems.push_back(
+          Problem::warning(UnitsIncomplete, errors.front(), errors.size(), map_.remedy()));
     // A recording says itself which of its files lack lines, and why.
-    if (index_.info().isRecording())
-      unknown_ = {};
-    else if (unknown_.sum && hasBinary && index_.info().has(ProfileInfo::ProbeBased))
-      problems.push_back(
-          {weight(unknown_.sum),
-           text("The binary has no lines for {0}. A function whose code was optimised away still "
-                "has probes.",
-                listOfNames(index_, unknown_.hottestFirst())),
-           "To place these too, map by compiling: give '--binary none' and a compile database."});
-    else if (unknown_.sum)
-      problems.push_back(
-          {weight(unknown_.sum),
-           text("No definition was found for {0}.", listOfNames(index_, unknown_.hottestFirst())),
-           hasBinary ? "Check that this is the profiled binary, and build all of it with -g."
-                     : "Give the profiled binary, or a compile database that covers them."});
-    if (!missingFiles_.empty()) {
-      const auto &[file, count] = *llvm::max_element(missingFiles_, llvm::less_second());
-      problems.push_back(
-          // Where most counts have their source, the others are those of libraries.
-          {count > result_.placed / 2 ? weight(count) : Problem::Severity::Info,
-           text("{0} with samples cannot be found here. The hottest: {1}",
-                plural(missingFiles_.size(), "source file"), shortPath(map_.buildPath(file), root)),
-           "If they are yours and not a library's, map the build's folder to the checkout with "
-           "pathMap in .heatlens.yaml."});
-    }
+    if (unknown_.sum && !index_.info().isRecording())
+      explainUnknown(hasBinary);
+    if (!missingFiles_.empty())
+      explainMissingFiles();
     for (const auto &[file, state] : files_)
-      if (state.hasChanged)
-        problems.push_back({Problem::Severity::Warning,
-                            text("{0} has changed since the binary was built.", state.localPath),
-                            "Check out the profiled revision, or build and profile again."});
-      else if (state.wasEdited)
-        problems.push_back(
-            {Problem::Severity::Warning,
-             text("{0} has changed since it was profiled. Counts are shown by the text "
-                  "that was kept then, and the sums above are for today's.",
-                  state.localPath),
-             "Profile the new build."});
+      if (state.hasChanged || state.wasEdited)
+        problems.push_back(Problem::warning(
+            state.hasChanged ? FileChangedSinceBuilt : FileChangedSinceProfiled, state.localPath));
     // The profile of an unchanged program has a few counts that fit no line too.
     if (stale_.sum > result_.total / 1000)
-      problems.push_back(staleProblem(index_, stale_.hottestFirst()));
+      problems.push_back(problemOfFunctions(Problem::Severity::Warning, StaleFunctions, index_,
+                                            stale_.hottestFirst()));
     if (ambiguous_.sum)
-      problems.push_back(ambiguityProblem(index_, ambiguous_.hottestFirst()));
+      problems.push_back(problemOfFunctions(Problem::Severity::Warning, AmbiguousFunctions, index_,
+                                            ambiguous_.hottestFirst()));
   }
 
   const ProfileIndex &index_;
+  const PathMap &paths_;
   const SourceMap &map_;
   Placer placer_;
   Accounting result_;

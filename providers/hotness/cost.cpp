@@ -1,6 +1,6 @@
 #include "providers/hotness/cost.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/hotness/placement.h"
 
 namespace heatlens {
@@ -43,7 +43,7 @@ Ownership::Owner Ownership::of(FunctionId function) {
 
 Ownership::Owner Ownership::find(FunctionId function) {
   const SiteTable sites = map_->sitesOf(function);
-  if (sites.empty() && index_.info().isRecording())
+  if (sites.empty() && index_.metric().isAdditive())
     return Owner::NoSource;
   // A sample profile's units are mapped as they are needed, and this one's is not yet.
   if (sites.empty())

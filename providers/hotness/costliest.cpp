@@ -107,7 +107,7 @@ costliestFunctions(const Snapshot &snapshot, size_t limit, const Progress &progr
 std::vector<FileCost> costliestFiles(const Snapshot &snapshot, Scope scope, size_t limit,
                                      const Progress &progress) {
   std::vector<FileCost> files;
-  for (const auto &[path, cost] : snapshot.index->info().isRecording()
+  for (const auto &[path, cost] : snapshot.index->metric().isAdditive()
                                       ? filesOfRecording(snapshot, progress)
                                       : filesOfProfile(snapshot, limit, progress))
     if (!path.empty())

@@ -60,17 +60,16 @@ void explain(FileHeat &heat) {
     names[function.state].push_back(function.names.front());
   const ProfileIndex &index = *heat.snapshot.index;
   if (const auto &stale = names[FunctionHeat::State::Stale]; !stale.empty())
-    heat.problems.push_back(staleProblem(index, stale));
+    heat.problems.push_back(problemOfFunctions(Problem::Severity::Warning,
+                                               Problem::Code::StaleFunctions, index, stale));
   if (const auto &ambiguous = names[FunctionHeat::State::Ambiguous]; !ambiguous.empty())
-    heat.problems.push_back(ambiguityProblem(index, ambiguous));
+    heat.problems.push_back(problemOfFunctions(
+        Problem::Severity::Warning, Problem::Code::AmbiguousFunctions, index, ambiguous));
   if (!heat.lines.empty() || !heat.problems.empty())
     return;
-  if (heat.snapshot.pin.steps.empty())
-    heat.problems.push_back({Problem::Severity::Info, "The profile has no samples in this file.",
-                             "If that is a surprise, run 'heatlens doctor'."});
-  else
-    heat.problems.push_back(
-        {Problem::Severity::Info, "The pinned context has no samples in this file.", "Unpin it."});
+  heat.problems.push_back(Problem::info(heat.snapshot.pin.steps.empty()
+                                            ? Problem::Code::NoSamplesInFile
+                                            : Problem::Code::NoSamplesUnderPin));
 }
 
 /// Keeps a mapping that the profile fits, and warns of one that it may only seem to fit.
@@ -97,21 +96,13 @@ void judgeMapping(FileHeat &heat) {
   const bool wasRebuilt = file.origin == MappedFile::Origin::Binary &&
                           timeOf(index.file().name()) < timeOf(file.path) &&
                           timeOf(file.path) < timeOf(sources.binary().path);
-  if (misfits.empty() || !wasRebuilt || KeptMapping::of(file.path, index))
+  if (misfits.empty() || !wasRebuilt || KeptMapping::of(file.path, index, sources.inputs().paths()))
     return keepMapping(file, sources);
   heat.problems.push_back(
-      {Problem::Severity::Warning,
-       text("This file was saved and built after the profile was made, and some counts of {0} fit "
-            "no line. If it was edited, the others may be on wrong lines.",
-            listOfNames(index, misfits)),
-       "Profile the new build."});
+      problemOfFunctions(Problem::Severity::Warning, Problem::Code::MayBeEdited, index, misfits));
 }
 
 } // namespace
-
-const char *nameOf(FunctionHeat::State state) {
-  return std::array{"ok", "stale", "ambiguous"}[size_t(state)];
-}
 
 const FunctionHeat *FileHeat::functionAt(uint32_t line) const {
   for (auto next = std::ranges::upper_bound(functions, line, {}, &FunctionHeat::line);
@@ -127,7 +118,7 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
   if (namesakes == Namesakes::Search)
     heat.file->map->loadNamesakes(heat.file->functions, progress);
   collectHeat(heat, progress);
-  if (snapshot.index->info().isRecording() && snapshot.index != snapshot.sources->index() &&
+  if (snapshot.index->metric().isAdditive() && snapshot.index != snapshot.sources->index() &&
       snapshot.pin.steps.empty())
     takeUnmergedCosts(heat, progress);
   recountSharedRanges(heat, progress);
@@ -157,11 +148,8 @@ FileHeat followEdits(FileHeat heat) {
     for (uint32_t *line : {&function.line, &function.endLine})
       *line = edits.placeOf(*line);
   std::ranges::stable_sort(heat.functions, {}, &FunctionHeat::line);
-  heat.problems.push_back(
-      {lost ? Problem::Severity::Warning : Problem::Severity::Info,
-       text("This file has changed since it was profiled. Counts follow their lines{0}.",
-            lost ? text(", and those of {0} are stale", plural(lost, "changed line")) : ""),
-       "Build and profile again."});
+  heat.problems.push_back(Problem::of(lost ? Problem::Severity::Warning : Problem::Severity::Info,
+                                      Problem::Code::EditedSinceProfiled, lost));
   return heat;
 }
 

@@ -40,8 +40,6 @@ struct FunctionHeat {
   ContextTally contexts;
 };
 
-const char *nameOf(FunctionHeat::State state);
-
 /// Lines start at 1, and refer to `file->content`.
 struct FileHeat {
   Snapshot snapshot;

@@ -1,6 +1,6 @@
 #include "providers/hotness/function_report.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/units.h"
 #include "providers/hotness/placement.h"
 
@@ -68,7 +68,7 @@ FunctionId functionNamed(const ProfileIndex &index, llvm::StringRef name,
   std::string list;
   for (const FunctionId function : llvm::ArrayRef(found).take_front(10)) {
     list += "\n  " + index.name(function);
-    if (isPart || index.info().isRecording())
+    if (isPart || index.metric().isAdditive())
       list += text("  {0}, {1}", displayName(index, function),
                    percent(index.info().shareOf(index.totals(function).inclusive)));
   }
@@ -80,7 +80,7 @@ FunctionReport reportFunction(const Snapshot &snapshot, FunctionId function, siz
                               const Progress &progress) {
   FunctionReport report = {.contexts = ContextTally(contextLimit)};
   forEachInstance(snapshot, function, progress, [&](const InstanceInContext &found) {
-    if (found.index.info().isRecording() ? found.inclusive() > 0 : found.hasRecord())
+    if (found.index.metric().isAdditive() ? found.inclusive() > 0 : found.hasRecord())
       report.contexts.add(found);
     for (const auto &[offset, count] : countsByOffset(found.instance(), found.index.info()))
       addCount(report.offsets[offset].count, count);

@@ -60,7 +60,7 @@ public:
       if (weight.all > 0)
         sites_[place.first].lines[place.second].contexts.add(
             found.frames, weight.all, weight.own,
-            info_.isRecording() && linesAbove_.contains(place.second));
+            info_.metric.isAdditive() && linesAbove_.contains(place.second));
   }
 
   void finish() {
@@ -126,9 +126,9 @@ private:
     for (const auto &[place, count] : largest) {
       LineHeat &line = sites_[place.first].lines[place.second];
       line.count = llvm::SaturatingAdd(line.count.value_or(0), count);
-      if (info_.isRecording() && linesAbove_.contains(place.second))
+      if (info_.metric.isAdditive() && linesAbove_.contains(place.second))
         addCount(underOwnCalls_[place.second], count);
-      if (!info_.isRecording()) {
+      if (!info_.metric.isAdditive()) {
         line.cost.add(count, none);
         weights_[place] = {count, count};
       }
@@ -143,7 +143,7 @@ private:
         addCount(line.absorbed, weight);
       }
     });
-    if (!info_.isRecording())
+    if (!info_.metric.isAdditive())
       return;
     Ownership::forEachOwn(found, [&](uint32_t offset, uint64_t weight, uint32_t run) {
       if (const std::optional<SiteLine> place = firstLineOf(sites, offset)) {
@@ -160,7 +160,7 @@ private:
     const std::optional<SiteLine> place = firstLineOf(sites, call.site.offset);
     if (!place || (call.samples == 0 && call.calls == 0))
       return;
-    if (info_.isRecording())
+    if (info_.metric.isAdditive())
       addCount(weights_[*place].all, call.samples);
     const uint64_t samples = linesAbove_.contains(place->second) ? 0 : call.samples;
     LineHeat &line = sites_[place->first].lines[place->second];

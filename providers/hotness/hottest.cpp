@@ -1,6 +1,6 @@
 #include "providers/hotness/hottest.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/hotness/file_heat.h"
 
 namespace heatlens {

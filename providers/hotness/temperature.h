@@ -21,7 +21,7 @@ inline uint64_t thresholdOf(int level, const ProfileInfo &info) {
   constexpr std::array shares = {0.002, 0.01, 0.03, 0.1};
   constexpr std::array perMillion = {990'000, 900'000, 600'000, 300'000};
   const size_t step = level - firstHotLevel;
-  return info.isRecording()
+  return info.metric.isAdditive()
              ? std::max<uint64_t>(leastTelling(info), shares[step] * info.totalSamples)
              : info.summary.countAt(perMillion[step]);
 }
@@ -30,13 +30,14 @@ inline bool isHot(uint64_t count, const ProfileInfo &info) {
   return count > 0 && count >= thresholdOf(firstHotLevel, info);
 }
 
-/// "hot", "warm" or "cold".
-inline const char *temperatureOf(uint64_t count, const ProfileInfo &info) {
+enum class Temperature { Cold, Warm, Hot };
+
+inline Temperature temperatureOf(uint64_t count, const ProfileInfo &info) {
   if (isHot(count, info))
-    return "hot";
+    return Temperature::Hot;
   const bool isWarm =
-      info.isRecording() ? count >= leastTelling(info) : count > info.summary.coldThreshold();
-  return isWarm ? "warm" : "cold";
+      info.metric.isAdditive() ? count >= leastTelling(info) : count > info.summary.coldThreshold();
+  return isWarm ? Temperature::Warm : Temperature::Cold;
 }
 
 /// For colours: 0 never sampled, 1 cold or warm, 2 to 5 hot.

@@ -1,8 +1,8 @@
 #include "providers/ports/file_ports.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/code/counted_code.h"
-#include "providers/ports/cpu_choice.h"
+#include "providers/cpu/cpu_choice.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -59,14 +59,12 @@ TablePointer FilePorts::makeTableOf(const Copy &copy, const std::string &cpu,
   TableOptions options = options_;
   options.cpu = cpu.empty() ? options.cpu : cpu;
   InstructionTable table = makeTable(*code, *copy.unit, *copy.function, options, progress);
-  if (cpu.empty() && !foreignCpu_.empty())
-    table.notes.push_back(
-        text("The CPU that is set, {0}, is of another architecture than this code.", foreignCpu_));
+  table.foreignCpu = cpu.empty() ? foreignCpu_ : "";
   return std::make_shared<const InstructionTable>(std::move(table));
 }
 
 void FilePorts::addLines(const TablePointer &table) {
-  if (code->heat && !table->hasCounts)
+  if (code->heat && !table->hasCounts())
     return;
   std::map<uint32_t, Line> own;
   for (const auto &[at, row] : llvm::enumerate(table->rows))
@@ -86,12 +84,17 @@ void FilePorts::addLines(const TablePointer &table) {
       loops[loop.line] = {table, index};
 }
 
-std::vector<FilePorts::Copy> FilePorts::copiesAt(uint32_t line, const Progress &progress) const {
+std::pair<uint32_t, uint32_t> FilePorts::functionAround(uint32_t line) const {
   // A closing brace may have no code, so a function lasts until its last copy ends.
-  uint32_t start = 0;
+  std::pair<uint32_t, uint32_t> innermost;
   for (const Extent &extent : extents_)
     if (extent.line <= line && line <= extent.endLine)
-      start = std::max(start, extent.line);
+      innermost = std::max(innermost, {extent.line, extent.endLine});
+  return innermost;
+}
+
+std::vector<FilePorts::Copy> FilePorts::copiesAt(uint32_t line, const Progress &progress) const {
+  const uint32_t start = functionAround(line).first;
   std::vector<std::pair<std::tuple<bool, uint64_t, uint64_t, bool>, Copy>> ranked;
   for (const Extent &extent : extents_) {
     if (extent.line != start || !start ||
@@ -111,8 +114,8 @@ std::vector<FilePorts::Copy> FilePorts::copiesAt(uint32_t line, const Progress &
     ranked.push_back({{isLensed, onLine, inFunction, !extent.isInlined}, extent.copy});
   }
   if (ranked.empty())
-    fail("{0}:{1}: no machine code comes from here ({2})", code->path, line,
-         code->units.front()->origin);
+    fail("{0}:{1}: no machine code comes from here in {2}", code->path, line,
+         code->units.front()->origin.file);
   std::ranges::stable_sort(
       ranked, [](const auto &left, const auto &right) { return left.first > right.first; });
   std::vector<Copy> copies;

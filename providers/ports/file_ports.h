@@ -36,11 +36,15 @@ public:
   /// One setting serves all the files of a folder, so from here on it is passed over if its CPU is
   /// of another architecture. Only before other threads use it.
   void tabulateHotCode(const Progress &progress);
+  /// The first and the last line of the source function that has code of this line, or 0 and 0.
+  std::pair<uint32_t, uint32_t> functionAround(uint32_t line) const;
   /// The functions with code of the source function around this line, the hottest there first.
   /// Throws if there is none.
   std::vector<Copy> copiesAt(uint32_t line, const Progress &progress) const;
   /// With the options' CPU if `cpu` is empty.
   TablePointer tableOf(const Copy &copy, const std::string &cpu, const Progress &progress) const;
+
+  const TableOptions &options() const { return options_; }
 
   const std::shared_ptr<const FileCode> code;
   std::map<uint32_t, Line> lines;

@@ -1,6 +1,6 @@
 #include "providers/ports/hot_loops.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/units.h"
 #include "providers/project/sources.h"
 

@@ -1,20 +1,20 @@
 #include "providers/ports/make_table.h"
 
 #include "indexer/jobs/scheduler.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/parallel.h"
 #include "indexer/support/units.h"
 #include "providers/code/counted_code.h"
-#include "providers/ports/cpu_choice.h"
-#include "providers/ports/loop_diagnosis.h"
-#include "providers/ports/simulation.h"
+#include "providers/cpu/cpu_choice.h"
+#include "providers/cpu/simulation.h"
+#include "providers/loops/loop_diagnosis.h"
 #include "providers/ports/spill_labels.h"
 
 namespace heatlens {
 namespace {
 
-constexpr size_t mostLoops = 64;
-constexpr size_t longestPath = 2000;
+constexpr size_t mostLoops = InstructionTable::mostLoops;
+constexpr size_t longestPath = InstructionTable::longestPath;
 
 class TableMaker {
 public:
@@ -25,8 +25,9 @@ public:
         model_(CpuModel::of(unit.code.triple, table_.cpu.name)),
         code_(file, unit, function, options.isIntel, progress), audit_(options.audit.get()) {
     table_.resources = model_.resources;
-    table_.hasCounts = llvm::any_of(code_.blockCounts, std::identity());
-    table_.isTime = table_.hasCounts && file.snapshot.index->info().has(ProfileInfo::Time);
+    table_.counts = kindOfCounts();
+    if (table_.hasCounts())
+      table_.metric = file.snapshot.index->metric();
     table_.hasExecutions = code_.counted;
   }
 
@@ -34,11 +35,27 @@ public:
     addRows();
     addLoops();
     labelSpills(file_, unit_, function_, table_);
-    addNotes();
+    noteCircumstances();
     return std::move(table_);
   }
 
 private:
+  InstructionTable::Counts kindOfCounts() const {
+    using enum InstructionTable::Counts;
+    if (llvm::none_of(code_.blockCounts, std::identity()))
+      return None;
+    if (!code_.samples.empty())
+      return Instructions;
+    return code_.isRough ? BlocksRoughly : Blocks;
+  }
+
+  bool isProjectFile(uint32_t file) {
+    const auto [known, isNew] = projectFiles_.try_emplace(file, true);
+    if (isNew && file_.snapshot.sources)
+      known->second = file_.snapshot.sources->inputs().isProjectFile(unit_.paths[file]);
+    return known->second;
+  }
+
   void addRows() {
     InstructionReader reader(model_);
     llvm::DenseMap<unsigned, uint32_t> costs = {{0, none}};
@@ -64,8 +81,8 @@ private:
       if (row.executions > 0 && instruction.flow == Instruction::Flow::Branch)
         row.taken =
             row.executions - code_.edgeCount(code_.graph.blockOf[at], code_.graph.blockOf[at] + 1);
-      if (audit_ && (code_.countOf(at) > 0 || !table_.hasCounts))
-        row.measured =
+      if (audit_ && (code_.countOf(at) > 0 || !table_.hasCounts()))
+        row.contradictions =
             audit_->contradictions(table_.cpu.name, instruction.code.getOpcode(), schedulingClass);
       table_.rows.push_back(std::move(row));
     }
@@ -75,7 +92,7 @@ private:
   uint32_t sourceOf(const CodeRow &row) {
     uint32_t found = none;
     forEachFrame(function_, row, [&](uint32_t file, uint32_t line, uint32_t scope) {
-      const bool isLibrary = isInside(unit_.paths[file], "/usr") && !file_.isOwn(unit_.paths[file]);
+      const bool isLibrary = !file_.isOwn(unit_.paths[file]) && !isProjectFile(file);
       if (isLibrary && scope != none && function_.scopes[scope].parent != none)
         return false;
       found = sourceAt(file, line, scope);
@@ -121,7 +138,7 @@ private:
 
   void addLoops() {
     addRegions();
-    if (code_.counted || (table_.isTime && !code_.samples.empty()))
+    if (code_.counted || (table_.metric.isTime() && !code_.samples.empty()))
       diagnosis_.emplace(recordedModel(), code_, *file_.snapshot.index, progress_);
     const std::vector<FlowGraph::Loop> plain =
         diagnosis_ ? std::vector<FlowGraph::Loop>() : code_.graph.loops();
@@ -131,43 +148,39 @@ private:
       addLoop(loop, loops, weights);
 
     std::ranges::stable_sort(table_.loops, std::greater(), &LoopModel::weight);
-    if (table_.loops.size() > mostLoops) {
-      table_.notes.push_back(
-          text("Only {0} of its {1} loops were simulated.", mostLoops, table_.loops.size()));
-      table_.loops.resize(mostLoops);
-    }
+    table_.loopCount = table_.loops.size();
+    table_.loops.resize(std::min(table_.loopCount, mostLoops));
     forEachInParallel(table_.loops.size(), [&](size_t which, unsigned) {
       Scheduler::Turn turn(Scheduler::ofProcess(), {}, progress_);
       turn.wait();
       LoopModel &loop = table_.loops[which];
-      if (const size_t missing = simulate(model_, code_.instructions, audit_, loop, progress_))
-        loop.caveats.push_back(text("The model lacks {0}, which the figure leaves out.",
-                                    plural(missing, "instruction")));
+      loop.unmodelled = simulate(model_, code_.instructions, audit_, loop, progress_);
     });
   }
 
   void addLoop(const FlowGraph::Loop &loop, llvm::ArrayRef<FlowGraph::Loop> loops,
                llvm::ArrayRef<double> weights) {
     const FlowGraph &graph = code_.graph;
-    const bool isRecording = table_.hasCounts && file_.snapshot.index->info().isRecording();
-    LoopModel model = {.count = isRecording ? 0 : code_.blockCounts[loop.header]};
+    const bool isAdditive = table_.metric.isAdditive();
+    LoopModel model;
+    model.count = isAdditive ? 0 : code_.blockCounts[loop.header];
     const std::vector<uint32_t> path = graph.hotPath(loop, weights);
     for (const uint32_t block : path)
       llvm::append_range(model.instructions,
                          llvm::seq(graph.blocks[block].begin, graph.blocks[block].end));
     for (const uint32_t block : loop.blocks)
-      addCount(model.count, isRecording ? code_.blockCounts[block] : 0);
+      addCount(model.count, isAdditive ? code_.blockCounts[block] : 0);
     if (path.empty() || model.instructions.size() > longestPath)
       return;
     if (code_.counted)
       model.measured = diagnosis_->measure(loop);
-    if (code_.counted ? !model.measured : table_.hasCounts && model.count == 0)
+    if (code_.counted ? !model.measured : table_.hasCounts() && model.count == 0)
       return;
     if (code_.evidence)
       model.count = std::llround(diagnosis_->timeOf(loop));
-    else if (diagnosis_ && table_.isTime)
+    else if (diagnosis_ && table_.metric.isTime())
       model.pileUp = diagnosis_->pileUpIn(loop, model.instructions);
-    model.weight = isRecording
+    model.weight = isAdditive
                        ? model.count
                        : llvm::SaturatingMultiply<uint64_t>(model.count, model.instructions.size());
     // The inner loop that takes its time comes first.
@@ -175,38 +188,42 @@ private:
 
     locate(loop, model);
     model.hasCall = llvm::any_of(path, [&](uint32_t block) { return graph.blocks[block].hasCall; });
-    if (loop.isThreaded)
-      model.caveats.emplace_back(
-          "It is an interpreter, and an iteration is one of its operations.");
-    if (model.hasCall)
-      model.caveats.emplace_back("The model leaves out what its calls do.");
-    if (llvm::any_of(loops, [&](const FlowGraph::Loop &inner) {
-          return &inner != &loop && llvm::is_contained(path, inner.header);
-        }))
-      model.caveats.emplace_back("Its inner loops are counted as running once.");
-    if (path.size() < loop.blocks.size())
-      model.caveats.push_back(
-          text("It has branches. The {0} path is simulated: {1} of its {2} blocks.",
-               table_.hasCounts ? "hottest" : "fall-through", path.size(), loop.blocks.size()));
+    model.hasInnerLoop = llvm::any_of(loops, [&](const FlowGraph::Loop &inner) {
+      return &inner != &loop && llvm::is_contained(path, inner.header);
+    });
+    model.isInterpreter = loop.isThreaded;
+    model.blocks = loop.blocks.size();
+    model.blocksOnPath = path.size();
+    model.sources = sourcesOf(loop);
     table_.loops.push_back(std::move(model));
+  }
+
+  std::vector<uint32_t> sourcesOf(const FlowGraph::Loop &loop) const {
+    std::vector<uint32_t> sources;
+    for (const uint32_t id : loop.blocks)
+      for (uint32_t at = code_.graph.blocks[id].begin; at < code_.graph.blocks[id].end; ++at)
+        if (table_.rows[at].source != none)
+          sources.push_back(table_.rows[at].source);
+    std::ranges::sort(sources);
+    sources.erase(llvm::unique(sources), sources.end());
+    return sources;
   }
 
   void addRegions() {
     for (const CodeRegion &region : function_.regions) {
       if (region.end - region.begin > longestPath) {
-        table_.notes.push_back(text("The region {0} is past the limit of {1:N} instructions.",
-                                    printable(region.name), longestPath));
+        table_.longRegions.push_back(printable(region.name));
         continue;
       }
       const InstructionTable::Row &first = table_.rows[region.begin];
-      LoopModel model = {
-          .source = first.source, .line = first.line, .region = printable(region.name)};
+      LoopModel model;
+      model.source = first.source;
+      model.line = first.line;
+      model.region = printable(region.name);
       llvm::append_range(model.instructions, llvm::seq(region.begin, region.end));
       model.hasCall = llvm::any_of(model.instructions, [&](uint32_t at) {
         return model_.target.instructions->get(code_.instructions[at].code.getOpcode()).isCall();
       });
-      model.caveats.emplace_back(
-          "As in llvm-mca, all of it is repeated, whatever its branches do.");
       table_.loops.push_back(std::move(model));
     }
   }
@@ -252,38 +269,14 @@ private:
     model.line = file_.isOwn(unit_.paths[best->second.file]) ? best->second.line : 0;
   }
 
-  void addNotes() {
-    std::vector<std::string> &notes = table_.notes;
+  void noteCircumstances() {
     if (code_.evidence) {
       const ExactCounts &counts = file_.snapshot.index->recording().counted;
-      notes.push_back(text("A loop's verdict is measured: its time at {0:F2} GHz, over the "
-                           "iterations that {1} counted.",
-                           counts.cyclesPerNanosecond, counts.engine));
+      table_.cyclesPerNanosecond = counts.cyclesPerNanosecond;
+      table_.engine = counts.engine;
     }
-    notes.push_back(text("Cycles and ports come from LLVM's model of {0} ({1}), not from a "
-                         "measurement. It assumes that all loads hit the cache "
-                         "and that all branches are predicted.",
-                         table_.cpu.name, table_.cpu.origin));
-    if (const size_t missing = std::ranges::count(table_.rows, none, &InstructionTable::Row::cost))
-      notes.push_back(text("The model lacks {0}.", plural(missing, "instruction")));
-    if (!code_.samples.empty())
-      notes.push_back(
-          text("For each instruction, {0}.{1}", meaningOfCounts(file_.snapshot.index->info()),
-               file_.snapshot.index->info().format == ProfileFormat::Callgrind
-                   ? ""
-                   : " A sample often lands just after the instruction that took the time."));
-    else if (table_.hasCounts)
-      notes.push_back(text("For each block, {0}. They are worked out from its lines{1}.",
-                           meaningOfCounts(file_.snapshot.index->info()),
-                           code_.isRough ? ", and only roughly" : ""));
-    else if (function_.parsed.empty())
-      notes.emplace_back("The profile has no samples in this code.");
-    if (unit_.compiled)
-      notes.push_back(text("This code was {0}{1}, and may differ from the code that was profiled.",
-                           unit_.origin, unit_.compiled->isOptimized ? "" : " at -O0"));
-    if (audit_ && !audit_->hasCpu(table_.cpu.name))
-      notes.push_back(
-          text("The measurements are not of {0}, so they are not used.", table_.cpu.name));
+    table_.isOptimized = !unit_.compiled || unit_.compiled->isOptimized;
+    table_.ignoresMeasurements = audit_ && !audit_->hasCpu(table_.cpu.name);
   }
 
   const FileCode &file_;
@@ -296,6 +289,7 @@ private:
   const Audit *audit_;
   std::optional<LoopDiagnosis> diagnosis_;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> sources_;
+  llvm::DenseMap<uint32_t, bool> projectFiles_;
 };
 
 } // namespace
@@ -313,12 +307,6 @@ InstructionTable makeTable(const FileCode &file, const LoadedCode &unit,
                            const FunctionCode &function, const TableOptions &options,
                            const Progress &progress) {
   return TableMaker(file, unit, function, options, progress).make();
-}
-
-std::string InstructionTable::Row::displayText() const {
-  return printable(callee.empty() ? text
-                                  : text.substr(0, text.size() - callee.size()) +
-                                        shortName(displayNameOf(callee), 40));
 }
 
 } // namespace heatlens

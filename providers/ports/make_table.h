@@ -1,7 +1,7 @@
 #pragma once
 
 #include "providers/code/file_code.h"
-#include "providers/ports/audit.h"
+#include "providers/cpu/audit.h"
 #include "providers/ports/table.h"
 
 namespace heatlens {

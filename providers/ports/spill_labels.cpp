@@ -1,6 +1,6 @@
 #include "providers/ports/spill_labels.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/evictions/values.h"
 #include "providers/ports/hot_loops.h"
 
@@ -15,7 +15,7 @@ void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCod
       std::ranges::find(unit.compiled->functions, function.name, &FunctionAllocation::name);
   if (allocation == unit.compiled->functions.end())
     return;
-  const ValueWording wording(file, unit, *allocation);
+  const ValueNames names(file, unit, *allocation);
   for (const CodeSymbol &label : function.labels) {
     const auto row = std::ranges::lower_bound(
         table.rows, table.rows.front().address + label.address - function.address, {},
@@ -23,8 +23,8 @@ void labelSpills(const FileCode &file, const LoadedCode &unit, const FunctionCod
     for (const uint32_t index : spillsOfLabel(label))
       if (row != table.rows.end() && index < allocation->spills.size()) {
         const Spill &spill = allocation->spills[index];
-        row->spill += (row->spill.empty() ? spill.isReload ? "reload of " : "spill of " : ", ") +
-                      wording.shortLabel(spill.value);
+        row->isReload = spill.isReload;
+        row->spilled.push_back(names.nameOf(spill.value));
       }
   }
 }

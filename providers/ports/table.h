@@ -1,93 +1,31 @@
 #pragma once
 
-#include "indexer/profile/record.h"
-
-#include <optional>
-#include <string>
-#include <vector>
-
-namespace heatlens {
+#include "providers/cpu/audit.h"
+#include "providers/evictions/values.h"
+#include "providers/loops/measurement.h"
 
 /// One function's machine code, with what a CPU's model says of it.
+namespace heatlens {
 
-struct InstructionCost {
-  uint32_t uops = 0;
-  uint32_t latency = 0;
-  double reciprocalThroughput = 0;
-  /// Cycles, for each of the table's resources.
-  std::vector<double> pressure;
-};
-
-struct CpuChoice {
-  std::string name;
-  /// For people: "the compile flags".
-  std::string origin;
-  std::string triple;
-  uint32_t dispatchWidth = 0;
-};
-
-/// What a loop did cost, by time and exact counts, and why.
-struct LoopMeasurement {
-  enum class Cause { Unknown, Core, Memory, Branches, StoreToLoad, Calls };
-
-  /// In one run.
-  uint64_t iterations = 0;
-  uint64_t entries = 0;
-  /// These have its inner loops and its calls too.
-  double nanoseconds = 0;
-  /// 0 if there are too few samples to tell.
-  double cycles = 0;
-  /// As a fraction of that.
-  double error = 0;
-  /// The model's, for the ways that were taken, if all is cached and predicted.
-  double idealCycles = 0;
-
-  Cause cause = Cause::Unknown;
-  /// The row that is to blame, or none.
-  uint32_t culprit = none;
-  /// Fractions of the program's time: all of the loop, and what its cause adds.
-  double share = 0;
-  double saving = 0;
-  /// Its time is mostly that of an inner loop, whose cause this is.
-  bool isInherited = false;
-
-  /// For the core: what bounds it. Empty if no one thing does.
-  std::string bound;
-  static constexpr const char *divider = "the divider";
-  bool hasVectorCode = false;
-  /// For memory: about how many bytes the culprit ranges over, or 0.
-  uint64_t footprint = 0;
-  bool isSequential = false;
-  bool faultsPages = false;
-  /// For a load after a store: it needs more than the store wrote.
-  bool isWiderThanStore = false;
-};
-
-struct LoopModel {
-  struct Limit {
-    /// "port", "dispatch", "dependency" or "mixed".
-    std::string kind;
-    std::string name;
-  };
-
-  /// The hot path, from the loop's header.
-  std::vector<uint32_t> instructions;
+struct LoopModel : LoopTiming {
   uint32_t source = none;
   /// In the file that was asked about, or 0 if the loop is written elsewhere.
   uint32_t line = 0;
+  /// All that any of its instructions came from, on the simulated path or not.
+  std::vector<uint32_t> sources;
   /// Of the header, or with a recording of all the loop's samples.
   uint64_t count = 0;
   /// What loops are ranked by: instructions run, or with a recording `count`.
   uint64_t weight = 0;
-  double cyclesPerIteration = 0;
-  /// What each would allow if it were the only limit.
-  double portCycles = 0;
-  double dispatchCycles = 0;
-  double chainCycles = 0;
-  std::vector<uint32_t> chain;
-  Limit limit;
+
+  // What the model leaves out.
   bool hasCall = false;
-  std::vector<std::string> caveats;
+  bool hasInnerLoop = false;
+  bool isInterpreter = false;
+  size_t blocks = 0;
+  size_t blocksOnPath = 0;
+  size_t unmodelled = 0;
+
   /// Set if this is no loop, but what llvm-mca's markers enclose.
   std::string region;
   std::optional<LoopMeasurement> measured;
@@ -95,15 +33,22 @@ struct LoopModel {
   uint32_t pileUp = none;
   /// Why the compiler did not vectorise it, if that is known.
   std::string remark;
+  /// Its source has been edited since it was compiled. It then has no measurement and no pile-up.
+  bool isStale = false;
 };
 
 struct InstructionTable {
+  static constexpr size_t mostLoops = 64;
+  static constexpr size_t longestPath = 2000;
+
   struct Source {
     /// Empty if the file is not here.
     std::string path;
     uint32_t line = 0;
     std::string text;
     std::string inlinedFrom;
+    /// The line has been edited since it was compiled.
+    bool isStale = false;
   };
   struct Row {
     /// As an assembler would take it.
@@ -116,18 +61,20 @@ struct InstructionTable {
     /// In the file that was asked about, or 0.
     uint32_t line = 0;
     uint64_t count = 0;
-    std::string spill;
-    std::string measured;
+    /// For spill code: the values that it stores or loads.
+    std::vector<ValueName> spilled;
+    bool isReload = false;
+    /// Where the user's measurements differ from the model.
+    std::vector<AuditCluster::Dimension> contradictions;
     /// With exact counts: how often it ran, and how often a conditional branch was taken.
     uint64_t executions = 0;
     std::optional<uint64_t> taken;
-
-    /// With a name for people.
-    std::string displayText() const;
   };
+  /// What the rows' counts were taken for.
+  enum class Counts { None, Instructions, Blocks, BlocksRoughly };
 
   std::string name;
-  std::string origin;
+  CodeOrigin origin;
   CpuChoice cpu;
   std::vector<std::string> resources;
   std::vector<InstructionCost> costs;
@@ -135,11 +82,25 @@ struct InstructionTable {
   std::vector<Row> rows;
   /// The hottest comes first.
   std::vector<LoopModel> loops;
-  bool hasCounts = false;
-  /// Counts are nanoseconds.
-  bool isTime = false;
+  /// With those past the limit.
+  size_t loopCount = 0;
+  /// Regions past the limit of a path.
+  std::vector<std::string> longRegions;
+  Counts counts = Counts::None;
+  Metric metric;
   bool hasExecutions = false;
-  std::vector<std::string> notes;
+  bool isOptimized = true;
+  /// For measured loops: the clock rate, and what counted.
+  double cyclesPerNanosecond = 0;
+  Engine engine = Engine::None;
+  /// The user's measurements are of another CPU.
+  bool ignoresMeasurements = false;
+  /// A CPU that is set, and is of another architecture.
+  std::string foreignCpu;
+  /// The function that was asked about has been edited since it was compiled.
+  bool isStale = false;
+
+  bool hasCounts() const { return counts != Counts::None; }
 };
 
 } // namespace heatlens

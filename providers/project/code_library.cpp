@@ -4,7 +4,7 @@
 #include "indexer/assembly/preprocess.h"
 #include "indexer/binary/disassembly.h"
 #include "indexer/codegen/compile_jobs.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 namespace heatlens {
 
@@ -116,7 +116,7 @@ bool CodeLibrary::hasFramePointers(const std::string &source, const Progress &pr
       return *known;
   }
   // The call stacks of a sample profile can only have come from frame pointers.
-  return index_->info().has(ProfileInfo::ContextSensitive) && !index_->info().isRecording();
+  return index_->info().has(ProfileInfo::ContextSensitive) && !index_->metric().isAdditive();
 }
 
 CodePointer CodeLibrary::compile(const std::string &source, const Progress &progress,
@@ -137,9 +137,9 @@ CodePointer CodeLibrary::compile(const std::string &source, const Progress &prog
     fail("{0}: cannot compile it: {1}", source, error.what());
   }
   loaded->code = std::move(loaded->compiled->code);
-  loaded->areFlagsGuessed = commands->isGuessed();
-  loaded->origin = text("compiled from {0}{1}", filename(source),
-                        commands->isGuessed() ? " with guessed flags" : "");
+  loaded->origin = {commands->isGuessed() ? CodeOrigin::Kind::CompiledByGuess
+                                          : CodeOrigin::Kind::Compiled,
+                    filename(source).str()};
   loaded->flags = std::move(command.arguments);
   for (const SourceFile &file : loaded->code.files)
     loaded->paths.push_back(canonicalPath(file.path));
@@ -156,8 +156,11 @@ CodeLibrary::symbolsOf(Binary &binary, const Progress &progress) {
 }
 
 CodePointer CodeLibrary::load(Binary &binary, UnitCode code, const Progress &progress) {
-  LoadedCode loaded = {std::move(code), "from the binary " + filename(binary.path).str(),
-                       binary.path, binary.module, symbolsOf(binary, progress)};
+  LoadedCode loaded = {std::move(code),
+                       {CodeOrigin::Kind::Binary, filename(binary.path).str()},
+                       binary.path,
+                       binary.module,
+                       symbolsOf(binary, progress)};
   for (const SourceFile &file : loaded.code.files)
     loaded.paths.push_back(binary.route.normalize(file.path));
   for (const llvm::StringRef word : llvm::split(loaded.code.producer, ' '))
@@ -176,12 +179,14 @@ CodePointer loadAssembly(const std::string &path, Inputs &inputs, const Progress
   const bool isPreprocessed = needsPreprocessor(path, readFile(path));
   const CompileCommand command =
       isPreprocessed ? inputs.commands(progress)->commandFor(path) : CompileCommand();
-  return std::make_shared<const LoadedCode>(LoadedCode{
-      .code = runJob(
-          ParseAssembly{path, settings.triple, settings.cpu, settings.syntax == "intel", command},
-          progress),
-      .origin = text("from {0}{1}", filename(path), isPreprocessed ? ", preprocessed" : ""),
-      .paths = {path}});
+  return std::make_shared<const LoadedCode>(
+      LoadedCode{.code = runJob(ParseAssembly{path, settings.triple, settings.cpu,
+                                              settings.syntax == "intel", command},
+                                progress),
+                 .origin = {isPreprocessed ? CodeOrigin::Kind::PreprocessedAssembly
+                                           : CodeOrigin::Kind::Assembly,
+                            filename(path).str()},
+                 .paths = {path}});
 }
 
 } // namespace heatlens

@@ -8,11 +8,20 @@
 
 namespace heatlens {
 
+struct CodeOrigin {
+  enum class Kind { Binary, Compiled, CompiledByGuess, Assembly, PreprocessedAssembly };
+
+  Kind kind = Kind::Binary;
+  /// The binary or the source, without its folders.
+  std::string file;
+
+  bool isCompiled() const { return kind == Kind::Compiled || kind == Kind::CompiledByGuess; }
+};
+
 /// The machine code of one unit.
 struct LoadedCode {
   UnitCode code;
-  /// For people: "from the binary raytracer".
-  std::string origin;
+  CodeOrigin origin;
   /// Empty unless it comes from one.
   std::string binary;
   /// The binary's index among the modules of a recording, or none.
@@ -23,7 +32,6 @@ struct LoadedCode {
   std::vector<std::string> paths;
   /// The compile command, as far as it is known.
   std::vector<std::string> flags;
-  bool areFlagsGuessed = false;
   /// If heatlens compiled it. Its `code` has moved here, and its `files` are normalized.
   std::optional<CompiledUnit> compiled;
 };

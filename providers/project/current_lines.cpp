@@ -10,6 +10,12 @@ FollowedLine CurrentLines::follow(const SourceLine &place) {
           !edits.currentOf(place.line)};
 }
 
+bool CurrentLines::isSaved(const std::string &path) const {
+  const auto open = open_.find(path);
+  return llvm::sys::fs::is_regular_file(path) &&
+         (open == open_.end() || open->second == keysOfLines(readFile(path)));
+}
+
 LineTracker &CurrentLines::since(const std::string &path, llvm::StringRef earlier) {
   if (const auto known = trackers_.find(path); known != trackers_.end())
     return known->second;

@@ -25,6 +25,8 @@ public:
   explicit CurrentLines(Texts open = {}) : open_(std::move(open)) {}
 
   FollowedLine follow(const SourceLine &place);
+  /// Whether the user has the file as it is on disk.
+  bool isSaved(const std::string &path) const;
   /// Each path must always come with the same text. The lines of a file that is gone stay put.
   LineTracker &since(const std::string &path, llvm::StringRef earlier);
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "indexer/index/profile_index.h"
 #include "indexer/jobs/store_claims.h"
-#include "indexer/profile/profile_index.h"
 
 /// What heatlens writes from a profile is that profile still: it gets the same kept source text,
 /// and does not replace its origin as a folder's profile just by being newer.

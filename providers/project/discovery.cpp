@@ -1,10 +1,10 @@
 #include "providers/project/discovery.h"
 
 #include "indexer/binary/debug_files.h"
+#include "indexer/formats/foreign_formats.h"
+#include "indexer/formats/readers.h"
+#include "indexer/names/names.h"
 #include "indexer/open/read_recording.h"
-#include "indexer/profile/foreign_formats.h"
-#include "indexer/profile/names.h"
-#include "indexer/profile/readers.h"
 #include "indexer/source/compile_commands.h"
 
 #include <llvm/Support/Path.h>
@@ -123,14 +123,15 @@ FoundFiles findFiles(const std::string &root, const Progress &progress) {
   return found;
 }
 
-std::string whyBroken(const std::string &path) {
+Problem whyBroken(const std::string &path) {
   try {
     const std::string start = openProfileFile(path).readUpTo(0, recordingStartBytes);
     if (const char *advice = foreignFormatOf(start))
-      return text("{0}: {1}", path, advice);
-    return path + (start.empty() ? " is empty" : " does not start like a profile or a recording");
+      fail("{0}: {1}", path, advice);
+    return Problem::error(start.empty() ? Problem::Code::EmptyFile : Problem::Code::NotAProfile,
+                          path);
   } catch (const Error &error) {
-    return error.what();
+    return Problem::behind(error);
   }
 }
 

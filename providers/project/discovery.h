@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 #include "indexer/support/progress.h"
 
 #include <string>
@@ -25,8 +25,8 @@ struct FoundFiles {
 /// Looks at a bounded number of files, the shallow ones first.
 FoundFiles findFiles(const std::string &root, const Progress &progress);
 
-/// "app.prof is empty", for one of `brokenProfiles`.
-std::string whyBroken(const std::string &path);
+/// For one of `brokenProfiles`.
+Problem whyBroken(const std::string &path);
 
 /// The program with debug information whose functions cover most of the profile, or "". Of several
 /// that cover as much, the one with the fewest other functions.

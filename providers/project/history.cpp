@@ -2,12 +2,13 @@
 
 #include "indexer/jobs/process.h"
 #include "indexer/jobs/store.h"
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/source/reanchor.h"
 #include "indexer/source/stored_route.h"
 #include "indexer/support/archive.h"
 #include "providers/project/code_library.h"
 
+#include "indexer/migrations/migrations.h"
 #include "providers/project/derived.h"
 #include <llvm/Support/xxhash.h>
 
@@ -19,16 +20,19 @@ std::string keyOf(const char *kind, const ProfileIndex &index, const std::string
 }
 
 std::optional<std::string> keptFor(const char *kind, const ProfileIndex &index,
-                                   const std::string &path) {
+                                   const std::string &path, const PathMap &paths) {
   const std::string key = keyOf(kind, index, path);
   if (std::optional<std::string> content = store::kept(key, ownerOf(index)))
     return content;
-  // The key of release 0.1.0.
-  std::optional<std::string> content =
-      store::kept(text("{0} {1} {2}", kind, index.info().identity, path));
-  if (content)
-    store::keep(key, *content, ownerOf(index));
-  return content;
+  std::vector<std::string> otherKeys = {migrations::keyByIdentity(kind, index.info(), path)};
+  for (const std::string &former : paths.formerPathsOf(path))
+    otherKeys.push_back(keyOf(kind, index, former));
+  for (const std::string &other : otherKeys)
+    if (std::optional<std::string> content = store::kept(other)) {
+      store::keep(key, *content, ownerOf(index));
+      return content;
+    }
+  return std::nullopt;
 }
 
 std::string keyOfText(llvm::StringRef content) {
@@ -91,25 +95,22 @@ std::map<uint32_t, FunctionClues> cluesOf(const MappedFile &file, const ProfileI
 
 } // namespace
 
-bool restoreProfiledText(MappedFile &file, const ProfileIndex &index, CodeLibrary &code,
-                         const Progress &progress) {
+bool restoreProfiledText(MappedFile &file, const Sources &sources, const Progress &progress) {
+  const ProfileIndex &index = *sources.index();
+  CodeLibrary &code = sources.code();
   // GCC gives no checksums. Then a file is suspect if it is newer than the binary.
   const std::string key = file.md5.empty() ? keyOf("text", index, file.path) : file.md5;
-  std::optional<std::string> original = file.md5.empty()  ? keptFor("text", index, file.path)
-                                        : file.hasChanged ? store::kept(file.md5, ownerOf(index))
-                                                          : std::nullopt;
+  std::optional<std::string> original =
+      file.md5.empty()  ? keptFor("text", index, file.path, sources.inputs().paths())
+      : file.hasChanged ? store::kept(file.md5, ownerOf(index))
+                        : std::nullopt;
   if (!original && file.hasChanged)
     original = committedText(file.path, file.md5, progress);
   if (!original && (file.hasChanged || (file.md5.empty() && code.isOlderThan(file.path)))) {
     const auto clues = cluesOf(file, index, code.inBinary(file, progress));
     if (Reanchored guess = clues.empty() ? Reanchored() : reanchor(clues, file.content);
         guess.hasMoved || (file.hasChanged && !clues.empty())) {
-      file.problems.push_back({Problem::Severity::Warning,
-                               "This file has changed since it was profiled, and its old text is "
-                               "not at hand. Counts were re-anchored by the columns "
-                               "in the debug information; a line that changed without moving its "
-                               "tokens keeps its count.",
-                               "Build and profile again."});
+      file.problems.push_back(Problem::warning(Problem::Code::Reanchored));
       file.content = std::move(guess.original);
       file.origin = MappedFile::Origin::Guess;
       file.hasChanged = false;
@@ -127,7 +128,7 @@ bool restoreProfiledText(MappedFile &file, const ProfileIndex &index, CodeLibrar
 
 void keepMapping(const MappedFile &file, const Sources &sources) {
   const ProfileIndex &index = *sources.index();
-  if (KeptMapping::of(file.path, index))
+  if (KeptMapping::of(file.path, index, sources.inputs().paths()))
     return;
   UnitMap unit;
   unit.internFile(file.path);
@@ -147,13 +148,15 @@ void keepMapping(const MappedFile &file, const Sources &sources) {
   store::keep(keyOf("mapping", index, file.path), packed(kept), ownerOf(index));
 }
 
-std::optional<KeptMapping> KeptMapping::of(const std::string &path, const ProfileIndex &index) {
-  const std::optional<std::string> stored = keptFor("mapping", index, path);
+std::optional<KeptMapping> KeptMapping::of(const std::string &path, const ProfileIndex &index,
+                                           const PathMap &paths) {
+  const std::optional<std::string> stored = keptFor("mapping", index, path, paths);
   if (!stored)
     return std::nullopt;
   ByteReader bytes(*stored);
   KeptMapping kept;
-  unpackAsFarAsStored(bytes, kept);
+  for (std::string *field : {&kept.text, &kept.unit, &kept.build})
+    *field = bytes.atEnd() ? "" : bytes.sizedString();
   return kept;
 }
 

@@ -1,24 +1,21 @@
 #include "providers/project/inputs.h"
+
 #include "indexer/jobs/cache.h"
-#include "indexer/recording/stacks.h"
 #include "indexer/support/archive.h"
+#include "providers/project/renames.h"
 
 namespace heatlens {
 namespace {
 
-constexpr const char *namedInCommands = "named in the compile commands";
+using Origin = Choice::Origin;
 
-Choice foundAmong(const std::string &path, size_t candidates, const char *rule) {
-  if (path.empty())
-    return {"", "none found"};
-  return {path, candidates > 1 ? text("{0} of {1} found in the workspace", rule, candidates)
-                               : "found in the workspace"};
+Choice foundAmong(const std::string &path, size_t candidates, Origin rule) {
+  return {path, path.empty() ? Origin::NoneFound : rule, false, candidates};
 }
 
 } // namespace
 
-Inputs::Inputs(std::string root, const Settings &given, const std::string &origin)
-    : paths_(root, {}) {
+Inputs::Inputs(std::string root, const Settings &given, Origin origin) : paths_(root, {}) {
   Settings stored;
   if (const std::string folder = nearestFolderWith(settingsFileName, root); !folder.empty()) {
     settingsFile_ = joinPath(folder, settingsFileName);
@@ -27,7 +24,7 @@ Inputs::Inputs(std::string root, const Settings &given, const std::string &origi
   const auto choose = [&](std::string Settings::*key) -> Choice {
     if (!(given.*key).empty())
       return {given.*key, origin, true};
-    return {stored.*key, settingsFileName.str(), !(stored.*key).empty()};
+    return {stored.*key, Origin::SettingsFile, !(stored.*key).empty()};
   };
   profile_ = choose(&Settings::profile);
   binary_ = choose(&Settings::binary);
@@ -35,7 +32,7 @@ Inputs::Inputs(std::string root, const Settings &given, const std::string &origi
   if (binary_.path == noFile)
     binary_.path.clear();
   else if (!binary_.isGiven && database_.isGiven)
-    binary_ = {"", "not looked for, since a compile database was given", true};
+    binary_ = {"", Origin::NotSought, true};
   settings_ = stored;
   for (const SettingKey &key : settingKeys)
     settings_.*key.member = choose(key.member).path;
@@ -43,12 +40,12 @@ Inputs::Inputs(std::string root, const Settings &given, const std::string &origi
     if (!(given.*key.member).empty())
       settings_.*key.member = given.*key.member;
   if (!llvm::is_contained({"", "att", "intel"}, llvm::StringRef(settings_.syntax)))
-    problems_.push_back({Problem::Severity::Warning,
-                         text("The syntax '{0}' is unknown.", settings_.syntax),
-                         "Set it to att or intel."});
+    problems_.push_back(Problem::warning(Problem::Code::UnknownSyntax, settings_.syntax));
   for (const auto &[from, to] : given.pathMap)
     stored.pathMap[from] = to;
   paths_ = PathMap(std::move(root), std::move(stored.pathMap));
+  paths_.setRenames(renamesIn(paths_.root()));
+  ownCode_ = {paths_.root(), settings_.projectPaths, settings_.libraryPaths};
 }
 
 Choice Inputs::profile(const Progress &progress) {
@@ -57,17 +54,17 @@ Choice Inputs::profile(const Progress &progress) {
   try {
     for (const std::string &used : profilesInCommands(progress))
       if (llvm::sys::fs::is_regular_file(used))
-        return {used, namedInCommands};
+        return {used, Origin::CompileCommands};
   } catch (const Error &) { // NOLINT(bugprone-empty-catch): reported when source is compiled.
   }
   const std::vector<std::string> &profiles = found(progress).profiles;
   if (llvm::sys::fs::is_regular_file(preferredProfile))
-    return {preferredProfile, "found in the workspace"};
-  return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), "the newest");
+    return {preferredProfile, Origin::Newest};
+  return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), Origin::Newest);
 }
 
 bool Inputs::isNewestFound(const Choice &chosen) const {
-  return !chosen.isGiven && chosen.origin != namedInCommands &&
+  return !chosen.isGiven && chosen.origin != Origin::CompileCommands &&
          (chosen.path.empty() || chosen.path != preferredProfile);
 }
 
@@ -112,14 +109,14 @@ Choice Inputs::binary(const ProfileIndex &index, const Progress &progress) {
   if (binary_.isGiven)
     return binary_;
   const std::vector<std::string> &programs = found(progress).programs;
-  return foundAmong(bestBinaryFor(index, programs, progress), programs.size(), "the best fit");
+  return foundAmong(bestBinaryFor(index, programs, progress), programs.size(), Origin::BestFit);
 }
 
 Choice Inputs::database(const Progress &progress) {
   if (database_.isGiven)
     return database_;
   const std::vector<std::string> &folders = found(progress).databases;
-  return foundAmong(folders.empty() ? "" : folders.front(), folders.size(), "the first");
+  return foundAmong(folders.empty() ? "" : folders.front(), folders.size(), Origin::First);
 }
 
 std::shared_ptr<const CompileCommands> Inputs::commands(const Progress &progress) {
@@ -133,35 +130,11 @@ const FoundFiles &Inputs::found(const Progress &progress) {
   return found_.get(progress, [&](const Progress &shared) { return findFiles(root(), shared); });
 }
 
-bool Inputs::isProjectFile(llvm::StringRef path) const {
-  const auto longestFit = [&](llvm::ArrayRef<std::string> folders) {
-    size_t longest = 0;
-    for (const std::string &folder : folders)
-      longest = std::max(longest, isInside(path, folder) ? folder.size() : 0);
-    return longest;
-  };
-  const size_t own = longestFit(settings_.projectPaths);
-  if (const size_t foreign = longestFit(settings_.libraryPaths); own || foreign)
-    return own > foreign;
-  if (!settings_.projectPaths.empty())
-    return false;
-  // A project may lie anywhere, and so may a toolchain or a package manager's downloads.
-  const bool isInRoot = root() != "/" && isInside(path, root());
-  const llvm::StringRef rest = isInRoot ? path.drop_front(root().size()) : path;
-  constexpr std::array foreignFolders = {
-      "/include/c++/", "/lib/gcc/", "/lib/clang/", "/sysroot/",   "/lib/rustlib/",    "/.cargo/",
-      "/_deps/",       "/.conan2/", "/.conan/",    "/nix/store/", "/vcpkg_installed/"};
-  return (isInRoot || !isSystemFile(path)) &&
-         llvm::none_of(foreignFolders, [&](const char *name) { return rest.contains(name); });
-}
-
 Problem Inputs::missingProfile(const Progress &progress) {
   const std::vector<std::string> &broken = found(progress).brokenProfiles;
-  return {Problem::Severity::Error,
-          broken.empty() ? text("No sample profile was found in {0}.", root())
-                         : text("{0}. No other profile was found.", whyBroken(broken.front())),
-          "Make one with 'heatlens record -- PROGRAM' or llvm-profgen, or name one with --profile "
-          "or with 'profile:' in .heatlens.yaml."};
+  return broken.empty()
+             ? Problem::error(Problem::Code::NoProfile, root())
+             : Problem::error(Problem::Code::OnlyBrokenProfile, whyBroken(broken.front()));
 }
 
 } // namespace heatlens

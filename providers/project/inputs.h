@@ -1,20 +1,41 @@
 #pragma once
 
+#include "indexer/jobs/shared_work.h"
 #include "indexer/profile/recording.h"
 #include "indexer/source/compile_commands.h"
+#include "indexer/support/own_code.h"
 #include "providers/project/discovery.h"
 #include "providers/project/settings.h"
 
-#include "indexer/jobs/shared_work.h"
 #include <mutex>
 
 namespace heatlens {
 
 /// One input, and why it was taken.
 struct Choice {
+  enum class Origin {
+    Unasked,
+    CommandLine,
+    EditorSettings,
+    Base,
+    SettingsFile,
+    CompileCommands,
+    Recording,
+    /// By a search of the project.
+    NoneFound,
+    Newest,
+    NewestReadable,
+    BestFit,
+    First,
+    /// A binary, since a compile database was given.
+    NotSought
+  };
+
   std::string path; ///< Empty if there is none.
-  std::string origin;
+  Origin origin = Origin::Unasked;
   bool isGiven = false;
+  /// How many the search found.
+  size_t candidates = 1;
 };
 
 /// Chooses a project's profile, binary and compile database. It searches the project only for what
@@ -22,7 +43,7 @@ struct Choice {
 class Inputs {
 public:
   /// `given` has resolved paths, and overrides .heatlens.yaml. `origin` says who gave it.
-  Inputs(std::string root, const Settings &given, const std::string &origin);
+  Inputs(std::string root, const Settings &given, Choice::Origin origin);
 
   const std::string &root() const { return paths_.root(); }
   const PathMap &paths() const { return paths_; }
@@ -49,7 +70,7 @@ public:
   /// It names a file that should have been one.
   Problem missingProfile(const Progress &progress);
   /// Whether a source file here is the user's to change. `path` is canonical.
-  bool isProjectFile(llvm::StringRef path) const;
+  bool isProjectFile(llvm::StringRef path) const { return ownCode_.contains(path); }
   RecordingOptions recordingOptions() const {
     return {settings_.event, settings_.process, settings_.thread, binary_.path};
   }
@@ -66,6 +87,7 @@ private:
   Settings settings_;
   std::vector<Problem> problems_;
   PathMap paths_;
+  OwnCode ownCode_;
   Choice profile_;
   Choice binary_;
   Choice database_;

@@ -4,9 +4,8 @@
 
 namespace heatlens {
 
-Project::Project(std::string root, Settings given, std::string origin, ExportedIndex exported)
-    : root_(std::move(root)), given_(std::move(given)), origin_(std::move(origin)),
-      exported_(exported) {}
+Project::Project(std::string root, Settings given, Choice::Origin origin, ExportedIndex exported)
+    : root_(std::move(root)), given_(std::move(given)), origin_(origin), exported_(exported) {}
 
 const std::shared_ptr<Inputs> &Project::inputs() {
   if (loaded_.inputs)
@@ -39,10 +38,8 @@ const Choice &Project::database(const Progress &progress) {
 const Snapshot &Project::open(const Progress &progress) {
   if (loaded_.snapshot.index)
     return loaded_.snapshot;
-  if (profile(progress).path.empty()) {
-    const Problem missing = inputs()->missingProfile(progress);
-    fail("{0} {1}", missing.message, missing.fix);
-  }
+  if (profile(progress).path.empty())
+    throw ProblemError(inputs()->missingProfile(progress));
   openFirstReadable(progress);
   for (const std::string &awaited : awaitedFiles(loaded_.snapshot.index->recording()))
     watch(awaited);
@@ -52,7 +49,8 @@ const Snapshot &Project::open(const Progress &progress) {
 void Project::openFirstReadable(const Progress &progress) {
   std::vector<std::string> paths = inputs()->fallbacksFor(loaded_.profile, progress);
   paths.insert(paths.begin(), loaded_.profile.path);
-  std::vector<std::string> causes;
+  std::vector<Problem> causes;
+  std::exception_ptr firstFailure;
   for (const std::string &path : paths) {
     watch(path);
     try {
@@ -61,21 +59,20 @@ void Project::openFirstReadable(const Progress &progress) {
     } catch (const DamagedCacheEntry &) {
       throw;
     } catch (const Error &error) {
-      causes.emplace_back(error.what());
+      causes.push_back(Problem::behind(error));
+      firstFailure = firstFailure ? firstFailure : std::current_exception();
     }
   }
   if (!loaded_.snapshot.index)
-    throw Error(causes.front());
+    std::rethrow_exception(firstFailure);
 
   if (!causes.empty())
-    loaded_.profile = {paths[causes.size()], "the newest that can be read"};
+    loaded_.profile = {paths[causes.size()], Choice::Origin::NewestReadable};
   for (const std::string &broken : inputs()->brokenBefore(loaded_.profile, progress))
     causes.push_back(whyBroken(broken));
-  for (const llvm::StringRef cause : causes)
-    loaded_.passedOver.push_back({Problem::Severity::Warning,
-                                  text("{0}. {1} is used in its place.", cause.rtrim('.'),
-                                       shortPath(loaded_.profile.path, root_)),
-                                  "Make that file again, or remove it."});
+  for (const Problem &cause : causes)
+    loaded_.passedOver.push_back(
+        Problem::warning(Problem::Code::PassedOver, shortPath(loaded_.profile.path, root_), cause));
   llvm::append_range(loaded_.problems, loaded_.passedOver);
 }
 
@@ -102,8 +99,16 @@ const Snapshot &Project::openForCode(const Progress &progress) {
   return openWithSources(progress);
 }
 
+std::string Project::previousProfile(const Progress &progress) {
+  const std::string path = profile(progress).path + ".old";
+  return llvm::sys::fs::is_regular_file(path) ? path : "";
+}
+
 Snapshot Project::openBase(const Progress &progress) {
   Settings settings = inputs()->settings();
+  // Two sample profiles only give shares, which is not worth comparing unasked.
+  if (settings.base == previousRecording)
+    settings.base = open(progress).index->metric().isAdditive() ? previousProfile(progress) : "";
   if (settings.base.empty() || settings.base == noFile)
     return {};
   watch(settings.base);
@@ -113,7 +118,7 @@ Snapshot Project::openBase(const Progress &progress) {
       looksLikeRecording(openProfileFile(settings.base).readUpTo(0, recordingStartBytes));
   if (!settings.baseBinary.empty() || isRecording)
     settings.binary = settings.baseBinary.empty() ? noFile.str() : settings.baseBinary;
-  return Project(root_, settings, "the base", exported_).openWithSources(progress);
+  return Project(root_, settings, Choice::Origin::Base, exported_).openWithSources(progress);
 }
 
 void Project::watch(const std::string &path) {

@@ -11,7 +11,7 @@ public:
   using Stamps = std::map<std::string, FileStamp>;
 
   /// `given` and `origin` are as for Inputs.
-  Project(std::string root, Settings given, std::string origin,
+  Project(std::string root, Settings given, Choice::Origin origin,
           ExportedIndex exported = ExportedIndex::MapInPlace);
 
   /// Reads .heatlens.yaml.
@@ -20,10 +20,12 @@ public:
   const Choice &profile(const Progress &progress);
   /// In place of the one that would be chosen.
   void useProfile(const std::string &path) {
-    loaded_.profile = {path, "", true};
+    loaded_.profile = {path, Choice::Origin::Unasked, true};
     loaded_.snapshot = {};
   }
-  void useBinary(const std::string &path) { loaded_.binary = {path, "", true}; }
+  void useBinary(const std::string &path) {
+    loaded_.binary = {path, Choice::Origin::Unasked, true};
+  }
   const Choice &database(const Progress &progress);
 
   /// Without sources. A profile that was only found makes way for the next if it cannot be read.
@@ -31,6 +33,8 @@ public:
   const Snapshot &openWithSources(const Progress &progress);
   /// The same, with an empty profile if there is none. Machine code needs none.
   const Snapshot &openForCode(const Progress &progress);
+  /// The file that the profile took the place of when it was recorded, or "".
+  std::string previousProfile(const Progress &progress);
   /// The profile of the setting `base`. Its index is null if there is none.
   Snapshot openBase(const Progress &progress);
 
@@ -56,7 +60,7 @@ private:
 
   const std::string root_;
   const Settings given_;
-  const std::string origin_;
+  const Choice::Origin origin_;
   const ExportedIndex exported_;
   Loaded loaded_;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/profile/profile_index.h"
+#include "indexer/index/profile_index.h"
 
 namespace heatlens {
 
@@ -8,8 +8,7 @@ namespace heatlens {
 /// waited, or one that crashed.
 std::vector<Problem> notesOnRecording(const ProfileIndex &index);
 
-/// `ending` follows "the program".
-void noteCrash(const ProfileIndex &index, const std::string &ending);
-std::optional<std::string> crashOf(const ProfileIndex &index);
+/// Empty unless the recorded program crashed.
+std::optional<Problem> crashOf(const ProfileIndex &index);
 
 } // namespace heatlens

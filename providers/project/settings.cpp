@@ -1,6 +1,7 @@
 #include "providers/project/settings.h"
 
 #include "indexer/support/files.h"
+#include "indexer/support/own_code.h"
 
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SourceMgr.h>
@@ -72,16 +73,10 @@ private:
   }
 
   void skipUnknown(const std::string &key, yaml::Node *value) {
-    const std::string keys = text("The keys are {0}, pathMap, projectPaths and libraryPaths.",
-                                  llvm::join(llvm::map_range(settingKeys,
-                                                             [](const SettingKey &known) {
-                                                               return llvm::StringRef(known.name);
-                                                             }),
-                                             ", "));
     if (!llvm::isa_and_nonnull<yaml::ScalarNode, yaml::NullNode>(value))
-      reject(value, text("unknown key '{0}'. {1}", key, keys));
-    problems_.push_back(
-        {Problem::Severity::Warning, text("{0}: unknown key '{1}'.", path_, key), keys});
+      reject(value, text("unknown key '{0}'. The keys are {1}.", key,
+                         llvm::join(namesOfSettings(), ", ")));
+    problems_.push_back(Problem::warning(Problem::Code::UnknownKey, path_, key));
   }
 
   std::vector<std::string> scalars(yaml::Node *node) {
@@ -110,6 +105,16 @@ private:
 
 } // namespace
 
+std::vector<std::string> namesOfSettings() {
+  std::vector<std::string> names;
+  for (const SettingKey &key : settingKeys)
+    names.emplace_back(key.name);
+  names.emplace_back("pathMap");
+  for (const PathListKey &key : pathListKeys)
+    names.emplace_back(key.name);
+  return names;
+}
+
 Settings Settings::resolved(const std::string &directory) const {
   // Links stay, so that pointing one at another profile is noticed.
   const auto resolve = [&](const std::string &path) {
@@ -121,7 +126,9 @@ Settings Settings::resolved(const std::string &directory) const {
   };
   Settings result = *this;
   for (const SettingKey &key : settingKeys)
-    if (key.isPath && this->*key.member != noFile)
+    if (const std::string &value = this->*key.member;
+        key.isPath && value != noFile &&
+        !(key.member == &Settings::base && value == previousRecording))
       result.*key.member = resolve(this->*key.member);
   if (llvm::sys::path::filename(result.compileCommandsDir) == "compile_commands.json")
     result.compileCommandsDir = parent_path(result.compileCommandsDir).str();
@@ -160,7 +167,7 @@ std::string rootFor(const std::string &file, const std::string &current, const S
     if (folder != "/" && isInside(file, folder))
       return folder;
   // A library's header is only compiled as part of the project that the user is in.
-  const bool isLibrary = isInside(file, "/usr") || !given.compileCommandsDir.empty();
+  const bool isLibrary = isSystemFile(file) || !given.compileCommandsDir.empty();
   return isLibrary ? current : parent_path(file).str();
 }
 

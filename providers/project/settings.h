@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/support/error.h"
+#include "indexer/support/problem.h"
 
 #include <map>
 #include <string>
@@ -11,6 +11,8 @@ namespace heatlens {
 constexpr llvm::StringLiteral settingsFileName = ".heatlens.yaml";
 /// As the value of `binary` it turns the search for one off, and as that of `base` the comparison.
 constexpr llvm::StringLiteral noFile = "none";
+/// As the value of `base`: the recording that the shown one took the place of, if there is one.
+constexpr llvm::StringLiteral previousRecording = "previous";
 
 /// What the user said about the inputs. An empty path leaves the choice to heatlens.
 struct Settings {
@@ -64,6 +66,8 @@ struct PathListKey {
 };
 constexpr std::array<PathListKey, 2> pathListKeys = {
     {{"projectPaths", &Settings::projectPaths}, {"libraryPaths", &Settings::libraryPaths}}};
+
+std::vector<std::string> namesOfSettings();
 
 /// Reads a .heatlens.yaml, with its paths resolved. An unknown key becomes a problem.
 Settings readSettingsFile(const std::string &path, std::vector<Problem> &problems);

@@ -3,8 +3,8 @@
 #include "indexer/binary/binary_file.h"
 #include "indexer/binary/dwarf_route.h"
 #include "indexer/jobs/store.h"
-#include "indexer/profile/names.h"
-#include "indexer/recording/build_finder.h"
+#include "indexer/names/names.h"
+#include "indexer/recording/symbols/build_finder.h"
 #include "indexer/source/clang_route.h"
 #include "indexer/source/stored_route.h"
 #include "providers/project/code_library.h"
@@ -50,7 +50,7 @@ Sources::Sources(std::shared_ptr<Inputs> inputs, IndexPointer index, Choice bina
   if (!binary_.isGiven || !binary_.path.empty())
     builds = recordedBuilds(*index_, *inputs_, progress);
   if (!builds.empty() && !binary_.isGiven)
-    binary_ = {builds.front().build.program, "named in the recording", true};
+    binary_ = {builds.front().build.program, Choice::Origin::Recording, true};
   else if (builds.empty() && !binary_.path.empty())
     builds = {{buildAt(binary_.path, progress)}};
   code_ = std::make_shared<CodeLibrary>(inputs_, index_, builds);
@@ -67,14 +67,9 @@ void Sources::useRecording(const Progress &progress) {
   for (const RecordedModule &module : recording.modules)
     if (module.hasLines && !module.buildId.empty() &&
         !isSameBuildId(module.buildId, buildIdOf(module.path).value_or(module.buildId)) &&
-        llvm::none_of(problems_,
-                      [&](const Problem &known) { return known.message.starts_with(module.path); }))
-      problems_.push_back({Problem::Severity::Info,
-                           text("{0} has been rebuilt since it was recorded. Counts are of the "
-                                "recorded build.",
-                                module.path),
-                           "Record again to see the new build."});
-  binary_ = {builds.empty() ? "" : builds.front().build.program, "named in the recording", true};
+        llvm::none_of(problems_, [&](const Problem &known) { return known.isAbout(module.path); }))
+      problems_.push_back(Problem::info(Problem::Code::RebuiltSinceRecorded, module.path));
+  binary_ = {builds.empty() ? "" : builds.front().build.program, Choice::Origin::Recording, true};
   code_ = std::make_shared<CodeLibrary>(inputs_, index_, builds);
   debugMap_ = std::make_shared<SourceMap>(
       index_, std::make_shared<StoredRoute>(recording.sites, inputs_->paths()));
@@ -89,17 +84,9 @@ void Sources::useBinary(const Build &build) {
     binary.forEachFunction(
         [&](llvm::StringRef name, uint64_t, uint64_t) { index_->learnName(name); });
   if (build.debug.empty())
-    problems_.push_back(
-        {Problem::Severity::Warning,
-         text("{0} has no debug information, so source is mapped by compiling it.", binary_.path),
-         "Build with -g, and give the binary before it is stripped."});
+    problems_.push_back(Problem::warning(Problem::Code::BinaryLacksDebugInfo, binary_.path));
   else if (probes && !binary.hasProbes())
-    problems_.push_back(
-        {Problem::Severity::Warning,
-         text("The profile counts pseudo-probes and {0} has none, so source is mapped by compiling "
-              "it.",
-              binary_.path),
-         "Give the binary that was built with -fpseudo-probe-for-profiling."});
+    problems_.push_back(Problem::warning(Problem::Code::BinaryLacksProbes, binary_.path));
   else
     debugMap_ = std::make_shared<SourceMap>(
         index_, std::make_shared<DwarfRoute>(build, probes, inputs_->paths()));
@@ -154,7 +141,7 @@ std::optional<MappedFile> Sources::mapAsBefore(const std::string &path, llvm::St
                                                const Progress &progress) {
   if (index_->info().isRecording() || index_->functionCount() == 0)
     return std::nullopt;
-  const std::optional<KeptMapping> kept = KeptMapping::of(path, *index_);
+  const std::optional<KeptMapping> kept = KeptMapping::of(path, *index_, inputs_->paths());
   if (!kept)
     return std::nullopt;
   const bool isSameBuild = debugMap_ && kept->build == code_->buildName();
@@ -164,11 +151,7 @@ std::optional<MappedFile> Sources::mapAsBefore(const std::string &path, llvm::St
     return std::nullopt;
   std::optional<MappedFile> file = kept->open(path, index_, inputs_->paths(), progress);
   if (file && isEdited && debugMap_ && !debugMap_->hasChanged(path, progress))
-    file->problems.push_back({Problem::Severity::Info,
-                              text("{0} was built after this file was edited. Counts are of the "
-                                   "text that was profiled.",
-                                   binary_.path),
-                              "Profile the new build."});
+    file->problems.push_back(Problem::info(Problem::Code::BuiltAfterEdit, binary_.path));
   return file;
 }
 
@@ -189,7 +172,7 @@ MappedFile Sources::mapAnew(const std::string &path, std::string content,
     return compiled();
 
   MappedFile file = through(debugMap_);
-  if (file.isKnown && restoreProfiledText(file, *index_, *code_, progress))
+  if (file.isKnown && restoreProfiledText(file, *this, progress))
     return file;
   // A recording only knows the files that it has samples in.
   if (!file.isKnown && index_->info().isRecording())
@@ -202,18 +185,12 @@ MappedFile Sources::mapAnew(const std::string &path, std::string content,
     file = compiled();
     file.hasChanged = hasChanged;
   } else if (!file.isKnown && !isAmbiguous) {
-    file.problems.push_back(
-        {Problem::Severity::Warning, text("{0} has no code from this file.", binary_.path),
-         "Check that this is the profiled binary. If it was built elsewhere, set pathMap in "
-         ".heatlens.yaml."});
+    file.problems.push_back(Problem::warning(Problem::Code::NoCodeOfFile, binary_.path));
   }
   file.isOutdated = hasChanged && !canCompile;
   if (hasChanged)
     file.problems.push_back(
-        {Problem::Severity::Warning,
-         text("This file has changed since {0} was built.{1}", binary_.path,
-              canCompile ? " Counts inside an edited function may be on the wrong lines." : ""),
-         "Check out the profiled revision, or build and profile again."});
+        Problem::warning(Problem::Code::ChangedSinceBuilt, binary_.path, canCompile));
   return file;
 }
 

@@ -14,7 +14,7 @@ Overview overviewOf(const Snapshot &snapshot, const Comparison *comparison, size
                        .flames = flameGraph(index, progress),
                        .comparison = comparison,
                        .problems = snapshot.sources->problems()};
-  if (index.info().isRecording())
+  if (index.metric().isAdditive())
     overview.functions = costliestFunctions(snapshot, limit, progress);
   else
     for (const FunctionCost &cost :
@@ -37,8 +37,8 @@ Overview overviewOf(const Snapshot &snapshot, const Comparison *comparison, size
         fileHeat(snapshot, path, Namesakes::Search, progress);
     for (const Problem &problem : followEdits(heat).problems)
       if (problem.severity != Problem::Severity::Info)
-        overview.problems.push_back(
-            {problem.severity, text("{0}: {1}", llvm::sys::path::filename(path), problem.message)});
+        overview.problems.push_back(Problem::of(problem.severity, Problem::Code::InFile,
+                                                llvm::sys::path::filename(path), problem));
   }
   return overview;
 }

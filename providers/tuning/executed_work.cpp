@@ -1,6 +1,6 @@
 #include "providers/tuning/executed_work.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/code/counted_code.h"
 #include "providers/project/sources.h"
 #include "providers/tuning/flow_equations.h"

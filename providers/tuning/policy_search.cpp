@@ -1,6 +1,6 @@
 #include "providers/tuning/policy_search.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "indexer/support/parallel.h"
 
 #include <random>
@@ -95,13 +95,13 @@ FunctionPolicy TunedFunction::policy(size_t rank) const {
 
 std::vector<ValueChange> TunedFunction::changes(size_t rank, const Progress &progress) const {
   std::map<std::string, ValueChange> byLabel;
-  const auto add = [&](const FunctionAllocation &allocation, const ValueWording &wording,
+  const auto add = [&](const FunctionAllocation &allocation, const ValueNames &names,
                        double ValueChange::*side) {
     for (const Spill &spill : allocation.spills)
       if (!allocation.values[spill.value].variable.empty())
-        byLabel[wording.shortLabel(spill.value)].*side += executed->countOf(spill);
+        byLabel[names.nameOf(spill.value).text].*side += executed->countOf(spill);
   };
-  add(*executed->function.allocation, executed->function.wording, &ValueChange::before);
+  add(*executed->function.allocation, executed->function.names, &ValueChange::before);
   const CodePointer unit = executed->compile({.policies = {policy(rank)}}, progress);
   if (const FunctionAllocation *after = executed->allocationIn(*unit))
     add(*after, {*executed->file.code, *unit, *after}, &ValueChange::after);

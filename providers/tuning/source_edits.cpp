@@ -1,6 +1,6 @@
 #include "providers/tuning/source_edits.h"
 
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 #include "providers/evictions/causes.h"
 #include "providers/tuning/executed_work.h"
 

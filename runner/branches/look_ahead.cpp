@@ -1,5 +1,6 @@
 #include "runner/branches/look_ahead.h"
 
+#include "indexer/binary/x86_registers.h"
 #include "runner/tracing/machine.h"
 
 #include <elf.h>
@@ -10,7 +11,7 @@ namespace heatlens {
 namespace {
 
 using Kind = Operation::Kind;
-enum GeneralRegister { Rax, Rcx, Rdx, Rbx, Rsp, Rbp, Rsi, Rdi };
+using enum x86::Register;
 
 bool holds(uint8_t condition, uint64_t flags) {
   const bool carry = flags & 1;
@@ -38,9 +39,9 @@ bool LookAhead::startAt(pid_t thread) {
   if (!stopped || ::ptrace(PTRACE_GETREGSET, thread, NT_X86_XSTATE, &area) != 0)
     return false;
   const ThreadRegisters &r = *stopped;
-  registers_ = {{r.rax, r.rcx, r.rdx, r.rbx, r.rsp, r.rbp, r.rsi, r.rdi, r.r8, r.r9, r.r10, r.r11,
-                 r.r12, r.r13, r.r14, r.r15},
-                r.flags};
+#define HEATLENS_FIELD(name, field, bit) r.field,
+  registers_ = {{HEATLENS_X86_REGISTERS(HEATLENS_FIELD)}, r.flags};
+#undef HEATLENS_FIELD
   programCounter_ = r.rip;
   segmentBases_ = {0, r.fsBase, r.gsBase};
   memory_.startOver(thread);
@@ -72,9 +73,9 @@ bool LookAhead::step() {
 
 std::vector<uint64_t> LookAhead::sampledRegisters() const {
   const auto &r = registers_.general;
-  std::vector<uint64_t> sampled = {r[Rax], r[Rbx], r[Rcx], r[Rdx],         r[Rsi],
-                                   r[Rdi], r[Rbp], r[Rsp], programCounter_};
-  llvm::append_range(sampled, llvm::drop_begin(r, Rdi + 1));
+  std::vector<uint64_t> sampled = {r[RAX], r[RBX], r[RCX], r[RDX],         r[RSI],
+                                   r[RDI], r[RBP], r[RSP], programCounter_};
+  llvm::append_range(sampled, llvm::drop_begin(r, RDI + 1));
   return sampled;
 }
 
@@ -133,8 +134,8 @@ bool LookAhead::carryOut(const Operation &operation) {
   case Kind::Pop:
     return popInto(general[operation.operand]);
   case Kind::Leave:
-    general[Rsp] = general[Rbp];
-    return popInto(general[Rbp]);
+    general[RSP] = general[RBP];
+    return popInto(general[RBP]);
   case Kind::CopyString:
   case Kind::FillString:
     return moveString(operation);
@@ -159,22 +160,22 @@ bool LookAhead::moveString(const Operation &operation) {
   constexpr uint64_t mostBytes = 32 << 10;
   constexpr uint64_t directionFlag = 1 << 10;
   auto &general = registers_.general;
-  const uint64_t count = operation.isRepeated ? general[Rcx] : 1;
+  const uint64_t count = operation.isRepeated ? general[RCX] : 1;
   const size_t width = operation.width;
   if (count > mostBytes / width || registers_.flags & directionFlag)
     return false;
   for (uint64_t done = 0; done < count; ++done) {
-    uint64_t value = general[Rax];
+    uint64_t value = general[RAX];
     if (operation.kind == Kind::CopyString) {
-      if (memory_.read(general[Rsi], &value, width) != width)
+      if (memory_.read(general[RSI], &value, width) != width)
         return false;
-      general[Rsi] += width;
+      general[RSI] += width;
     }
-    if (memory_.write(general[Rdi], &value, width) != width)
+    if (memory_.write(general[RDI], &value, width) != width)
       return false;
-    general[Rdi] += width;
+    general[RDI] += width;
   }
-  general[Rcx] -= operation.isRepeated ? count : 0;
+  general[RCX] -= operation.isRepeated ? count : 0;
   elapsed_ += count * width / 8;
   return true;
 }
@@ -195,7 +196,7 @@ std::optional<uint64_t> LookAhead::valueOf(const Operation &operation) {
 }
 
 bool LookAhead::push(std::optional<uint64_t> value) {
-  uint64_t &top = registers_.general[Rsp];
+  uint64_t &top = registers_.general[RSP];
   if (!value || memory_.write(top - sizeof top, &*value, sizeof top) != sizeof top)
     return false;
   top -= sizeof top;
@@ -203,10 +204,10 @@ bool LookAhead::push(std::optional<uint64_t> value) {
 }
 
 bool LookAhead::popInto(uint64_t &target) {
-  const std::optional<uint64_t> value = wordAt(registers_.general[Rsp]);
+  const std::optional<uint64_t> value = wordAt(registers_.general[RSP]);
   if (!value)
     return false;
-  registers_.general[Rsp] += sizeof target;
+  registers_.general[RSP] += sizeof target;
   target = *value;
   return true;
 }

@@ -1,5 +1,6 @@
 #include "runner/branches/native_cpu.h"
 
+#include "indexer/binary/x86_registers.h"
 #include "indexer/support/error.h"
 
 #include <llvm/Support/Errno.h>
@@ -47,6 +48,7 @@ extern "C" void heatlensLeaveGuest();
 extern "C" void heatlensResetVectors();
 
 #ifdef __x86_64__
+#define HEATLENS_ARGUMENT(name, field, bit) ", " #field
 asm(R"(
   .text
 heatlensEnterGuest:
@@ -63,7 +65,7 @@ heatlensEnterGuest:
   push heatlensGuest+128(%rip)
   popf
   .set slot, 0
-  .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+  .irp name)" HEATLENS_X86_REGISTERS(HEATLENS_ARGUMENT) R"(
   mov heatlensGuest+slot(%rip), %\name
   .set slot, slot + 8
   .endr
@@ -71,7 +73,7 @@ heatlensEnterGuest:
 
 heatlensLeaveGuest:
   .set slot, 0
-  .irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+  .irp name)" HEATLENS_X86_REGISTERS(HEATLENS_ARGUMENT) R"(
   mov %\name, heatlensGuest+slot(%rip)
   .set slot, slot + 8
   .endr

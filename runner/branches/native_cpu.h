@@ -18,7 +18,7 @@ public:
   enum StatePart : uint32_t { X87 = 1, Sse = 2, Avx = 0xe6 };
 
   struct Registers {
-    /// By their encoding: rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8 and so on.
+    /// By x86::Register.
     std::array<uint64_t, 16> general;
     uint64_t flags;
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/recording/stacks.h"
+#include "indexer/recording/stacks/stacks.h"
 #include "runner/branches/look_ahead.h"
 #include "runner/sampling/stopped_mappings.h"
 

@@ -3,7 +3,7 @@
 #include "indexer/binary/binary_file.h"
 #include "indexer/counting/bolt_counts.h"
 #include "indexer/jobs/process.h"
-#include "indexer/recording/callgrind.h"
+#include "indexer/recording/formats/callgrind.h"
 #include "indexer/support/units.h"
 #include "runner/run/interruptions.h"
 #include "runner/run/scratch_folder.h"
@@ -125,7 +125,7 @@ CountedRun countWithBolt(llvm::ArrayRef<std::string> command, Input &input, Coun
   if (FileStamp::of(edges).size == 0)
     fail("its copy of the program {0}, and wrote no counts{1}", ending.description(),
          ending.signal ? "" : ", as after _exit() or exec()");
-  run.counts = {"BOLT", {readBoltCounts(edges, program)}};
+  run.counts = {Engine::Bolt, {readBoltCounts(edges, program)}};
   return run;
 }
 

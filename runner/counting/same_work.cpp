@@ -1,7 +1,7 @@
 #include "runner/counting/same_work.h"
 
-#include "indexer/profile/names.h"
-#include "indexer/recording/stacks.h"
+#include "indexer/names/names.h"
+#include "indexer/support/own_code.h"
 #include "indexer/support/units.h"
 
 namespace heatlens {
@@ -70,41 +70,49 @@ Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
   blocks /= total;
 }
 
-bool mayGoByTheClock(const ProfileIndex &timed, const CountedRun &counted) {
+WorkEvidence WorkEvidence::of(const ProfileIndex &timed, const CountedRun &counted) {
+  const Uncounted uncounted(timed, counted.counts);
+  const Totals totals = totalsOf(counted.counts);
+  // BOLT leaves out whole functions that it cannot rewrite.
+  const bool seesAllFunctions = counted.counts.engine != Engine::Bolt;
+  return {.timedRun = timeOfOneRun(timed),
+          .countedRun = counted.ending.cpuSeconds * 1e9,
+          .engine = counted.counts.engine,
+          .instructions = totals.instructions,
+          .jumps = totals.jumps,
+          .isSameAtAnySpeed = counted.isSameAtAnySpeed,
+          .neverRan = uncounted.blocks + (seesAllFunctions ? uncounted.functions : 0),
+          .example = uncounted.example};
+}
+
+bool mayGoByTheClock(const WorkEvidence &evidence) {
   // In nanoseconds. No atomic counter takes less.
   constexpr double leastForCounter = 2;
-  const double first = timeOfOneRun(timed);
-  const double second = counted.ending.cpuSeconds * 1e9;
   const bool isSlowedDown =
-      !counted.isSameAtAnySpeed && (counted.counts.engine != "BOLT" ||
-                                    totalsOf(counted.counts).jumps * leastForCounter > second / 12);
-  return first > shortestTelling && second < first * (isSlowedDown ? 1.08 : 0.6);
+      !evidence.isSameAtAnySpeed && (evidence.engine != Engine::Bolt ||
+                                     evidence.jumps * leastForCounter > evidence.countedRun / 12);
+  return evidence.timedRun > shortestTelling &&
+         evidence.countedRun < evidence.timedRun * (isSlowedDown ? 1.08 : 0.6);
+}
+
+std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence) {
+  using enum Problem::Code;
+  // A few samples land beside the code that ran.
+  constexpr double mostStray = 0.05;
+  // In nanoseconds. No CPU does more.
+  constexpr double leastForInstruction = 0.025;
+  if (evidence.neverRan > mostStray)
+    return Problem::warning(RanOtherCode, evidence.example, evidence.neverRan);
+  if (evidence.instructions * leastForInstruction > std::max(evidence.timedRun, shortestTelling))
+    return Problem::warning(RanTooManyInstructions, evidence.instructions, evidence.timedRun);
+  if (mayGoByTheClock(evidence))
+    return Problem::warning(WentByTheClock, evidence.timedRun, evidence.countedRun);
+  return std::nullopt;
 }
 
 bool haveSameTotals(const ExactCounts &one, const ExactCounts &other) {
   const double instructions = totalsOf(one).instructions;
   return std::abs(totalsOf(other).instructions - instructions) < 0.001 * instructions;
-}
-
-std::string signOfOtherWork(const ProfileIndex &timed, const CountedRun &counted) {
-  const bool isBolt = counted.counts.engine == "BOLT";
-  const Uncounted uncounted(timed, counted.counts);
-  if (const double share = uncounted.blocks + (isBolt ? 0 : uncounted.functions); share > 0.05)
-    return text("{0} of the first one's time is in code that the second never ran, as in {1}",
-                percent(share), uncounted.example);
-
-  const double first = timeOfOneRun(timed);
-  const Totals totals = totalsOf(counted.counts);
-  // In nanoseconds. No CPU does more.
-  constexpr double leastForInstruction = 0.025;
-  if (totals.instructions * leastForInstruction > std::max(first, shortestTelling))
-    return text("the second ran {0} instructions, too many for the {1} of the first",
-                shortCount(totals.instructions), duration(first));
-  if (mayGoByTheClock(timed, counted))
-    return text("the first took {0}, and the second only {1} although counting slows it, as if the "
-                "program goes by the clock",
-                duration(first), duration(counted.ending.cpuSeconds * 1e9));
-  return "";
 }
 
 } // namespace heatlens

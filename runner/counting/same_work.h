@@ -18,12 +18,28 @@ struct Uncounted {
   Uncounted(const ProfileIndex &timed, const ExactCounts &counts);
 };
 
+/// What is known of the two runs. Times are CPU time in nanoseconds.
+struct WorkEvidence {
+  double timedRun = 0;
+  double countedRun = 0;
+  Engine engine = Engine::None;
+  double instructions = 0;
+  double jumps = 0;
+  /// A run at another speed had the same counts.
+  bool isSameAtAnySpeed = false;
+  /// The share of the timed run that is in code which the engine saw, and which never ran for it.
+  double neverRan = 0;
+  /// The function with the most of that.
+  std::string example;
+
+  static WorkEvidence of(const ProfileIndex &timed, const CountedRun &counted);
+};
+
 /// Whether the counted run took no longer than the timed one, although counting should slow it.
-bool mayGoByTheClock(const ProfileIndex &timed, const CountedRun &counted);
+bool mayGoByTheClock(const WorkEvidence &evidence);
+/// What shows that the two runs differed. Empty if nothing does.
+std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence);
 
 bool haveSameTotals(const ExactCounts &one, const ExactCounts &other);
-
-/// What shows that the two runs differed, or "" if nothing does.
-std::string signOfOtherWork(const ProfileIndex &timed, const CountedRun &counted);
 
 } // namespace heatlens

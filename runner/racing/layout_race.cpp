@@ -2,10 +2,10 @@
 
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
+#include "indexer/support/shell.h"
 #include "indexer/support/statistics.h"
 #include "runner/racing/race.h"
 #include "runner/run/interruptions.h"
-#include "runner/run/shell.h"
 
 namespace heatlens {
 namespace {

@@ -1,7 +1,7 @@
 #include "runner/sampling/mapped_files.h"
 
 #include "indexer/jobs/store.h"
-#include "indexer/recording/stacks.h"
+#include "indexer/recording/stacks/stacks.h"
 #include "runner/run/process_tree.h"
 #include "runner/tracing/traced_program.h"
 

@@ -18,7 +18,8 @@ std::vector<std::string> commandLineOf(const Subject &subject) {
 
 RecordedEnding endingOf(const Observed &observed) {
   return {uint32_t(observed.ending.status),
-          observed.ending.signal != 0 || !observed.obstacle.empty() || Interruptions::haveCome()};
+          observed.ending.signal != 0 || !observed.obstacle.empty() || Interruptions::haveCome(),
+          uint32_t(observed.ending.isCrash() ? observed.ending.signal : 0)};
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "runner/sampling/recording_file.h"
 
+#include "indexer/formats/readers.h"
 #include "indexer/open/read_recording.h"
-#include "indexer/profile/readers.h"
 
 #include <sys/file.h>
 

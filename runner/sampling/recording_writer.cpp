@@ -1,6 +1,7 @@
 #include "runner/sampling/recording_writer.h"
 
 #include "indexer/recording/perf/kernel_symbols.h"
+#include "indexer/support/tagged.h"
 
 #include <llvm/Support/Errno.h>
 
@@ -215,7 +216,7 @@ void RecordingWriter::finish(llvm::ArrayRef<std::string> commandLine,
                              {MachineName, sized(system.machine)},
                              {CommandLine, words},
                              {EventNames, eventNames},
-                             {OwnNotes, notes.encoded()}};
+                             {OwnNotes, tagged::encode(notes)}};
   uint64_t offset = dataEnd + features.size() * sectionBytes;
   for (const auto &[feature, content] : features) {
     addWords({offset, content.size()});

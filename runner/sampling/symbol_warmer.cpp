@@ -1,8 +1,8 @@
 #include "runner/sampling/symbol_warmer.h"
 
 #include "indexer/jobs/worker.h"
-#include "indexer/recording/modules.h"
 #include "indexer/recording/perf/kernel_symbols.h"
+#include "indexer/recording/symbols/modules.h"
 
 #include <llvm/Support/Threading.h>
 

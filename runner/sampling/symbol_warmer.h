@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/recording/stacks.h"
+#include "indexer/recording/stacks/stacks.h"
 #include "runner/sampling/mapped_files.h"
 
 #include <condition_variable>

@@ -34,12 +34,17 @@ std::string runTimeOf(pid_t thread) {
   return llvm::StringRef(threadFile(thread, "schedstat")).split(' ').first.str();
 }
 
-void waitWhile(llvm::function_ref<bool()> condition) {
+/// Returns whether the condition has ended.
+bool waitWhile(llvm::function_ref<bool()> condition) {
   // A thread that is ready to run gets a core within a few time slices.
   constexpr auto longestWait = 30ms;
   const auto start = std::chrono::steady_clock::now();
-  while (condition() && std::chrono::steady_clock::now() < start + longestWait)
+  while (condition()) {
+    if (std::chrono::steady_clock::now() > start + longestWait)
+      return false;
     std::this_thread::sleep_for(50us);
+  }
+  return true;
 }
 
 } // namespace
@@ -112,14 +117,17 @@ bool hasSharedIgnoredSignal(pid_t thread) {
   if (count <= 0)
     return false;
   const ThreadStatus status(thread);
+  // A new thread blocks all signals only for a moment, so the first thread's mask counts too.
+  const ThreadStatus first(pid_t(status.number("Tgid")));
   return status.number("Threads") > 1 &&
          llvm::any_of(llvm::ArrayRef(pending).take_front(count), [&](const siginfo_t &signal) {
-           return ignores(status, signal.si_signo) && !status.blocks(signal.si_signo);
+           return ignores(status, signal.si_signo) &&
+                  !(status.blocks(signal.si_signo) && first.blocks(signal.si_signo));
          });
 }
 
-void leaveIgnoredSignalsToOthers(pid_t thread) {
-  waitWhile([&] { return hasSharedIgnoredSignal(thread); });
+bool leaveIgnoredSignalsToOthers(pid_t thread) {
+  return waitWhile([&] { return hasSharedIgnoredSignal(thread); });
 }
 
 void letParentsThreadsSettle(pid_t child) {

@@ -46,10 +46,10 @@ private:
 // has woken another thread, this one then leaves its call with no stop, and cannot be guarded. So
 // the tracer waits briefly at two moments.
 
-/// Whether one waits for any thread of the process, and this stopped thread would take it.
+/// Whether one waits for any thread of the process, of which this is a stopped one.
 bool hasSharedIgnoredSignal(pid_t thread);
-/// Before a stopped thread goes on.
-void leaveIgnoredSignalsToOthers(pid_t thread);
+/// Before a stopped thread goes on. Returns false if no other thread took the signal in time.
+bool leaveIgnoredSignalsToOthers(pid_t thread);
 /// Before a process that has ended is reaped, which sends its parent SIGCHLD.
 void letParentsThreadsSettle(pid_t child);
 

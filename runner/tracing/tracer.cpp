@@ -293,7 +293,8 @@ void Tracer::resume(Thread &thread, int signal) {
   }
   const bool stopsAtCalls = thread.stopsAtCalls || thread.isInExec || thread.mayTraceOthers ||
                             thread.guard.wantsCallResults();
-  leaveIgnoredSignalsToOthers(id);
+  if (!leaveIgnoredSignalsToOthers(id))
+    lastIgnored_ = {thread.id, Clock::now()};
   ::ptrace(stopsAtCalls ? PTRACE_SYSCALL : PTRACE_CONT, id, nullptr, signal);
 }
 

@@ -1,4 +1,4 @@
-"""Fails if folders include each other, directly or through others, or if a layer looks upwards."""
+"""Fails if folders include each other, directly or through others, or a layer one that it must not."""
 
 import graphlib
 import re
@@ -7,7 +7,13 @@ from collections import defaultdict
 from pathlib import Path
 
 # From the bottom up.
-LAYERS = ["indexer", "runner", "providers", "lsp", "cli"]
+LAYERS = ["indexer", "runner", "providers", "queries", "present", "lsp", "cli", "main"]
+# What a layer does not include although it lies below. A front end only adapts a query.
+UNSEEN = {
+    "providers": {"runner"},
+    "lsp": {"providers", "runner"},
+    "cli": {"providers", "runner", "lsp"},
+}
 INCLUDE = re.compile(r'^#include "(.+)/[^/]+"', re.MULTILINE)
 
 Includes = dict[str, dict[str, Path]]
@@ -26,8 +32,12 @@ def includes_under(root: Path) -> Includes:
     return found
 
 
+def layer_of(folder: str) -> str:
+    return folder.split("/")[0]
+
+
 def height_of(folder: str) -> int:
-    layer = folder.split("/")[0]
+    layer = layer_of(folder)
     return LAYERS.index(layer) if layer in LAYERS else -1
 
 
@@ -37,6 +47,12 @@ def faults_in(includes: Includes) -> list[str]:
         for folder, uses in includes.items()
         for used, file in uses.items()
         if height_of(used) > height_of(folder)
+    ]
+    faults += [
+        f"{file} includes {used}/, which its layer must not see"
+        for folder, uses in includes.items()
+        for used, file in uses.items()
+        if layer_of(used) in UNSEEN.get(layer_of(folder), set())
     ]
     try:
         graphlib.TopologicalSorter(includes).prepare()

@@ -18,3 +18,7 @@ class Layers(Case):
     def test_looking_upwards_fails(self):
         self.write("indexer/a/x.cpp", '#include "lsp/server/server.h"\n')
         self.assertIn("a layer above", self.check(self.root, 1))
+
+    def test_a_front_end_that_reaches_past_the_queries_fails(self):
+        self.write("cli/x.cpp", '#include "providers/hotness/cost.h"\n')
+        self.assertIn("must not see", self.check(self.root, 1))

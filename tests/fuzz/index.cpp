@@ -1,4 +1,4 @@
-#include "indexer/profile/writers.h"
+#include "indexer/formats/writers.h"
 #include "providers/contexts/flame_graph.h"
 #include "providers/hotness/function_report.h"
 #include "tests/fuzz/fuzzing.h"

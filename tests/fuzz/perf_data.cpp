@@ -1,7 +1,7 @@
 #include "indexer/recording/perf/perf_data.h"
 
 #include "indexer/jobs/worker.h"
-#include "indexer/recording/stack_indexer.h"
+#include "indexer/recording/stacks/stack_indexer.h"
 #include "tests/fuzz/fuzzing.h"
 
 using namespace heatlens;

@@ -1,7 +1,7 @@
-#include "indexer/recording/folded_stacks.h"
-#include "indexer/recording/perf_script.h"
-#include "indexer/recording/pprof.h"
-#include "indexer/recording/stack_indexer.h"
+#include "indexer/recording/formats/folded_stacks.h"
+#include "indexer/recording/formats/perf_script.h"
+#include "indexer/recording/formats/pprof.h"
+#include "indexer/recording/stacks/stack_indexer.h"
 #include "tests/fuzz/fuzzing.h"
 
 using namespace heatlens;

@@ -1,5 +1,5 @@
-#include "indexer/profile/readers.h"
-#include "indexer/profile/writers.h"
+#include "indexer/formats/readers.h"
+#include "indexer/formats/writers.h"
 #include "tests/fuzz/fuzzing.h"
 
 using namespace heatlens;

@@ -80,6 +80,20 @@ class Copies(ServerCase):
                 client.open(copy)
                 self.await_counts(client, COUNTS, copy)
 
+    def test_an_edited_file_that_is_renamed_keeps_its_counts_on_their_lines(self):
+        self.build()
+        client = self.opened(binary="app")
+        self.file.write_text(THREE_LINES + self.sources["a.c"])
+        renamed = self.file.rename(self.root / "b.c")
+        close(client, self.file)
+        files = [{"oldUri": self.file.as_uri(), "newUri": renamed.as_uri()}]
+        client.notify("workspace/didRenameFiles", {"files": files})
+        client.open(renamed)
+        moved = {line + 3: count for line, count in COUNTS.items()}
+        self.await_counts(client, moved, renamed)
+        self.assertEqual(client.command("openFrame", name="leaf")["uri"], renamed.as_uri())
+        self.assertEqual(self.counts("b.c", "--binary", "app"), moved)
+
     def test_an_older_twin_gets_none(self):
         self.build()
         twin = self.write("twin.c", self.sources["a.c"])

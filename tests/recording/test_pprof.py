@@ -100,6 +100,15 @@ class Pprof(RecordingCase):
         self.assertEqual(found, {4: 30, 12: 12})
         self.assertIn("samples, cpu", self.error("top", *self.PROFILE, "--event", "heap"))
 
+    def test_a_shared_index_has_all_the_metrics(self):
+        self.write("cpu.pb", self.symbolised().bytes())
+        self.heatlens("index", *self.PROFILE, "-o", "all.heatidx")
+        (self.root / "cpu.pb").unlink()
+        index = "--profile", "all.heatidx"
+        self.assertEqual(self.counts("spin.c", *index), self.COUNTS)
+        self.assertEqual(self.counts("spin.c", *index, "--event", "samples"), {4: 30, 12: 12})
+        self.assertIn("samples, cpu", self.error("top", *index, "--event", "heap"))
+
     def test_units(self):
         for unit, factor in {"seconds": 10**9, "ms": 10**6, "kilobytes": 1024, "bytes": 1}.items():
             self.write("cpu.pb", self.symbolised(unit=unit).bytes())

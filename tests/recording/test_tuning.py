@@ -114,6 +114,17 @@ class Tuning(ProgramCase):
             self.cc("é policy.json", "clang-22", *FLAGS, "-Werror", "-c", "app.c")
             self.assertEqual((self.root / "app.o").read_bytes(), (self.root / "own.o").read_bytes())
 
+    def test_each_layout_moves_the_code_although_the_link_drops_unused_sections(self):
+        self.build_rare_call(RARE_CALL.replace("30000000", "3000000"))
+        self.record("perf.data", "./app")
+        link = "clang-22 {object} -Wl,--gc-sections -o {output}"
+        link += f" && nm {{output}} | grep ' mix$' >>{self.root}/places"
+        commands = "--link", link, "--run", "{program}"
+        timing = self.json("tune", "app.c", "-o", "p.json", "--seconds", "1", *commands)["timing"]
+        places = set((self.root / "places").read_text().splitlines())
+        self.assertGreaterEqual(len(places), timing["layouts"])
+        self.assertGreater(timing["layouts"], 1)
+
     def test_as_a_cmake_launcher(self):
         self.build_rare_call()
         policy = {"version": 1, "functions": [{"name": "mix", "weights": {"use_def_density": -3}}]}

@@ -12,6 +12,7 @@ export type Unit = "ns" | "count";
 export interface Named {
   name: string;
   displayName: string;
+  shorterNames?: string[];
 }
 
 export interface Frame extends Named {
@@ -95,6 +96,7 @@ export interface FolderStatus {
   profile: Choice;
   binary: Choice;
   compileCommandsDir: Choice;
+  baseCandidates: string[];
   culprit?: { input: "settings" | "profile" | "binary"; path: string };
   summary?: {
     description: string;
@@ -125,6 +127,7 @@ export interface Hottest {
   lines: (Changed & {
     location: Location;
     profiledLine: number;
+    stale: boolean;
     count: number;
     label: string;
     parts?: { own: string; library: string };
@@ -203,7 +206,8 @@ export interface Loop {
 export interface Table extends Named {
   origin: string;
   unit?: Unit;
-  copies: string[];
+  stale: boolean;
+  copyLabels: string[];
   copy: number;
   cpu: { name: string; origin: string; triple: string; dispatchWidth: number };
   cpus: string[];
@@ -216,7 +220,7 @@ export interface Table extends Named {
     pressureLabels: string[];
   }[];
   files: string[];
-  sources: { file?: number; line: number; text: string; inlinedFrom?: string }[];
+  sources: { file?: number; line: number; text: string; inlinedFrom?: string; stale?: boolean }[];
   instructions: {
     text: string;
     address: number;

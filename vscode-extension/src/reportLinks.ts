@@ -3,9 +3,14 @@ import type { Place } from "./protocol";
 
 export const openLinkCommand = "heatlens.openReportLink";
 
+const link = /\]\(<?(file:[^\s#>)]+)(?:#L(\d+))?>?\)/g;
+
+export function linkedFiles(markdown: string): string[] {
+  return [...new Set([...markdown.matchAll(link)].flatMap(([, uri]) => uri ?? []))];
+}
+
 /** VS Code's Markdown has no links to `file:` URIs, so they become links to a command. */
 export function withCommandLinks(markdown: string): string {
-  const link = /\]\(<?(file:[^\s#>)]+)(?:#L(\d+))?>?\)/g;
   return markdown.replace(link, (_link, uri: string, line: string | undefined) => {
     const place: Place = { uri, line: Math.max(Number(line ?? 1) - 1, 0) };
     // VS Code decodes the argument twice.

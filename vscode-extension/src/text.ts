@@ -1,6 +1,8 @@
-// Makes names fit to show. Figures come labelled from the server. It does not use the VS Code API:
-// the webviews share it.
-import type { Table } from "./protocol";
+// Makes text safe to show. Figures come labelled from the server, and names shortened. It does not
+// use the VS Code API: the webviews share it.
+import type { Named, Table } from "./protocol";
+
+type Shown = Omit<Named, "name">;
 
 const zeroWidthSpace = "\u200b";
 
@@ -47,41 +49,15 @@ export function keepEnd(text: string, limit: number): string {
   return text.length <= limit ? text : `…${text.slice(text.length - limit + 1)}`;
 }
 
-/** Fits a name into `limit` characters: template arguments go first, then outer scopes. */
-export function shortName(name: string, limit: number): string {
-  if (name.length <= limit) return name;
-  const scopes = splitScopes(name);
-  while (scopes.length > 1 && scopes.join("::").length > limit) scopes.shift();
-  const short = scopes.join("::");
-  return short.length <= limit ? short : `${short.slice(0, limit - 1)}…`;
-}
-
-/** Splits at each `::` outside of brackets, and leaves out template arguments. */
-function splitScopes(name: string): string[] {
-  const scopes: string[] = [];
-  let scope = "";
-  let angles = 0;
-  let brackets = 0;
-  for (const [token] of name.matchAll(/\boperator ?(?:<=>|<<?=?|>>?=?|->\*?)|->|::|[^]/g)) {
-    if (token === "<") {
-      if (angles++ === 0) scope += "<…>";
-    } else if (angles > 0) {
-      if (token === ">") angles--;
-    } else if (token === "::" && brackets === 0) {
-      scopes.push(scope);
-      scope = "";
-    } else {
-      if (token === "(" || token === "{") brackets++;
-      if (token === ")" || token === "}") brackets--;
-      scope += token;
-    }
-  }
-  return [...scopes, scope];
+/** The longest of the server's forms of a name that has `limit` characters, or else its shortest. */
+export function fittingName({ displayName, shorterNames = [] }: Shown, limit: number): string {
+  const forms = [displayName, ...shorterNames];
+  return forms.find((form) => form.length <= limit) ?? forms.at(-1) ?? displayName;
 }
 
 /** A call chain in about `limit` characters. The outermost callers go first. */
-export function chain(frames: readonly { displayName: string }[], limit: number): string {
-  const names = frames.map((frame) => shortName(frame.displayName, 32));
+export function chain(frames: readonly Shown[], limit: number): string {
+  const names = frames.map((frame) => fittingName(frame, 32));
   let first = 0;
   while (first < names.length - 1 && names.slice(first).join(" › ").length > limit) first++;
   return [...(first > 0 ? ["…"] : []), ...names.slice(first)].join(" › ");

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Context } from "./context";
 import type { Named } from "./protocol";
-import { messageOf, shortName, withoutIcons } from "./text";
+import { fittingName, messageOf, withoutIcons } from "./text";
 
 export interface Row extends Pick<vscode.TreeItem, keyof vscode.TreeItem> {
   /** Set on rows that stand for a function. */
@@ -42,7 +42,7 @@ export function functionRow(
   figure: string,
   details: string[],
 ): Row {
-  const name = shortName(named.displayName, 30);
+  const name = fittingName(named, 30);
   return {
     function: named,
     label: withoutIcons(figure ? `${figure}  ${name}` : name),

@@ -4,6 +4,7 @@ import "./scenarios/edits";
 import "./scenarios/contexts";
 import "./scenarios/ports";
 import "./scenarios/evictions";
+import "./scenarios/stale";
 import "./scenarios/recording";
 import "./scenarios/attribution";
 import "./scenarios/deadEnds";

@@ -1,22 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { chain, shortName, withoutIcons, withoutLinks } from "../src/text";
+import { chain, fittingName, withoutIcons, withoutLinks } from "../src/text";
 
-test("a long name loses template arguments, then outer scopes, then its end", () => {
-  const name = "json::detail::lexer<json::basic<std::map, std::vector<int>>, input>::scan_string";
-  assert.equal(shortName(name, 100), name);
-  assert.equal(shortName(name, 40), "json::detail::lexer<…>::scan_string");
-  assert.equal(shortName(name, 24), "lexer<…>::scan_string");
-  assert.equal(shortName(name, 8), "scan_st…");
-});
-
-test("operators and parameter lists are not taken for templates or scopes", () => {
-  assert.equal(shortName("space::Stream<char, traits>::operator<<", 22), "Stream<…>::operator<<");
-  assert.equal(
-    shortName("space::Pointer<Thing, Deleter>::operator->", 22),
-    "Pointer<…>::operator->",
-  );
-  assert.equal(shortName("outer::inner::run(std::string)", 17), "run(std::string)");
+test("a name takes the longest of its forms that fits, or else the shortest", () => {
+  const named = { displayName: "json::lexer::scan", shorterNames: ["lexer::scan", "scan"] };
+  const fitting = [17, 16, 10, 2].map((limit) => fittingName(named, limit));
+  assert.deepEqual(fitting, ["json::lexer::scan", "lexer::scan", "scan", "scan"]);
 });
 
 test("a chain keeps its innermost frames", () => {

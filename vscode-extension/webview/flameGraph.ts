@@ -2,7 +2,7 @@ import flamegraph, { type Chart, type Frame } from "d3-flame-graph";
 import { select } from "d3-selection";
 import type { FromFlameGraph, ToFlameGraph } from "../src/messages";
 import type { FlameNode } from "../src/protocol";
-import { plural, shortName } from "../src/text";
+import { fittingName, plural } from "../src/text";
 import { element } from "./dom";
 import "./flameGraph.css";
 
@@ -51,9 +51,7 @@ function draw(root: FlameNode): void {
         term !== "" && frame.depth > 0 && frame.data.displayName.toLowerCase().includes(term),
     )
     .setSearchHandler((found) => showMatches(found, root.value))
-    .onHover(
-      (frame) => (details.textContent = describe(frame, shortName(frame.data.displayName, 80))),
-    )
+    .onHover((frame) => (details.textContent = describe(frame, fittingName(frame.data, 80))))
     .onClick((frame) => {
       reset.disabled = frame.depth === 0;
       if (frame.depth > 0) post({ type: "open", name: frame.data.name });
@@ -64,7 +62,7 @@ function draw(root: FlameNode): void {
 
 function label(frame: Frame<FlameNode>): string {
   const fits = Math.floor(((frame.x1 - frame.x0) * canvas.clientWidth - 8) / pixelsPerCharacter);
-  return shortName(frame.data.displayName, Math.max(fits, 8));
+  return fittingName(frame.data, Math.max(fits, 8));
 }
 
 function selfValue(node: FlameNode): number {

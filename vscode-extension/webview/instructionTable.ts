@@ -122,7 +122,9 @@ function showTable({ table, other, problem, reveal }: Extract<ToTable, { type: "
   const before = shown?.table.loops[controls.loop.selectedIndex];
   const differs = other && !haveSameCode(table, other);
   shown = { table, other: differs ? undefined : other };
-  say(differs ? `The code for ${other.cpu.name} differs, so it has no columns here.` : problem);
+  // The first note of a stale table says so.
+  const doubt = problem ?? (table.stale ? table.notes[0] : undefined);
+  say(differs ? `The code for ${other.cpu.name} differs, so it has no columns here.` : doubt);
   controls.showTable(table, other);
   notes.replaceChildren(...table.notes.map((note) => element("p", {}, note)));
   if (!reveal) {

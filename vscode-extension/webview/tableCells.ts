@@ -1,7 +1,7 @@
 // The columns and rows of the instruction table, for one CPU or two.
 import { costOf, type Row, type Totals } from "../src/listing";
 import type { Table } from "../src/protocol";
-import { exact, placeOfSource, shortName } from "../src/text";
+import { exact, placeOfSource } from "../src/text";
 import { element } from "./dom";
 import { type Cpu, figures, type Layout } from "./tableLayout";
 
@@ -57,10 +57,11 @@ export class TableCells {
       const loop = this.table.loops[index];
       return this.wide("loop", [loop?.verdict ?? loop?.caption ?? ""]);
     }
-    const { text = "", inlinedFrom } = this.table.sources[index] ?? {};
+    const { text = "", inlinedFrom, stale } = this.table.sources[index] ?? {};
     const where = [
       placeOfSource(this.table, index) ?? "no source",
-      inlinedFrom && `from ${shortName(inlinedFrom, 40)}`,
+      inlinedFrom && `from ${inlinedFrom}`,
+      stale && "(since edited)",
     ];
     const row = this.wide("source", [
       element("span", { className: "place" }, where.filter(Boolean).join(" ")),

@@ -2,7 +2,7 @@
 import { sameLoopIn } from "../src/listing";
 import type { FromTable } from "../src/messages";
 import type { Loop, Table } from "../src/protocol";
-import { placeOfSource, plural, shortName } from "../src/text";
+import { fittingName, placeOfSource, plural } from "../src/text";
 import { element } from "./dom";
 
 export class TableControls {
@@ -54,7 +54,7 @@ export class TableControls {
   }
 
   showTable(table: Table, other: Table | undefined): void {
-    this.name.textContent = shortName(table.displayName, 60);
+    this.name.textContent = fittingName(table, 60);
     this.name.title = table.displayName;
     this.origin.textContent =
       this.origin.title = `${plural(table.instructions.length, "instruction")}, ${table.origin}`;
@@ -66,9 +66,9 @@ export class TableControls {
     this.cpuOrigin.textContent = `(${table.cpu.origin})`;
     this.compare.replaceChildren(new Option("none", ""), ...this.cpuOptions());
     this.compare.value = other?.cpu.name ?? "";
-    this.copy.replaceChildren(...table.copies.map((name) => new Option(shortName(name, 60))));
+    this.copy.replaceChildren(...table.copyLabels.map((label) => new Option(label)));
     this.copy.selectedIndex = table.copy;
-    this.copyField.hidden = table.copies.length < 2;
+    this.copyField.hidden = table.copyLabels.length < 2;
     this.loop.replaceChildren(...table.loops.map((loop) => new Option(loopName(table, loop))));
     for (const field of this.loopFields) field.hidden = table.loops.length === 0;
   }

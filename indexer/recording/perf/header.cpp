@@ -1,6 +1,7 @@
 #include "indexer/recording/perf/header.h"
 
 #include "indexer/profile/limits.h"
+#include "indexer/support/tagged.h"
 
 namespace heatlens::perf {
 namespace {
@@ -146,7 +147,7 @@ void Header::addFeature(Feature feature, Fields fields) {
   } else if (feature == FolderLayout) {
     isFolder = true;
   } else if (feature == OwnNotes) {
-    notes = RecorderNotes::decode(fields.rest());
+    notes = tagged::decode<RecorderNotes>(fields.rest());
   }
 }
 

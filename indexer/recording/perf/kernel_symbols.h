@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/recording/stacks.h"
+#include "indexer/recording/stacks/stacks.h"
 
 namespace heatlens::perf {
 

@@ -1,7 +1,7 @@
 #include "indexer/recording/perf/losses.h"
 
 #include "indexer/profile/record.h"
-#include "indexer/recording/sample_choice.h"
+#include "indexer/recording/stacks/sample_choice.h"
 #include "indexer/support/units.h"
 
 namespace heatlens::perf {
@@ -31,12 +31,8 @@ void Losses::report(std::vector<Problem> &problems) const {
   if (throttles_ == 0)
     return;
   const double share = std::min(1.0, double(throttledTime_) / double(sampledTime_));
-  problems.push_back(
-      {severityOfLoss(share),
-       text("The kernel throttled sampling {0:N} time{1}{2}. What ran then has no samples.",
-            throttles_, throttles_ == 1 ? "" : "s",
-            sampledTime_ ? text(", for about {0} of the time", percent(share)) : ""),
-       "Record with a lower frequency, or raise kernel.perf_event_max_sample_rate."});
+  problems.push_back(Problem::of(severityOfLoss(share), Problem::Code::Throttled, throttles_,
+                                 sampledTime_ ? share : -1));
 }
 
 } // namespace heatlens::perf

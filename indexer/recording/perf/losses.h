@@ -1,6 +1,7 @@
 #pragma once
 
 #include "indexer/recording/perf/format.h"
+#include "indexer/support/problem.h"
 
 #include <map>
 

@@ -4,10 +4,11 @@
 #include "indexer/recording/perf/losses.h"
 #include "indexer/recording/perf/ordered_records.h"
 #include "indexer/recording/perf/stack_walker.h"
-#include "indexer/recording/sample_choice.h"
+#include "indexer/recording/stacks/sample_choice.h"
 
+#include "indexer/binary/x86_registers.h"
 #include "indexer/recording/perf/runs.h"
-#include "indexer/recording/symbol_evidence.h"
+#include "indexer/recording/stacks/symbol_evidence.h"
 #include "indexer/support/units.h"
 #include <future>
 
@@ -70,11 +71,7 @@ public:
       adopt(*header.notes);
     losses_.report(set_.recording.problems);
     if (!isWhole || header.isUnfinished)
-      set_.recording.problems.push_back(
-          {Problem::Severity::Warning,
-           "The recording is cut short: it was not finished, or it was not copied whole. Only "
-           "the samples up to there are shown.",
-           "Record or copy it again."});
+      set_.recording.problems.push_back(Problem::warning(Problem::Code::RecordingCutShort));
   }
 
   void requireSamples(const std::string &name) {
@@ -109,11 +106,7 @@ private:
       set_.recording.notSampled = notes.notSampled;
     if (const double share = double(notes.cutStacks) / double(losses_.samples()); share > 0.01)
       set_.recording.problems.push_back(
-          {Problem::Severity::Warning,
-           text("{0} of the samples lack their outer callers: the stack was deep, and had changed "
-                "before it was read. Line counts are right.",
-                percent(std::min(1.0, share))),
-           "Build with -fno-omit-frame-pointer, and record with --call-graph fp."});
+          Problem::warning(Problem::Code::StacksCut, std::min(1.0, share)));
   }
 
   void addSample(const Record &record) {
@@ -169,10 +162,8 @@ private:
   }
 
   void keepRegisters(const Event &layout, const Sample &sample) {
-    // The kernel's numbers of rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8 and so on.
-    constexpr std::array bits = {0, 2, 3, 1, 7, 6, 4, 5, 16, 17, 18, 19, 20, 21, 22, 23};
     std::vector<uint64_t> values;
-    for (const int bit : bits) {
+    for (const int bit : x86::perfRegisterBits) {
       const size_t at = std::popcount(layout.userRegisters & llvm::maskTrailingOnes<uint64_t>(bit));
       if (!(layout.userRegisters >> bit & 1) || at >= sample.registers.size())
         return;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "indexer/recording/build_finder.h"
+#include "indexer/recording/symbols/build_finder.h"
 #include "indexer/support/files.h"
 
 namespace heatlens::perf {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "indexer/recording/perf/header.h"
-#include "indexer/recording/stacks.h"
+#include "indexer/recording/stacks/stacks.h"
 
 #include <unordered_map>
 

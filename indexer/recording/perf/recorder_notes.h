@@ -5,7 +5,7 @@
 namespace heatlens::perf {
 
 /// What heatlens's recorder knows and perf's records do not say. It is a part of the file's header
-/// that perf skips. Its fields are tagged, so it can grow; docs/index-format.md has them.
+/// that perf skips. It is stored with tags, so fields go at its end; docs/index-format.md has them.
 struct RecorderNotes {
   /// In the clock of the samples.
   struct Run {
@@ -21,9 +21,6 @@ struct RecorderNotes {
   uint64_t cutStacks = 0;
   std::vector<KeptCopy> copies;
   RecordedEnding ending;
-
-  std::string encoded() const;
-  static RecorderNotes decode(llvm::StringRef bytes);
 };
 
 } // namespace heatlens::perf

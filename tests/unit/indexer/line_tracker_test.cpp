@@ -72,3 +72,13 @@ TEST_CASE("Random edits never move a line onto another") {
       REQUIRE(lines.originalOf(line).value_or(0) == truth[line - 1]);
   }
 }
+
+TEST_CASE("a range is unchanged if only what is around it was edited") {
+  const auto isUnchanged = [](llvm::StringRef edited) {
+    return LineTracker(keysOfLines("a\nb\nc\nd\ne\n"), keysOfLines(edited)).isUnchanged(2, 4);
+  };
+  CHECK(isUnchanged("new\na\nb\nc\nd\nlast\n"));
+  CHECK_FALSE(isUnchanged("a\nb\nother\nd\ne\n"));
+  CHECK_FALSE(isUnchanged("a\nb\nc\nnew\nd\ne\n"));
+  CHECK_FALSE(isUnchanged("a\nb\nd\ne\n"));
+}

@@ -1,4 +1,4 @@
-#include "indexer/profile/names.h"
+#include "indexer/names/names.h"
 
 #include <catch2/catch.hpp>
 

@@ -19,10 +19,10 @@ TEST_CASE("what is kept outlives the cache") {
   CHECK(readFile(store::pathOfFile("file")) == "bytes");
 }
 
-TEST_CASE("the store takes over the texts that the cache of release 0.1.0 holds") {
+TEST_CASE("the store takes over the texts that the cache of release ce687e4 holds") {
   const Scratch scratch;
   for (const char *key : {"asked", "unasked"})
-    cache::save(cache::entryPath(key, "", cache::keptTextSuffix), key);
+    cache::save(cache::entryPath(key, "", ".source"), key);
   CHECK(store::kept("asked") == "asked");
   REQUIRE(!fs::remove_directories(cache::directory()));
   CHECK(store::kept("unasked") == "unasked");

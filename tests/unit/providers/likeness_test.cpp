@@ -8,7 +8,7 @@ using enum Unlikeness::Reason;
 namespace {
 
 Conditions secondOfUserTime() {
-  return {.metric = {Metric::Kind::Time, "cpu-clock", true},
+  return {.metric = Metric::ofPerfEvent("cpu-clock:u", true),
           .arguments = {{"input"}},
           .status = 0,
           .sampled = 1e9,
@@ -28,7 +28,7 @@ std::optional<Unlikeness::Reason> reasonAfter(llvm::function_ref<void(Conditions
 
 TEST_CASE("each way of being unlike has its reason") {
   CHECK(reasonAfter([](auto &m) { m.metric.kind = Metric::Kind::Bytes; }) == OtherUnit);
-  CHECK(reasonAfter([](auto &m) { m.metric = {Metric::Kind::Event, "page-faults"}; }) ==
+  CHECK(reasonAfter([](auto &m) { m.metric = Metric::ofPerfEvent("page-faults", false); }) ==
         OtherEvent);
   CHECK(reasonAfter([](auto &m) { m.isWindow = true; }) == Window);
   CHECK(reasonAfter([](auto &m) { m.wasCutShort = true; }) == CutShort);
@@ -47,7 +47,7 @@ TEST_CASE("what is unknown, or only noise, stands in the way of no verdict") {
 
 TEST_CASE("an event's modifiers say whether the kernel is left out") {
   const auto metricOf = [](const char *event) {
-    const Metric metric = Metric::of({.format = ProfileFormat::Perf, .event = event});
+    const Metric metric = Metric::ofPerfEvent(event, false);
     return std::pair(metric.event, metric.leavesOutKernel);
   };
   using Pair = std::pair<std::string, bool>;

@@ -1,5 +1,4 @@
 // Chooses the profile to compare with. The choice lasts until the server ends.
-import fs from "node:fs";
 import * as vscode from "vscode";
 import type { Context } from "../context";
 import { menuItem, separator, showMenu } from "../quickPick";
@@ -14,7 +13,6 @@ export function registerComparison(context: Context): void {
 
 function chooseBase(context: Context): Promise<void> {
   const folder = context.readyFolder;
-  const { path: profile, candidates } = folder.profile;
   const compareWith = (base: string) =>
     context.execute("heatlens.setOptions", { folder: folder.uri, base });
   const browse = async () => {
@@ -25,12 +23,9 @@ function chooseBase(context: Context): Promise<void> {
     if (picked?.[0]) await compareWith(picked[0].fsPath);
   };
 
-  const earlierRecording = [`${profile ?? ""}.old`].filter((file) => fs.existsSync(file));
-  const items = [...new Set([...earlierRecording, ...candidates])]
-    .filter((file) => file !== profile)
-    .map((file) =>
-      menuItem("git-compare", { label: relativeIfInside(folder, file) }, () => compareWith(file)),
-    );
+  const items = folder.baseCandidates.map((file) =>
+    menuItem("git-compare", { label: relativeIfInside(folder, file) }, () => compareWith(file)),
+  );
   items.push(separator(""), menuItem("folder-opened", { label: "Browse..." }, browse));
   return showMenu("Compare with", "Choose the earlier profile", items);
 }

@@ -3,7 +3,7 @@ import type { Context } from "../context";
 import { placeOf, type Target } from "../place";
 import type { CallingContext, Contexts } from "../protocol";
 import { menuItem, separator, showMenu } from "../quickPick";
-import { chain, plural, shortName } from "../text";
+import { chain, fittingName, plural } from "../text";
 
 export function registerContexts(context: Context): void {
   context.command("heatlens.chooseContext", async (target: Target) =>
@@ -39,7 +39,7 @@ function chooseContext(context: Context, found: Contexts): Promise<void> {
     );
   }
   const shown = found.contexts.length < found.count ? `, the hottest ${found.contexts.length}` : "";
-  const title = `${shortName(found.displayName, 48)}: ${plural(found.count, "context")}${shown}`;
+  const title = `${fittingName(found, 48)}: ${plural(found.count, "context")}${shown}`;
   return showMenu(title, "Choose a calling context, or type a caller's name", items);
 }
 
@@ -47,7 +47,7 @@ function chooseContext(context: Context, found: Contexts): Promise<void> {
 function describe({ frames, shareLabel, depth }: CallingContext) {
   const callers = frames
     .slice(0, -1)
-    .map((frame) => `‹ ${shortName(frame.displayName, 28)}`)
+    .map((frame) => `‹ ${fittingName(frame, 28)}`)
     .reverse();
   let inLabel = 1;
   while (inLabel < callers.length && callers.slice(0, inLabel + 1).join(" ").length <= 60)
@@ -82,14 +82,15 @@ function chooseAction(
   }
   items.push(
     separator("open a frame"),
-    ...frames.toReversed().map(({ name, displayName, offset }) =>
+    ...frames.toReversed().map((frame) =>
       menuItem(
         "go-to-file",
         {
-          label: `Open ${shortName(displayName, 64)}`,
-          description: offset === undefined ? "" : "at the call",
+          label: `Open ${fittingName(frame, 64)}`,
+          description: frame.offset === undefined ? "" : "at the call",
         },
-        () => context.execute("heatlens.openFrame", { folder, name, offset }),
+        () =>
+          context.execute("heatlens.openFrame", { folder, name: frame.name, offset: frame.offset }),
       ),
     ),
   );

@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import type { Location } from "vscode-languageclient";
 import type { Context } from "../context";
-import { onLinesMoved } from "../edits";
+import { onFilesChanged } from "../edits";
 import type { Hottest } from "../protocol";
 import { fileAndLine, withoutIcons } from "../text";
 import { functionRow, registerTree, type Row } from "../tree";
@@ -44,7 +44,7 @@ export function registerHottest(context: Context): void {
     answer = undefined;
     for (const list of lists) list.refresh();
   };
-  context.own(onLinesMoved(() => files, refresh));
+  context.own(onFilesChanged(() => files, refresh));
   context.onSettingChanged(["libraryLines"], refresh);
 }
 
@@ -71,18 +71,15 @@ function hotLineRow(context: Context, line: Hottest["lines"][number]): Row {
   const text = line.text.trim();
   const cost = line.parts ? `${line.parts.own} + ${line.parts.library}` : line.label;
   const explained = line.parts ? `${cost} in library code` : cost;
+  const figure = line.stale ? "stale" : (line.change ?? cost);
+  const doubt = line.stale ? "\nThis line has been edited since it was profiled." : "";
   return {
-    label: withoutIcons(`${line.change ?? cost}  ${text}`),
+    label: withoutIcons(`${figure}  ${text}`),
     description: place(line.location),
     tooltip: withoutIcons(
-      `${text}\n${explained} at ${place(line.location)}\nin ${line.displayName}`,
+      `${text}\n${explained} at ${place(line.location)}\nin ${line.displayName}${doubt}`,
     ),
-    iconPath: line.trend
-      ? trendIcon(line.trend)
-      : new vscode.ThemeIcon(
-          "flame",
-          new vscode.ThemeColor(`heatlens.level${Math.max(line.level, 1)}`),
-        ),
+    iconPath: iconOf(line),
     // The server finds where the line is at the time of the click.
     command: {
       title: "Open",
@@ -92,6 +89,15 @@ function hotLineRow(context: Context, line: Hottest["lines"][number]): Row {
       ],
     },
   };
+}
+
+function iconOf({ stale, trend, level }: Hottest["lines"][number]): vscode.ThemeIcon {
+  if (stale) return new vscode.ThemeIcon("history");
+  if (trend) return trendIcon(trend);
+  return new vscode.ThemeIcon(
+    "flame",
+    new vscode.ThemeColor(`heatlens.level${Math.max(level, 1)}`),
+  );
 }
 
 function trendIcon(trend: "slower" | "faster"): vscode.ThemeIcon {

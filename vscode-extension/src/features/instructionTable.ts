@@ -1,13 +1,13 @@
 // The instruction table, in a page beside the source. Each follows the other's selection.
 import * as vscode from "vscode";
 import type { Context } from "../context";
-import { onLinesMoved } from "../edits";
+import { lineAfter, onFilesChanged } from "../edits";
 import { Latest } from "../latest";
 import type { FromTable, ToTable } from "../messages";
 import { placeOf, sameUri, showBeside, type Target } from "../place";
 import type { Table, TableQuery } from "../protocol";
 import { saveSetting } from "../settings";
-import { messageOf, shortName, withoutIcons } from "../text";
+import { fittingName, messageOf, withoutIcons } from "../text";
 import { Page } from "../webview";
 
 export function registerInstructionTable(context: Context): void {
@@ -47,7 +47,7 @@ class TablePage extends Page<ToTable, FromTable> {
       }),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.mark(textEditor)),
       vscode.workspace.onDidChangeTextDocument((change) => this.followEdit(change)),
-      onLinesMoved(
+      onFilesChanged(
         () => this.table?.files ?? [],
         () => this.refresh(),
       ),
@@ -90,7 +90,7 @@ class TablePage extends Page<ToTable, FromTable> {
       return;
     }
     this.table = table.value;
-    this.panel.title = withoutIcons(`Instructions of ${shortName(this.table.displayName, 28)}`);
+    this.panel.title = withoutIcons(`Instructions of ${fittingName(this.table, 28)}`);
     this.post({
       type: "table",
       table: this.table,
@@ -150,17 +150,13 @@ class TablePage extends Page<ToTable, FromTable> {
 
   /** Keeps the table's function, and its links until it is asked for again. */
   private followEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    for (const { range, text } of contentChanges) {
-      const added = text.split("\n").length - 1 - (range.end.line - range.start.line);
-      if (added === 0) continue;
-      const moved = (line: number) =>
-        range.end.isBeforeOrEqual(new vscode.Position(line, 0)) ? line + added : line;
+    for (const change of contentChanges) {
       if (sameUri(this.query.uri, document.uri)) {
-        this.query = { ...this.query, line: moved(this.query.line) };
+        this.query = { ...this.query, line: lineAfter(change, this.query.line) };
       }
       const file = this.fileIndexOf(document.uri);
       for (const source of this.table?.sources ?? []) {
-        if (source.file === file) source.line = moved(source.line);
+        if (source.file === file) source.line = lineAfter(change, source.line);
       }
     }
   }

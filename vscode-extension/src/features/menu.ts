@@ -26,9 +26,9 @@ function items({ failure, folder, visibility }: Context, problems: Problem[]): M
   if (folder?.culprit?.input === "settings") {
     menu.push(commandItem("go-to-file", "Open .heatlens.yaml", "openSettingsFile"));
   }
+  if (folder?.state === "ready" || folder?.pin) menu.push(separator("view"));
+  if (folder?.pin) menu.push(commandItem("pinned", "Unpin", "unpin", folder.pin.label));
   if (folder?.state === "ready") {
-    menu.push(separator("view"));
-    if (folder.pin) menu.push(commandItem("pinned", "Unpin", "unpin", folder.pin.label));
     if (folder.reaggregation) {
       menu.push(commandItem("discard", "Undo re-aggregation", "undo", folder.reaggregation.label));
     }

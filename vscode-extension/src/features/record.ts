@@ -172,7 +172,7 @@ async function record(
     folder: folder.uri.toString(),
     profile,
     event: null,
-    base: kind !== branches && before !== undefined ? `${profile}.old` : "none",
+    base: "previous",
   });
   if (!context.visibility.isShown) await vscode.commands.executeCommand("heatlens.toggle");
 }

@@ -49,11 +49,18 @@ function text(
   problems: Problem[],
 ): string {
   if (state === "noServer") return "$(error) heatlens: no server";
-  if (state === "noProfile") return "$(flame) No profile";
+  // A pin outlasts a profile that is missing or broken for a while.
+  const pin = folder?.pin ? [`$(pinned) ${withoutIcons(keepEnd(folder.pin.label, 44))}`] : [];
   const name = fileName(folder?.profile.path ?? "heatlens");
-  if (state === "error")
-    return `$(error) ${folder?.culprit ? fileName(folder.culprit.path) : name}`;
-  if (state === "loading") return `$(loading~spin) ${name}`;
+  if (state !== "ready") {
+    const culprit = folder?.culprit ? fileName(folder.culprit.path) : name;
+    const labels = {
+      noProfile: "$(flame) No profile",
+      error: `$(error) ${culprit}`,
+      loading: `$(loading~spin) ${name}`,
+    };
+    return [labels[state], ...pin].join("  ");
+  }
 
   const icon = !visibility.isShown
     ? "eye-closed"
@@ -67,7 +74,7 @@ function text(
     const { base, label = "" } = folder.comparison;
     parts.push(`$(git-compare) against ${fileName(base)}${label && `: ${label}`}`);
   }
-  if (folder?.pin) parts.push(`$(pinned) ${withoutIcons(keepEnd(folder.pin.label, 44))}`);
+  parts.push(...pin);
   if (folder?.reaggregation) {
     const { before, after } = folder.reaggregation;
     parts.push(`$(fold) ${exact(before)} → ${plural(after, "context")}`);

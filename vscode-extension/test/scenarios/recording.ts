@@ -5,7 +5,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { writeJson } from "../codeServer";
 import { example, lineOf } from "../example";
-import { code, expectCaption, folder, hotCount, hotLine, scenario, screenshot } from "../session";
+import {
+  code,
+  expectCaption,
+  folder,
+  home,
+  hotCount,
+  hotLine,
+  scenario,
+  screenshot,
+  server,
+} from "../session";
 import { eventually, eventuallyShows, textOf } from "../workbench";
 
 const source = path.join(folder, "image.cpp");
@@ -70,6 +80,37 @@ scenario("a modelled loop's link measures it, and its verdict appears", async ()
   await code.dismissHover();
 });
 
+scenario("a rewritten loop has no measured figure, also once it is saved and built", async () => {
+  const scene = path.join(folder, "scene.cpp");
+  const original = fs.readFileSync(scene, "utf8");
+  const verdict = /cycles an iteration/;
+  await (await code.lensAbove(loopLine, verdict)).click();
+  const table = await code.webview("tr.instruction");
+  await eventuallyShows(table.locator("body"), verdict);
+  await code.goTo("scene.cpp", loopLine + 1);
+  await code.page.keyboard.press("End");
+  await code.page.keyboard.insertText(" if (limit < 0) break;");
+  await code.lensAbove(loopLine, /^stale/);
+  await eventuallyShows(table.locator("body"), /Stale: this code is from before your edits/);
+  assert.doesNotMatch(await textOf(table.locator("body")), verdict);
+  await screenshot("stale-loop");
+
+  await code.run("File: Save");
+  execFileSync(
+    "clang++-22",
+    link.map((word) => (word === "scene.o" ? scene : word)),
+    { cwd: folder },
+  );
+  await eventuallyShows(table.locator("body"), /compiled from scene\.cpp/);
+  assert.doesNotMatch(await textOf(table.locator("body")), verdict);
+  await code.lensAbove(loopLine, /^stale/);
+  await code.hoverOver(loopLine, /heatlens: time/);
+  assert.doesNotMatch(await textOf(code.hover), verdict);
+  await code.dismissHover();
+  await code.run("View: Close All Editors");
+  fs.writeFileSync(scene, original);
+});
+
 scenario("a launch configuration is built and recorded, and a slowdown shows", async () => {
   const slower = "for (int i = 0; i < 40; ++i) value = std::sqrt(compressed + value);";
   const original = fs.readFileSync(source, "utf8");
@@ -115,6 +156,38 @@ scenario("comparing recordings stops, and starts again with a chosen one", async
   await code.run("heatlens: Choose Event");
   await code.pick(/cycles|clock/);
   await eventuallyShows(code.status, /against/);
+});
+
+scenario("spills have figures for the profiled code, and none for another build", async () => {
+  const start = lineOf("image.cpp", "Image convolve(");
+  const recordBuild = (flag: string) => {
+    const options = {
+      cwd: folder,
+      env: {
+        ...process.env,
+        XDG_DATA_HOME: path.join(home, "share"),
+        XDG_CACHE_HOME: path.join(home, "cache"),
+      },
+    };
+    execFileSync(
+      "clang++-22",
+      ["-std=c++20", "-O2", "-g", flag, "image.cpp", ...objects, "-o", program],
+      options,
+    );
+    execFileSync(server, ["record", "--", `./${program}`, "60"], { ...options, stdio: "pipe" });
+  };
+  await code.run("heatlens: Stop Comparing");
+  fs.copyFileSync(path.join(example, "image.cpp"), source);
+  recordBuild("-fomit-frame-pointer");
+  await code.goTo("image.cpp", sumLine);
+  await code.lensAbove(start, /^\d+ hot reloads?[^(]*$/);
+  await code.hoverOver(sumLine, /is reloaded here.*takes about [\d.]+%/s);
+  await code.dismissHover();
+  recordBuild("-mtune=k8");
+  await code.lensAbove(start, /different build/);
+  await code.hoverOver(sumLine, /is reloaded here.*different build/s);
+  assert.doesNotMatch(await textOf(code.hover), /takes about/);
+  await code.dismissHover();
 });
 
 scenario("choosing a profile takes the place of the recording", async () => {

@@ -33,8 +33,7 @@ function M.start(words)
     if identity_of(profile) == before then
       return server.notify("no recording was made. The terminal says why", vim.log.levels.ERROR)
     elseif client then
-      local base = before and kind ~= "branches" and profile .. ".old" or "none"
-      local options = { folder = folder, profile = profile, event = vim.NIL, base = base }
+      local options = { folder = folder, profile = profile, event = vim.NIL, base = "previous" }
       server.execute("setOptions", options, nil, client)
     end
   end

@@ -61,13 +61,14 @@ function M.line()
   local folder = M.folder()
   if not folder or folder.state == "noProfile" then
     return ""
-  elseif folder.state == "error" and folder.culprit then
-    return "heatlens: error in " .. vim.fs.basename(folder.culprit.path)
-  elseif folder.state ~= "ready" then
-    return "heatlens: " .. folder.state
   end
-  local name = vim.fs.basename(folder.profile.path --[[@as string]])
-  return table.concat({ name, unpack(M.views(folder)) }, " · ")
+  local subject = "heatlens: " .. folder.state
+  if folder.state == "ready" then
+    subject = vim.fs.basename(folder.profile.path --[[@as string]])
+  elseif folder.state == "error" and folder.culprit then
+    subject = "heatlens: error in " .. vim.fs.basename(folder.culprit.path)
+  end
+  return table.concat({ subject, unpack(M.views(folder)) }, " · ")
 end
 
 return M

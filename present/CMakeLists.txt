@@ -1,0 +1,2 @@
+heatlens_layer(heatlens_present heatlens_queries)
+target_precompile_headers(heatlens_present REUSE_FROM heatlens_providers)

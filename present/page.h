@@ -1,0 +1,112 @@
+// The one model of all that people read: a hover, a command's output, a listing or a report.
+// terminal_text.h, markdown.h and html.h each draw any page.
+#pragma once
+
+#include "present/words.h"
+
+namespace heatlens {
+
+struct Table {
+  struct Cell {
+    enum class Role { Number, Figure, Text, Source };
+
+    Words content;
+    Role role = Role::Number;
+    Tone background = Tone::Plain;
+  };
+  struct Row {
+    std::vector<Cell> cells;
+    Tone background = Tone::Plain;
+  };
+
+  /// May be empty.
+  std::vector<Cell> headings;
+  std::vector<Row> rows;
+  /// It fills the page, and its rows are ruled.
+  bool isWide = false;
+};
+
+/// A frame of a flame graph, with the frames that it calls.
+struct Flame {
+  std::string label;
+  std::string details;
+  /// Of its caller's.
+  double width = 1;
+  /// Frames of one function have the same.
+  uint32_t shade = 0;
+  std::optional<uint32_t> anchor;
+  std::vector<Flame> children;
+};
+
+struct Block {
+  enum class Kind {
+    Heading,
+    Subheading,
+    Paragraph,
+    Item,
+    /// More on the item before it.
+    Detail,
+    /// A line whose columns are aligned by spaces.
+    Row,
+    /// An empty line, where blocks are not set apart anyway.
+    Gap,
+    Table,
+    Flames
+  };
+
+  Kind kind = Kind::Paragraph;
+  Words words;
+  /// What stands before an item or a detail, with its padding.
+  std::string label;
+  /// Of a heading, for jumps.
+  std::optional<uint32_t> anchor;
+  std::shared_ptr<const Table> table;
+  std::shared_ptr<const Flame> flames;
+};
+
+class Page {
+public:
+  Page &heading(Words words) { return add({Block::Kind::Heading, std::move(words)}); }
+  Page &subheading(Words words, uint32_t anchor) {
+    return add({Block::Kind::Subheading, std::move(words), "", anchor});
+  }
+  Page &paragraph(Words words) { return add({Block::Kind::Paragraph, std::move(words)}); }
+  Page &item(Words words, std::string label = "- ") {
+    return add({Block::Kind::Item, std::move(words), std::move(label)});
+  }
+  Page &detail(const Words &words, size_t indent) {
+    return add({Block::Kind::Detail, words.in(Tone::Quiet), std::string(indent, ' ')});
+  }
+  Page &row(Words words) { return add({Block::Kind::Row, std::move(words)}); }
+  Page &gap() { return add({Block::Kind::Gap}); }
+  Page &table(Table table) {
+    return add({.kind = Block::Kind::Table, .table = std::make_shared<Table>(std::move(table))});
+  }
+  Page &flames(Flame root) {
+    return add({.kind = Block::Kind::Flames, .flames = std::make_shared<Flame>(std::move(root))});
+  }
+  /// Goes on with the last block.
+  Page &operator+=(const Words &more) {
+    require(!blocks.empty(), "a block has begun");
+    blocks.back().words += more;
+    return *this;
+  }
+  Page &append(const Page &other) {
+    blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
+    return *this;
+  }
+
+  bool empty() const { return blocks.empty(); }
+
+  /// Of a page that is a file of its own.
+  std::string title;
+  std::vector<Block> blocks;
+
+private:
+  Page &add(Block block) {
+    blocks.push_back(std::move(block));
+    return *this;
+  }
+};
+
+} // namespace heatlens

@@ -1,0 +1,94 @@
+#include "present/terminal_text.h"
+
+#include <llvm/Support/Unicode.h>
+
+namespace heatlens {
+namespace {
+
+size_t widthOf(llvm::StringRef text) {
+  return std::max(0, llvm::sys::unicode::columnWidthUTF8(text));
+}
+
+class Writer {
+public:
+  explicit Writer(bool hasColour) : hasColour_(hasColour) {}
+
+  void add(const Block &block) {
+    if (block.table)
+      return addTable(*block.table);
+    if (block.flames)
+      return addFlames(*block.flames, 0);
+    const bool isHeading =
+        block.kind == Block::Kind::Heading || block.kind == Block::Kind::Subheading;
+    result += block.label;
+    addLine(isHeading ? block.words.in(Tone::Strong) : block.words);
+  }
+
+  std::string result;
+
+private:
+  void addLine(const Words &words) {
+    constexpr std::array codes = {"",         "1",        "2",          "32",
+                                  "33",       "1;31",     "1;31",       "1;38;5;33",
+                                  "38;5;179", "38;5;214", "1;38;5;202", "1;38;5;196"};
+    static_assert(codes.size() == size_t(Tone::Heat5) + 1);
+    for (const Span &span : words.spans()) {
+      if (span.kind == Span::Kind::Button)
+        continue;
+      const std::string shown = span.kind == Span::Kind::Code ? "`" + span.text + "`" : span.text;
+      result += hasColour_ && span.tone != Tone::Plain
+                    ? text("\x1b[{0}m{1}\x1b[0m", codes[size_t(span.tone)], shown)
+                    : shown;
+    }
+    result += '\n';
+  }
+
+  void addTable(const Table &table) {
+    std::vector<Table::Row> rows = table.rows;
+    if (!table.headings.empty())
+      rows.insert(rows.begin(), {table.headings, Tone::Strong});
+    std::vector<size_t> widths;
+    for (const Table::Row &row : rows) {
+      widths.resize(std::max(widths.size(), row.cells.size()));
+      for (auto [cell, width] : llvm::zip(row.cells, widths))
+        width = std::max(width, widthOf(cell.content.str()));
+    }
+    for (const Table::Row &row : rows) {
+      Words line;
+      for (const auto &[cell, width] : llvm::zip(row.cells, widths)) {
+        const bool isLeft =
+            cell.role == Table::Cell::Role::Text || cell.role == Table::Cell::Role::Source;
+        const bool isLast = &cell == &row.cells.back();
+        const std::string padding(width - widthOf(cell.content.str()), ' ');
+        line += (isLeft ? "" : padding) + cell.content.in(cell.background);
+        line += isLast ? "" : (isLeft ? padding : "") + "  ";
+      }
+      addLine(line.in(row.background));
+    }
+  }
+
+  void addFlames(const Flame &flame, size_t depth) {
+    addLine(std::string(2 * depth, ' ') + flame.details);
+    for (const Flame &child : flame.children)
+      addFlames(child, depth + 1);
+  }
+
+  const bool hasColour_;
+};
+
+} // namespace
+
+std::string terminalTextOf(const Page &page, bool hasColour) {
+  Writer writer(hasColour);
+  if (!page.title.empty())
+    writer.add({Block::Kind::Heading, page.title});
+  for (const Block &block : page.blocks)
+    writer.add(block);
+  return std::move(writer.result);
+}
+
+std::string padded(llvm::StringRef text, size_t width) {
+  return text.str() + std::string(width - std::min(width, widthOf(text)), ' ');
+}
+
+} // namespace heatlens

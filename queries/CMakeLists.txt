@@ -1,0 +1,2 @@
+heatlens_layer(heatlens_queries heatlens_providers heatlens_runner)
+target_precompile_headers(heatlens_queries REUSE_FROM heatlens_providers)

@@ -1,0 +1,90 @@
+#include "queries/record.h"
+
+#include "indexer/jobs/store.h"
+#include "indexer/measurements/clock_rate.h"
+#include "providers/ports/hot_loops.h"
+#include "queries/record_steps.h"
+#include "queries/recorded_runs.h"
+#include "runner/run/interruptions.h"
+#include "runner/sampling/recorder.h"
+
+namespace heatlens {
+namespace {
+
+void claimBuilds(const RecordingFile &file, const MappedFiles::Kept &kept) {
+  store::claimBuilds({fingerprintOf(InputFile(file.file().path())), file.path()}, kept.builds);
+}
+
+/// What did fit is kept, unless it would push a whole recording out.
+[[noreturn]] void failAfterFullDisk(const std::string &name, RecordingFile &file,
+                                    const Recorder::Result &result) {
+  const bool isKept =
+      FileStamp::of(file.file().path()).size > 0 && !llvm::sys::fs::exists(file.path() + ".old");
+  if (isKept) {
+    file.putInPlace();
+    claimBuilds(file, result.kept);
+  }
+  fail("{0}: cannot write: {1}. The program ran to its end, and {2}", name, result.writeFailure,
+       isKept ? "the file has the samples up to there" : "the earlier recordings stay");
+}
+
+} // namespace
+
+RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
+  prepareToRecord(inquiry, request);
+  RecordedRuns runs(request, inquiry.notify);
+  RecordingFile file(request.output);
+  MappedFiles files;
+  Recorder recorder(request.subject, request.sampling, files, inquiry.progress);
+  explainSampler(inquiry, recorder.sampler());
+  runs.announce();
+
+  std::optional<Interruptions> interruptions(std::in_place);
+  const size_t bursts = request.counts ? 150 : 0;
+  std::vector<double> clockRates = sampleClockRate(bursts);
+  const Recorder::Result result = recorder.record(file.file().get(), runs.circumstances());
+  llvm::append_range(clockRates, sampleClockRate(bursts));
+  runs.conclude(result.observed);
+  const Ending &ending = result.observed.ending;
+  if (!result.writeFailure.empty())
+    failAfterFullDisk(request.output, file, result);
+  if (result.samples == 0)
+    fail("{0}: not written: the recording has no samples{1}", request.output,
+         ending.status == 0 ? "; let the program run for longer"
+                            : ", and the program " + ending.description());
+  const std::string previous = file.putInPlace();
+  claimBuilds(file, result.kept);
+  store::dropUnneeded(store::Dropping::AfterAMonth);
+  interruptions.reset();
+  if (Interruptions::askToEnd())
+    inquiry.notify(Problem::note(Problem::Code::Interrupted, request.output));
+  Interruptions::endIfAsked();
+
+  try {
+    inquiry.project().useProfile(file.path());
+    keepSources(inquiry);
+  } catch (const ProblemError &) {
+    throw;
+  } catch (const Error &error) {
+    fail("{0} is recorded, and cannot be read now: {1}", request.output, error.what());
+  }
+  if (request.counts) {
+    addCounts(inquiry, request, file, runs.input(), ending, std::move(clockRates));
+    claimBuilds(file, result.kept);
+    keepSources(inquiry);
+  }
+  return {inquiry.snapshotWithSources(), file.path(), previous, ending};
+}
+
+Highlights askHighlights(const Snapshot &snapshot, const Progress &progress) {
+  constexpr size_t mostRows = 5;
+  constexpr size_t mostLoops = 10;
+  const HottestQuestion question = {.snapshot = snapshot, .limit = mostRows, .goesBySymbols = true};
+  Highlights highlights = {.functions = askHottestFunctions(question, progress),
+                           .loops = hotLoops(snapshot, mostLoops, progress)};
+  if (llvm::any_of(snapshot.index->recording().modules, std::mem_fn(&RecordedModule::hasLines)))
+    highlights.lines = askHottestLines(question, progress);
+  return highlights;
+}
+
+} // namespace heatlens

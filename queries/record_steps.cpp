@@ -1,0 +1,38 @@
+#include "queries/record_steps.h"
+
+#include "runner/sampling/recorder.h"
+
+namespace heatlens {
+
+void prepareToRecord(Inquiry &inquiry, RecordRequest &request) {
+  const std::string &database = inquiry.inputs().settings().compileCommandsDir;
+  if (const llvm::StringRef name = llvm::sys::path::filename(database);
+      !name.empty() && llvm::all_of(name, llvm::isDigit) && !llvm::sys::fs::is_directory(database))
+    fail("{0}: there is no such folder. -p names the folder of compile_commands.json; to attach to "
+         "a process, write --pid {0}",
+         name);
+  inquiry.checkGivenInputs();
+  // A setting filters what is shown. The new recording has one event, so it needs no filter.
+  request.sampling.event = inquiry.given.event;
+  inquiry.inputs().useEvent("");
+  if (request.counts && !request.sampling.isOfCpuTime())
+    throw Error("counts go with samples of time; leave out --event");
+}
+
+void explainSampler(const Inquiry &inquiry, Sampler sampler) {
+  if (sampler == Sampler::Timer)
+    inquiry.notify(Problem::note(Problem::Code::TimerSampler, refusalOfEvents(),
+                                 std::chrono::seconds(1) / resolutionOf(StopClock::Timer)));
+  else if (sampler == Sampler::Interrupt)
+    inquiry.notify(Problem::warning(Problem::Code::InterruptSampler, refusalOfEvents()));
+}
+
+void keepSources(Inquiry &inquiry) {
+  constexpr size_t mostFunctions = 500;
+  const Snapshot &snapshot = inquiry.snapshotWithSources();
+  for (const FunctionCost &cost :
+       hottestFunctions(snapshot, &FunctionTotals::inclusive, mostFunctions, inquiry.progress))
+    snapshot.sources->locate(cost.function, std::nullopt, inquiry.progress);
+}
+
+} // namespace heatlens

@@ -1,0 +1,49 @@
+#include "runner/counting/same_work.h"
+
+#include <catch2/catch.hpp>
+
+using namespace heatlens;
+using enum Problem::Code;
+
+namespace {
+
+/// After a change to a second of work that Callgrind counted.
+std::optional<Problem::Code> signAfter(llvm::function_ref<void(WorkEvidence &)> change) {
+  WorkEvidence evidence = {.timedRun = 1e9,
+                           .countedRun = 30e9,
+                           .engine = Engine::Callgrind,
+                           .instructions = 5e9,
+                           .jumps = 5e8};
+  change(evidence);
+  const std::optional<Problem> sign = signOfOtherWork(evidence);
+  return sign ? std::optional(sign->code) : std::nullopt;
+}
+
+} // namespace
+
+TEST_CASE("each sign of other work is named") {
+  CHECK(signAfter([](auto &work) { work.neverRan = 0.3; }) == RanOtherCode);
+  CHECK(signAfter([](auto &work) { work.instructions = 1e11; }) == RanTooManyInstructions);
+  CHECK(signAfter([](auto &work) { work.countedRun = 1e9; }) == WentByTheClock);
+}
+
+TEST_CASE("a counted run that is no slower can still have done the same work") {
+  SECTION("with the same counts at another speed") {
+    CHECK(!signAfter([](auto &work) {
+      work.countedRun = 1e9;
+      work.isSameAtAnySpeed = true;
+    }));
+  }
+  SECTION("with too few jumps for BOLT's counters to cost anything") {
+    CHECK(!signAfter([](auto &work) {
+      work = {.timedRun = 1e9, .countedRun = 1e9, .engine = Engine::Bolt, .jumps = 1e6};
+    }));
+  }
+  SECTION("if it is too short to tell") {
+    CHECK(!signAfter([](auto &work) { work = {.timedRun = 1e7, .countedRun = 1e7}; }));
+  }
+}
+
+TEST_CASE("a few samples beside the counted code are no sign") {
+  CHECK(!signAfter([](auto &work) { work.neverRan = 0.02; }));
+}
