@@ -8,6 +8,7 @@
 #include <csignal>
 #include <map>
 #include <thread>
+#include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
 namespace {
@@ -18,6 +19,13 @@ bool ignores(const ThreadStatus &thread, int signal) {
   // Not SIGCONT: a call fails after a stop whether it is traced or not.
   const bool isIgnoredByDefault = llvm::is_contained({SIGCHLD, SIGWINCH, SIGURG}, signal);
   return thread.ignores(signal) || (isIgnoredByDefault && !thread.catches(signal));
+}
+
+bool awaitsRealSignal(const ThreadStatus &thread) {
+  const uint64_t pending = thread.number("SigPnd", 16) | thread.number("ShdPnd", 16);
+  return llvm::any_of(llvm::seq(1, 65), [&](int signal) {
+    return pending >> (signal - 1) & 1 && !ignores(thread, signal);
+  });
 }
 
 /// Of a wait for events, as a server's loop makes it.
@@ -64,7 +72,7 @@ bool CallGuard::onSignal(int signal) {
 void CallGuard::mendCall() {
   const std::optional<ThreadRegisters> registers = ThreadRegisters::of(thread_);
   if (registers && registers->isInCall() && registers->callResult() == -EINTR)
-    restart(*registers);
+    restart(*registers, Stop::ForSignal);
   else
     mendTransfer();
 }
@@ -79,30 +87,39 @@ void CallGuard::mendTransfer() {
 }
 
 // A call starts again with its whole timeout. Frequent signals must not keep that from ending.
-void CallGuard::restart(ThreadRegisters registers) {
+void CallGuard::restart(ThreadRegisters registers, Stop stop) {
   const Clock::time_point now = Clock::now();
   firstRestart_ = firstRestart_.value_or(now);
   if (const auto timeout = timeoutOf(registers); timeout && now >= *firstRestart_ + *timeout) {
     registers.setCallResult(0);
     firstRestart_.reset();
-  } else {
+  } else if (stop == Stop::ForSignal) {
     registers.restartCall();
+  } else {
+    registers.prepareCall(registers.programCounter() - Architecture::host().systemCallCode.size(),
+                          registers.systemCall, registers.callArguments());
   }
   registers.giveTo(thread_);
 }
 
+// While the thread is stopped here, another may take the signal. It then gets no second stop.
 void CallGuard::onCallResult(int64_t result, bool mayBeWoken) {
   if (result != -EINTR)
     firstRestart_.reset();
-  if (!transfer_)
-    return;
-  if (transfer_->goesOnAfter(result))
+  const bool wasTransferring = transfer_.has_value();
+  if (transfer_ && transfer_->goesOnAfter(result))
     return transfer_->nextStep().giveTo(thread_);
-  endTransfer();
-  // Otherwise the step met the end of its file or an error, and that ends the transfer.
+  if (transfer_)
+    endTransfer();
+  // With any other result, the call met the end of its file or an error.
   constexpr int64_t restartWanted = -512;
-  if (mayBeWoken && (result > 0 || result == -EINTR || result == restartWanted))
+  if (!mayBeWoken || !(result > 0 || result == -EINTR || result == restartWanted))
+    return;
+  if (wasTransferring || result > 0)
     mendTransfer();
+  else if (const auto registers = ThreadRegisters::of(thread_);
+           registers && result == -EINTR && !awaitsRealSignal(ThreadStatus(thread_)))
+    restart(*registers, Stop::AfterCall);
 }
 
 void CallGuard::endTransfer() {

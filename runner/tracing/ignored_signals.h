@@ -32,7 +32,9 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
-  void restart(ThreadRegisters registers);
+  enum class Stop { ForSignal, AfterCall };
+
+  void restart(ThreadRegisters registers, Stop stop);
   void mendTransfer();
   void endTransfer();
 

@@ -63,11 +63,12 @@ class Manual(Case):
         inputs |= in_code(r'key == "(\w+)"', "providers/project/settings.cpp")
         self.assertEqual(listed(r"`(\w+)`", sections["Inputs"]), inputs)
         options = in_code(r'take\("(\w+)"', "lsp/workspace/options.cpp")
-        options |= in_code(r'::analysis\(\) \{\s*return \{\s*"(\w+)"', "providers/present/*.cpp")
+        options |= in_code(r'::analysis\(\) \{\s*return \{\s*"(\w+)"', "present/*.cpp")
         self.assertEqual(listed(r"`(\w+)`", sections["Features"]), options - inputs)
 
     def test_environment(self):
-        layers = [f"{layer}/**/*.cpp" for layer in ("cli", "lsp", "providers", "runner", "indexer")]
+        folders = "main cli lsp present queries providers runner indexer".split()
+        layers = [f"{folder}/**/*.cpp" for folder in folders]
         documented = listed(r"HEATLENS_\w+", sections_of("settings.md")["Environment"])
         self.assertEqual(documented, in_code(r'"(HEATLENS_\w+)"', *layers))
 

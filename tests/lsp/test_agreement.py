@@ -1,21 +1,28 @@
 """The command line and the server give one answer to each question, also after an edit."""
 
 import re
+import time
 
-from support.harness import Case
+from support.harness import PROFILING_FLAGS, Case
 
 PATH = "image.cpp"
 
 
 class Agreement(Case):
+    ORIGIN = "compiled"
+
     def setUp(self):
         super().setUp()
         self.copy_example()
         self.file = self.root / PATH
+        self.prepare()
         self.editor = self.server()
         self.editor.open(self.file)
         self.hot_line = max(self.counts(PATH).items(), key=lambda pair: pair[1])[0]
         self.editor.heat(self.file)
+
+    def prepare(self):
+        """Without a binary, each front end compiles the file."""
 
     def insert(self, line, text):
         """In the editor, which then saves."""
@@ -29,10 +36,10 @@ class Agreement(Case):
     def assert_same(self, ask_server, printed):
         """The server may need a moment to follow a save."""
         self.assertTrue(printed)
-        try:
-            self.editor.until(lambda: ask_server() == printed)
-        except TimeoutError:
-            self.assertEqual(ask_server(), printed)
+        deadline = time.monotonic() + 30
+        while ask_server() != printed and time.monotonic() < deadline:
+            time.sleep(0.05)
+        self.assertEqual(ask_server(), printed)
 
     def agree_on_heat(self):
         printed = self.json("annotate", PATH)
@@ -117,14 +124,14 @@ class Agreement(Case):
         return self.agree_on_the_table()
 
     def test_as_profiled(self):
-        self.assertIn("binary", self.agree())
+        self.assertIn(self.ORIGIN, self.agree())
         self.agree_on_evictions()
         summary = self.json("top")["profile"]
         self.assertEqual(self.editor.folder()["summary"], summary)
 
     def test_with_lines_added_above(self):
         self.insert(1, "// A comment.\n")
-        self.assertIn("binary", self.agree())
+        self.assertIn(self.ORIGIN, self.agree())
         self.agree_on_evictions()
 
     def test_with_the_hot_function_edited(self):
@@ -152,3 +159,12 @@ class Agreement(Case):
                 if x["file"] == str(self.file) and x["significant"]
             },
         )
+
+
+class WithBinary(Agreement):
+    ORIGIN = "binary"
+
+    def prepare(self):
+        flags = ["-std=c++20", *PROFILING_FLAGS, "-fPIC"]
+        self.write("compile_flags.txt", "\n".join(flags))
+        self.tool("clang++-22", *flags, "-shared", PATH, "-o", "image.so")

@@ -107,7 +107,7 @@ class Pprof(RecordingCase):
         index = "--profile", "all.heatidx"
         self.assertEqual(self.counts("spin.c", *index), self.COUNTS)
         self.assertEqual(self.counts("spin.c", *index, "--event", "samples"), {4: 30, 12: 12})
-        self.assertIn("samples, cpu", self.error("top", *index, "--event", "heap"))
+        self.assertIn("cpu, samples", self.error("top", *index, "--event", "heap"))
 
     def test_units(self):
         for unit, factor in {"seconds": 10**9, "ms": 10**6, "kilobytes": 1024, "bytes": 1}.items():
