@@ -77,6 +77,10 @@ private:
         ->type_name("PID|NAME");
     command.add_option("--thread", common.settings.thread, "Only this thread of a recording")
         ->type_name("TID|NAME");
+    command.add_option("--from", common.settings.from, "Only a recording's part from this time")
+        ->type_name("SECONDS");
+    command.add_option("--to", common.settings.to, "Only a recording's part up to this time")
+        ->type_name("SECONDS");
     command.add_flag("--json", common.json, "Print the result as JSON");
     command.add_option("--color", common.colour, "When to use colours")
         ->check(CLI::IsMember({"auto", "always", "never"}));
@@ -161,6 +165,9 @@ private:
         ->required();
     addNumber(showing, "--limit", function_.limit,
               "Contexts to list (10, or all in JSON; 0 for all)");
+
+    addNumber(add("waits", "Show where threads waited, and for whom", showWaits, waits_), "--limit",
+              waits_.limit, "How many of each to list (10; 0 for all)");
 
     add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
     add("clean", "Delete what the store keeps for recordings that are gone", clean, clean_)
@@ -359,13 +366,17 @@ private:
             ->check(CLI::PositiveNumber.description(""))
             ->type_name("PID")
             ->excludes(program);
+    CLI::Option *load =
+        recording.add_option("--load", subject.load, "Stay attached while this shell command runs")
+            ->type_name("COMMAND")
+            ->needs(attach);
     recording.add_option("--seconds", subject.seconds, "How long to stay attached (until Ctrl+C)")
         ->check(CLI::Range(0.01, 1e6).description(""))
         ->type_name("N")
-        ->needs(attach);
+        ->needs(attach)
+        ->excludes(load);
     addNumber(recording, "--repeat", subject.repeat,
-              "Run it N times, for a comparison with intervals", 1)
-        ->excludes(attach);
+              "Run it N times, for a comparison with intervals", 1);
     addNumber(recording, "--frequency", sampling.frequency,
               "Samples a second (1000, or 4000 with fp)", 1);
     recording.add_option("--call-graph", sampling.callGraph, "How to unwind stacks (dwarf)")
@@ -396,6 +407,8 @@ private:
     recording.parse_complete_callback([&subject] {
       if (subject.command.empty() && subject.process == 0)
         throw CLI::RequiredError("PROGRAM or --pid");
+      if (subject.isAttached() && subject.repeat > 1 && subject.load.empty())
+        throw CLI::ValidationError("--repeat", "with --pid it needs --load");
     });
 
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
@@ -439,6 +452,13 @@ private:
     command.add_option("OLD", race_.programs[0], "The program before the change")->required();
     command.add_option("NEW", race_.programs[1], "The program after it")->required();
     command.add_option("ARGS", race_.arguments, "Their arguments, after --");
+    CLI::Option *load =
+        command
+            .add_option("--load", race_.load, "Start each as a server, and time this shell command")
+            ->type_name("COMMAND");
+    command.add_option("--metric", race_.metric, "Go by the rate that this finds in its output")
+        ->type_name("REGEX")
+        ->needs(load);
     const auto setMode = [this](const std::string &name) {
       race_.mode = name == "together" ? RaceMode::Together
                    : name == "turns"  ? RaceMode::Turns
@@ -447,7 +467,8 @@ private:
     command
         .add_option_function<std::string>("--mode", setMode,
                                           "Run both at once on one core, or in turn (auto)")
-        ->check(CLI::IsMember({"auto", "together", "turns"}));
+        ->check(CLI::IsMember({"auto", "together", "turns"}))
+        ->excludes(load);
     command
         .add_option("--seconds", race_.seconds,
                     "When to start no more rounds (30, or after six rounds)")
@@ -462,6 +483,7 @@ private:
   AnnotateOptions annotate_;
   TopOptions top_;
   FunctionOptions function_;
+  WaitsOptions waits_;
   OutputOptions output_;
   ReaggregateOptions reaggregate_;
   PortsOptions ports_;

@@ -36,6 +36,11 @@ struct FunctionOptions {
 };
 void showFunction(Session &session, const FunctionOptions &options);
 
+struct WaitsOptions {
+  size_t limit = 10;
+};
+void showWaits(Session &session, const WaitsOptions &options);
+
 /// Returns false if it found an error.
 bool doctor(Session &session);
 

@@ -9,6 +9,7 @@
 #include "present/hottest_lists.h"
 #include "present/html.h"
 #include "present/report_page.h"
+#include "present/waits_page.h"
 
 namespace heatlens {
 namespace {
@@ -112,6 +113,16 @@ void showFunction(Session &session, const FunctionOptions &options) {
     session.out.json(jsonOf(session.index(), answer));
   else
     session.out.show(pageOf(session.index(), answer));
+}
+
+void showWaits(Session &session, const WaitsOptions &options) {
+  CurrentLines edits;
+  const WaitsAnswer answer = askWaits(session.snapshotWithSources(), edits, session.progress);
+  if (session.wantsJson)
+    session.out.json(jsonOf(answer));
+  else
+    session.out.show(pageOf(answer, limitOf(options.limit), session.currentFolder));
+  session.notifyOf(doubtsAboutWaits(*answer.index));
 }
 
 bool doctor(Session &session) {

@@ -2,6 +2,7 @@
 
 #include "present/captions.h"
 #include "present/json.h"
+#include "present/wait_words.h"
 #include "present/wording.h"
 
 namespace heatlens {
@@ -11,6 +12,7 @@ Json linesJson(const FileHeat &heat) {
   const ProfileIndex &index = *heat.snapshot.index;
   Json lines = Json::array();
   Json calls = Json::array();
+  Json waits = Json::array();
   for (const auto &[number, line] : heat.lines) {
     if (line.count || line.isSampled())
       lines.push_back({{"line", number},
@@ -18,12 +20,17 @@ Json linesJson(const FileHeat &heat) {
                        {"cost", line.cost.total},
                        {"temperature", nameOf(temperatureOf(line.cost.total, index.info()))},
                        {"contexts", line.contexts.size()}});
+    for (const LineWait &wait : line.waits)
+      waits.push_back({{"line", number},
+                       {"kind", nameOf(wait.kind)},
+                       {"time", wait.time},
+                       {"idle", wait.isIdle}});
     for (const Neighbour &callee : line.callees) {
       Json &call = calls.emplace_back(namesJson(index, callee.function));
       call.update({{"line", number}, {"samples", callee.samples}, {"calls", callee.calls}});
     }
   }
-  return {{"lines", std::move(lines)}, {"calls", std::move(calls)}};
+  return {{"lines", std::move(lines)}, {"calls", std::move(calls)}, {"waits", std::move(waits)}};
 }
 
 Json heatJson(const FileHeat &heat) {
@@ -128,6 +135,8 @@ private:
     page.row({text("{0,11} {1}", figureOf(number), bars[mark.level]), toneOfLevel(mark.level)});
     page += quiet(text(" {0}  ", llvm::right_justify(std::to_string(number), width)));
     page += source_[number - 1];
+    if (!mark.waits.empty())
+      page += {"  " + mark.waits, Tone::Waiting};
     if (!mark.calls.empty())
       page += quiet("  ← " + mark.calls);
     for (const PlacedAnnotation *note : annotations_[number])

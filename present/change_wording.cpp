@@ -27,9 +27,9 @@ Explanation explain(const Unlikeness &unlikeness) {
                         printable(base.metric.event), printable(current.metric.event)),
                    "Record both with the same event.");
   case Window:
-    return because(text("{0} is of a running process, and lasts as long as it was attached",
+    return because(text("{0} is a window of a running process, and lasts as long as that was open",
                         sideThat(base.isWindow)),
-                   "Record a fixed piece of work.");
+                   "Record a fixed piece of work, as with record --pid --load.");
   case CutShort:
     return because(text("the run of {0} was cut short", sideThat(base.wasCutShort)),
                    "Record a run that ends by itself.");
@@ -79,16 +79,29 @@ std::string describeProgram(const Comparison &comparison) {
                 shortCount(info.totalSamples));
   const uint32_t before = comparison.base.index->recording().runs;
   const uint32_t after = comparison.current.index->recording().runs;
-  std::string words =
-      text("{0}{1}{2}: {3}", beforeAndAfter(program, info),
-           info.metric.isTime() ? " of CPU time" : " " + printable(info.metric.name),
-           std::max(before, after) > 1 ? " a run" : "", verdictOf(program));
+  std::string words = text("{0}{1}{2}: {3}", beforeAndAfter(program, info),
+                           (info.metric.isTime() ? " of " : " ") + nameOfQuantity(info.metric),
+                           std::max(before, after) > 1 ? " a run" : "", verdictOf(program));
   if (program.interval)
     words +=
         text(" ({0:F2} to {1:F2} times, {2})", program.interval->first, program.interval->second,
              std::min(before, after) > 1 ? text("from {0} and {1} runs", before, after)
                                          : "if runs vary as usual; record --repeat measures that");
   return words;
+}
+
+std::string describe(const WallChange &wall) {
+  const auto figuresOf = [](const Change &change) {
+    return text("{0} → {1}", duration(change.baseTime), duration(change.time));
+  };
+  // Less than this is not worth a second pair of figures.
+  constexpr double leastQueuedShare = 0.05;
+  const bool wasQueued = wall.unqueued.baseTime < (1 - leastQueuedShare) * wall.whole.baseTime ||
+                         wall.unqueued.time < (1 - leastQueuedShare) * wall.whole.time;
+  return text("{0} of wall time: {1}{2}", figuresOf(wall.whole), verdictOf(wall.whole),
+              wasQueued ? text(". Less the time queued for a core, about {0}: {1}",
+                               figuresOf(wall.unqueued), verdictOf(wall.unqueued))
+                        : "");
 }
 
 std::string nameOf(const FunctionChange &change) {

@@ -13,6 +13,8 @@ Explanation explain(const Unlikeness &unlikeness);
 std::string verdictOf(const Change &change);
 /// "1.20 s → 610 ms a run: 49% faster (95% interval 0.47 to 0.55)".
 std::string describeProgram(const Comparison &comparison);
+/// "3.40 s → 750 ms of wall time: 4.5× faster".
+std::string describe(const WallChange &wall);
 /// Its name, and the one that it had.
 std::string nameOf(const FunctionChange &change);
 

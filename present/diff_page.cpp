@@ -8,6 +8,16 @@
 namespace heatlens {
 namespace {
 
+Json wallJson(const WallChange &wall, const ProfileInfo &info) {
+  const Json whole = changeJson(wall.whole, info);
+  Json json = {{"trend", nameOf(wall.trend())},
+               {"baseQueued", std::llround(wall.whole.baseTime - wall.unqueued.baseTime)},
+               {"queued", std::llround(wall.whole.time - wall.unqueued.time)}};
+  for (const char *key : {"baseTime", "time", "low", "high"})
+    json[key] = whole[key];
+  return json;
+}
+
 Json diffJson(const Comparison &comparison, llvm::ArrayRef<LineChange> lines) {
   const ProfileInfo &info = comparison.current.index->info();
   const Json program = changeJson(comparison.program, info);
@@ -19,6 +29,7 @@ Json diffJson(const Comparison &comparison, llvm::ArrayRef<LineChange> lines) {
                {"problems", comparison.problems}};
   for (const char *key : {"baseTime", "time", "low", "high", "trend"})
     json[key] = program[key];
+  json["wall"] = comparison.wall ? wallJson(*comparison.wall, info) : Json();
   const std::optional<Unlikeness> &unlikeness = comparison.judge.unlikeness();
   json["reason"] = unlikeness ? Json(explain(*unlikeness).message) : Json();
   for (const FunctionChange &change : comparison.functions)
@@ -42,16 +53,22 @@ void addComparison(const DiffAnswer &diff, const std::string &folder, Page &page
               padded(verdictOf(change), 13), subject),
          toneOf(change.trend)});
   };
+  const Metric &metric = comparison.current.index->metric();
+  const std::string measure = metric.isTime() ? ", in " + nameOfQuantity(metric) : "";
   const Trend trend = comparison.program.trend;
   page.paragraph({"The program: " + describeProgram(comparison),
                   trend == Trend::Steady ? Tone::Strong : toneOf(trend)});
-  page.gap().heading(comparison.judge.hasTimes() ? "Functions, with the library code under them"
-                                                 : "Functions, with their inlined code");
+  if (const std::optional<WallChange> &wall = comparison.wall)
+    page.paragraph({"The program: " + describe(*wall),
+                    wall->trend() == Trend::Steady ? Tone::Strong : toneOf(wall->trend())});
+  page.gap().heading(comparison.judge.hasTimes()
+                         ? "Functions, with the library code under them" + measure
+                         : "Functions, with their inlined code");
   for (const FunctionChange *change : notable(comparison.functions))
     addRow(*change, nameOf(*change));
   if (diff.lines.empty())
     return;
-  page.gap().heading("Lines");
+  page.gap().heading("Lines" + measure);
   for (const LineChange *change : notable(diff.lines))
     addRow(*change,
            text("{0}:{1}  {2}", shortPath(change->path, folder), change->line, change->text));
@@ -171,6 +188,9 @@ std::vector<std::string> complaintsOf(const GateVerdict &verdict, const DiffAnsw
                               displayNameOf(grown->name), grown->difference() * 100, *gate.share));
   if (verdict.isProgramSlower)
     addSlower("the program", diff.comparison->program);
+  if (verdict.isSlowerByWallTime)
+    complaints.push_back(text("the program takes longer by more than {0}%: {1}", *gate.time,
+                              describe(*diff.comparison->wall)));
   for (const FunctionChange *change : verdict.slowerFunctions)
     addSlower(nameOf(*change), *change);
   if (verdict.hasMoreInstructions)

@@ -2,6 +2,7 @@
 
 #include "present/captions.h"
 #include "present/change_wording.h"
+#include "present/wait_words.h"
 #include "present/wording.h"
 #include "providers/hotness/temperature.h"
 
@@ -167,6 +168,9 @@ void HeatNotes::addMarks() {
       mark.calls = percent(share) + " in calls";
       mark.level = std::max(mark.level, 1);
     }
+    mark.waits = waitMarkOf(line, *heat->snapshot.sources->index());
+    if (!mark.waits.empty())
+      mark.level = std::max(mark.level, 1);
     if (mark.level > 0)
       marks.emplace(ProfiledLine(number), std::move(mark));
   }
@@ -195,6 +199,8 @@ void HeatNotes::explain(ProfiledLine number, llvm::StringRef, Page &out) const {
   const bool hasCost = line && (line->count || line->isSampled());
   if (hasCost)
     writeCost(*heat, *line, out);
+  if (line)
+    explainWaits(*line, *heat->snapshot.sources->index(), out);
   const auto change = changes.find(uint32_t(number));
   if (change != changes.end())
     writeChange("This line: ", change->second, info_, out);

@@ -14,6 +14,7 @@ struct Mark {
   std::string change;
   std::string count;
   std::string calls;
+  std::string waits;
 };
 
 /// Counts, contexts and calls, and their change against a base.

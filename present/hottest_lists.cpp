@@ -1,6 +1,7 @@
 #include "present/hottest_lists.h"
 
 #include "present/change_wording.h"
+#include "present/wait_words.h"
 #include "present/wording.h"
 #include "providers/hotness/temperature.h"
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -83,6 +84,8 @@ Page pageOf(const ProfileIndex &index, llvm::ArrayRef<Group> groups, Grouping gr
     page.row(text(row, fullLabel(group.self, index.metric()),
                   percent(index.info().shareOf(group.self)), group.name));
     page += quiet(group.detail == group.name ? "" : "  " + group.detail);
+    if (group.life)
+      page += text("  {0}, {1}", labelOf(*group.life), busynessOf(*group.life));
   }
   return page;
 }
@@ -108,11 +111,14 @@ Json jsonOf(const ProfileIndex &index, llvm::ArrayRef<FollowedHotLine> lines) {
 
 Json jsonOf(const ProfileIndex &index, llvm::ArrayRef<Group> groups, Grouping grouping) {
   Json list = Json::array();
-  for (const Group &group : groups)
+  for (const Group &group : groups) {
     list.push_back({{"name", group.name},
                     {grouping == Grouping::Thread ? "id" : "path", group.detail},
                     {"self", group.self},
                     {"selfShare", index.info().shareOf(group.self)}});
+    if (group.life && !group.life->entry.empty())
+      list.back()["entry"] = displayNameOf(group.life->entry);
+  }
   return {{"groups", std::move(list)}, {"profile", summaryJson(index)}};
 }
 

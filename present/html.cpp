@@ -28,6 +28,12 @@ h1, h2, h3, p, .code { overflow-wrap: anywhere } .wide { width: 100% } .wide tr 
 .differs { background: #d1242f; color: white; font-weight: bold }
 .level2 { background: #f5c51822 } .level3 { background: #f5a01844 }
 .level4 { background: #f5701866 } .level5 { background: #e5302088 }
+.waiting { background: #9a5cf033 }
+.threads { display: grid; grid-template-columns: minmax(0, max-content) minmax(60%, 1fr); gap: 2px .6em; font-size: 12px }
+.threads > span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.threads svg { width: 100%; height: 18px } .ticks { grid-column: 2; display: flex; justify-content: space-between }
+.state0 { color: #e8720c } .state1 { color: #e8c547 } .state2 { color: #8a4fe0 } .state3 { color: #8884 }
+.threads path { fill: currentColor }
 .frame { box-sizing: border-box; overflow: hidden } .frames { display: flex }
 .frame > a { display: block; height: 18px; margin: 0 1px 1px 0; text-indent: 3px; font-size: 12px;
   color: black; text-decoration: none; overflow: hidden; white-space: nowrap; border-radius: 2px }
@@ -54,8 +60,9 @@ std::string classes(llvm::StringRef first, llvm::StringRef second = "") {
 }
 
 const char *classOf(Tone tone) {
-  constexpr std::array names = {"",        "",       "quiet",  "agrees", "disagrees", "slower",
-                                "differs", "faster", "level2", "level3", "level4",    "level5"};
+  constexpr std::array names = {"",       "",        "quiet",  "agrees",  "disagrees",
+                                "slower", "differs", "faster", "waiting", "level2",
+                                "level3", "level4",  "level5"};
   static_assert(names.size() == size_t(Tone::Heat5) + 1);
   return names[size_t(tone)];
 }
@@ -115,6 +122,43 @@ void draw(const Flame &flame, std::string &html) {
   html += "</div></div>\n";
 }
 
+/// Each state lies on those before it. So the last is drawn first, and the others cover its foot.
+std::string draw(const Timeline::Row &row) {
+  constexpr size_t columns = 250;
+  constexpr int levels = 10;
+  std::string paths;
+  for (size_t state = Waiting::StateCount; state-- > 0;) {
+    std::string outline = text("M0 {0}", levels);
+    long last = 0;
+    for (size_t column = 0; column < columns; ++column) {
+      const auto states = row.statesIn(column, columns);
+      const long level = std::lround(
+          std::accumulate(states.begin(), states.begin() + state + 1, 0.0) * levels / 100);
+      if (std::exchange(last, level) != level)
+        outline += text("H{0}V{1}", column, levels - level);
+    }
+    paths += text("<path class=\"state{0}\" d=\"{1}H{2}V{3}z\"/>", state, outline, columns, levels);
+  }
+  return element("span", escaped(row.label), text(" title=\"{0}\"", escaped(row.label))) +
+         element("svg", paths,
+                 text(" viewBox=\"0 0 {0} {1}\" preserveAspectRatio=\"none\"", columns, levels));
+}
+
+std::string draw(const Timeline &timeline) {
+  std::string rows;
+  for (const Timeline::Row &row : timeline.rows)
+    rows += draw(row) + "\n";
+  std::string ticks;
+  for (const std::string &tick : timeline.ticks)
+    ticks += element("span", escaped(tick));
+  std::string legend;
+  for (const auto &[state, name] : llvm::enumerate(Timeline::stateNames))
+    legend += text("{0} {1} ", element("span", "■", classes(text("state{0}", state))), name);
+  return element("p", legend) + element("div",
+                                        rows + element("div", ticks, classes("ticks", "quiet")),
+                                        classes("threads"));
+}
+
 std::string draw(const Block &block) {
   std::string html = escaped(block.label) + draw(block.words);
   switch (block.kind) {
@@ -131,6 +175,8 @@ std::string draw(const Block &block) {
     return element("div", html, classes("code"));
   case Table:
     return draw(*block.table);
+  case Timeline:
+    return draw(*block.timeline);
   case Flames:
     draw(*block.flames, html);
     break;

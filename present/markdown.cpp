@@ -14,7 +14,7 @@ std::string fenceFor(llvm::StringRef text, size_t least) {
 }
 
 bool isAligned(const Block &block) {
-  return block.kind == Block::Kind::Row || block.table || block.flames;
+  return block.kind == Block::Kind::Row || block.table || block.flames || block.timeline;
 }
 
 class Writer {

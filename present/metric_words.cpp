@@ -22,7 +22,13 @@ std::string amountOf(uint64_t count, const Metric &metric) {
 
 std::string totalOf(uint64_t count, const Metric &metric) {
   return shortLabel(count, metric) +
-         (metric.kind == Metric::Kind::CpuTime ? " of CPU time" : " in all");
+         (metric.isTime() ? " of " + nameOfQuantity(metric) : " in all");
+}
+
+std::string nameOfQuantity(const Metric &metric) {
+  return metric.kind == Metric::Kind::CpuTime    ? "CPU time"
+         : metric.kind == Metric::Kind::WallTime ? "wall time over all threads"
+                                                 : printable(metric.name);
 }
 
 const char *headingOf(const Metric &metric) {
@@ -39,6 +45,8 @@ std::string meaningOfCounts(const Metric &metric) {
     return "counts estimate executions, not time";
   case CpuTime:
     return "counts are time in nanoseconds, sampled by " + name;
+  case WallTime:
+    return "counts are wall time: running, queued and waiting, over all threads";
   case Bytes:
     return "counts are bytes of " + name;
   case SampledEvent:
@@ -55,7 +63,8 @@ std::string meaningOfCounts(const Metric &metric) {
 }
 
 std::string meaningOfLabels(const Metric &metric) {
-  return metric.isTime() ? "time, sampled by " + printable(metric.name) : meaningOfCounts(metric);
+  return metric.kind == Metric::Kind::CpuTime ? "time, sampled by " + printable(metric.name)
+                                              : meaningOfCounts(metric);
 }
 
 std::string describe(const ProfileInfo &info) {

@@ -14,6 +14,8 @@ std::string shortLabel(uint64_t count, const Metric &metric);
 std::string amountOf(uint64_t count, const Metric &metric);
 /// "1.20 s of CPU time", or "11.2k in all".
 std::string totalOf(uint64_t count, const Metric &metric);
+/// "CPU time", or the name of an event.
+std::string nameOfQuantity(const Metric &metric);
 /// Of a column: "time", "bytes" or "samples".
 const char *headingOf(const Metric &metric);
 /// For JSON: "ns" or "count".

@@ -2,6 +2,7 @@
 // terminal_text.h, markdown.h and html.h each draw any page.
 #pragma once
 
+#include "indexer/profile/waiting.h"
 #include "present/words.h"
 
 namespace heatlens {
@@ -38,6 +39,24 @@ struct Flame {
   std::vector<Flame> children;
 };
 
+/// A row for each thread, which shows its states over time.
+struct Timeline {
+  struct Row {
+    std::string label;
+    /// As in ThreadLife.
+    uint32_t firstStep = 0;
+    std::string steps;
+
+    /// The mean percent of each Waiting::State, in one of `count` equal parts of the row.
+    std::array<double, Waiting::StateCount> statesIn(size_t part, size_t count) const;
+  };
+  static constexpr std::array stateNames = {"running", "queued", "waiting", "idle"};
+
+  std::vector<Row> rows;
+  /// At equal distances, from the start to the end.
+  std::vector<std::string> ticks;
+};
+
 struct Block {
   enum class Kind {
     Heading,
@@ -51,7 +70,8 @@ struct Block {
     /// An empty line, where blocks are not set apart anyway.
     Gap,
     Table,
-    Flames
+    Flames,
+    Timeline
   };
 
   Kind kind = Kind::Paragraph;
@@ -62,6 +82,7 @@ struct Block {
   std::optional<uint32_t> anchor;
   std::shared_ptr<const Table> table;
   std::shared_ptr<const Flame> flames;
+  std::shared_ptr<const Timeline> timeline;
 };
 
 class Page {
@@ -84,6 +105,10 @@ public:
   }
   Page &flames(Flame root) {
     return add({.kind = Block::Kind::Flames, .flames = std::make_shared<Flame>(std::move(root))});
+  }
+  Page &timeline(Timeline rows) {
+    return add(
+        {.kind = Block::Kind::Timeline, .timeline = std::make_shared<Timeline>(std::move(rows))});
   }
   /// Goes on with the last block.
   Page &operator+=(const Words &more) {

@@ -212,11 +212,30 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
     return notSampled(data, "by threads too short for a sample, or between samples that came late",
                       data.flag(2) ? "Record with a higher --frequency."
                                    : "perf_event would sample more of it.");
-  case MostlyWaiting:
-    return Explanation{text("The program used a CPU for {0} of {1} of wall time. The rest is "
-                            "waiting, which has no samples and is on no line.",
-                            data.time(0), data.time(1)),
-                       "Look at its input and output, sleeps and locks, as with 'strace -c -w'."};
+  case MostlyUnexplained:
+    return Explanation{text("The samples cover {0} of {1} of wall time. This recording does not "
+                            "tell whether the rest was {2}queued for a core or waiting.",
+                            data.time(0), data.time(1), data.flag(2) ? "in the kernel, " : ""),
+                       "One by 'heatlens record' does."};
+  case MuchWaiting:
+    return Explanation{text("Threads waited for {0}, which is {1} of the time that they had work, "
+                            "and no part of the CPU time.",
+                            data.time(0), data.share(1)),
+                       "'heatlens waits' says where."};
+  case MuchQueued:
+    return Explanation{
+        text("Threads were queued for a core for {0}, and ran for {1}.", data.time(0),
+             data.time(1)),
+        "Other work shared the cores, or the program has more busy threads than cores."};
+  case WaitsUnknown:
+    return Explanation{data.name() + ": this profile does not tell when threads waited.",
+                       "Record with 'heatlens record', or add --switch-events and -e "
+                       "sched:sched_switch to 'perf record'."};
+  case WaitsHidden:
+    return Explanation{"The recorder was not allowed to see where some threads waited, so those "
+                       "waits are on no line.",
+                       "It needs what a debugger needs. Let heatlens start the program, or attach "
+                       "as root."};
   default:
     return std::nullopt;
   }

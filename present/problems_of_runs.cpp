@@ -82,6 +82,12 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
   case ProgramEnded:
     return Explanation{"the program " +
                        Ending{int(data.count(0)), int(data.count(1))}.description()};
+  case LoadFailed:
+    return Explanation{
+        text("the load ended with status {0}, so it may not have done its work", data.count())};
+  case ServerKilled:
+    return Explanation{
+        text("{0} had not ended {1} s after SIGTERM, and was killed", data.name(), data.count())};
   case RacerFailed:
     return Explanation{
         text("a program ended with status {0}, so it may not have done its work", data.count())};

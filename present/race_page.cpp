@@ -46,14 +46,19 @@ Page pageOf(const RaceAnswer &result, const std::string &folder) {
                     result.ratio < 1 ? Tone::Better : Tone::Bad});
   else
     page.paragraph(strong(text("There is no clear difference between {0} and {1}", old, now)));
-  page.paragraph(text("{0} → {1}: {2:F3} times the time, {3}", duration(result.times[0] * 1e9),
-                      duration(result.times[1] * 1e9), result.ratio,
-                      result.hasInterval()
-                          ? text("and with 95% between {0:F3} and {1:F3}", result.low, result.high)
-                          : "from too few or too uneven rounds for an interval"));
+  const auto figureOf = [&](size_t side) {
+    return result.rates ? text("a rate of {0:F1}", (*result.rates)[side])
+                        : duration(result.times[side] * 1e9);
+  };
+  page.paragraph(text(
+      "{0} → {1}: {2:F3} times the time, {3}", figureOf(0), figureOf(1), result.ratio,
+      result.hasInterval() ? text("and with 95% between {0:F3} and {1:F3}", result.low, result.high)
+                           : "from too few or too uneven rounds for an interval"));
   page.paragraph(
       quiet(text("{0} {1}{2}", plural(result.rounds, "round"),
                  result.mode == RaceMode::Together ? "of both at once on one core, by CPU time"
+                 : result.rates                    ? "in turn, by the rate that the load prints"
+                 : result.hasLoad                  ? "in turn, by the load's wall time"
                                                    : "in turn, by wall time",
                  result.reason.empty() ? "" : ", since " + result.reason)));
   addOutputs(result, folder, page);
@@ -79,6 +84,8 @@ Json jsonOf(const RaceAnswer &result, const std::string &folder) {
           {"mode", result.mode == RaceMode::Together ? "together" : "turns"},
           {"reason", result.reason},
           {"rounds", result.rounds},
+          {"baseRate", result.rates ? Json((*result.rates)[0]) : Json()},
+          {"rate", result.rates ? Json((*result.rates)[1]) : Json()},
           {"baseTime", std::llround(result.times[0] * 1e9)},
           {"time", std::llround(result.times[1] * 1e9)}};
 }

@@ -5,6 +5,7 @@
 #include "present/json.h"
 #include "present/loop_verdicts.h"
 #include "present/metric_words.h"
+#include "present/waits_page.h"
 
 namespace heatlens {
 namespace {
@@ -43,6 +44,8 @@ Page pageOf(const RecordAnswer &answer, const Highlights &highlights, const std:
   if (highlights.lines)
     page.gap().append(pageOf(index, *highlights.lines, folder));
   page.append(pageOf(highlights.loops, folder));
+  if (highlights.waits)
+    page.append(highlightsOf(*highlights.waits, folder));
   if (!answer.previous.empty())
     page.paragraph(text("To see what changed: heatlens diff --profile {0}", forShell(output)));
   return page;

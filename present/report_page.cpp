@@ -8,6 +8,7 @@
 #include "providers/hotness/temperature.h"
 
 #include "present/loop_verdicts.h"
+#include "present/waits_page.h"
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Chrono.h>
 #include <llvm/Support/ScopedPrinter.h>
@@ -40,14 +41,16 @@ public:
       list(function);
   }
 
-  Page write(llvm::ArrayRef<FilePorts::Loop> loops) {
+  Page write(const ReportAnswer &report) {
     page_.title = "Profile of " + programName();
     addHead();
     addLines();
-    addLoops(loops);
+    addLoops(report.loops);
     if (overview_.comparison)
       addComparison(*overview_.comparison);
     addFunctions();
+    if (report.waits)
+      page_.heading("Wall time").append(pageOf(*report.waits, report.limit, root()));
     page_.heading("Flame graph")
         .paragraph(quiet("Callers are above their callees. Point at a frame for its share, and "
                          "click it for its source."))
@@ -150,8 +153,10 @@ private:
         addRow(*change, above(Words::code(change->text),
                               text("{0}:{1}", shortPath(change->path, root()), change->line)));
     page_.heading(text("Against {0}", filename(comparison.base.index->file().name())))
-        .paragraph("The program: " + describeProgram(comparison))
-        .table(std::move(table));
+        .paragraph("The program: " + describeProgram(comparison));
+    if (comparison.wall)
+      page_.paragraph("The program: " + describe(*comparison.wall));
+    page_.table(std::move(table));
   }
 
   void addFunctions() {
@@ -214,6 +219,6 @@ private:
 
 } // namespace
 
-Page pageOf(const ReportAnswer &report) { return ReportPage(report.overview).write(report.loops); }
+Page pageOf(const ReportAnswer &report) { return ReportPage(report.overview).write(report); }
 
 } // namespace heatlens

@@ -18,6 +18,8 @@ public:
       return addTable(*block.table);
     if (block.flames)
       return addFlames(*block.flames, 0);
+    if (block.timeline)
+      return addTimeline(*block.timeline);
     const bool isHeading =
         block.kind == Block::Kind::Heading || block.kind == Block::Kind::Subheading;
     result += block.label;
@@ -28,9 +30,9 @@ public:
 
 private:
   void addLine(const Words &words) {
-    constexpr std::array codes = {"",         "1",        "2",          "32",
-                                  "33",       "1;31",     "1;31",       "1;38;5;33",
-                                  "38;5;179", "38;5;214", "1;38;5;202", "1;38;5;196"};
+    constexpr std::array codes = {"",         "1",          "2",         "32",       "33",
+                                  "1;31",     "1;31",       "1;38;5;33", "38;5;135", "38;5;179",
+                                  "38;5;214", "1;38;5;202", "1;38;5;196"};
     static_assert(codes.size() == size_t(Tone::Heat5) + 1);
     for (const Span &span : words.spans()) {
       if (span.kind == Span::Kind::Button)
@@ -65,6 +67,27 @@ private:
       }
       addLine(line.in(row.background));
     }
+  }
+
+  void addTimeline(const Timeline &timeline) {
+    constexpr size_t columns = 50;
+    const std::array<Words, Waiting::StateCount> marks = {
+        Words("█", Tone::Heat3), Words("▒", Tone::Heat2), Words("━", Tone::Waiting), quiet("·")};
+    for (const Timeline::Row &row : timeline.rows) {
+      Words line;
+      for (size_t column = 0; column < columns; ++column) {
+        const auto states = row.statesIn(column, columns);
+        const auto *most = std::ranges::max_element(states);
+        line += *most > 0 ? marks[most - states.begin()] : " ";
+      }
+      addLine(line + "  " + row.label);
+    }
+    Words legend;
+    for (const auto &[mark, name] : llvm::zip(marks, Timeline::stateNames))
+      legend += words("  {0} {1}", mark, quiet(name));
+    addLine(quiet(padded(timeline.ticks.front(), columns - widthOf(timeline.ticks.back())) +
+                  timeline.ticks.back()) +
+            legend);
   }
 
   void addFlames(const Flame &flame, size_t depth) {

@@ -27,6 +27,7 @@ enum class Tone {
   Bad,
   Alarm,
   Better,
+  Waiting,
   Heat2,
   Heat3,
   Heat4,

@@ -60,6 +60,7 @@ GateVerdict judge(const DiffAnswer &diff, const Gate &gate) {
   if (gate.time) {
     const auto &interval = comparison.program.interval;
     verdict.isProgramSlower = interval && interval->first > 1 + *gate.time / 100;
+    verdict.isSlowerByWallTime = comparison.wall && comparison.wall->isSlowerBy(*gate.time / 100);
     verdict.slowerFunctions = comparison.slowerFunctions(*gate.time / 100);
   }
   if (gate.instructions) {

@@ -35,11 +35,12 @@ struct GateVerdict {
   const FunctionChange *grownShare = nullptr;
   std::vector<const FunctionChange *> slowerFunctions;
   bool isProgramSlower = false;
+  bool isSlowerByWallTime = false;
   bool hasMoreInstructions = false;
 
   bool passes() const {
     return obstacle == Obstacle::None && !grownShare && slowerFunctions.empty() &&
-           !isProgramSlower && !hasMoreInstructions;
+           !isProgramSlower && !isSlowerByWallTime && !hasMoreInstructions;
   }
 };
 GateVerdict judge(const DiffAnswer &diff, const Gate &gate);

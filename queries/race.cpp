@@ -1,5 +1,6 @@
 #include "queries/race.h"
 
+#include "runner/racing/started_server.h"
 #include "runner/run/interruptions.h"
 
 namespace heatlens {
@@ -14,7 +15,7 @@ RaceAnswer askRace(RaceRequest request, const Notify &notify, const Progress &pr
   notify(Problem::note(Problem::Code::RaceRepeats, input.isTerminal()));
   RaceResult result;
   try {
-    result = race(request, input, progress);
+    result = (request.load.empty() ? race : raceServers)(request, input, progress);
   } catch (const Error &) {
     Interruptions::endIfAsked();
     throw;
@@ -22,7 +23,10 @@ RaceAnswer askRace(RaceRequest request, const Notify &notify, const Progress &pr
   Interruptions::endIfAsked();
   if (result.status != 0)
     notify(Problem::warning(Problem::Code::RacerFailed, result.status));
-  return {result, request.programs};
+  if (!result.killed.empty())
+    notify(Problem::warning(Problem::Code::ServerKilled, result.killed,
+                            StartedServer::timeToEnd.count()));
+  return {result, request.programs, !request.load.empty()};
 }
 
 } // namespace heatlens

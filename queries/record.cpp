@@ -48,7 +48,7 @@ RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
   const Ending &ending = result.observed.ending;
   if (!result.writeFailure.empty())
     failAfterFullDisk(request.output, file, result);
-  if (result.samples == 0)
+  if (result.samples == 0 && result.waits == 0)
     fail("{0}: not written: the recording has no samples{1}", request.output,
          ending.status == 0 ? "; let the program run for longer"
                             : ", and the program " + ending.description());
@@ -84,6 +84,8 @@ Highlights askHighlights(const Snapshot &snapshot, const Progress &progress) {
                            .loops = hotLoops(snapshot, mostLoops, progress)};
   if (llvm::any_of(snapshot.index->recording().modules, std::mem_fn(&RecordedModule::hasLines)))
     highlights.lines = askHottestLines(question, progress);
+  if (snapshot.index->recording().waiting.isKnown())
+    highlights.waits = askWaits(snapshot, *question.edits, progress);
   return highlights;
 }
 

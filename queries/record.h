@@ -4,6 +4,7 @@
 #include "providers/ports/file_ports.h"
 #include "queries/hottest.h"
 #include "queries/inquiry.h"
+#include "queries/waits.h"
 #include "runner/run/subject.h"
 #include "runner/sampling/event_choice.h"
 
@@ -40,6 +41,7 @@ struct Highlights {
   /// Empty if no binary has debug information.
   std::optional<std::vector<FollowedHotLine>> lines;
   std::vector<FilePorts::Loop> loops;
+  std::optional<WaitsAnswer> waits;
 };
 Highlights askHighlights(const Snapshot &snapshot, const Progress &progress);
 

@@ -31,8 +31,10 @@ Observed recordWithHardware(Recorder &recorder, const RecordingFile &file, const
   if (!result.writeFailure.empty())
     fail("{0}: cannot write: {1}", file.path(), result.writeFailure);
   BuildFinder builds(file.path(), "", set.recording, progress);
+  WaitLog waits;
   if (result.samples > 0)
-    perf::readPerfData(InputFile(file.file().path(), file.path()), {}, builds, set, progress);
+    perf::readPerfData(InputFile(file.file().path(), file.path()), {}, builds, set, waits,
+                       progress);
   return result.observed;
 }
 

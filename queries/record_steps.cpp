@@ -13,8 +13,9 @@ void prepareToRecord(Inquiry &inquiry, RecordRequest &request) {
          name);
   inquiry.checkGivenInputs();
   // A setting filters what is shown. The new recording has one event, so it needs no filter.
-  request.sampling.event = inquiry.given.event;
-  inquiry.inputs().useEvent("");
+  const bool wantsWallTime = inquiry.given.event == Metric::wallTime().name;
+  request.sampling.event = wantsWallTime ? "" : inquiry.given.event;
+  inquiry.inputs().useEvent(wantsWallTime && !request.counts ? inquiry.given.event : "");
   if (request.counts && !request.sampling.isOfCpuTime())
     throw Error("counts go with samples of time; leave out --event");
 }
@@ -33,6 +34,9 @@ void keepSources(Inquiry &inquiry) {
   for (const FunctionCost &cost :
        hottestFunctions(snapshot, &FunctionTotals::inclusive, mostFunctions, inquiry.progress))
     snapshot.sources->locate(cost.function, std::nullopt, inquiry.progress);
+  for (const RecordedStack &stack : snapshot.index->recording().waiting.stacks)
+    for (const RecordedStack::Frame &frame : stack.frames)
+      snapshot.sources->locate(frame.function, std::nullopt, inquiry.progress);
 }
 
 } // namespace heatlens

@@ -26,11 +26,12 @@ RecordedRuns::RecordedRuns(const RecordRequest &request, const Notify &notify)
 
 void RecordedRuns::announce() {
   const Subject &subject = request_.subject;
-  if (subject.isAttached() && subject.seconds == 0)
+  if (subject.isAttached() && subject.seconds == 0 && subject.load.empty())
     notify_(Problem::note(RecordingProcess, subject.process));
   if (input_)
     notify_(Problem::note(RecordingRepeats, subject.repeat, request_.counts, input_->isTerminal()));
-  if (!subject.isAttached() && !request_.reservesOutput && !::isatty(STDOUT_FILENO))
+  if ((!subject.isAttached() || !subject.load.empty()) && !request_.reservesOutput &&
+      !::isatty(STDOUT_FILENO))
     output_.emplace(STDOUT_FILENO, UseWatch::Use::Writing);
 }
 
@@ -41,6 +42,8 @@ void RecordedRuns::conclude(const Observed &observed) {
   if (!observed.obstacle.empty())
     notify_(Problem::warning(FewerRuns, observed.obstacle, observed.runs.size(),
                              request_.subject.repeat));
+  else if (ending.status != 0 && !request_.subject.load.empty())
+    notify_(Problem::warning(LoadFailed, ending.status));
   else if (ending.status != 0)
     notify_(Problem::warning(ProgramEnded, ending.status, ending.signal));
   if (!left.empty())

@@ -25,8 +25,12 @@ std::shared_ptr<const Comparison> fittingComparison(Inquiry &inquiry) {
 ReportAnswer askReport(Inquiry &inquiry, size_t limit) {
   const Snapshot &snapshot = inquiry.snapshotWithSources();
   const std::shared_ptr<const Comparison> comparison = fittingComparison(inquiry);
-  return {comparison, overviewOf(snapshot, comparison.get(), limit, inquiry.progress),
-          hotLoops(snapshot, limit, inquiry.progress)};
+  ReportAnswer answer = {comparison,
+                         overviewOf(snapshot, comparison.get(), limit, inquiry.progress),
+                         hotLoops(snapshot, limit, inquiry.progress), limit};
+  if (CurrentLines edits; snapshot.index->recording().waiting.isKnown())
+    answer.waits = askWaits(snapshot, edits, inquiry.progress);
+  return answer;
 }
 
 } // namespace heatlens

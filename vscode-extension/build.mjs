@@ -61,6 +61,7 @@ if (process.argv.includes("--tests")) {
       entryPoints: [
         "webview/flameGraph.ts",
         "webview/reaggregation.ts",
+        "webview/timeline.ts",
         "webview/instructionTable.ts",
       ],
       outdir: "dist/webview",

@@ -31,6 +31,8 @@
   "Counts of the hottest lines, and shares that grew.")
 (defface lsp-heatlens-cooler '((t :foreground "dodger blue"))
   "Shares that shrank.")
+(defface lsp-heatlens-waiting '((t :foreground "medium purple"))
+  "The time that a line waits.")
 
 ;;;; Commands
 
@@ -106,16 +108,20 @@ below THRESHOLD, the prefix argument, or else below the profile's own threshold.
 
 (defun lsp-heatlens--labels (heat hints)
   "Return a list of (LINE . TEXT) for the answers HEAT and HINTS, by line."
-  (let ((faces (make-hash-table)) labels)
+  (let ((faces (make-hash-table)) (waits (make-hash-table)) labels)
     (seq-doseq (mark (lsp-get heat :marks))
+      (puthash (lsp-heatlens--line mark) (lsp-get mark :waits) waits)
       (pcase (lsp-get mark :level)
         ((or 2 3) (puthash (lsp-heatlens--line mark) 'lsp-heatlens-hot faces))
         ((or 4 5) (puthash (lsp-heatlens--line mark) 'lsp-heatlens-hottest faces))))
     (cl-flet ((add (line label face)
                    (push (cons line (propertize (concat "  " label) 'face face)) labels)))
       (seq-doseq (hint hints)
-        (let ((line (lsp-heatlens--line (lsp-get hint :position))))
-          (add line (lsp-get hint :label) (gethash line faces 'lsp-heatlens-cold))))
+        (let ((line (lsp-heatlens--line (lsp-get hint :position)))
+              (label (lsp-get hint :label)))
+          (add line label (if (equal (string-trim label) (gethash line waits))
+                              'lsp-heatlens-waiting
+                            (gethash line faces 'lsp-heatlens-cold)))))
       (seq-doseq (mark (lsp-get heat :marks))
         (when-let ((change (lsp-get mark :change)))
           (add (lsp-heatlens--line mark) change

@@ -84,6 +84,16 @@ llvm::StringRef BinaryFile::bytesAt(uint64_t address, uint64_t size) const {
   return {};
 }
 
+std::string BinaryFile::variableAt(uint64_t address) const {
+  if (const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object()))
+    for (const llvm::object::ELFSymbolRef symbol : elf->symbols())
+      if (const auto start = llvm::expectedToOptional(symbol.getAddress());
+          symbol.getELFType() == llvm::ELF::STT_OBJECT && start &&
+          address - *start < symbol.getSize())
+        return llvm::expectedToOptional(symbol.getName()).value_or("").str();
+  return "";
+}
+
 void BinaryFile::forEachFunction(SymbolVisitor visit) const {
   const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object());
   const auto add = [&](const llvm::object::SymbolRef &symbol) {

@@ -34,6 +34,8 @@ public:
   using SymbolVisitor =
       llvm::function_ref<void(llvm::StringRef name, uint64_t address, uint64_t size)>;
   void forEachFunction(SymbolVisitor visit) const;
+  /// The symbol of the variable that has this address, or "".
+  std::string variableAt(uint64_t address) const;
   /// The names of the functions that another definition may replace.
   llvm::DenseSet<llvm::StringRef> weakNames() const;
   /// The symbols in code that have no type, as assembly without `.type` leaves them.

@@ -4,16 +4,13 @@
 
 /// x86-64's general registers in the order of their encoding. Each has LLVM's name, its field in
 /// the kernel's layout of a stopped thread, and its bit in perf_event's mask.
-#define HEATLENS_X86_REGISTERS(ENTRY)                                                              \
-  ENTRY(RAX, rax, 0)                                                                               \
-  ENTRY(RCX, rcx, 2)                                                                               \
-  ENTRY(RDX, rdx, 3)                                                                               \
-  ENTRY(RBX, rbx, 1)                                                                               \
-  ENTRY(RSP, rsp, 7)                                                                               \
-  ENTRY(RBP, rbp, 6)                                                                               \
-  ENTRY(RSI, rsi, 4) ENTRY(RDI, rdi, 5) ENTRY(R8, r8, 16) ENTRY(R9, r9, 17) ENTRY(R10, r10, 18)    \
-      ENTRY(R11, r11, 19) ENTRY(R12, r12, 20) ENTRY(R13, r13, 21) ENTRY(R14, r14, 22)              \
-          ENTRY(R15, r15, 23)
+// clang-format off
+#define HEATLENS_X86_REGISTERS(ENTRY) \
+  ENTRY(RAX, rax, 0) ENTRY(RCX, rcx, 2) ENTRY(RDX, rdx, 3) ENTRY(RBX, rbx, 1) \
+  ENTRY(RSP, rsp, 7) ENTRY(RBP, rbp, 6) ENTRY(RSI, rsi, 4) ENTRY(RDI, rdi, 5) \
+  ENTRY(R8, r8, 16) ENTRY(R9, r9, 17) ENTRY(R10, r10, 18) ENTRY(R11, r11, 19) \
+  ENTRY(R12, r12, 20) ENTRY(R13, r13, 21) ENTRY(R14, r14, 22) ENTRY(R15, r15, 23)
+// clang-format on
 
 namespace heatlens::x86 {
 

@@ -94,7 +94,8 @@ std::optional<FunctionId> ProfileIndex::find(uint64_t guid) const {
 llvm::SmallVector<FunctionId> ProfileIndex::findVariants(llvm::StringRef name) const {
   llvm::SmallVector<FunctionId> found;
   const auto add = [&](FunctionId function) {
-    if (entry(function).places > 0)
+    // A function that only waits has no samples, and still has its lines.
+    if (entry(function).places > 0 || recording_.waiting.isKnown())
       found.push_back(function);
   };
   const llvm::StringRef stem = stemOf(name);

@@ -5,6 +5,7 @@
 #include "indexer/jobs/cache.h"
 #include "indexer/jobs/store.h"
 #include "indexer/open/read_recording.h"
+#include "indexer/recording/perf/format.h"
 #include "indexer/support/archive.h"
 
 namespace heatlens {
@@ -15,12 +16,19 @@ std::string versionOf(const InputFile &file) {
   return text("{0} {1} {2}", cache::revision(), packed(file.stamp()), fingerprintOf(file));
 }
 
+/// The store has entries under keys without a range.
+std::string keyOf(const RecordingOptions &options) {
+  return packed(options.event) + packed(options.process) + packed(options.thread) +
+         packed(options.binary) +
+         (options.hasRange() ? text("{0:F9} {1:F9}", options.from, options.to) : "");
+}
+
 /// A recording keeps its index when it is renamed to make way for the next, since by then its
 /// binary has been rebuilt.
 std::string entryOfRecording(const InputFile &file, const RecordingOptions &options) {
   const FileStamp &stamp = file.stamp();
   return cache::entryPath(
-      text("{0} {1} {2} {3}", stamp.size, stamp.inode, stamp.modifiedNanoseconds, packed(options)) +
+      text("{0} {1} {2} {3}", stamp.size, stamp.inode, stamp.modifiedNanoseconds, keyOf(options)) +
           file.readUpTo(0, recordingStartBytes),
       text("{0} {1}{2}", index_format::version, cache::revision(),
            FileStamp::of(options.binary).changedNanoseconds),
@@ -113,7 +121,7 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
   store::noteSeen(owner);
   if (earlier && !couldGainLines(file.name(), options, earlier->recording(), progress))
     return earlier;
-  const std::string storeKey = text("index {0} {1}", fingerprint, packed(options));
+  const std::string storeKey = text("index {0} {1}", fingerprint, keyOf(options));
   std::vector<std::string> others = cache::otherVersionsOf(entry);
   others.push_back(store::pathOfFile(storeKey));
   for (const std::string &other : others)
@@ -138,7 +146,8 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
         });
     if (!isNoWorse(*index))
       return earlier;
-    if (index->info().format == ProfileFormat::Perf && dependsOnLooseBinaries(index->recording()))
+    if (index->info().format == ProfileFormat::Perf && !options.hasRange() &&
+        dependsOnLooseBinaries(index->recording()))
       store::keepFile(storeKey, entry, owner);
     return index;
   } catch (const Error &) {
@@ -153,6 +162,8 @@ IndexPointer openRecording(const InputFile &file, const RecordingOptions &option
 IndexPointer openProfile(const std::string &path, const Progress &progress,
                          const RecordingOptions &options, ExportedIndex exported) {
   const InputFile file = openProfileFile(path);
+  if (options.hasRange() && file.readUpTo(0, perf::magic.size()) != perf::magic)
+    fail("{0}: only a perf.data has the times of its samples, which 'from' and 'to' need", path);
   if (file.readUpTo(0, index_format::magic.size()) == index_format::magic) {
     if (exported == ExportedIndex::MapInPlace)
       return openMetric(file, options.event);

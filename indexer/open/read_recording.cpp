@@ -1,5 +1,6 @@
 #include "indexer/open/read_recording.h"
 
+#include "indexer/binary/binary_file.h"
 #include "indexer/counting/counts_trailer.h"
 #include "indexer/formats/foreign_formats.h"
 #include "indexer/formats/readers.h"
@@ -12,8 +13,38 @@
 #include "indexer/recording/stacks/stack_indexer.h"
 #include "indexer/recording/symbols/branch_profile.h"
 #include "indexer/recording/symbols/modules.h"
+#include "indexer/recording/waits/wait_summary.h"
+#include "indexer/recording/waits/wall_stacks.h"
 
 namespace heatlens {
+namespace {
+
+/// `offset` is as in Journal::Sighting.
+std::string variableAt(const Build &build, uint64_t offset) try {
+  if (build.program.empty())
+    return "";
+  const CodeLayout layout = BinaryFile(build.program).codeLayout();
+  if (layout.parts.empty())
+    return "";
+  const uint64_t address = offset + layout.parts.front().address - layout.parts.front().offset;
+  return BinaryFile(build.debug.empty() ? build.program : build.debug).variableAt(address);
+} catch (const Error &) {
+  // Symbolising has said what is wrong with the file.
+  return "";
+}
+
+void addWaits(const WaitLog &log, bool wantsWallTime, BuildFinder &builds, StackSet &set) {
+  set.recording.events.push_back(Metric::wallTime().name);
+  WaitPlaces places(log, set);
+  const auto nameLock = [&](uint32_t module, uint64_t offset) {
+    return variableAt(builds.findHere(module), offset);
+  };
+  summarizeWaits(log, places, nameLock, set);
+  if (wantsWallTime)
+    weighByWallTime(log, places, set);
+}
+
+} // namespace
 
 InputFile openProfileFile(const std::string &path) {
   const std::string main = joinPath(path, "data");
@@ -31,19 +62,25 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   const Progress &progress = builder.progress();
   const std::string start = file.readUpTo(0, recordingStartBytes);
   StackSet set;
+  WaitLog waits;
   BuildFinder builds(file.name(), options.binary, set.recording, progress);
   EarlyReaders readers(progress);
   ProfileFormat format = ProfileFormat::Perf;
+  const bool wantsWallTime = options.event == Metric::wallTime().name;
   if (start.starts_with(perf::magic)) {
     set.recording.counted = readAppendedCounts(file);
     llvm::append_range(set.recording.problems, set.recording.counted.problems);
-    // The counts are of all that ran.
-    if (!(options.process + options.thread).empty())
+    // The counts are of all that ran, and cycles are of CPU time.
+    if (options.choosesPart() || wantsWallTime)
       set.recording.counted = {};
-    perf::readPerfData(file, options, builds, set, progress, [&] {
+    RecordingOptions ofSamples = options;
+    ofSamples.event = wantsWallTime ? "" : options.event;
+    perf::readPerfData(file, ofSamples, builds, set, waits, progress, [&] {
       if (set.branchStacks.empty())
         readers.start(set, builds);
     });
+    if (wantsWallTime && waits.threads.empty())
+      throw ProblemError(Problem::error(Problem::Code::WaitsUnknown, file.name()));
   } else if (looksLikePprof(start)) {
     format = ProfileFormat::Pprof;
     readPprof(file, options, set);
@@ -60,8 +97,10 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   prepareModules(file.name(), builds, set);
   if (!set.branchStacks.empty() && indexBranches(file.name(), builds, set, builder))
     return;
-  set.dropUnused();
+  set.dropUnused(waits.stacks);
   resolveAddresses(file.name(), builds, set, readers, progress);
+  if (!waits.threads.empty())
+    addWaits(waits, wantsWallTime, builds, set);
   builder.info.format = format;
   indexStacks(set, builder);
 }

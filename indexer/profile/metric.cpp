@@ -20,6 +20,7 @@ Metric::Unit Metric::unit() const {
   case Kind::Executions:
     return Unit::Executions;
   case Kind::CpuTime:
+  case Kind::WallTime:
     return Unit::Nanoseconds;
   case Kind::Bytes:
     return Unit::Bytes;

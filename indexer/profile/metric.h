@@ -23,7 +23,9 @@ struct Metric {
     /// Some other value of a pprof file, such as objects.
     Tally,
     /// The weights of folded stacks, which may be of anything.
-    Weight
+    Weight,
+    /// All of each thread's life: running, queued and waiting.
+    WallTime
   };
   enum class Unit { Executions, Nanoseconds, Bytes, Events };
 
@@ -37,6 +39,8 @@ struct Metric {
   /// For an event as perf names it.
   static Metric ofPerfEvent(llvm::StringRef name, bool isTime);
   static Metric named(Kind kind, const std::string &name) { return {kind, name, name}; }
+
+  static Metric wallTime() { return named(Kind::WallTime, "wall"); }
 
   Unit unit() const;
   bool isTime() const { return unit() == Unit::Nanoseconds; }

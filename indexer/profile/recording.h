@@ -1,6 +1,7 @@
 #pragma once
 
 #include "indexer/profile/exact_counts.h"
+#include "indexer/profile/waiting.h"
 
 #include <string>
 #include <vector>
@@ -129,6 +130,7 @@ struct Recording {
   RecordedEnding ending;
   /// It is of a process that ran before and after, from any recorder.
   bool isWindow = false;
+  Waiting waiting;
 };
 
 /// How to read a recording. Empty strings choose everything, or the first event.
@@ -138,6 +140,12 @@ struct RecordingOptions {
   std::string thread;
   /// Takes the place of the recorded file that has its build id or its name.
   std::string binary;
+  /// In seconds from the recording's start. A `to` of 0 is its end.
+  double from = 0;
+  double to = 0;
+
+  bool hasRange() const { return from > 0 || to > 0; }
+  bool choosesPart() const { return hasRange() || !process.empty() || !thread.empty(); }
 };
 
 } // namespace heatlens

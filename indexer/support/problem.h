@@ -54,6 +54,7 @@ struct Problem {
     RanOtherCode,           ///< function, share
     RanTooManyInstructions, ///< instructions, time
     WentByTheClock,         ///< the timed run's time, the counted run's
+    WaitsHidden,
     EndOfStored,
 
     // The inputs.
@@ -78,7 +79,10 @@ struct Problem {
     FewSamples,           ///< samples
     KernelNotSampled,     ///< time, share
     TimeNotSampled,       ///< time, share, isByPerfEvent
-    MostlyWaiting,        ///< CPU time, wall time
+    MostlyUnexplained,    ///< CPU time, wall time, leavesOutKernel
+    MuchWaiting,          ///< time, share of the threads' lives
+    MuchQueued,           ///< time, CPU time
+    WaitsUnknown,         ///< recording
     // Mapping a source file.
     BinaryLacksDebugInfo, ///< binary
     BinaryLacksProbes,    ///< binary
@@ -155,6 +159,8 @@ struct Problem {
     Interrupted,        ///< output
     CountingRun,        ///< why not the faster engine; engine, expected time
     ThirdRun,
+    LoadFailed,   ///< status
+    ServerKilled, ///< program; seconds
     End
   };
 

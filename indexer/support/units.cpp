@@ -26,10 +26,6 @@ std::string duration(double nanoseconds) {
   return scaled(nanoseconds, {" ns", " us", " ms", " s"});
 }
 
-std::string countLabel(uint64_t count, bool isTime) {
-  return isTime && count ? duration(count) : shortCount(count);
-}
-
 std::string speedChange(double ratio) {
   const char *direction = ratio < 1 ? "faster" : "slower";
   if (const double factor = std::max(ratio, 1 / ratio); factor >= 1.95)

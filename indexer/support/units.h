@@ -13,8 +13,6 @@ std::string exactCount(uint64_t count);
 std::string shortCount(uint64_t count);
 /// "35.0 ms".
 std::string duration(double nanoseconds);
-/// A duration if the count is of nanoseconds, else a short count.
-std::string countLabel(uint64_t count, bool isTime);
 /// "9.1%". A share that is not 0 never reads as 0.
 std::string percent(double share);
 /// "8.1× faster" or "12% slower", for the new time over the old.

@@ -26,8 +26,10 @@ Json markJson(const Mark &mark) {
   json["level"] = mark.level;
   if (mark.trend != Trend::Steady)
     json["trend"] = nameOf(mark.trend);
-  for (const auto &[key, label] :
-       {std::pair("change", &mark.change), {"count", &mark.count}, {"calls", &mark.calls}})
+  for (const auto &[key, label] : {std::pair("change", &mark.change),
+                                   {"count", &mark.count},
+                                   {"calls", &mark.calls},
+                                   {"waits", &mark.waits}})
     if (!label->empty())
       json[key] = *label;
   return json;
@@ -80,9 +82,10 @@ Json inlayHints(const Document &document, const Json &range, Encoding encoding) 
   std::vector<PlacedAnnotation> hints;
   if (const auto &heat = document.heat(); heat && document.folder()->options().inlayHints) {
     for (const auto &[profiled, mark] : heat->marks)
-      if (const auto line = heat.lines.currentOf(profiled);
-          line && isShown(*line) && !mark.count.empty())
-        hints.push_back({Hint, *line, mark.count});
+      for (const std::string *label : {&mark.count, &mark.waits})
+        if (const auto line = heat.lines.currentOf(profiled);
+            line && isShown(*line) && !label->empty())
+          hints.push_back({Hint, *line, *label});
     for (const CurrentLine line : document.staleLines())
       if (isShown(line))
         hints.push_back({Hint, line, "stale"});

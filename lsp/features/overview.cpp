@@ -1,6 +1,7 @@
 #include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
 #include "present/hottest_lists.h"
+#include "present/waits_page.h"
 #include "present/wording.h"
 #include "queries/calls.h"
 
@@ -52,6 +53,14 @@ Json flameJson(const ProfileIndex &index, const FlameNode &node) {
   return json;
 }
 
+void answerTimeline(Server &server, Folder &folder, const Json &, const Reply &reply) {
+  server.tasks.answer(reply, "Drawing the timeline",
+                      [snapshot = folder.view(), root = folder.root,
+                       edits = server.workspace.currentLines()](const Progress &progress) {
+                        return timelineJson(askWaits(snapshot, *edits, progress), root);
+                      });
+}
+
 } // namespace
 
 void addOverview(Server &server) {
@@ -70,6 +79,8 @@ void addOverview(Server &server) {
   });
   server.rpc.onRequest("heatlens/hottest",
                        server.withFolder(std::bind_front(answerHottest, std::ref(server))));
+  server.rpc.onRequest("heatlens/timeline",
+                       server.withFolder(std::bind_front(answerTimeline, std::ref(server))));
   server.rpc.onRequest("heatlens/flameGraph",
                        server.withFolder([&server](Folder &folder, const Json &, Reply reply) {
                          server.tasks.answer(

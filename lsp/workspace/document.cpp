@@ -91,7 +91,7 @@ std::set<CurrentLine> Document::staleLines() const {
   if (heat_)
     for (const auto &[number, line] : heat_->heat->lines)
       if (const auto replacement = heat_.lines.replacementOf(ProfiledLine(number));
-          replacement && line.isSampled())
+          replacement && line.hasFigures())
         stale.insert(*replacement);
   return stale;
 }

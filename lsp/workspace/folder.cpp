@@ -3,6 +3,7 @@
 #include "lsp/workspace/frames.h"
 #include "present/change_wording.h"
 #include "present/reaggregation_words.h"
+#include "present/wait_words.h"
 
 namespace heatlens {
 
@@ -285,15 +286,20 @@ Json Folder::status() const {
     json["summary"] = summaryJson(*view_.index);
   if (const auto &compared = loaded_.comparison) {
     const heatlens::Change &program = compared->program;
-    json["comparison"] = {{"base", compared->base.index->file().name()},
-                          {"label", compared->isOtherProgram ? "another program"
-                                    : !program.hasVerdict    ? "no verdict"
-                                    : program.hasTimes
-                                        ? beforeAndAfter(program, compared->current.index->info())
-                                        : "by share"},
-                          {"trend", program.hasVerdict ? Json(nameOf(program.trend)) : Json()},
-                          {"details", describeProgram(*compared)}};
+    json["comparison"] = {
+        {"base", compared->base.index->file().name()},
+        {"label", compared->isOtherProgram ? "another program"
+                  : !program.hasVerdict    ? "no verdict"
+                  : program.hasTimes ? beforeAndAfter(program, compared->current.index->info())
+                                     : "by share"},
+        {"trend", program.hasVerdict ? Json(nameOf(program.trend)) : Json()},
+        {"details",
+         describeProgram(*compared) + (compared->wall ? "; " + describe(*compared->wall) : "")}};
   }
+  if (const std::string selection =
+          loaded_.inputs ? describeSelection(loaded_.inputs->settings()) : "";
+      !selection.empty())
+    json["selection"] = selection;
   if (!pinStatus_.is_null())
     json["pin"] = pinStatus_;
   if (reaggregation_ && hasProfile())

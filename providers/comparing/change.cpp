@@ -1,6 +1,7 @@
 #include "providers/comparing/change.h"
 
 #include "indexer/support/statistics.h"
+#include <llvm/ADT/SmallVectorExtras.h>
 
 namespace heatlens {
 namespace {
@@ -15,22 +16,16 @@ double independentSamples(const ProfileInfo &info) {
                                                 : double(info.totalSamples) / countsPerRecord);
 }
 
+/// What no number of repeats shows: the machine is faster or slower for a whole recording.
+constexpr double drift = 0.03;
+
 /// The time of one run.
 struct Estimate {
-  Estimate(const Cost &cost, Extent extent, const ProfileIndex &index) {
-    // What no number of repeats shows: the machine is faster or slower for a whole recording.
-    constexpr double drift = 0.03;
+  /// `times` are those of each run, or none. `period` is what one sample stands for.
+  Estimate(double mean, double runs, llvm::ArrayRef<double> times, double period, double skid)
+      : mean(mean) {
     // Without repeats, runs are taken to differ by this much.
     constexpr double usualSpread = 0.1;
-    // Which instruction an interrupt lands on depends on how busy the core is, so time moves
-    // between the parts of a function from run to run.
-    const double skid = extent == Extent::Part ? 0.05 : 0;
-
-    const double runs = std::max(1U, index.recording().runs);
-    mean = cost.total / runs;
-    const double period = index.info().totalSamples / independentSamples(index.info());
-    std::vector<double> times(cost.byRun.begin(), cost.byRun.end());
-    times.resize(times.empty() ? 0 : std::max<size_t>(times.size(), runs));
     const double sampling = period * std::max(mean, period) / runs;
     // A timer's samples come at even steps, so repeats often vary less than chance would have it.
     const double spread = times.size() > 1 ? std::max(meanOf(times).variance, sampling / 4)
@@ -39,11 +34,51 @@ struct Estimate {
     doubt = times.size() > 1 ? spread * spread / (runs - 1) : 0;
   }
 
+  static Estimate of(const Cost &cost, Extent extent, const ProfileIndex &index) {
+    // Which instruction an interrupt lands on depends on how busy the core is, so time moves
+    // between the parts of a function from run to run.
+    const double skid = extent == Extent::Part ? 0.05 : 0;
+    const double runs = std::max(1U, index.recording().runs);
+    std::vector<double> times(cost.byRun.begin(), cost.byRun.end());
+    times.resize(times.empty() ? 0 : std::max<size_t>(times.size(), runs));
+    return {cost.total / runs, runs, times,
+            index.info().totalSamples / independentSamples(index.info()), skid};
+  }
+
+  static Estimate ofWallTimes(llvm::ArrayRef<double> times) {
+    // Starting and ending a process vary by this many nanoseconds.
+    constexpr double leastSpread = 5e6;
+    Estimate estimate(meanOf(times).value, double(times.size()), times, 0, 0);
+    estimate.variance += leastSpread * leastSpread;
+    return estimate;
+  }
+
   double mean;
   double variance;
   /// Of the variance itself, for Welch's degrees of freedom.
   double doubt;
 };
+
+/// Sets the interval and the trend. A change must be larger than `least`.
+void judgeEstimates(const Estimate &old, const Estimate &now, Extent extent, double least,
+                    Change &change) {
+  const double variance = old.variance + now.variance;
+  constexpr double manyDegrees = 100;
+  const double degrees =
+      std::clamp(variance * variance / std::max(1.0, old.doubt + now.doubt), 1.0, manyDegrees);
+  if (old.mean > 0 && now.mean > 0) {
+    const double ratio = now.mean / old.mean;
+    const double margin =
+        std::exp(marginFactor(degrees, 0.05) * std::sqrt(old.variance / std::pow(old.mean, 2) +
+                                                         now.variance / std::pow(now.mean, 2)));
+    change.interval = {ratio / margin, ratio * margin};
+  }
+  // A file has many lines, and each would be a chance for a false alarm.
+  const double risk = extent == Extent::Part ? 0.002 : 0.02;
+  if (const double size = std::abs(change.growth());
+      size > least && size > marginFactor(degrees, risk) * std::sqrt(variance))
+    change.trend = change.growth() > 0 ? Trend::Slower : Trend::Faster;
+}
 
 } // namespace
 
@@ -84,8 +119,8 @@ void ChangeJudge::judgeShares(uint64_t before, uint64_t after, Extent extent,
 
 void ChangeJudge::judgeTimes(const Cost &before, const Cost &after, Extent extent,
                              Change &change) const {
-  const Estimate old(before, extent, base_);
-  const Estimate now(after, extent, current_);
+  const Estimate old = Estimate::of(before, extent, base_);
+  const Estimate now = Estimate::of(after, extent, current_);
   change.hasTimes = true;
   change.baseTime = old.mean;
   change.time = now.mean;
@@ -98,27 +133,28 @@ void ChangeJudge::judgeTimes(const Cost &before, const Cost &after, Extent exten
       change.trend = change.growth() > 0 ? Trend::Slower : Trend::Faster;
     return;
   }
-  const double variance = old.variance + now.variance;
-  constexpr double manyDegrees = 100;
-  const double degrees =
-      std::clamp(variance * variance / std::max(1.0, old.doubt + now.doubt), 1.0, manyDegrees);
-  if (old.mean > 0 && now.mean > 0) {
-    const double ratio = now.mean / old.mean;
-    const double margin =
-        std::exp(marginFactor(degrees, 0.05) * std::sqrt(old.variance / std::pow(old.mean, 2) +
-                                                         now.variance / std::pow(now.mean, 2)));
-    change.interval = {ratio / margin, ratio * margin};
-  }
-
   const auto perRun = [](const ProfileIndex &index) {
     return double(index.info().totalSamples) / std::max(1U, index.recording().runs);
   };
-  // A file has many lines, and each would be a chance for a false alarm.
-  const double risk = extent == Extent::Part ? 0.002 : 0.02;
-  if (const double size = std::abs(change.growth());
-      size > smallestChange * std::max(perRun(base_), perRun(current_)) &&
-      size > marginFactor(degrees, risk) * std::sqrt(variance))
-    change.trend = change.growth() > 0 ? Trend::Slower : Trend::Faster;
+  judgeEstimates(old, now, extent, smallestChange * std::max(perRun(base_), perRun(current_)),
+                 change);
+}
+
+std::optional<WallChange> ChangeJudge::wallChange() const {
+  const std::vector<RunTime> &before = base_.recording().waiting.runs;
+  const std::vector<RunTime> &after = current_.recording().waiting.runs;
+  if (before.empty() || after.empty() || (unlikeness_ && !unlikeness_->isOnlyOfSampling()))
+    return std::nullopt;
+  const auto judgeBy = [&](auto timeOf) {
+    const Estimate old = Estimate::ofWallTimes(llvm::map_to_vector(before, timeOf));
+    const Estimate now = Estimate::ofWallTimes(llvm::map_to_vector(after, timeOf));
+    Change change = {.hasTimes = true, .baseTime = old.mean, .time = now.mean};
+    judgeEstimates(old, now, Extent::Whole, 0, change);
+    return change;
+  };
+  return WallChange{
+      judgeBy([](const RunTime &run) { return double(run.wall); }),
+      judgeBy([](const RunTime &run) { return double(run.wall) - double(run.queued); })};
 }
 
 } // namespace heatlens

@@ -32,6 +32,21 @@ struct Change {
   double growth() const { return hasTimes ? time - baseTime : difference(); }
 };
 
+/// The time from a run's start to its end.
+struct WallChange {
+  Change whole;
+  /// Less the time queued for a core, which depends on what else the machine was doing.
+  Change unqueued;
+
+  /// Only where both agree. Fewer threads queue less, and that is no slowdown.
+  Trend trend() const { return whole.trend == unqueued.trend ? whole.trend : Trend::Steady; }
+  bool isSlowerBy(double fraction) const {
+    return llvm::all_of(std::array{whole.interval, unqueued.interval}, [&](const auto &interval) {
+      return interval && interval->first > 1 + fraction;
+    });
+  }
+};
+
 /// A line, or a function that is inlined, is only a part of a function of machine code.
 enum class Extent { Whole, Part };
 
@@ -43,6 +58,8 @@ public:
   bool hasTimes() const { return hasTimes_; }
   const std::optional<Unlikeness> &unlikeness() const { return unlikeness_; }
   Change operator()(const Cost &before, const Cost &after, Extent extent) const;
+  /// Empty unless both tell their waits, and are of the same work.
+  std::optional<WallChange> wallChange() const;
   /// Sets the shares alone.
   void judgeShares(uint64_t before, uint64_t after, Extent extent, Change &change) const;
 

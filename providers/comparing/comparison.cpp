@@ -166,6 +166,7 @@ Comparison::Comparison(Snapshot baseSnapshot, Snapshot currentSnapshot, const Pr
                                       current.index->metric().name, base.index->metric().kind,
                                       current.index->metric().kind));
   program = judge(totalOf(*base.index), totalOf(*current.index), Extent::Whole);
+  wall = judge.wallChange();
   checkBase(progress);
   compareFunctions(progress);
 }

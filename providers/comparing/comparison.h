@@ -36,6 +36,7 @@ public:
   const Snapshot current;
   const ChangeJudge judge;
   Change program;
+  std::optional<WallChange> wall;
   /// The largest growth comes first.
   std::vector<FunctionChange> functions;
   bool isOtherProgram = false;

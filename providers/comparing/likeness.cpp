@@ -33,7 +33,8 @@ std::optional<Unlikeness::Reason> reasonFor(const Conditions &base, const Condit
     return isEither(Metric::Unit::Executions) || isEither(Metric::Unit::Bytes) ? OtherUnit
                                                                                : OtherEvent;
   // Each tool has its own name for CPU time.
-  if (base.metric.event != current.metric.event && !base.metric.isTime())
+  if (base.metric.isTime() ? base.metric.kind != current.metric.kind
+                           : base.metric.event != current.metric.event)
     return OtherEvent;
   if (base.isWindow || current.isWindow)
     return Window;

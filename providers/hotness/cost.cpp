@@ -41,6 +41,14 @@ Ownership::Owner Ownership::of(FunctionId function) {
   return functions_[function] = find(function);
 }
 
+std::vector<FunctionId> Ownership::libraryFunctions() const {
+  std::vector<FunctionId> found;
+  for (const auto &[function, owner] : functions_)
+    if (owner == Owner::Library)
+      found.push_back(function);
+  return found;
+}
+
 Ownership::Owner Ownership::find(FunctionId function) {
   const SiteTable sites = map_->sitesOf(function);
   if (sites.empty() && index_.metric().isAdditive())

@@ -27,6 +27,8 @@ public:
   Ownership(const Snapshot &snapshot, std::shared_ptr<SourceMap> map);
 
   Owner of(FunctionId function);
+  /// Those that of() has found to be a library's.
+  std::vector<FunctionId> libraryFunctions() const;
 
   using Visitor = llvm::function_ref<void(uint32_t offset, uint64_t weight, uint32_t run)>;
   /// What an instance spends itself.

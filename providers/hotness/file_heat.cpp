@@ -38,6 +38,15 @@ void takeUnmergedCosts(FileHeat &heat, const Progress &progress) {
   }
 }
 
+void addWaits(FileHeat &heat, const Progress &progress) {
+  WaitLines waits(heat.snapshot, progress);
+  for (LineWait &wait : waits.all())
+    if (wait.place.line && wait.place.line->file->path == heat.file->path)
+      heat.lines[wait.place.line->line].waits.push_back(std::move(wait));
+  for (const auto &[line, time] : waits.inCallsOf(heat.file->path))
+    heat.lines[line].waitsInCalls = time;
+}
+
 void rankLines(FileHeat &heat) {
   std::vector<LineHeat *> sampled;
   for (auto &[number, line] : heat.lines) {
@@ -73,7 +82,7 @@ void explain(FileHeat &heat) {
 }
 
 /// Keeps a mapping that the profile fits, and warns of one that it may only seem to fit.
-void judgeMapping(FileHeat &heat) {
+void judgeMapping(FileHeat &heat, llvm::ArrayRef<FunctionId> libraryFunctions) {
   const MappedFile &file = *heat.file;
   const Sources &sources = *heat.snapshot.sources;
   const ProfileIndex &index = *sources.index();
@@ -97,7 +106,7 @@ void judgeMapping(FileHeat &heat) {
                           timeOf(index.file().name()) < timeOf(file.path) &&
                           timeOf(file.path) < timeOf(sources.binary().path);
   if (misfits.empty() || !wasRebuilt || KeptMapping::of(file.path, index, sources.inputs().paths()))
-    return keepMapping(file, sources);
+    return keepMapping(file, libraryFunctions, sources);
   heat.problems.push_back(
       problemOfFunctions(Problem::Severity::Warning, Problem::Code::MayBeEdited, index, misfits));
 }
@@ -117,15 +126,17 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
   FileHeat heat = {snapshot, snapshot.sources->open(path, progress)};
   if (namesakes == Namesakes::Search)
     heat.file->map->loadNamesakes(heat.file->functions, progress);
-  collectHeat(heat, progress);
+  const std::vector<FunctionId> libraryFunctions = collectHeat(heat, progress);
   if (snapshot.index->metric().isAdditive() && snapshot.index != snapshot.sources->index() &&
       snapshot.pin.steps.empty())
     takeUnmergedCosts(heat, progress);
   recountSharedRanges(heat, progress);
+  if (!snapshot.sources->index()->recording().waiting.waits.empty())
+    addWaits(heat, progress);
   rankLines(heat);
   explain(heat);
   if (namesakes == Namesakes::Search && snapshot.pin.steps.empty())
-    judgeMapping(heat);
+    judgeMapping(heat, libraryFunctions);
   return heat;
 }
 
@@ -139,7 +150,7 @@ FileHeat followEdits(FileHeat heat) {
   for (auto &[number, line] : std::exchange(heat.lines, {}))
     if (const auto current = edits.currentOf(number)) {
       heat.lines[*current] = std::move(line);
-    } else if (line.isSampled()) {
+    } else if (line.hasFigures()) {
       ++lost;
       if (const auto replacement = edits.replacementOf(number))
         heat.staleLines.insert(*replacement);

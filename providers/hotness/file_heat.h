@@ -3,6 +3,7 @@
 #include "providers/contexts/calls.h"
 #include "providers/contexts/contexts.h"
 #include "providers/hotness/cost.h"
+#include "providers/hotness/waits.h"
 
 namespace heatlens {
 
@@ -20,6 +21,13 @@ struct LineHeat {
   /// The hottest comes first.
   std::vector<Neighbour> callees;
 
+  /// The longest comes first.
+  std::vector<LineWait> waits;
+  /// Those of the user's functions that it calls, unless they are idle.
+  uint64_t waitsInCalls = 0;
+
+  /// Whether an edit of the line would lose a figure.
+  bool hasFigures() const { return isSampled() || !waits.empty(); }
   bool isSampled() const { return count > 0 || cost.total > 0; }
 };
 

@@ -34,6 +34,8 @@ public:
         placer_(info_, *file_.map, file_.map->sitesOf(file_.functions)),
         ownership_(heat.snapshot, file_.map) {}
 
+  std::vector<FunctionId> libraryFunctions() const { return ownership_.libraryFunctions(); }
+
   void add(const InstanceInContext &found) {
     const Placer::Sites sites = placer_.sitesFor(found);
     for (const Site *site : sites) {
@@ -199,11 +201,12 @@ private:
 
 } // namespace
 
-void collectHeat(FileHeat &heat, const Progress &progress) {
+std::vector<FunctionId> collectHeat(FileHeat &heat, const Progress &progress) {
   HeatCollector collector(heat);
   forEachInstance(heat.snapshot, heat.file->functions, progress,
                   [&](const InstanceInContext &found) { collector.add(found); });
   collector.finish();
+  return collector.libraryFunctions();
 }
 
 } // namespace heatlens

@@ -91,8 +91,12 @@ std::vector<Group> hottestLibraries(const ProfileIndex &index) {
 
 std::vector<Group> hottestThreads(const ProfileIndex &index) {
   std::vector<Group> groups;
+  llvm::StringMap<const ThreadLife *> lives;
+  for (const ThreadLife &life : index.recording().waiting.threads)
+    lives[std::to_string(life.id)] = &life;
   for (const RecordedThread &thread : index.recording().threads)
-    groups.push_back({thread.name.empty() ? thread.id : thread.name, thread.id, thread.weight});
+    groups.push_back({thread.name.empty() ? thread.id : thread.name, thread.id, thread.weight,
+                      lives.lookup(thread.id)});
   return ranked(std::move(groups), index, "threads");
 }
 

@@ -29,6 +29,8 @@ struct Group {
   /// A library's path, or a thread's id.
   std::string detail;
   uint64_t self = 0;
+  /// Of a thread, if the recording tells. It points into the index.
+  const ThreadLife *life = nullptr;
 };
 /// These are for a recording, and throw if it does not tell. The hottest comes first.
 std::vector<Group> hottestLibraries(const ProfileIndex &index);

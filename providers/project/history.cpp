@@ -126,13 +126,16 @@ bool restoreProfiledText(MappedFile &file, const Sources &sources, const Progres
   return true;
 }
 
-void keepMapping(const MappedFile &file, const Sources &sources) {
+void keepMapping(const MappedFile &file, llvm::ArrayRef<FunctionId> callees,
+                 const Sources &sources) {
   const ProfileIndex &index = *sources.index();
   if (KeptMapping::of(file.path, index, sources.inputs().paths()))
     return;
   UnitMap unit;
   unit.internFile(file.path);
-  for (const auto &[function, sites] : file.map->sitesOf(file.functions))
+  SiteTable table = file.map->sitesOf(file.functions);
+  table.merge(file.map->sitesOf(callees));
+  for (const auto &[function, sites] : table)
     for (Definition definition :
          sites) { // NOLINT(performance-for-range-copy): it gets other files.
       definition.name = index.name(function);

@@ -11,7 +11,9 @@ namespace heatlens {
 bool restoreProfiledText(MappedFile &file, const Sources &sources, const Progress &progress);
 
 /// For a file that the profile fits. The first mapping that is kept for a profile stays.
-void keepMapping(const MappedFile &file, const Sources &sources);
+/// `callees` are kept with it, so that its lines still take their cost.
+void keepMapping(const MappedFile &file, llvm::ArrayRef<FunctionId> callees,
+                 const Sources &sources);
 
 /// The store keeps these three strings, each after its length.
 struct KeptMapping {

@@ -13,7 +13,24 @@ Choice foundAmong(const std::string &path, size_t candidates, Origin rule) {
   return {path, path.empty() ? Origin::NoneFound : rule, false, candidates};
 }
 
+double secondsIn(const char *key, const std::string &value) {
+  // Nanoseconds of that still fit 64 bits.
+  constexpr double longest = 1e9;
+  double seconds = 0;
+  if (!value.empty() && !(llvm::to_float(value, seconds) && seconds >= 0 && seconds < longest))
+    fail("{0}: '{1}' is not a number of seconds", key, value);
+  return seconds;
+}
+
 } // namespace
+
+RecordingOptions Inputs::recordingOptions() const {
+  const double from = secondsIn("from", settings_.from);
+  const double to = secondsIn("to", settings_.to);
+  if (!settings_.to.empty() && to <= from)
+    fail("to: {0} s is not after the start of the range", settings_.to);
+  return {settings_.event, settings_.process, settings_.thread, binary_.path, from, to};
+}
 
 Inputs::Inputs(std::string root, const Settings &given, Origin origin) : paths_(root, {}) {
   Settings stored;

@@ -71,9 +71,8 @@ public:
   Problem missingProfile(const Progress &progress);
   /// Whether a source file here is the user's to change. `path` is canonical.
   bool isProjectFile(llvm::StringRef path) const { return ownCode_.contains(path); }
-  RecordingOptions recordingOptions() const {
-    return {settings_.event, settings_.process, settings_.thread, binary_.path};
-  }
+  /// Throws if the range of time is none.
+  RecordingOptions recordingOptions() const;
 
   /// The profile to take while it exists, if none is given. A file that is being written looks like
   /// none.

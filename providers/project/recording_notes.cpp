@@ -22,10 +22,27 @@ std::optional<Problem> noteOnUnsampledTime(const ProfileIndex &index, uint64_t c
                              index.recording().sampler == Sampler::PerfEvent);
 }
 
+constexpr uint64_t leastTimeOffCpu = 200'000'000;
+
+void addNotesOnWaiting(const Waiting &waiting, std::vector<Problem> &notes) {
+  constexpr double leastShare = 0.2;
+  const uint64_t running = waiting.sum(&ThreadLife::running);
+  const uint64_t queued = waiting.sum(&ThreadLife::queued);
+  uint64_t heldUp = 0;
+  for (const RecordedWait &wait : waiting.waits)
+    heldUp += wait.isIdle || wait.kind == WaitKind::Join ? 0 : wait.time;
+  if (const double share = double(heldUp) / double(running + queued + heldUp);
+      heldUp > leastTimeOffCpu && share > leastShare)
+    notes.push_back(Problem::info(Code::MuchWaiting, heldUp, share));
+  if (queued > leastTimeOffCpu && queued > running)
+    notes.push_back(Problem::info(Code::MuchQueued, queued, running));
+}
+
 } // namespace
 
 std::vector<Problem> notesOnRecording(const ProfileIndex &index) {
   const ProfileInfo &info = index.info();
+  const Recording &recording = index.recording();
   std::vector<Problem> notes;
   if (info.format != ProfileFormat::Perf)
     return notes;
@@ -35,13 +52,17 @@ std::vector<Problem> notesOnRecording(const ProfileIndex &index) {
   constexpr uint64_t enoughSamples = 100;
   if (info.recordedSamples < enoughSamples)
     notes.push_back(Problem::warning(Code::FewSamples, info.recordedSamples));
-  const uint64_t cpuTime = info.totalSamples + index.recording().notSampled;
+  const uint64_t cpuTime = info.totalSamples + recording.notSampled;
   if (const std::optional<Problem> gap = noteOnUnsampledTime(index, cpuTime))
     notes.push_back(*gap);
-  constexpr uint64_t shortestWait = 200'000'000;
-  if (const uint64_t wall = index.recording().wallNanoseconds;
-      info.metric.isTime() && wall / 2 > cpuTime && wall - cpuTime > shortestWait)
-    notes.push_back(Problem::info(Code::MostlyWaiting, cpuTime, wall));
+  if (info.metric.kind != Metric::Kind::CpuTime)
+    return notes;
+  if (recording.waiting.isKnown())
+    addNotesOnWaiting(recording.waiting, notes);
+  else if (const uint64_t wall = recording.wallNanoseconds;
+           wall / 2 > cpuTime && wall - cpuTime > leastTimeOffCpu)
+    notes.push_back(Problem::info(Code::MostlyUnexplained, cpuTime, wall,
+                                  info.metric.leavesOutKernel && recording.notSampled == 0));
   return notes;
 }
 

@@ -28,6 +28,9 @@ struct Settings {
   std::string event;
   std::string process;
   std::string thread;
+  /// Seconds.
+  std::string from;
+  std::string to;
   std::string base;
   std::string baseBinary;
   /// Folders and files that are the project's code, and that are not, whatever they look like.
@@ -45,7 +48,7 @@ struct SettingKey {
   std::string Settings::*member;
   bool isPath = false;
 };
-constexpr std::array<SettingKey, 12> settingKeys = {
+constexpr std::array<SettingKey, 14> settingKeys = {
     {{"profile", &Settings::profile, true},
      {"binary", &Settings::binary, true},
      {"compileCommandsDir", &Settings::compileCommandsDir, true},
@@ -56,6 +59,8 @@ constexpr std::array<SettingKey, 12> settingKeys = {
      {"event", &Settings::event},
      {"process", &Settings::process},
      {"thread", &Settings::thread},
+     {"from", &Settings::from},
+     {"to", &Settings::to},
      {"base", &Settings::base, true},
      {"baseBinary", &Settings::baseBinary, true}}};
 

@@ -2,19 +2,16 @@
 
 #include "indexer/support/files.h"
 #include "indexer/support/statistics.h"
+#include "runner/racing/rounds.h"
 #include "runner/racing/watched_run.h"
-#include "runner/run/interruptions.h"
 
 #include <sched.h>
 
 namespace heatlens {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 using namespace std::chrono_literals;
-
-constexpr size_t firstLook = 6;
 
 unsigned lastCore() {
   cpu_set_t cores;
@@ -28,7 +25,7 @@ unsigned lastCore() {
 class Race {
 public:
   Race(const RaceRequest &request, Input &input, const Progress &progress)
-      : request_(request), input_(input), progress_(progress),
+      : request_(request), input_(input), rounds_(request, progress),
         paths_{findProgram(request.programs[0]), findProgram(request.programs[1])} {}
 
   RaceResult run() {
@@ -36,35 +33,13 @@ public:
     for (const size_t side : {0, 1})
       if (!Interruptions::haveCome())
         warmUp(side);
-    while (!isOver())
+    while (!rounds_.isOver())
       runRound();
-    if (ratios_.size() < 2)
-      fail("{0}: the race {1} after {2:F1} s, before each program had run three times{3}",
-           request_.programs[0], Interruptions::haveCome() ? "was interrupted" : "ended", elapsed(),
-           Interruptions::haveCome() ? "" : "; allow more with --seconds");
-    static_cast<RaceVerdict &>(result_) = RaceVerdict::of(ratios_);
-    result_.rounds = ratios_.size();
+    rounds_.conclude(result_);
     return result_;
   }
 
 private:
-  double elapsed() const { return Seconds(Clock::now() - start_).count(); }
-
-  double limit() const {
-    constexpr double usualSeconds = 30;
-    return request_.seconds > 0 ? request_.seconds : usualSeconds;
-  }
-
-  bool isOver() const {
-    if (Interruptions::haveCome())
-      return true;
-    if (request_.rounds > 0)
-      return ratios_.size() == request_.rounds;
-    if (elapsed() > limit() && (request_.seconds > 0 || ratios_.size() >= firstLook))
-      return true;
-    return RaceVerdict::isLookedAtAfter(ratios_.size()) && RaceVerdict::of(ratios_).isSettled();
-  }
-
   std::vector<std::string> wordsOf(size_t side) const {
     std::vector<std::string> words = {request_.programs[side]};
     llvm::append_range(words, request_.arguments);
@@ -90,7 +65,7 @@ private:
 
   void runRound() {
     const bool isTogether = result_.mode == RaceMode::Together;
-    const size_t first = ratios_.size() % 2;
+    const size_t first = rounds_.firstSide();
     std::array<std::optional<Run>, 2> runs;
     const auto start = [&](size_t side) {
       runs[side].emplace(paths_[side], wordsOf(side),
@@ -106,23 +81,14 @@ private:
       const Stamps before = stampsOf(files_[side]);
       if (!isTogether)
         start(side);
-      const Ending ending = finish(*runs[side]);
+      const Ending ending = rounds_.finish(*runs[side]);
       if (Interruptions::haveCome())
         return;
       check(side, ending, runs[side]->captured());
       compareOutputs(side, ending, runs[side]->captured(), before);
       times[side] = std::max(isTogether ? ending.cpuSeconds : ending.wallSeconds, 1e-6);
     }
-    ratios_.push_back(std::log(times[1] / times[0]));
-    for (const size_t side : {0, 1})
-      result_.times[side] += (times[side] - result_.times[side]) / double(ratios_.size());
-  }
-
-  Ending finish(Run &run) const {
-    while (!run.endsWithin(50ms))
-      progress_.tell(elapsed() > limit() ? "Letting the last round end" : "Racing",
-                     std::min(1.0, elapsed() / limit()));
-    return run.wait();
+    rounds_.add(times, times[1] / times[0]);
   }
 
   void check(size_t side, const Ending &ending, const Run::Captured &captured) {
@@ -173,16 +139,12 @@ private:
 
   const RaceRequest &request_;
   Input &input_;
-  const Progress &progress_;
+  Rounds rounds_;
   const std::array<std::string, 2> paths_;
-  const Interruptions interruptions_;
-  const Clock::time_point start_ = Clock::now();
   // What each program's first run showed.
   std::array<int, 2> usualStatus_ = {};
   std::array<std::set<std::string>, 2> files_;
   std::array<Outputs, 2> firstOutputs_;
-  /// The logarithm of each round's.
-  std::vector<double> ratios_;
   RaceResult result_;
 };
 
@@ -206,7 +168,7 @@ bool RaceVerdict::isSettled() const {
 }
 
 bool RaceVerdict::isLookedAtAfter(size_t rounds) {
-  size_t look = firstLook;
+  size_t look = Rounds::firstLook;
   while (look < rounds)
     look += 2 * (look / 5);
   return look == rounds;

@@ -19,6 +19,10 @@ struct RaceRequest {
   double seconds = 0;
   /// Exactly this many, however long they take, unless it is 0.
   size_t rounds = 0;
+  /// For servers: the shell command that is timed.
+  std::string load;
+  /// A pattern for a rate that the load prints, to go by in place of its time. May be empty.
+  std::string metric;
 };
 
 /// What the rounds so far say about the new time over the old.
@@ -52,10 +56,16 @@ struct RaceResult : RaceVerdict {
   bool knowsAllFiles = true;
   /// The highest of any run.
   int status = 0;
+  /// The mean of each, if the race went by a rate.
+  std::optional<std::array<double, 2>> rates;
+  /// A server that had to be killed, or "".
+  std::string killed;
 };
 
 /// No run is ever ended half-way. Throws if a program crashes, or if the race ends before two
 /// rounds have.
 RaceResult race(const RaceRequest &request, Input &input, const Progress &progress);
+/// The same for a request with a load. Each run of that gets a server of its own.
+RaceResult raceServers(const RaceRequest &request, Input &input, const Progress &progress);
 
 } // namespace heatlens

@@ -36,6 +36,11 @@ std::vector<std::string> environmentWith(const std::vector<std::string> &variabl
   return environment;
 }
 
+void keepEnd(llvm::StringRef bytes, size_t most, std::string &end) {
+  end += bytes.take_back(most);
+  end.erase(0, end.size() - std::min(end.size(), most));
+}
+
 void keepToCore(unsigned core) {
   cpu_set_t cores;
   CPU_ZERO(&cores);
@@ -141,6 +146,8 @@ void Run::take(const Report &report) {
 }
 
 void Run::captureOutput() {
+  constexpr size_t mostOutputBytes = 16 << 10;
+  constexpr size_t mostErrorBytes = 1000;
   // One read takes all that a pipe holds, so nothing is left behind once the program has ended.
   for (Descriptor &output : outputs_) {
     if (!output)
@@ -153,10 +160,9 @@ void Run::captureOutput() {
     } else if (&output == &outputs_[0]) {
       outputHash_.update(bytes);
       outputBytes_ += bytes.size();
+      keepEnd(bytes, mostOutputBytes, lastOutput_);
     } else {
-      constexpr size_t mostErrorBytes = 1000;
-      lastErrors_ += bytes.take_back(mostErrorBytes);
-      lastErrors_ = llvm::StringRef(lastErrors_).take_back(mostErrorBytes).str();
+      keepEnd(bytes, mostErrorBytes, lastErrors_);
     }
   }
 }
@@ -189,6 +195,11 @@ bool Run::endsWithin(Clock::duration patience) {
 bool Run::allEndWithin(Clock::duration patience) {
   std::unique_lock lock(mutex_);
   return changed_.wait_for(lock, patience, [&] { return haveAllEnded_; });
+}
+
+std::vector<pid_t> Run::processes() {
+  const std::lock_guard lock(mutex_);
+  return haveAllEnded_ ? std::vector<pid_t>() : descendantsOf(keeper_->id());
 }
 
 Ending Run::wait() {
@@ -236,7 +247,8 @@ double Run::cpuSeconds() {
 
 Run::Captured Run::captured() {
   const std::lock_guard lock(mutex_);
-  return {outputHash_.result(), outputBytes_, llvm::StringRef(lastErrors_).trim().str()};
+  return {outputHash_.result(), outputBytes_, llvm::StringRef(lastErrors_).trim().str(),
+          lastOutput_};
 }
 
 } // namespace heatlens

@@ -50,6 +50,10 @@ public:
   ~Run();
 
   bool endsWithin(Clock::duration patience);
+  /// With all that it has started.
+  bool allEndWithin(Clock::duration patience);
+  /// Those of them that live now.
+  std::vector<pid_t> processes();
   /// Throws if it could not be started.
   Ending wait();
 
@@ -66,6 +70,8 @@ public:
     uint64_t outputBytes = 0;
     /// The end of what it wrote to standard error.
     std::string lastErrors;
+    /// A longer end of its standard output.
+    std::string lastOutput;
   };
   /// After wait().
   Captured captured();
@@ -76,7 +82,6 @@ private:
   void take(const Keeper::Report &report);
   void captureOutput();
   void passSignalsOn();
-  bool allEndWithin(Clock::duration patience);
 
   const std::string program_;
   Input::Feed feed_;
@@ -98,6 +103,7 @@ private:
   llvm::BLAKE3 outputHash_;
   uint64_t outputBytes_ = 0;
   std::string lastErrors_;
+  std::string lastOutput_;
 
   std::jthread server_;
 };

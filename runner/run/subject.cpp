@@ -44,6 +44,43 @@ void observeRun(const Subject &subject, const Circumstances &circumstances, Obse
   observer.end();
 }
 
+void runLoad(const Subject &subject, const Circumstances &circumstances, Observed &observed) {
+  const std::chrono::nanoseconds before = cpuTimeOf(subject.process);
+  const Clock::time_point start = Clock::now();
+  Run load(findProgram("sh"), {"sh", "-c", subject.load},
+           {.input = circumstances.input, .output = circumstances.output});
+  observed.ending = load.wait();
+  observed.runs.push_back({start, Clock::now()});
+  observed.cpuSeconds += Seconds(std::max(before, cpuTimeOf(subject.process)) - before).count();
+  if (hasEnded(subject.process))
+    observed.obstacle = "the process ended";
+}
+
+/// Why the program is not run again, or "".
+std::string obstacleAfter(const Ending &last, const Ending &first, const Input &input) {
+  if (Interruptions::haveCome())
+    return "it was interrupted";
+  if (last.signal != 0)
+    return "it " + last.description();
+  if (last.status != first.status)
+    return text("it {0}, and the first run {1}", last.description(), first.description());
+  return input.obstacle();
+}
+
+Observed repeat(const Subject &subject, const Circumstances &circumstances,
+                llvm::function_ref<void(Observed &)> runOnce) {
+  require(subject.repeat == 1 || circumstances.input, "repeated runs share an Input");
+  Observed observed;
+  runOnce(observed);
+  const Ending first = observed.ending;
+  while (observed.runs.size() < subject.repeat && observed.obstacle.empty()) {
+    observed.obstacle = obstacleAfter(observed.ending, first, *circumstances.input);
+    if (observed.obstacle.empty())
+      runOnce(observed);
+  }
+  return observed;
+}
+
 } // namespace
 
 void Subject::check() const {
@@ -56,26 +93,15 @@ void Subject::check() const {
 }
 
 Observed observe(const Subject &subject, const Circumstances &circumstances, Observer &observer) {
-  if (subject.isAttached())
+  if (!subject.isAttached())
+    return repeat(subject, circumstances,
+                  [&](Observed &all) { observeRun(subject, circumstances, observer, all); });
+  if (subject.load.empty())
     return observeAttached(subject, observer);
-  require(subject.repeat == 1 || circumstances.input, "repeated runs share an Input");
-  Observed observed;
-  observeRun(subject, circumstances, observer, observed);
-  const Ending first = observed.ending;
-  while (observed.runs.size() < subject.repeat) {
-    if (Interruptions::haveCome())
-      observed.obstacle = "it was interrupted";
-    else if (observed.ending.signal != 0)
-      observed.obstacle = "it " + observed.ending.description();
-    else if (observed.ending.status != first.status)
-      observed.obstacle =
-          text("it {0}, and the first run {1}", observed.ending.description(), first.description());
-    else
-      observed.obstacle = circumstances.input->obstacle();
-    if (!observed.obstacle.empty())
-      break;
-    observeRun(subject, circumstances, observer, observed);
-  }
+  observer.begin(subject.process);
+  Observed observed =
+      repeat(subject, circumstances, [&](Observed &all) { runLoad(subject, circumstances, all); });
+  observer.end();
   return observed;
 }
 

@@ -12,6 +12,8 @@ struct Subject {
   pid_t process = 0;
   /// For attaching. 0 is until Ctrl+C, or until the process ends.
   double seconds = 0;
+  /// For attaching: a shell command. One run of it is the unit of work.
+  std::string load;
 
   bool isAttached() const { return process != 0; }
   /// Throws unless the program or the process exists.

@@ -4,8 +4,6 @@
 
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 
 namespace heatlens {
 namespace {
@@ -18,6 +16,7 @@ constexpr size_t largestRing = 8 << 20;
 constexpr size_t smallestRing = 128 << 10;
 constexpr size_t allRingsBytes = 128 << 20;
 constexpr size_t changesRing = 128 << 10;
+constexpr size_t switchesRingShare = 8;
 constexpr unsigned standingBy = 8;
 
 int cpuCount() { return int(::sysconf(_SC_NPROCESSORS_CONF)); }
@@ -36,17 +35,26 @@ Origin originOf(const perf::Record &record) {
   return {{pid_t(fields.half()), pid_t(fields.half())}, fields.word()};
 }
 
-/// Since Linux 6.12, a thread that asks for short turns gets them sooner. Without that, it waits
-/// behind hundreds of the program's threads while its buffers overflow.
-void askForShortTurns() {
-  struct {
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t nanoseconds, deadline, period;
-  } request = {sizeof request, SCHED_OTHER, 0, ::getpriority(PRIO_PROCESS, 0), 0, 100'000};
-  ::syscall(SYS_sched_setattr, 0, &request, 0);
+std::optional<ThreadEvent> threadEventIn(const perf::Record &record) {
+  using enum ThreadEvent::Kind;
+  const auto [id, time] = originOf(record);
+  if (record.type == RecordType::Switch)
+    return ThreadEvent{!(record.flags & PERF_RECORD_MISC_SWITCH_OUT)        ? SwitchedIn
+                       : record.flags & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? Preempted
+                                                                            : Blocked,
+                       id, time};
+  if (record.type == RecordType::Fork || record.type == RecordType::Exit) {
+    // Each word also has the parent's, in its upper half.
+    const llvm::ArrayRef<perf::Word> ids = perf::Fields(record.body).words(2);
+    return ThreadEvent{record.type == RecordType::Fork ? Born : Ended,
+                       {pid_t(uint32_t(ids[0])), pid_t(uint32_t(ids[1]))},
+                       time};
+  }
+  if (record.type == RecordType::Comm)
+    return ThreadEvent{Found, id, time};
+  if (record.type == RecordType::Lost)
+    return ThreadEvent{SwitchesLost, id, time};
+  return std::nullopt;
 }
 
 void waitFor(llvm::MutableArrayRef<pollfd> ends, std::chrono::nanoseconds patience) {
@@ -59,9 +67,9 @@ void waitFor(llvm::MutableArrayRef<pollfd> ends, std::chrono::nanoseconds patien
 EventSampler::EventSampler(const EventChoice &choice, bool isAttached, Transcriber &transcriber)
     : isAttached_(isAttached), isClock_(choice.isClock()), transcriber_(transcriber),
       samples_{choice.attribute}, changes_{userClockEvent(), changesRing},
-      layout_{.sampleFields = choice.attribute.sample_type,
-              .branchKinds = choice.attribute.branch_sample_type,
-              .userRegisters = choice.attribute.sample_regs_user} {
+      switches_{userClockEvent()}, layout_{.sampleFields = choice.attribute.sample_type,
+                                           .branchKinds = choice.attribute.branch_sample_type,
+                                           .userRegisters = choice.attribute.sample_regs_user} {
   perf_event_attr &changes = changes_.attribute;
   changes.config = PERF_COUNT_SW_DUMMY;
   changes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
@@ -73,14 +81,23 @@ EventSampler::EventSampler(const EventChoice &choice, bool isAttached, Transcrib
   // Before Linux 5.12, a mapping has no build id.
   changes.build_id = true;
   changes.build_id = bool(openEvent(changes, 0, -1));
-  for (perf_event_attr *attribute : {&samples_.attribute, &changes}) {
+
+  perf_event_attr &switches = switches_.attribute;
+  switches.config = PERF_COUNT_SW_DUMMY;
+  switches.sample_type = changes.sample_type;
+  switches.context_switch = !(choice.attribute.sample_type & PERF_SAMPLE_BRANCH_STACK);
+  switches.comm = true;
+  switches.comm_exec = true;
+  switches.task = true;
+
+  for (perf_event_attr *attribute : {&samples_.attribute, &changes, &switches}) {
     attribute->inherit = true;
     attribute->enable_on_exec = !isAttached;
     attribute->sample_id_all = true;
     attribute->use_clockid = true;
     attribute->clockid = CLOCK_MONOTONIC;
     attribute->watermark = true;
-    attribute->wakeup_watermark = 1;
+    attribute->wakeup_watermark = attribute == &switches ? UINT32_MAX : 1;
   }
 }
 
@@ -103,12 +120,17 @@ void EventSampler::watchFirst(pid_t thread) {
   const size_t largest = std::min(largestRing, std::bit_floor(allRingsBytes / cpuCount()));
   for (size_t bytes = std::max(largest, smallestRing); bytes >= smallestRing; bytes /= 2) {
     samples_.ringBytes = bytes;
-    if (watch(changes_, thread) && watch(samples_, thread))
+    switches_.ringBytes = std::max(smallestRing / 2, bytes / switchesRingShare);
+    if (watchAll(thread))
       return;
     closeEvents();
   }
   throw Error("there is too little locked memory for the samples. End other profilers, or raise "
               "'ulimit -l' or kernel.perf_event_mlock_kb");
+}
+
+bool EventSampler::watchAll(pid_t thread) {
+  return watch(changes_, thread) && watch(switches_, thread) && watch(samples_, thread);
 }
 
 bool EventSampler::watch(Channel &channel, pid_t thread) {
@@ -125,8 +147,9 @@ bool EventSampler::watch(Channel &channel, pid_t thread) {
     std::unique_ptr<Ring> &ring = channel.rings[cpu];
     if (ring)
       ::ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring->event());
-    else if (!(ring = Ring::map(event.get(),
-                                isAttached_ || isOwnCpu(cpu) ? channel.ringBytes : smallestRing)))
+    else if (!(ring = Ring::map(event.get(), isAttached_ || isOwnCpu(cpu)
+                                                 ? channel.ringBytes
+                                                 : std::min(channel.ringBytes, smallestRing))))
       return false;
     channel.events.push_back(std::move(event));
   }
@@ -142,14 +165,14 @@ void EventSampler::attach(pid_t process) {
       if (!threads_[id.process].insert(id.thread).second)
         continue;
       hasGrown = true;
-      if (id.thread != process && !(watch(changes_, id.thread) && watch(samples_, id.thread)))
+      if (id.thread != process && !watchAll(id.thread))
         fail("process {0}: there is too little locked memory to sample it", process);
       for (const Descriptor &event : llvm::ArrayRef(changes_.events).take_back(cpuCount()))
         ::ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0);
       describe(id);
     }
   }
-  for (const Descriptor &event : samples_.events)
+  for (const Descriptor &event : llvm::concat<Descriptor>(switches_.events, samples_.events))
     ::ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0);
 }
 
@@ -245,6 +268,7 @@ void EventSampler::copyRecords() {
     const Next next = heap.back();
     heap.pop_back();
     const auto &[type, flags, body] = next.record;
+    copyWatched(next.time);
     if (type == RecordType::Sample)
       copied_.push_back({sampleIn(next.record)});
     else
@@ -252,11 +276,40 @@ void EventSampler::copyRecords() {
     next.ring->pop();
     offer(next.ring, next.channel);
   }
+  if (heap.empty())
+    copyWatched(limit);
+}
+
+void EventSampler::copyWatched(uint64_t limit) {
+  for (; !watched_.empty() && watched_.front().time <= limit; watched_.pop_front())
+    copied_.push_back({std::move(watched_.front())});
+}
+
+void EventSampler::add(Watched watched) {
+  const std::lock_guard lock(copying_);
+  watched_.push_back(std::move(watched));
+}
+
+std::vector<ThreadEvent> EventSampler::takeEvents(uint64_t time) {
+  std::vector<ThreadEvent> events;
+  for (const auto &[cpu, ring] : switches_.rings) {
+    const size_t earlier = events.size();
+    for (auto record = ring->front(); record && originOf(*record).time <= time;
+         record = ring->front()) {
+      if (const std::optional<ThreadEvent> event = threadEventIn(*record))
+        events.push_back(*event);
+      ring->pop();
+    }
+    std::ranges::inplace_merge(events, events.begin() + earlier, {}, &ThreadEvent::time);
+  }
+  return events;
 }
 
 void EventSampler::transcribe(Copied &copied) {
   if (auto *sample = std::get_if<Sampled>(&copied.record))
     return transcriber_.add(std::move(*sample));
+  if (auto *watched = std::get_if<Watched>(&copied.record))
+    return transcriber_.addWatched(std::move(*watched));
   const auto &[type, flags, body] = std::get<Verbatim>(copied.record);
   if (type == RecordType::Lost)
     takeLoss({type, flags, body}, copied.isOfSamples);
@@ -355,7 +408,7 @@ void EventSampler::end() {
 }
 
 void EventSampler::closeEvents() {
-  for (Channel *channel : {&changes_, &samples_}) {
+  for (Channel *channel : {&changes_, &switches_, &samples_}) {
     channel->rings.clear();
     channel->events.clear();
   }

@@ -1,8 +1,9 @@
 // Samples with perf_event. The kernel takes each sample, and the program is never stopped.
 //
-// Each CPU has two buffers. One is for samples, which are large, and is emptied every few
-// milliseconds. The other is for mappings, forks and names. It wakes heatlens at once, so that a
+// Each CPU has three buffers. One is for samples, which are large, and is emptied every few
+// milliseconds. Another is for mappings, forks and names. It wakes heatlens at once, so that a
 // file is opened before it can be deleted, and no flood of samples can push one of its records out.
+// The last has the context switches, and the WaitWatcher empties it.
 //
 // The scheduler gives each thread an equal share of a core. Beside hundreds of busy threads, one
 // share is too little to keep up. So a few more threads stand by, and step in when the first is
@@ -17,13 +18,17 @@
 
 namespace heatlens {
 
-class EventSampler : public Observer {
+class EventSampler : public Observer, public WatchHost {
 public:
   EventSampler(const EventChoice &choice, bool isAttached, Transcriber &transcriber);
   ~EventSampler() override;
 
   void begin(pid_t process) override;
   void end() override;
+
+  bool hasSwitches() const override { return true; }
+  std::vector<ThreadEvent> takeEvents(uint64_t time) override;
+  void add(Watched watched) override;
 
   /// What the event counted in all runs, sampled or not. A clock counts the kernel's time too.
   uint64_t counted() const { return counted_; }
@@ -40,12 +45,13 @@ private:
 
   /// A sample is smaller once it is parsed.
   struct Copied {
-    std::variant<Sampled, Verbatim> record;
+    std::variant<Sampled, Verbatim, Watched> record;
     bool isOfSamples = false;
   };
 
   void watchFirst(pid_t thread);
-  /// Returns false if there is not enough locked memory.
+  /// These return false if there is not enough locked memory.
+  bool watchAll(pid_t thread);
   bool watch(Channel &channel, pid_t thread);
   void attach(pid_t process);
   void describe(ThreadId id);
@@ -57,6 +63,7 @@ private:
   /// Empties the rings, which is quick, and then transcribes unless another thread is at that.
   void drain();
   void copyRecords();
+  void copyWatched(uint64_t limit);
   void transcribe(Copied &copied);
   void take(const perf::Record &record);
   Sampled sampleIn(const perf::Record &record) const;
@@ -70,14 +77,16 @@ private:
   Transcriber &transcriber_;
   Channel samples_;
   Channel changes_;
+  Channel switches_;
   perf::Event layout_;
   /// The threads that have events, by process.
   std::map<pid_t, std::set<pid_t>> threads_;
   uint64_t counted_ = 0;
   Pipe stopping_;
-  /// For the rings and `copied_`.
+  /// For the next two, and the rings of samples and changes.
   std::mutex copying_;
   std::deque<Copied> copied_;
+  std::deque<Watched> watched_;
   /// For the transcriber and `threads_`.
   std::mutex transcribing_;
   std::atomic<uint64_t> lastDrain_ = 0;

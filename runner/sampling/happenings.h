@@ -2,6 +2,8 @@
 
 #include "indexer/recording/perf/format.h"
 #include "runner/run/process_tree.h"
+#include "runner/run/scheduling.h"
+#include "runner/waiting/wait_watcher.h"
 
 #include <variant>
 
@@ -13,12 +15,6 @@ struct Origin {
   /// In nanoseconds of the monotonic clock.
   uint64_t time = 0;
 };
-
-inline uint64_t nanosecondsOf(std::chrono::steady_clock::time_point time) {
-  return std::chrono::nanoseconds(time.time_since_epoch()).count();
-}
-
-inline uint64_t nanosecondsNow() { return nanosecondsOf(std::chrono::steady_clock::now()); }
 
 /// Code, and not data.
 struct Mapped {
@@ -70,6 +66,6 @@ struct Verbatim {
   std::string body;
 };
 
-using Happening = std::variant<Mapped, Named, Born, Exited, Sampled, Verbatim>;
+using Happening = std::variant<Mapped, Named, Born, Exited, Sampled, Verbatim, Parked, Journal>;
 
 } // namespace heatlens

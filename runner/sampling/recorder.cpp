@@ -39,6 +39,14 @@ Recorder::Recorder(Subject subject, SamplingOptions options, MappedFiles &files,
 
 Sampler Recorder::sampler() const { return samplerOf(clock_); }
 
+Observed Recorder::observeWithWaits(const Circumstances &circumstances, Observer &sampler,
+                                    WatchHost &host) const {
+  if (options_.takesBranches)
+    return observe(subject_, circumstances, sampler);
+  WaitWatcher watcher(sampler, host, subject_.isAttached());
+  return observe(subject_, circumstances, watcher);
+}
+
 Recorder::Result Recorder::record(int file, const Circumstances &circumstances) {
   inheritance::allowManyOpenFiles();
   if (!subject_.isAttached() && event_.attribute.sample_regs_user)
@@ -51,12 +59,12 @@ Recorder::Result Recorder::record(int file, const Circumstances &circumstances) 
     if (!event_.attribute.exclude_kernel)
       writer.addKernel();
     EventSampler sampler(event_, subject_.isAttached(), transcriber);
-    result.observed = observe(subject_, circumstances, sampler);
+    result.observed = observeWithWaits(circumstances, sampler, sampler);
     cpuTime = event_.isClock() ? sampler.counted() : 0;
   } else {
     StopSampler sampler(options_.frequency, files_, transcriber);
     Stops stops(clock_, subject_.isAttached(), sampler);
-    result.observed = observe(subject_, circumstances, stops);
+    result.observed = observeWithWaits(circumstances, stops, sampler);
     cpuTime = uint64_t(result.observed.cpuSeconds * 1e9);
   }
   transcriber.finish();
@@ -67,11 +75,13 @@ Recorder::Result Recorder::record(int file, const Circumstances &circumstances) 
                                .notSampled = cpuTime - std::min(cpuTime, totals.weight),
                                .cutStacks = totals.cutStacks,
                                .copies = result.kept.copies,
-                               .ending = endingOf(result.observed)};
+                               .ending = endingOf(result.observed),
+                               .load = subject_.load};
   for (const auto &[start, end] : result.observed.runs)
     notes.runs.push_back({nanosecondsOf(start), nanosecondsOf(end)});
   writer.finish(commandLineOf(subject_), notes);
   result.samples = totals.samples;
+  result.waits = totals.waits;
   result.writeFailure = writer.failure();
   return result;
 }

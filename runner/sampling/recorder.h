@@ -3,6 +3,7 @@
 #include "runner/sampling/event_choice.h"
 #include "runner/sampling/mapped_files.h"
 #include "runner/tracing/stops.h"
+#include "runner/waiting/wait_watcher.h"
 
 namespace heatlens {
 
@@ -19,6 +20,7 @@ public:
   struct Result {
     Observed observed;
     uint64_t samples = 0;
+    uint64_t waits = 0;
     MappedFiles::Kept kept;
     /// Why the file is incomplete, or "". The program has run to its end all the same.
     std::string writeFailure;
@@ -27,6 +29,9 @@ public:
   Result record(int file, const Circumstances &circumstances);
 
 private:
+  Observed observeWithWaits(const Circumstances &circumstances, Observer &sampler,
+                            WatchHost &host) const;
+
   const Subject subject_;
   const SamplingOptions options_;
   MappedFiles &files_;

@@ -159,6 +159,14 @@ void RecordingWriter::add(const Verbatim &record) {
   endRecord(record.type, record.flags);
 }
 
+void RecordingWriter::addJournal(llvm::StringRef part) {
+  beginRecord();
+  buffer_.bytes(Journal::magic);
+  addWords(part.size());
+  buffer_.bytes(padded(part));
+  endRecord(RecordType::OwnJournal, 0);
+}
+
 void RecordingWriter::endRound() {
   // Each round costs a reader a pass over what it holds, so they are not made too short.
   if (buffer_.size() < flushBytes)

@@ -27,6 +27,8 @@ public:
   void add(const Exited &exited);
   void add(const Sampled &sample);
   void add(const Verbatim &record);
+  /// Takes a tagged Journal.
+  void addJournal(llvm::StringRef part);
   /// Says that nothing earlier is still to come.
   void endRound();
 

@@ -10,46 +10,106 @@ namespace heatlens {
 StackReader::Outcome StackReader::read(const Sampled &sample, const perf::AddressSpace &space,
                                        bool waitsForTables) {
   const Architecture &host = Architecture::host();
-  const uint64_t top = sample.registers[host.stackPointerIndex];
-  frames_.clear();
-  space_ = &space;
-  memory_.startOver(sample.origin.id.thread);
+  start(sample.origin.id.thread, sample.stack, sample.registers[host.stackPointerIndex], space,
+        waitsForTables);
+  return complete(walk(host.sampledRegisters, sample.registers));
+}
 
-  // How many frames came from the copy alone, and what was first needed beyond it.
-  std::optional<std::pair<size_t, uint64_t>> beyond;
-  const auto load = [&](uint64_t address) -> std::optional<uint64_t> {
-    if (const llvm::StringRef bytes = llvm::StringRef(sample.stack).substr(address - top);
-        bytes.size() >= sizeof address)
-      return perf::Fields(bytes).word();
-    if (!beyond)
-      beyond = {frames_.size(), address};
+StackReader::Outcome StackReader::read(const Parked &parked, const perf::AddressSpace &space,
+                                       bool waitsForTables) {
+  const BlockedCall &call = parked.call;
+  const auto [frameBit, stackBit, counterBit] = Architecture::host().frameBits;
+  start(parked.id.thread, parked.stack, call.stackPointer, space, waitsForTables);
+  const Walk plain =
+      walk(1ULL << stackBit | 1ULL << counterBit, {call.stackPointer, call.programCounter});
+  const bool isStuck =
+      !plain.reachesStart && !plain.lacksTable && !plain.beyond && !frames_.empty();
+  return complete(isStuck ? searchFramePointer(call, plain) : plain);
+}
+
+void StackReader::start(pid_t thread, llvm::StringRef copy, uint64_t top,
+                        const perf::AddressSpace &space, bool waitsForTables) {
+  thread_ = thread;
+  copy_ = copy;
+  top_ = top;
+  space_ = &space;
+  waitsForTables_ = waitsForTables;
+  memory_.startOver(thread);
+}
+
+std::optional<uint64_t> StackReader::wordInCopy(uint64_t address) const {
+  const llvm::StringRef bytes = copy_.substr(address - top_);
+  return bytes.size() < sizeof address ? std::nullopt : std::optional(perf::Fields(bytes).word());
+}
+
+StackReader::Walk StackReader::walk(uint64_t mask, llvm::ArrayRef<uint64_t> registers) {
+  Walk walked = {.highestRead = top_};
+  frames_.clear();
+  const auto load = [&](uint64_t address) {
+    walked.highestRead = std::max(walked.highestRead, address);
+    if (const std::optional<uint64_t> word = wordInCopy(address))
+      return word;
+    if (!walked.beyond)
+      walked.beyond = {frames_.size(), address};
     return memory_.wordAt(address);
   };
-  bool lacksTable = false;
   const auto tableOf = [&](uint32_t file) {
-    const UnwindTable *table = files_.tableOf(file, waitsForTables);
-    lacksTable = !table;
+    const UnwindTable *table = files_.tableOf(file, waitsForTables_);
+    walked.lacksTable = !table;
     return table;
   };
   // After a signal's frame comes an instruction that was interrupted, and not one after a call.
   const auto addFrame = [&](uint64_t address, bool isReturn) {
     frames_.push_back(address + (!frames_.empty() && !isReturn));
   };
-  const bool reachesStart = perf::unwind({host.name, host.sampledRegisters, sample.registers},
-                                         {load, space, tableOf}, addFrame);
-  if (lacksTable)
+  walked.reachesStart = perf::unwind({Architecture::host().name, mask, registers},
+                                     {load, *space_, tableOf}, addFrame);
+  return walked;
+}
+
+// A frame pointer points to its caller's, which lies just below an address of code.
+StackReader::Walk StackReader::searchFramePointer(const BlockedCall &call, const Walk &stuck) {
+  constexpr uint64_t largestFrame = 256 << 10;
+  constexpr uint64_t wordBytes = sizeof(uint64_t);
+  constexpr int mostTries = 32;
+  const auto [frameBit, stackBit, counterBit] = Architecture::host().frameBits;
+  const std::vector<uint64_t> sure = frames_;
+  int tries = 0;
+  for (uint64_t place = stuck.highestRead;
+       place < stuck.highestRead + largestFrame && tries < mostTries; place += wordBytes) {
+    std::optional<uint64_t> above = wordInCopy(place + wordBytes);
+    if (!above && !(above = memory_.wordAt(place + wordBytes)))
+      break;
+    if (!space_->find(*above))
+      continue;
+    ++tries;
+    const Walk tried = walk(1ULL << frameBit | 1ULL << stackBit | 1ULL << counterBit,
+                            {place, call.stackPointer, call.programCounter});
+    if (tried.lacksTable || (tried.reachesStart && areCallersFrom(sure.size())))
+      return tried;
+  }
+  frames_ = sure;
+  return stuck;
+}
+
+bool StackReader::areCallersFrom(size_t first) {
+  return llvm::all_of(llvm::seq(std::min(first, frames_.size()), frames_.size()),
+                      [&](size_t at) { return isCaller(at); });
+}
+
+StackReader::Outcome StackReader::complete(const Walk &walked) {
+  if (walked.lacksTable)
     return Outcome::NotYet;
-  if (!beyond)
+  if (!walked.beyond)
     return Outcome::WithinCopy;
 
-  const auto [sure, address] = *beyond;
+  const auto [sure, address] = *walked.beyond;
   const uint64_t function = functionAround(frames_[sure - 1] - (sure > 1)).value_or(Range()).begin;
   constexpr size_t mostRemembered = 1000;
   if (lastCallers_.size() > mostRemembered)
     lastCallers_.clear();
-  std::vector<uint64_t> &callers = lastCallers_[{sample.origin.id.thread, function, address}];
-  if ((reachesStart || frames_.size() == limits::contextDepth) &&
-      llvm::all_of(llvm::seq(sure, frames_.size()), [&](size_t at) { return isCaller(at); }))
+  std::vector<uint64_t> &callers = lastCallers_[{thread_, function, address}];
+  if ((walked.reachesStart || frames_.size() == limits::contextDepth) && areCallersFrom(sure))
     callers.assign(frames_.begin() + sure, frames_.end());
   frames_.resize(sure);
   llvm::append_range(frames_, llvm::ArrayRef(callers).take_front(limits::contextDepth - sure));

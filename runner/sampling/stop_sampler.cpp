@@ -34,17 +34,20 @@ perf_event_attr StopSampler::event() {
   return event;
 }
 
+void StopSampler::onStart(ThreadId id, bool isNewborn) {
+  const std::lock_guard lock(mutex_);
+  events_.push_back(
+      {isNewborn ? ThreadEvent::Kind::Born : ThreadEvent::Kind::Found, id, nanosecondsNow()});
+}
+
 void StopSampler::onStop(ThreadId id, std::chrono::nanoseconds cpuTime) {
   const std::optional<ThreadRegisters> registers = ThreadRegisters::of(id.thread);
   if (!registers)
     return;
+  const std::lock_guard lock(mutex_);
   const Origin origin = {id, nanosecondsNow()};
-  const auto [process, isNew] = processes_.try_emplace(id.process);
-  if (isNew)
-    noteName({{id.process, id.process}, origin.time}, /*isNewProgram=*/true);
-  noteName(origin, /*isNewProgram=*/false);
-  for (const Mapped &mapped : process->second.update(origin, registers->programCounter(), files_))
-    transcriber_.add(mapped);
+  events_.push_back({ThreadEvent::Kind::Stirred, id, origin.time});
+  describe(origin, registers->programCounter());
 
   Sampled sample = {.origin = origin,
                     .address = registers->programCounter(),
@@ -62,13 +65,39 @@ void StopSampler::onStop(ThreadId id, std::chrono::nanoseconds cpuTime) {
   transcriber_.catchUp();
 }
 
+std::vector<ThreadEvent> StopSampler::takeEvents(uint64_t) {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(events_, {});
+}
+
+void StopSampler::add(Watched watched) {
+  const std::lock_guard lock(mutex_);
+  for (const Parked &parked : watched.parked)
+    if (!parked.stack.empty())
+      describe({parked.id, nanosecondsNow()}, parked.call.programCounter);
+  transcriber_.addWatched(std::move(watched));
+  transcriber_.catchUp();
+}
+
+void StopSampler::describe(const Origin &origin, uint64_t address) {
+  const pid_t id = origin.id.process;
+  const auto [process, isNew] = processes_.try_emplace(id);
+  if (isNew)
+    noteName({{id, id}, origin.time}, /*isNewProgram=*/true);
+  noteName(origin, /*isNewProgram=*/false);
+  for (const Mapped &mapped : process->second.update(origin, address, files_))
+    transcriber_.add(mapped);
+}
+
 void StopSampler::noteName(const Origin &origin, bool isNewProgram) {
   const std::string name = nameOfThread(origin.id.thread);
-  if (std::exchange(names_[origin.id.thread], name) != name || isNewProgram)
+  if (!name.empty() && (std::exchange(names_[origin.id.thread], name) != name || isNewProgram))
     transcriber_.add(Named{origin, name, isNewProgram});
 }
 
 void StopSampler::onGone(ThreadId id) {
+  const std::lock_guard lock(mutex_);
+  events_.push_back({ThreadEvent::Kind::Stirred, id, nanosecondsNow()});
   const bool isLast = id.thread == id.process;
   if (isLast)
     processes_.erase(id.process);

@@ -7,6 +7,12 @@ void Transcriber::add(Happening happening) {
     waiting_.push_back(std::move(happening));
 }
 
+void Transcriber::addWatched(Watched watched) {
+  for (Parked &parked : watched.parked)
+    add(std::move(parked));
+  add(std::move(watched.journal));
+}
+
 void Transcriber::addMapping(const Origin &origin, const MappingSeen &mapping) {
   add(Mapped{origin, mapping.start, mapping.end, mapping.offset,
              files_.hold(origin.id.thread, mapping)});
@@ -18,7 +24,10 @@ void Transcriber::catchUp() {
   writeWaiting(waiting_.size() > mostWaiting);
 }
 
-void Transcriber::finish() { writeWaiting(/*waitsForTables=*/true); }
+void Transcriber::finish() {
+  writeWaiting(/*waitsForTables=*/true);
+  journal_.flush();
+}
 
 void Transcriber::writeWaiting(bool waitsForTables) {
   while (!waiting_.empty() && write(waiting_.front(), waitsForTables))
@@ -29,7 +38,11 @@ void Transcriber::writeWaiting(bool waitsForTables) {
 bool Transcriber::write(Happening &happening, bool waitsForTables) {
   if (auto *sample = std::get_if<Sampled>(&happening))
     return write(*sample, waitsForTables);
-  if (const auto *mapped = std::get_if<Mapped>(&happening)) {
+  if (const auto *parked = std::get_if<Parked>(&happening))
+    return write(*parked, waitsForTables);
+  if (const auto *part = std::get_if<Journal>(&happening)) {
+    journal_.add(*part);
+  } else if (const auto *mapped = std::get_if<Mapped>(&happening)) {
     spaces_[mapped->origin.id.process].map(
         mapped->start, {mapped->end, mapped->offset - mapped->start, mapped->file});
     writer_.add(*mapped, files_[mapped->file].path, files_[mapped->file].buildId);
@@ -48,6 +61,19 @@ bool Transcriber::write(Happening &happening, bool waitsForTables) {
   } else {
     writer_.add(std::get<Verbatim>(happening));
   }
+  return true;
+}
+
+bool Transcriber::write(const Parked &parked, bool waitsForTables) {
+  const auto space = spaces_.find(parked.id.process);
+  if (space == spaces_.end() || parked.stack.empty()) {
+    journal_.add(parked, {}, {});
+    return true;
+  }
+  if (stacks_.read(parked, space->second, waitsForTables) == StackReader::Outcome::NotYet)
+    return false;
+  journal_.add(parked, stacks_.frames(), space->second);
+  ++totals_.waits;
   return true;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runner/sampling/journal_writer.h"
 #include "runner/sampling/recording_writer.h"
 #include "runner/sampling/stack_reader.h"
 #include "runner/sampling/symbol_warmer.h"
@@ -16,6 +17,7 @@ public:
       : files_(files), writer_(writer), stacks_(files) {}
 
   void add(Happening happening);
+  void addWatched(Watched watched);
   /// Holds the file at once, whatever is still waiting.
   void addMapping(const Origin &origin, const MappingSeen &mapping);
 
@@ -33,6 +35,7 @@ public:
     /// The sum of their periods.
     uint64_t weight = 0;
     uint64_t cutStacks = 0;
+    uint64_t waits = 0;
   };
   const Totals &totals() const { return totals_; }
 
@@ -41,11 +44,13 @@ private:
   /// These return false if it has to wait.
   bool write(Happening &happening, bool waitsForTables);
   bool write(Sampled &sample, bool waitsForTables);
+  bool write(const Parked &parked, bool waitsForTables);
   void noteUsedFiles(const Sampled &sample, const perf::AddressSpace &space);
 
   MappedFiles &files_;
   RecordingWriter &writer_;
   StackReader stacks_;
+  JournalWriter journal_{files_, writer_};
   SymbolWarmer warmer_;
   std::deque<Happening> waiting_;
   /// By process. A mapping's module is its index in `files_`.

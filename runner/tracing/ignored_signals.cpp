@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 
 #include <csignal>
+#include <llvm/ADT/Sequence.h>
 #include <map>
 #include <thread>
-#include <llvm/ADT/Sequence.h>
 
 namespace heatlens {
 namespace {

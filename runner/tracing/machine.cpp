@@ -20,10 +20,12 @@ int32_t distanceIn(llvm::StringRef code) {
 const Architecture &Architecture::host() {
 #if defined(__x86_64__)
   // rax to rsp, rip, and r8 to r15.
-  static const Architecture own = {"x86_64", 0xff01ff, 7, AUDIT_ARCH_X86_64, true, "\x0f\x05"};
+  static const Architecture own = {"x86_64", 0xff01ff,   7,        AUDIT_ARCH_X86_64,
+                                   true,     "\x0f\x05", {6, 7, 8}};
 #elif defined(__aarch64__)
   // x0 to x30, sp and pc.
-  static const Architecture own = {"aarch64", 0x1ffffffff, 31, AUDIT_ARCH_AARCH64};
+  static const Architecture own = {"aarch64", 0x1ffffffff, 31,          AUDIT_ARCH_AARCH64,
+                                   false,     "",          {29, 31, 32}};
 #else
   static const Architecture own = {"unknown"};
 #endif

@@ -26,6 +26,9 @@ struct Architecture {
   /// The instruction that makes a system call.
   llvm::StringRef systemCallCode;
 
+  /// The frame pointer, the stack pointer and the program counter, as bits of that mask. They rise.
+  std::array<unsigned, 3> frameBits = {};
+
   static const Architecture &host();
 
   /// Where the call that ends with `code`, at `returnAddress`, goes. Empty if the instruction does

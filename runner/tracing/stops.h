@@ -39,6 +39,8 @@ public:
 
   /// How much CPU time a thread is to use between two stops, on average.
   virtual std::chrono::nanoseconds interval() = 0;
+  /// For a thread that is about to start, or with `isNewborn` false to become another program.
+  virtual void onStart(ThreadId /*id*/, bool /*isNewborn*/) {}
   /// `cpuTime` is about what the thread has used since its last stop.
   virtual void onStop(ThreadId id, std::chrono::nanoseconds cpuTime) = 0;
   /// For a process also when it calls exec.

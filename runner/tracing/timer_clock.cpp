@@ -18,8 +18,14 @@ class TimerClock : public TraceListener {
 public:
   explicit TimerClock(StopHandler &handler) : handler_(handler) {}
 
-  void onBirth(Tracee &tracee) override { createTimer(tracee); }
-  void onExec(Tracee &tracee) override { createTimer(tracee); }
+  void onBirth(Tracee &tracee) override {
+    handler_.onStart(tracee.id, /*isNewborn=*/true);
+    createTimer(tracee);
+  }
+  void onExec(Tracee &tracee) override {
+    handler_.onStart(tracee.id, /*isNewborn=*/false);
+    createTimer(tracee);
+  }
 
   void onCall(Tracee &tracee, const SystemCall &call) override {
     if (!call.result)

@@ -293,7 +293,12 @@ void Tracer::resume(Thread &thread, int signal) {
   }
   const bool stopsAtCalls = thread.stopsAtCalls || thread.isInExec || thread.mayTraceOthers ||
                             thread.guard.wantsCallResults();
-  if (!leaveIgnoredSignalsToOthers(id))
+  // A thread that stops after each call is mended there, whoever takes the signal.
+  const auto isGuarded = [&](const auto &entry) {
+    return entry.second.id.process != thread.id.process || entry.second.stopsAtCalls;
+  };
+  if (thread.stopsAtCalls && llvm::all_of(threads_, isGuarded) ? hasSharedIgnoredSignal(id)
+                                                               : !leaveIgnoredSignalsToOthers(id))
     lastIgnored_ = {thread.id, Clock::now()};
   ::ptrace(stopsAtCalls ? PTRACE_SYSCALL : PTRACE_CONT, id, nullptr, signal);
 }

@@ -18,8 +18,14 @@ public:
   explicit WallClock(StopHandler &handler) : handler_(handler) {}
 
   void onAttach(Tracee &tracee) override { start(tracee.id.thread); }
-  void onBirth(Tracee &tracee) override { start(tracee.id.thread); }
-  void onExec(Tracee &tracee) override { start(tracee.id.thread); }
+  void onBirth(Tracee &tracee) override {
+    handler_.onStart(tracee.id, /*isNewborn=*/true);
+    start(tracee.id.thread);
+  }
+  void onExec(Tracee &tracee) override {
+    handler_.onStart(tracee.id, /*isNewborn=*/false);
+    start(tracee.id.thread);
+  }
 
   bool takesTurns() const override { return true; }
 

@@ -15,7 +15,8 @@ require_build_packages() {
 
 # The references that tests compare with, and the compilers whose output they feed in.
 require_test_packages() {
-  require_packages python3 llvm-22 llvm-22-tools linux-perf binutils git time bolt-22 valgrind
+  require_packages python3 llvm-22 llvm-22-tools linux-perf binutils git time bolt-22 valgrind \
+    libomp-22-dev
 }
 
 # configure FOLDER [CMAKE_ARGUMENT]...

@@ -1,4 +1,4 @@
-"""Fails if folders include each other, directly or through others, or a layer one that it must not."""
+"""Fails if folders include each other, however indirectly, or a layer one that it must not."""
 
 import graphlib
 import re

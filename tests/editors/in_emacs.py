@@ -2,7 +2,7 @@
 
 import re
 
-from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
+from .terminal import DOT, EDITORS, EVICTIONS, TABLE, PURPLE, WAITS, EditorCase
 
 CONFIGURATION = f"""
 (add-to-list 'load-path "{EDITORS}/emacs")
@@ -51,6 +51,11 @@ class Emacs(EditorCase):
         self.press("C-x", "0")
         self.see(r"inline float dot\(Vec3 a")
         self.see(self.hover_count("scene.cpp", 21) + r"[\s\S]*\*lsp-help\*")
+
+    def test_waiting_has_a_colour_of_its_own(self) -> None:
+        self.record_waits()
+        self.open("phases.cpp", "1:1")
+        self.see(PURPLE + WAITS, colours=True)
 
     def test_counts_and_lenses_follow_pins_and_edits(self) -> None:
         self.open_scene()

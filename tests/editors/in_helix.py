@@ -3,7 +3,7 @@
 import re
 import time
 
-from .terminal import DOT, EDITORS, EVICTIONS, PATIENCE_SECONDS, TABLE, EditorCase
+from .terminal import DOT, EDITORS, EVICTIONS, PATIENCE_SECONDS, TABLE, WAITS, EditorCase
 
 REVERSED = r"\x1b\[(?:0;)?7m(?:\x1b\[[\d;]*m)* "
 TITLE = r"([A-Za-z\d][^\x1b\n]{8,})"
@@ -42,6 +42,11 @@ class Helix(EditorCase):
             self.press("Down")
             self.see(f"{REVERSED}(?!{re.escape(selected)}){TITLE}", colours=True)
         self.press("Enter")
+
+    def test_a_line_shows_its_waiting(self) -> None:
+        self.record_waits()
+        self.open("phases.cpp")
+        self.see_hint(WAITS)
 
     def test_hover_has_the_count_beside_clangd(self) -> None:
         self.open_scene()

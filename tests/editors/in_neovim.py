@@ -2,7 +2,7 @@
 
 import re
 
-from .terminal import DOT, EDITORS, EVICTIONS, TABLE, EditorCase
+from .terminal import DOT, EDITORS, EVICTIONS, PURPLE, TABLE, WAITS, EditorCase
 
 CONFIGURATION = f"""
 vim.opt.runtimepath:append("{EDITORS}/neovim")
@@ -33,6 +33,11 @@ class Neovim(EditorCase):
             again=("21G0fdK",),
         )
         self.see(self.hover_count("scene.cpp", 21))
+
+    def test_waiting_has_a_colour_of_its_own(self) -> None:
+        self.record_waits()
+        self.open("phases.cpp", "vim.o.termguicolors = false")
+        self.see(PURPLE + WAITS, colours=True)
 
     def test_marks_follow_edits_and_toggle(self) -> None:
         self.open_scene()

@@ -5,7 +5,7 @@ import shutil
 import time
 from pathlib import Path
 
-from support.harness import HEATLENS, Case
+from support.harness import HEATLENS, PROJECT, Case
 
 EDITORS = Path(__file__).resolve().parents[2] / "editors"
 PATIENCE_SECONDS = 60
@@ -13,6 +13,8 @@ PATIENCE_SECONDS = 60
 # What the tests look for, in scene.cpp and in the listings about image.cpp.
 DOT = r"dot\(toCenter, ray.direction\);"
 TABLE = r"uops +lat +rthr"
+WAITS = r"waits \d+ ms · held by compact"
+PURPLE = r"\x1b\[38;5;(?:135|98|104)m *"
 EVICTIONS = r"convolve\.evictions\S*\.(?:txt|md)"
 
 
@@ -91,6 +93,12 @@ class EditorCase(Case):
                 )
             )
         return str(self.write("../base.prof", "\n".join(lines) + "\n"))
+
+    def record_waits(self) -> None:
+        """Its recording is newer than the example's profile, so it is the one that is shown."""
+        shutil.copy(PROJECT / "tests/data/waits/phases.cpp", self.root)
+        self.tool("g++", "-std=c++20", "-O2", "-g", "phases.cpp", "-o", "phases")
+        self.heatlens("record", "--", "./phases")
 
     def hover_count(self, file: str, line: int) -> str:
         return rf"count \**{self.expected[file][line]:,}\b"

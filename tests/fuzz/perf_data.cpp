@@ -17,7 +17,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const InputFile file = FuzzedFile(data, size).open();
     StackSet set;
     BuildFinder builds(file.name(), "", set.recording, progress);
-    perf::readPerfData(file, {}, builds, set, progress);
+    WaitLog waits;
+    perf::readPerfData(file, {}, builds, set, waits, progress);
     buildTemporaryIndex("input", progress,
                         [&](IndexBuilder &builder) { indexStacks(set, builder); });
   });

@@ -96,7 +96,9 @@ class Agreement(Case):
 
         printed = self.json("ports", f"{PATH}:{self.hot_line}")
         self.assert_same(
-            lambda: digest(self.editor.about("heatlens/instructionTable", self.file, self.hot_line)),
+            lambda: digest(
+                self.editor.about("heatlens/instructionTable", self.file, self.hot_line)
+            ),
             digest(printed),
         )
         return printed["origin"]
@@ -109,7 +111,7 @@ class Agreement(Case):
         printed = [(x["line"], x["label"]) for x in notes if x["kind"] == "hint"]
         self.assert_same(
             lambda: sorted(
-                (hint["position"]["line"] + 1, hint["label"])
+                (hint["position"]["line"] + 1, hint["label"].strip())
                 for hint in self.editor.hints(self.file)
                 if is_about_spills(hint["label"])
             ),

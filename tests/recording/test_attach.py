@@ -64,7 +64,7 @@ class Record(RecordingCase):
     def test_waiting_and_too_few_samples_are_told(self):
         self.program("spin(); usleep(600000);")
         for command in ("record", "--", "./app"), ("top",), ("annotate", "spin.c"):
-            self.assertRegex(self.heatlens(*command).stderr, "(?s)too few.*wall time")
+            self.assertRegex(self.heatlens(*command).stderr, "(?s)too few.*Threads waited")
 
     def test_a_crash_is_named_then_and_later(self):
         self.program("spin(); *(volatile int *)0 = 1;")

@@ -43,7 +43,7 @@ class Harmless(RecordingCase):
             with self.subTest(mode):
                 script = f'[ "$(./app {mode})" = {self.tool("./app", mode).stdout.strip()} ] || '
                 self.write("check", f"#!/bin/sh\n{script} touch failed\n").chmod(0o755)
-                self.heatlens("race", "./check", "./check", "--seconds", "0.01", status=1)
+                self.heatlens("race", "./check", "true", "--seconds", "0.01", status=1)
                 self.assertFalse((self.root / "failed").exists())
         done = self.heatlens("record", "--counts", "--", "./app", "calls")
         self.assertEqual(done.stdout, "0\n")

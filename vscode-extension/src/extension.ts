@@ -21,6 +21,7 @@ import { registerReports } from "./features/reports";
 import { registerServerCommands } from "./features/server";
 import { registerStaleMarks } from "./features/staleMarks";
 import { registerStatusItem } from "./features/statusItem";
+import { registerTimeline } from "./features/timeline";
 import { registerToggle } from "./features/toggle";
 import { HeatStore } from "./heatStore";
 
@@ -41,6 +42,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerCalls(context);
   registerContexts(context);
   registerFlameGraph(context);
+  registerTimeline(context);
   registerReaggregation(context);
   registerInstructionTable(context);
   registerEvictions(context);

@@ -4,9 +4,12 @@ import type {
   ColdContexts,
   FlameNode,
   FolderStatus,
+  FramePlace,
   Preview,
   Reaggregation,
+  Selection,
   Table,
+  Timeline,
   Unit,
 } from "./protocol";
 
@@ -15,6 +18,14 @@ export type ToFlameGraph =
 
 export type FromFlameGraph =
   { type: "ready" } | { type: "open"; name: string } | { type: "matched"; share: number };
+
+export type ToTimeline =
+  { type: "timeline"; timeline: Timeline; selection?: string } | { type: "notice"; text: string };
+
+export type FromTimeline =
+  | { type: "ready" }
+  | { type: "select"; selection: Selection }
+  | { type: "open"; frame: FramePlace };
 
 export type ToReaggregation =
   | { type: "status"; profile: string; unit?: Unit; applied: FolderStatus["reaggregation"] }

@@ -61,6 +61,7 @@ export interface Mark extends Changed {
   level: number;
   count?: string;
   calls?: string;
+  waits?: string;
 }
 
 export interface FileHeat {
@@ -113,6 +114,7 @@ export interface FolderStatus {
     events?: string[];
   };
   comparison?: { base: string; label?: string; details?: string };
+  selection?: string;
   pin?: { frames: Frame[]; label: string };
   reaggregation?: { label: string; before: number; after: number };
   problems: Problem[];
@@ -161,6 +163,32 @@ export interface FlameNode extends Named {
   label: string;
   inlined: boolean;
   children: FlameNode[];
+}
+
+export interface TimelineThread {
+  id: number;
+  label: string;
+  details: string;
+  chosen: boolean;
+  firstStep: number;
+  /** In base 64, four percentages for each step: running, queued, waiting and idle. */
+  states: string;
+}
+
+export interface FramePlace {
+  name: string;
+  offset?: number;
+}
+
+/** Times are seconds from the start of the recording. */
+export interface Timeline {
+  seconds: number;
+  from: number;
+  to: number;
+  steps: number;
+  ticks: string[];
+  threads: TimelineThread[];
+  stalls: { thread: number; from: number; to: number; label: string; frame?: FramePlace }[];
 }
 
 export interface Size {
@@ -249,7 +277,8 @@ export interface TableQuery extends Place {
 }
 
 /** `null` takes an override back. */
-export type Overrides = Partial<Record<"profile" | "base" | "event", string | null>>;
+export type Overrides = Selection & Partial<Record<"profile" | "base" | "event", string | null>>;
+export type Selection = Partial<Record<"thread" | "from" | "to", string | null>>;
 
 interface InFolder {
   folder?: string;
@@ -268,6 +297,7 @@ export interface Requests {
   ];
   "heatlens/calls": [InFolder & { path: string[]; direction: Direction }, { entries: Call[] }];
   "heatlens/flameGraph": [InFolder, FlameNode | null];
+  "heatlens/timeline": [InFolder, Timeline];
   "heatlens/shareLabel": [{ share: number }, string];
   "heatlens/previewReaggregation": [InFolder & ColdContexts, Preview];
   "heatlens/instructionTable": [
@@ -280,7 +310,7 @@ export interface Requests {
 export interface Commands {
   "heatlens.pinContext": [InFolder & { frames: Frame[]; whole?: boolean }, unknown];
   "heatlens.unpinContext": [InFolder, unknown];
-  "heatlens.openFrame": [InFolder & { name: string; offset?: number }, Location];
+  "heatlens.openFrame": [InFolder & FramePlace, Location];
   "heatlens.reaggregateColdContexts": [
     InFolder & Reaggregation & { output?: string; overwrite?: boolean; show?: boolean },
     { before: { contexts: number }; after: { contexts: number }; output?: string },

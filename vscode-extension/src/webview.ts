@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { reportError } from "./notify";
 
-type PageName = "flameGraph" | "reaggregation" | "instructionTable";
+type PageName = "flameGraph" | "reaggregation" | "instructionTable" | "timeline";
 
 /** A whole document that may load only its style sheet, and what `allowed` adds. */
 export function documentOf(

@@ -5,6 +5,7 @@ import "./scenarios/contexts";
 import "./scenarios/ports";
 import "./scenarios/evictions";
 import "./scenarios/stale";
+import "./scenarios/waits";
 import "./scenarios/recording";
 import "./scenarios/attribution";
 import "./scenarios/deadEnds";

@@ -257,14 +257,14 @@ export class Workbench {
       if (!word) throw new Error(`Line ${wanted} is not visible`);
       const added = spans
         .map((span) => getComputedStyle(span, "::after"))
-        .find((style) => style.content !== "none");
-      const caption = added?.content.replaceAll('"', "") ?? "";
+        .filter((style) => style.content !== "none");
+      const caption = added.map((style) => style.content.replaceAll('"', "")).join(" ");
       return {
         x: word.right - 12,
         y: word.top + word.height / 2,
         text: row?.textContent.replaceAll("\u00a0", " ") ?? "",
         caption,
-        color: added?.color ?? "",
+        color: added[0]?.color ?? "",
       };
     }, String(line));
   }

@@ -21,10 +21,14 @@ enum class RecordType : uint32_t {
   Sample = 9,
   Mmap2 = 10,
   LostSamples = 13,
+  Switch = 14,
+  SwitchOnCpu = 15,
   KernelSymbol = 17,
   DeferredCallChain = 22,
   /// From here on, perf wrote the record and not the kernel.
   Attribute = 64,
+  /// perf no longer writes this type, and skips it. heatlens puts its Journal there.
+  OwnJournal = 65,
   TracingData = 66,
   BuildId = 67,
   FinishedRound = 68,

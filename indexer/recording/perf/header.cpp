@@ -105,6 +105,7 @@ void Header::addEvent(llvm::StringRef attribute, llvm::StringRef ids) {
                     .branchKinds = words[9],
                     .userRegisters = words[10],
                     .stampsAllRecords = bool(words[5] >> 18 & 1),
+                    .listsSwitches = bool(words[5] >> 26 & 1),
                     .attribute = attribute.str()});
   for (const uint64_t id : Fields(ids).words(ids.size() / sizeof(Word)))
     eventsById_[id] = events.size() - 1;
@@ -200,6 +201,15 @@ uint64_t Header::timeOf(const Record &record) const {
     return Fields(record.body).words(count(Identifier | Ip | ThreadId | Time)).back();
   const size_t fromEnd = sizeof(Word) * count(Time | Id | StreamId | Cpu | Identifier);
   return event.stampsAllRecords ? Fields(record.body.take_back(fromEnd)).word() : 0;
+}
+
+std::pair<uint32_t, uint32_t> Header::threadOf(const Record &record) const {
+  const Event &event = events[eventOf(record)];
+  if (!event.stampsAllRecords || !event.has(ThreadId))
+    return {};
+  const uint64_t stamp = event.sampleFields & (ThreadId | Time | Id | StreamId | Cpu | Identifier);
+  Fields fields(record.body.take_back(sizeof(Word) * std::popcount(stamp)));
+  return {fields.half(), fields.half()};
 }
 
 } // namespace heatlens::perf

@@ -20,6 +20,7 @@ struct Event {
   uint64_t branchKinds = 0;
   uint64_t userRegisters = 0;
   bool stampsAllRecords = false;
+  bool listsSwitches = false;
   /// All of it, as it is stored.
   std::string attribute;
 
@@ -45,6 +46,8 @@ public:
   uint32_t eventWithId(uint64_t id) const;
   /// 0 if the record has no time.
   uint64_t timeOf(const Record &record) const;
+  /// The process and the thread of a record that is no sample. 0 if it does not say.
+  std::pair<uint32_t, uint32_t> threadOf(const Record &record) const;
   /// A flight recorder only lists what was mapped when it ends.
   bool listsMappingsLast() const {
     return !notes && (llvm::is_contained(commandLine, "--overwrite") ||

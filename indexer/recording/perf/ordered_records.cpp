@@ -115,6 +115,8 @@ bool forEachRecord(const InputFile &file, Header &header, const Progress &progre
           if (const uint64_t own = header.timeOf(*record); own != 0 && own != ended)
             time = own;
           queue.add(*record, time);
+        } else if (record->type == RecordType::OwnJournal) {
+          visit(*record);
         } else if (record->type != RecordType::FinishedRound) {
           header.add(*record);
         } else if (sources.size() == 1) {

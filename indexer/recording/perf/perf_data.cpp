@@ -8,6 +8,7 @@
 
 #include "indexer/binary/x86_registers.h"
 #include "indexer/recording/perf/runs.h"
+#include "indexer/recording/perf/wait_reader.h"
 #include "indexer/recording/stacks/symbol_evidence.h"
 #include "indexer/support/units.h"
 #include <future>
@@ -18,13 +19,15 @@ namespace {
 class Reader {
 public:
   Reader(const InputFile &file, const RecordingOptions &options, BuildFinder &builds, StackSet &set,
-         llvm::function_ref<void()> onSamples)
-      : header(file), options_(options), set_(set), onSamples_(onSamples), choice_(options, set),
-        processes_(header, set), walker_(header, processes_, set, [&builds](uint32_t module) {
-          return builds.unwindTable(module);
-        }) {
+         WaitLog &log, llvm::function_ref<void()> onSamples)
+      : header(file), options_(options), set_(set), log_(log), onSamples_(onSamples),
+        choice_(options, set), processes_(header, set),
+        walker_(header, processes_, set,
+                [&builds](uint32_t module) { return builds.unwindTable(module); }) {
     if (header.notes)
       set.recording.copies = header.notes->copies;
+    if (header.notes && !header.notes->runs.empty())
+      whole_.begin = header.notes->runs.front().start;
   }
 
   /// Returns false if the records end in the middle of one.
@@ -46,6 +49,10 @@ public:
       return addSample(record);
     if (record.type == RecordType::DeferredCallChain)
       return addDeferredChain(Fields(record.body));
+    waits_.add(record);
+    if (record.type == RecordType::Switch || record.type == RecordType::SwitchOnCpu ||
+        record.type == RecordType::Exit)
+      noteTime(header.timeOf(record));
     processes_.add(record);
     runs_.add(record);
     losses_.add(record);
@@ -55,11 +62,12 @@ public:
     for (const auto &[cookie, waiting] : deferred_)
       for (const auto &[stack, weight] : waiting.stacks)
         addStack(stack, waiting.run, weight);
-    set_.recording.runs = runs_.count();
+    set_.recording.runs = options_.hasRange() ? 1 : runs_.count();
     set_.recording.command = runs_.command();
-    set_.recording.isWindow = runs_.isWindow();
-    if (options_.process.empty() && options_.thread.empty())
+    set_.recording.isWindow = runs_.isWindow() || options_.hasRange();
+    if (!options_.choosesPart())
       set_.recording.wallNanoseconds = runs_.wallNanoseconds();
+    finishWaits();
     // A pipe may have its build ids last.
     for (RecordedModule &module : set_.recording.modules)
       if (const auto listed = header.buildIds.find(module.path);
@@ -86,7 +94,14 @@ public:
            name, trace->name);
     if (set_.samples == 0 && header.isUnfinished)
       fail("{0}: the recording is cut short before its first sample", name);
-    choice_.finish(name);
+    const bool hasChosenLife = llvm::any_of(log_.threads, [&](const ThreadLog &thread) {
+      return thread.isChosen && thread.life().within(log_.chosen).length() > 0;
+    });
+    if (set_.samples == 0 && !hasChosenLife && options_.hasRange())
+      fail("{0}: there is no sample in the chosen range of time. The recording lasts {1:F3} s",
+           name, double(whole_.length()) / 1e9);
+    addEvents();
+    choice_.finish(name, /*mayBeEmpty=*/hasChosenLife);
   }
 
   Header header;
@@ -102,20 +117,52 @@ private:
   void adopt(const RecorderNotes &notes) {
     set_.recording.sampler = notes.sampler;
     set_.recording.ending = notes.ending;
-    if (options_.process.empty() && options_.thread.empty())
+    if (!options_.choosesPart())
       set_.recording.notSampled = notes.notSampled;
     if (const double share = double(notes.cutStacks) / double(losses_.samples()); share > 0.01)
       set_.recording.problems.push_back(
           Problem::warning(Problem::Code::StacksCut, std::min(1.0, share)));
   }
 
-  void addSample(const Record &record) {
+  void noteTime(uint64_t time) {
+    whole_ = {whole_.begin ? whole_.begin : time, std::max(whole_.end, time)};
+  }
+
+  TimeSpan chosenRange() const {
+    const auto at = [&](double seconds) { return whole_.begin + uint64_t(seconds * 1e9); };
+    return {options_.from > 0 ? at(options_.from) : 0,
+            options_.to > 0 ? at(options_.to) : UINT64_MAX};
+  }
+
+  SampleChoice::Thread describe(uint32_t process, uint32_t thread) {
+    return {std::to_string(int32_t(process)), std::to_string(int32_t(thread)),
+            processes_.thread(process).name, processes_.thread(thread).name};
+  }
+
+  void finishWaits() {
+    if (log_.threads.empty())
+      return;
+    waits_.finish(whole_);
+    whole_ = log_.whole();
+    log_.chosen = whole_.within(chosenRange());
+    for (ThreadLog &thread : log_.threads)
+      thread.isChosen = choice_.isWanted(describe(thread.process, thread.id));
+    if (llvm::any_of(log_.threads, std::mem_fn(&ThreadLog::isHidden)))
+      set_.recording.problems.push_back(Problem::warning(Problem::Code::WaitsHidden));
+  }
+
+  void addEvents() {
     while (choice_.eventCount() < header.events.size()) {
       const Event &event = header.events[choice_.eventCount()];
       choice_.addEvent(event.name, event.has(Period) || event.fixedPeriod || event.has(Counters));
     }
+  }
+
+  void addSample(const Record &record) {
+    addEvents();
     const uint32_t own = header.eventOf(record);
     const Sample sample(header.events[own], record);
+    noteTime(sample.time);
     const uint64_t last =
         std::exchange(processes_.thread(sample.thread).lastSampleTime, sample.time);
     losses_.addSample(last && last < sample.time ? sample.time - last : 0);
@@ -127,13 +174,21 @@ private:
   }
 
   void count(uint32_t event, const Event &layout, const Sample &sample, uint64_t weight) {
-    const auto thread = [&] {
-      return SampleChoice::Thread{
-          std::to_string(int32_t(sample.process)), std::to_string(int32_t(sample.thread)),
-          processes_.thread(sample.process).name, processes_.thread(sample.thread).name};
-    };
+    const auto thread = [&] { return describe(sample.process, sample.thread); };
     const uint32_t run = runs_.runOf(sample.process, sample.time);
-    if (run == none || !choice_.takes(event, thread))
+    const bool isTaken = run != none &&
+                         (!options_.hasRange() || chosenRange().contains(sample.time)) &&
+                         choice_.takes(event, thread);
+    // The holder of a lock may be a thread that is not chosen.
+    const bool isLogged = waits_.wantsSamplesOf(event);
+    if (isTaken || isLogged)
+      walker_.walk(layout, sample);
+    if (isLogged)
+      waits_.addSample(event, sample, weight, walker_.stack);
+    if ((isTaken || isLogged) && sample.mode == Mode::Kernel && !kernelSymbols_.valid() &&
+        processes_.kernelAnchor.second)
+      startKernelSymbols();
+    if (!isTaken)
       return;
     runs_.noteTime(sample.time);
     set_.addToThread(std::to_string(int32_t(sample.thread)), processes_.thread(sample.thread).name,
@@ -141,7 +196,6 @@ private:
     if (set_.samples == 1)
       deferred_.clear();
     set_.isUnwound = layout.has(UserStack) || (header.notes && layout.has(UserRegisters));
-    walker_.walk(layout, sample);
     if (walker_.cookie) {
       Waiting &waiting = deferred_[*walker_.cookie];
       waiting.process = sample.process;
@@ -155,8 +209,6 @@ private:
       keepRegisters(layout, sample);
     if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
       ++set_.branchStacks[walker_.branchStack(layout, sample)];
-    if (sample.mode == Mode::Kernel && !kernelSymbols_.valid() && processes_.kernelAnchor.second)
-      startKernelSymbols();
     if (onSamples_ && set_.samples >= 1024 && llvm::isPowerOf2_64(set_.samples))
       onSamples_();
   }
@@ -174,7 +226,7 @@ private:
 
   void addStack(const std::vector<uint32_t> &stack, uint32_t run, uint64_t weight) {
     addCount(set_.stacks[stack], weight);
-    if (!runs_.isRepeated())
+    if (!runs_.isRepeated() || options_.hasRange())
       return;
     std::vector<uint32_t> key = stack;
     key.push_back(std::min(run, runs_.count() - 1));
@@ -206,12 +258,15 @@ private:
 
   const RecordingOptions &options_;
   StackSet &set_;
+  WaitLog &log_;
   llvm::function_ref<void()> onSamples_;
   SampleChoice choice_;
   Processes processes_;
   StackWalker walker_;
   Losses losses_;
   Runs runs_{header};
+  WaitReader waits_{header, processes_, set_, log_};
+  TimeSpan whole_;
   std::map<uint64_t, uint64_t> counters_;
   std::map<uint64_t, Waiting> deferred_;
   std::future<KernelSymbols> kernelSymbols_;
@@ -220,10 +275,11 @@ private:
 } // namespace
 
 void readPerfData(const InputFile &file, const RecordingOptions &options, BuildFinder &builds,
-                  StackSet &set, const Progress &progress, llvm::function_ref<void()> onSamples) {
+                  StackSet &set, WaitLog &waits, const Progress &progress,
+                  llvm::function_ref<void()> onSamples) {
   std::unique_ptr<Reader> reader;
   try {
-    reader = std::make_unique<Reader>(file, options, builds, set, onSamples);
+    reader = std::make_unique<Reader>(file, options, builds, set, waits, onSamples);
     reader->finish(reader->readAll(file, progress));
   } catch (const Error &error) {
     file.failIfChanged();

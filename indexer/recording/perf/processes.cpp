@@ -15,11 +15,14 @@ void AddressSpace::map(uint64_t start, Mapping mapping) {
   known = {};
 }
 
-const AddressSpace::Mapping *AddressSpace::find(uint64_t address) const {
+const AddressSpace::Mapping *AddressSpace::nearestBelow(uint64_t address) const {
   const auto next = mappings_.upper_bound(address);
-  return next != mappings_.begin() && address < std::prev(next)->second.end
-             ? &std::prev(next)->second
-             : nullptr;
+  return next == mappings_.begin() ? nullptr : &std::prev(next)->second;
+}
+
+const AddressSpace::Mapping *AddressSpace::find(uint64_t address) const {
+  const Mapping *mapping = nearestBelow(address);
+  return mapping && address < mapping->end ? mapping : nullptr;
 }
 
 void Processes::add(const Record &record) {

@@ -20,6 +20,8 @@ public:
   /// It replaces what it overlaps.
   void map(uint64_t start, Mapping mapping);
   const Mapping *find(uint64_t address) const;
+  /// The last that starts at or before the address. Null if there is none.
+  const Mapping *nearestBelow(uint64_t address) const;
 
   /// Indexes in StackSet::addresses, for sampled addresses and for return addresses.
   std::array<boost::unordered_flat_map<uint64_t, uint32_t>, 2> known;
@@ -51,6 +53,8 @@ public:
   /// These give indexes in StackSet::addresses, or none where nothing is mapped.
   uint32_t userAddress(AddressSpace &space, uint64_t address, bool isReturn);
   uint32_t kernelAddress(uint64_t address, bool isReturn);
+  /// `value` is an offset in the module.
+  uint32_t intern(uint32_t module, uint64_t value, bool isReturn);
 
   /// A symbol of the kernel and where it was, since each boot moves the kernel.
   std::pair<std::string, uint64_t> kernelAnchor;
@@ -59,7 +63,6 @@ private:
   void addMapping(const Record &record);
   void addFork(const Record &record);
   void addKernelSymbol(Fields fields);
-  uint32_t intern(uint32_t module, uint64_t value, bool isReturn);
 
   const Header &header_;
   StackSet &set_;

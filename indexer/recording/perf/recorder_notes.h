@@ -21,6 +21,8 @@ struct RecorderNotes {
   uint64_t cutStacks = 0;
   std::vector<KeptCopy> copies;
   RecordedEnding ending;
+  /// For a process that it was attached to: the shell command of which each run is one, or "".
+  std::string load;
 };
 
 } // namespace heatlens::perf

@@ -13,7 +13,9 @@ Runs::Runs(const Header &header) : header_(header) {
   const auto *marker = llvm::find(words, repeatMarker);
   const auto *dashes = llvm::find(words, "--");
   hasLoop_ = !header.notes && words.end() - marker > 2;
-  if (hasLoop_)
+  if (header.notes && !header.notes->load.empty())
+    command_ = {"sh", "-c", header.notes->load};
+  else if (hasLoop_)
     command_.assign(marker + 2, words.end());
   else if (dashes != words.end() &&
            !llvm::is_contained(llvm::make_range(words.begin(), dashes), "--pid"))
@@ -30,6 +32,8 @@ Runs::Runs(const Header &header) : header_(header) {
 }
 
 bool Runs::isWindow() const {
+  if (header_.notes && !header_.notes->load.empty())
+    return false;
   // That is how perf is told for how long to watch a whole machine.
   const bool sleeps = command_.size() == 2 && command_.front() == "sleep" && !header_.notes;
   return hasAttachedId_ || sleeps;

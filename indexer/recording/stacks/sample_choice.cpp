@@ -90,11 +90,14 @@ bool SampleChoice::takes(uint32_t id, llvm::function_ref<Thread()> describe) {
   return true;
 }
 
-void SampleChoice::finish(const std::string &recording) {
+void SampleChoice::finish(const std::string &recording, bool mayBeEmpty) {
+  const auto wanted = llvm::find_if(events_, std::mem_fn(&Event::isWanted));
+  if (mayBeEmpty && family_ == none && wanted != events_.end())
+    family_ = wanted->family;
   std::vector<const Event *> shown;
   std::vector<const Event *> others;
   for (const Event &event : events_) {
-    if (event.samples == 0)
+    if (event.samples == 0 && (set_.samples > 0 || event.family != family_))
       continue;
     set_.recording.events.push_back(event.name);
     if (event.isWanted && event.family == family_)

@@ -27,8 +27,11 @@ public:
   /// so far are dropped from the set.
   bool takes(uint32_t event, llvm::function_ref<Thread()> thread);
 
-  /// Names the event in the set, and says what is left out. Throws if no sample was taken.
-  void finish(const std::string &recording);
+  /// Names the event in the set, and says what is left out. Throws if no sample was taken,
+  /// unless `mayBeEmpty`.
+  void finish(const std::string &recording, bool mayBeEmpty = false);
+
+  bool isWanted(const Thread &thread) const;
 
 private:
   /// "cpu_core/cycles/P" or "cycles:P".
@@ -46,7 +49,6 @@ private:
 
   static Event parse(llvm::StringRef name);
   bool isWanted(const Event &event) const;
-  bool isWanted(const Thread &thread) const;
 
   const RecordingOptions &options_;
   StackSet &set_;

@@ -21,14 +21,6 @@ bool isStart(const StackAddress &address) {
          name.contains("thread_start") || name.contains("lang_start");
 }
 
-/// These have no frame pointers, so perf gets no further than their first frame.
-bool isRuntime(const RecordedModule &module) {
-  const llvm::StringRef name = llvm::sys::path::filename(module.path);
-  return llvm::any_of(std::array{"libc.", "libc-", "ld-", "libpthread", "libstdc++", "libc++",
-                                 "libgomp", "libomp", "libiomp", "libtbb"},
-                      [&](const char *runtime) { return name.starts_with(runtime); });
-}
-
 class StackIndexer {
 public:
   StackIndexer(StackSet &set, IndexBuilder &builder)
@@ -46,6 +38,7 @@ public:
     addRecords();
     addSpending();
     addThreads();
+    addKeptStacks();
     addSymbols();
     if (recording_.counted.measuresCycles())
       recording_.evidence = evidenceOf(set_);
@@ -167,6 +160,15 @@ private:
     std::ranges::sort(recording_.threads, {}, &RecordedThread::id);
   }
 
+  void addKeptStacks() {
+    for (const std::vector<uint32_t> &stack : set_.keptStacks) {
+      expand(stack);
+      RecordedStack &kept = recording_.waiting.stacks.emplace_back();
+      for (const StackFrame &frame : frames_)
+        kept.frames.push_back({frame.function, frame.offset});
+    }
+  }
+
   void addSymbols() {
     struct Sums {
       RecordedSymbol symbol;
@@ -223,7 +225,7 @@ private:
     std::vector<bool> starts;
     for (const StackAddress &address : set_.addresses)
       starts.push_back(!address.frames.empty() && isStart(address));
-    const auto runtimes = llvm::map_to_vector(recording_.modules, isRuntime);
+    const auto runtimes = llvm::map_to_vector(recording_.modules, isRuntimeLibrary);
     uint64_t withLines = 0;
     uint64_t whole = 0;
     for (const auto &[stack, weight] : set_.stacks) {

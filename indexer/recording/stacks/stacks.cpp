@@ -1,6 +1,7 @@
 #include "indexer/recording/stacks/stacks.h"
 
 #include "indexer/support/files.h"
+#include <llvm/Support/Path.h>
 
 namespace heatlens {
 
@@ -38,14 +39,24 @@ void StackSet::closeGaps(std::vector<uint32_t> &stack) {
   }
 }
 
-void StackSet::dropUnused() {
+void StackSet::dropUnused(llvm::ArrayRef<std::vector<uint32_t>> otherStacks) {
   std::vector<bool> isUsed(addresses.size());
   for (const auto &[stack, weight] : stacks)
+    for (const uint32_t id : stack)
+      isUsed[id] = true;
+  for (const std::vector<uint32_t> &stack : otherStacks)
     for (const uint32_t id : stack)
       isUsed[id] = true;
   for (auto [id, address] : llvm::enumerate(addresses))
     if (!isUsed[id])
       address = {.module = address.module, .isUnused = true};
+}
+
+bool isRuntimeLibrary(const RecordedModule &module) {
+  const llvm::StringRef name = llvm::sys::path::filename(module.path);
+  return llvm::any_of(std::array{"libc.", "libc-", "ld-", "libpthread", "libstdc++", "libc++",
+                                 "libgomp", "libomp", "libiomp", "libtbb"},
+                      [&](const char *runtime) { return name.starts_with(runtime); });
 }
 
 bool isGeneratedCode(llvm::StringRef name) {

@@ -78,6 +78,8 @@ struct StackSet {
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> stacks;
   /// The same with the run added to each stack's end, if the program was run several times.
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> stacksByRun;
+  /// Those that Waiting::stacks is to have.
+  std::vector<std::vector<uint32_t>> keptStacks;
   /// By id.
   llvm::StringMap<RecordedThread> threads;
   /// How often each set of branch records came. It holds the depth of the call stack, that stack,
@@ -100,7 +102,7 @@ struct StackSet {
   /// Anywhere else it becomes an unknown frame, and so does an empty stack.
   void closeGaps(std::vector<uint32_t> &stack);
   /// Empties and marks the addresses that are in no stack, such as those of another event.
-  void dropUnused();
+  void dropUnused(llvm::ArrayRef<std::vector<uint32_t>> otherStacks);
 
 private:
   llvm::StringMap<uint32_t> moduleIds_;
@@ -109,5 +111,8 @@ private:
 
 /// Whether a mapping of this name holds code that the program made, and is no binary.
 bool isGeneratedCode(llvm::StringRef name);
+
+/// The libraries that start threads. They have no frame pointers.
+bool isRuntimeLibrary(const RecordedModule &module);
 
 } // namespace heatlens

@@ -39,24 +39,43 @@ export function registerDecorations(context: Context, heat: HeatStore): void {
     add(color, { icon, color, inRuler: true, strong: true });
   }
 
+  const waiting = context.own(
+    vscode.window.createTextEditorDecorationType({
+      overviewRulerColor: new vscode.ThemeColor("heatlens.waiting"),
+      overviewRulerLane: vscode.OverviewRulerLane.Center,
+      after: {
+        color: new vscode.ThemeColor("heatlens.waiting"),
+        margin: "0 0 0 2ch",
+        fontStyle: "italic",
+      },
+    }),
+  );
+
   heat.onDraw((editor, file) => {
     const { document } = editor;
     const hinted = vscode.workspace.getConfiguration("heatlens", document).get("inlayHints");
-    const marks = file?.marks ?? [];
+    const marks = (file?.marks ?? []).filter((mark) => mark.line < document.lineCount);
     const palette = file?.changes.length ? "grey" : "level";
     const typeOf = (mark: Mark) => mark.trend ?? `${palette}${mark.level}`;
+    const after = (line: number, caption?: string): vscode.DecorationOptions => {
+      const { end } = document.lineAt(line).range;
+      const renderOptions = caption ? { after: { contentText: caption } } : undefined;
+      return { range: new vscode.Range(end, end), renderOptions };
+    };
+    // With inlay hints on, those show the count and the waiting. A change holds the count.
     for (const [name, type] of types) {
       const decorations = marks
-        .filter((mark) => typeOf(mark) === name && mark.line < document.lineCount)
-        .map(({ line, change, count, calls }): vscode.DecorationOptions => {
-          // A change holds the count. With inlay hints on, those show it.
-          const caption = [change ?? (hinted ? "" : count), calls].filter(Boolean).join(" · ");
-          const { end } = document.lineAt(line).range;
-          const renderOptions = caption ? { after: { contentText: caption } } : undefined;
-          return { range: new vscode.Range(end, end), renderOptions };
-        });
+        .filter((mark) => typeOf(mark) === name)
+        .map(({ line, change, count, calls }) =>
+          after(line, [change ?? (hinted ? "" : count), calls].filter(Boolean).join(" · ")),
+        );
       editor.setDecorations(type, decorations);
     }
+    const waits = marks.filter((mark) => mark.waits);
+    editor.setDecorations(
+      waiting,
+      waits.map((mark) => after(mark.line, hinted ? "" : mark.waits)),
+    );
   });
   context.onSettingChanged(["inlayHints"], () => heat.refresh());
 }

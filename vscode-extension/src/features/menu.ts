@@ -28,6 +28,11 @@ function items({ failure, folder, visibility }: Context, problems: Problem[]): M
   }
   if (folder?.state === "ready" || folder?.pin) menu.push(separator("view"));
   if (folder?.pin) menu.push(commandItem("pinned", "Unpin", "unpin", folder.pin.label));
+  if (folder?.selection) {
+    menu.push(
+      commandItem("filter", "Show all threads and times", "clearSelection", folder.selection),
+    );
+  }
   if (folder?.state === "ready") {
     if (folder.reaggregation) {
       menu.push(commandItem("discard", "Undo re-aggregation", "undo", folder.reaggregation.label));
@@ -44,6 +49,7 @@ function items({ failure, folder, visibility }: Context, problems: Problem[]): M
         ? commandItem("eye-closed", "Hide heat", "toggle")
         : commandItem("eye", "Show heat", "toggle"),
       commandItem("flame", "Show flame graph", "showFlameGraph"),
+      commandItem("graph-line", "Show timeline", "showTimeline"),
       commandItem("fold", "Re-aggregate cold contexts...", "reaggregate"),
       commandItem("git-compare", "Compare with another profile...", "compare"),
     );

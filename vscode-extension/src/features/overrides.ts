@@ -1,11 +1,17 @@
 // Recording and comparing override settings in the server. A later setting must win over them.
 import * as vscode from "vscode";
 import type { Context } from "../context";
-import type { Overrides } from "../protocol";
+import type { Overrides, Selection } from "../protocol";
 import { messageOf } from "../text";
 
-/** A base and an event belong to the profile that they were chosen for. */
-export const withoutOverrides: Overrides = { profile: null, base: null, event: null };
+export const withoutSelection: Selection = { thread: null, from: null, to: null };
+/** A base, an event and a selection belong to the profile that they were chosen for. */
+export const withoutOverrides: Overrides = {
+  profile: null,
+  base: null,
+  event: null,
+  ...withoutSelection,
+};
 
 export function registerOverrides(context: Context): void {
   context.own(

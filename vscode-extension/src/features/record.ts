@@ -19,6 +19,7 @@ import { warn } from "../notify";
 import { menuItem, showMenu } from "../quickPick";
 import { findTask, runTask } from "../tasks";
 import { messageOf } from "../text";
+import { withoutOverrides } from "./overrides";
 
 const source = "heatlens";
 const title = "Profile This Program";
@@ -170,8 +171,8 @@ async function record(
 
   await context.execute("heatlens.setOptions", {
     folder: folder.uri.toString(),
+    ...withoutOverrides,
     profile,
-    event: null,
     base: "previous",
   });
   if (!context.visibility.isShown) await vscode.commands.executeCommand("heatlens.toggle");

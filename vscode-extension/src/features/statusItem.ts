@@ -20,17 +20,20 @@ export function registerStatusItem(context: Context, heat: HeatStore): void {
     const problems = heat.problems();
     item.text = text(context, file, problems);
     item.tooltip = tooltip(context, problems);
-    // A pin changes every count, so it must not be overlooked.
+    // A pin or a selection changes every count, so it must not be overlooked.
+    const isNarrowed = folder?.pin ?? folder?.selection;
     const background =
-      state === "error" || state === "noServer" ? "error" : folder?.pin && "warning";
-    item.backgroundColor =
-      background && new vscode.ThemeColor(`statusBarItem.${background}Background`);
+      state === "error" || state === "noServer" ? "error" : isNarrowed && "warning";
+    item.backgroundColor = background
+      ? new vscode.ThemeColor(`statusBarItem.${background}Background`)
+      : undefined;
     item.show();
 
     const facts = {
       state,
       culprit: folder?.culprit?.input,
       pinned: Boolean(folder?.pin),
+      selected: Boolean(folder?.selection),
       reaggregated: Boolean(folder?.reaggregation),
       comparing: Boolean(folder?.comparison),
       fileHasHeat: Boolean(file?.functions.length),
@@ -75,6 +78,7 @@ function text(
     parts.push(`$(git-compare) against ${fileName(base)}${label && `: ${label}`}`);
   }
   parts.push(...pin);
+  if (folder?.selection) parts.push(`$(filter) ${withoutIcons(folder.selection)}`);
   if (folder?.reaggregation) {
     const { before, after } = folder.reaggregation;
     parts.push(`$(fold) ${exact(before)} → ${plural(after, "context")}`);
@@ -99,6 +103,7 @@ function tooltip({ failure, folder }: Context, problems: Problem[]): string {
     folder.comparison &&
       `Compared with ${relativeIfInside(folder, folder.comparison.base)}: ${folder.comparison.details ?? ""}. Red lines have grown, and blue ones have shrunk.`,
     folder.pin && `Only this context is counted: ${folder.pin.label}`,
+    folder.selection && `Only this part is counted: ${folder.selection}`,
     folder.reaggregation && `Re-aggregated: ${folder.reaggregation.label}`,
     ...problems.map((problem) => `${problem.message} ${problem.fix}`),
   ];

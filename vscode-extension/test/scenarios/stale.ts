@@ -53,6 +53,7 @@ scenario("stale: an open report says so after an edit, and its links follow", as
   await typeAtEnd("image.cpp", 1, "\n\n\n");
   const report = await code.webview(".stale");
   await report.getByText(`line ${sumLine}`, { exact: true }).first().click();
+  await code.run("View: Focus First Editor Group");
   await code.expectCursor("image.cpp", sumLine + 3);
   await screenshot("stale-report");
   await code.run("File: Revert File");

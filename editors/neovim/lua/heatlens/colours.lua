@@ -10,6 +10,7 @@ local palette = {
   HeatlensLevel5 = { dark = "#ff6b66", light = "#c4161c", terminal = 196 },
   HeatlensHotter = { dark = "#ff6b66", light = "#c4161c", terminal = 196 },
   HeatlensCooler = { dark = "#6cb6ff", light = "#0b5cc4", terminal = 33 },
+  HeatlensWaiting = { dark = "#c39bff", light = "#7136c9", terminal = 135 },
 }
 
 function M.define()

@@ -41,8 +41,10 @@ end
 ---@param answers heatlens.Answers
 local function add_heat(marks, answers)
   local changed = {} ---@type table<integer, string?>
+  local waits = {} ---@type table<integer, string?>
   for _, mark in ipairs(answers.heat.marks) do
     local trend = trends[mark.trend]
+    waits[mark.line] = mark.waits
     marks[mark.line] = {
       sign_text = trend and trend.sign or bars[mark.level],
       sign_hl_group = trend and trend.group or "HeatlensLevel" .. mark.level,
@@ -53,9 +55,10 @@ local function add_heat(marks, answers)
     end
   end
   for _, hint in ipairs(answers.hints) do
+    local row, label = hint.position.line, hint.label --[[@as string]]
     -- A change holds the count.
-    if hint.label ~= changed[hint.position.line] then
-      append(marks, hint.position.line, hint.label --[[@as string]])
+    if label ~= changed[row] then
+      append(marks, row, label, vim.trim(label) == waits[row] and "HeatlensWaiting" or nil)
     end
   end
   for _, mark in ipairs(answers.heat.marks) do

@@ -13,6 +13,7 @@
 ---@field change? string
 ---@field count? string
 ---@field calls? string
+---@field waits? string
 
 ---@class heatlens.FileHeat
 ---@field state "ready"|"loading"

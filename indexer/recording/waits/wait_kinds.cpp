@@ -1,0 +1,93 @@
+#include "indexer/recording/waits/wait_kinds.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace heatlens {
+namespace {
+
+using enum WaitKind;
+
+/// Parts of names. In one name, the first of them decides.
+constexpr std::pair<const char *, WaitKind> signs[] = {{"rwlock", Lock},
+                                                       {"RwLock", Lock},
+                                                       {"rwsem", Lock},
+                                                       {"mutex_", Lock},
+                                                       {"mutex4lock", Lock},
+                                                       {"Mutex4lock", Lock},
+                                                       {"lll_lock", Lock},
+                                                       {"GOMP_critical", Lock},
+                                                       {"omp_set_lock", Lock},
+                                                       {"barrier", Barrier},
+                                                       {"Barrier", Barrier},
+                                                       {"GOMP_", Barrier},
+                                                       {"gomp_", Barrier},
+                                                       {"libgomp", Barrier},
+                                                       {"__kmp", Barrier},
+                                                       {"libomp", Barrier},
+                                                       {"join", Join},
+                                                       {"cond_", Condition},
+                                                       {"condition_", Condition},
+                                                       {"Condvar", Condition},
+                                                       {"sem_", Condition},
+                                                       {"atomic", Condition},
+                                                       {"park", Condition},
+                                                       {"wait4", Join},
+                                                       {"waitid", Join},
+                                                       {"waitpid", Join},
+                                                       {"sleep", Sleep},
+                                                       {"epoll", Listening},
+                                                       {"ep_poll", Listening},
+                                                       {"accept", Listening},
+                                                       {"sigwait", Signal},
+                                                       {"sigtimedwait", Signal},
+                                                       {"sigsuspend", Signal},
+                                                       {"pause", Signal},
+                                                       {"poll", Poll},
+                                                       {"select", Poll},
+                                                       {"_read", Io},
+                                                       {"_write", Io},
+                                                       {"recv", Io},
+                                                       {"send", Io},
+                                                       {"fsync", Io},
+                                                       {"connect", Io},
+                                                       {"io_schedule", Io}};
+
+} // namespace
+
+WaitKind kindOfWait(WaitKind seen, llvm::ArrayRef<llvm::StringRef> functions) {
+  if (seen != Other)
+    return seen;
+  for (const llvm::StringRef name : functions)
+    for (const auto &[sign, kind] : signs)
+      if (name.contains(sign))
+        return kind;
+  return Other;
+}
+
+bool isIdle(const WaitHabit &habit) {
+  // The entry function, its loop, and the queue's own function.
+  constexpr size_t framesOfWorkLoop = 3;
+  constexpr double mostBusyForChores = 0.1;
+  if (habit.holdsOthersUp)
+    return false;
+  const bool isInWorkLoop =
+      habit.isLastPlace && (habit.ownFrames <= framesOfWorkLoop || habit.longest > 0.5);
+  switch (habit.kind) {
+  case Listening:
+  case Signal:
+    return true;
+  case Condition:
+  case Poll:
+    return isInWorkLoop && (!habit.isFirstThread || habit.isLeft);
+  case Sleep:
+    return isInWorkLoop && habit.isLeft && !habit.isFirstThread && habit.busy < mostBusyForChores;
+  case Barrier:
+  case Other:
+    // A runtime's pool, such as OpenMP's, between two jobs.
+    return habit.ownFrames == 0 && !habit.isFirstThread;
+  default:
+    return false;
+  }
+}
+
+} // namespace heatlens
