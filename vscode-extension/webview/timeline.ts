@@ -82,8 +82,8 @@ function drawStalls(timeline: Timeline): void {
     });
     return button;
   });
-  stalls.hidden = buttons.length === 0;
-  stalls.replaceChildren(element("div", { className: "quiet" }, "Longest stalls"), ...buttons);
+  const heading = buttons.length > 0 ? "Longest stalls" : "No stalls";
+  stalls.replaceChildren(element("div", { className: "quiet" }, heading), ...buttons);
 }
 
 function draw(timeline: Timeline): void {

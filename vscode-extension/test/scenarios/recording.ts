@@ -71,7 +71,7 @@ scenario("a modelled loop's link measures it, and its verdict appears", async ()
   await (await code.lensAbove(loopLine, /^measure$/)).click();
   await code.quickPick.getByPlaceholder("./build/app").fill(`'./${program}' 60`);
   await code.page.keyboard.press("Enter");
-  await eventuallyShows(code.terminal, /Why the loops are slow/);
+  await eventuallyShows(code.terminal, /cycles an iteration/);
   await eventuallyShows(code.status, /against/);
   await code.run("heatlens: Stop Comparing");
   await code.lensAbove(loopLine, /cycles an iteration/);
