@@ -178,10 +178,10 @@ std::vector<std::string> complaintsOf(const GateVerdict &verdict, const DiffAnsw
     return {describe(verdict.obstacle, diff)};
   std::vector<std::string> complaints;
   const auto addSlower = [&](const std::string &subject, const Change &change) {
-    complaints.push_back(text("{0} is slower by more than {1}%: {2}, {3:F2} to {4:F2} times",
-                              subject, *gate.time,
-                              beforeAndAfter(change, diff.comparison->current.index->info()),
-                              change.interval->first, change.interval->second));
+    complaints.push_back(text(
+        "{0} is slower by more than {1}%: {2}, {3:F2} to {4:F2} times its {5}", subject, *gate.time,
+        beforeAndAfter(change, diff.comparison->current.index->info()), change.interval->first,
+        change.interval->second, nameOfQuantity(diff.comparison->current.index->metric())));
   };
   if (const FunctionChange *grown = verdict.grownShare)
     complaints.push_back(text("the share of {0} grew by {1:F1} points, more than {2}",

@@ -9,6 +9,8 @@ namespace {
 using enum WaitKind;
 
 Words linkTo(const WaitPlace &place, const ProfileIndex &index) {
+  if (place.function == none)
+    return "many other places";
   const std::string name = shortName(displayName(index, place.function), 60);
   if (!place.line)
     return Words::code(name);
@@ -125,6 +127,7 @@ std::string waitMarkOf(const LineHeat &line, const ProfileIndex &index) {
   if (isNotableWait(blocked, waiting)) {
     const LineWait &longest = line.waits.front();
     const bool hasMainHolder = longest.kind == Lock && !longest.holders.empty() &&
+                               longest.holders.front().place.function != none &&
                                longest.holders.front().time > blocked / 2;
     return "waits " + duration(blocked) +
            (hasMainHolder

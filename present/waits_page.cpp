@@ -140,7 +140,7 @@ private:
         details.push_back(
             words("{0:F0}% called from {1}", 100 * shareOf(caller.time), at(caller.place)));
     for (const TimeAtPlace &holder : llvm::ArrayRef(wait.holders).take_front(mostOfEach))
-      if (shareOf(holder.time) >= leastShare || &holder == wait.holders.data())
+      if (shareOf(holder.time) >= leastShare / 2 && holder.place.function != none)
         details.push_back(words("{0:F0}% {1} {2} {3}", 100 * shareOf(holder.time),
                                 wait.kind == WaitKind::Join ? "that thread" : "its holder",
                                 holder.isWaiting ? "waits at" : "runs", at(holder.place)));

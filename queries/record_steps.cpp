@@ -31,12 +31,15 @@ void explainSampler(const Inquiry &inquiry, Sampler sampler) {
 void keepSources(Inquiry &inquiry) {
   constexpr size_t mostFunctions = 500;
   const Snapshot &snapshot = inquiry.snapshotWithSources();
+  std::set<FunctionId> functions;
   for (const FunctionCost &cost :
        hottestFunctions(snapshot, &FunctionTotals::inclusive, mostFunctions, inquiry.progress))
-    snapshot.sources->locate(cost.function, std::nullopt, inquiry.progress);
+    functions.insert(cost.function);
   for (const RecordedStack &stack : snapshot.index->recording().waiting.stacks)
     for (const RecordedStack::Frame &frame : stack.frames)
-      snapshot.sources->locate(frame.function, std::nullopt, inquiry.progress);
+      functions.insert(frame.function);
+  for (const FunctionId function : functions)
+    snapshot.sources->locate(function, std::nullopt, inquiry.progress);
 }
 
 } // namespace heatlens

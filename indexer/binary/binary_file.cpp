@@ -85,7 +85,11 @@ llvm::StringRef BinaryFile::bytesAt(uint64_t address, uint64_t size) const {
 }
 
 std::string BinaryFile::variableAt(uint64_t address) const {
-  if (const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object()))
+  const auto hasAddress = [&](const llvm::object::SectionRef &section) {
+    return address - section.getAddress() < section.getSize();
+  };
+  if (const auto *elf = llvm::dyn_cast<llvm::object::ELFObjectFileBase>(&object());
+      elf && llvm::any_of(elf->sections(), hasAddress))
     for (const llvm::object::ELFSymbolRef symbol : elf->symbols())
       if (const auto start = llvm::expectedToOptional(symbol.getAddress());
           symbol.getELFType() == llvm::ELF::STT_OBJECT && start &&

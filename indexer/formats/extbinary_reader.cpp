@@ -165,16 +165,36 @@ private:
   void readContexts(SectionReader &bytes) {
     const uint64_t count = bytes.length(limits::contexts, "the number of contexts");
     builder_.expectContexts(std::min(count + count / 2, file_.size()));
-    std::vector<Frame> frames;
-    for (uint64_t index = 0; index < count; ++index) {
-      frames.resize(bytes.numberUpTo(limits::contextDepth, "a context's depth"));
-      if (frames.empty())
-        bytes.reject("a context has no frames");
-      for (Frame &frame : frames)
-        frame = {tables_.readName(bytes), readLocation(bytes)};
-      const FunctionId function = frames.back().function;
-      tables_.contexts.push_back(builder_.context(llvm::ArrayRef(frames).drop_back(), function));
+    tables_.contexts.reserve(std::min(count, file_.size()));
+    // One batch is added while the next is read.
+    constexpr size_t batchFrames = 64 << 10;
+    std::future<void> adding = std::async(std::launch::deferred, [] {});
+    for (uint64_t left = count; left > 0;) {
+      std::vector<Frame> frames;
+      std::vector<uint32_t> depths;
+      frames.reserve(batchFrames + limits::contextDepth);
+      for (; left > 0 && frames.size() < batchFrames; --left) {
+        depths.push_back(bytes.numberUpTo(limits::contextDepth, "a context's depth"));
+        if (depths.back() == 0)
+          bytes.reject("a context has no frames");
+        for (uint32_t depth = 0; depth < depths.back(); ++depth)
+          frames.push_back({tables_.readName(bytes), readLocation(bytes)});
+      }
+      adding.get();
+      adding = std::async(left > 0 ? std::launch::async : std::launch::deferred,
+                          [this, frames = std::move(frames), depths = std::move(depths)] {
+                            addContexts(frames, depths);
+                          });
+    }
+    adding.get();
+  }
+
+  void addContexts(llvm::ArrayRef<Frame> frames, llvm::ArrayRef<uint32_t> depths) {
+    for (const uint32_t depth : depths) {
+      const FunctionId function = frames[depth - 1].function;
+      tables_.contexts.push_back(builder_.context(frames.take_front(depth - 1), function));
       tables_.contextFunctions.push_back(function);
+      frames = frames.drop_front(depth);
     }
   }
 

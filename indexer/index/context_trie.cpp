@@ -35,10 +35,7 @@ NodeId ContextTrie::intern(llvm::ArrayRef<Frame> callers, FunctionId function) {
   return parent;
 }
 
-void ContextTrie::reserve(size_t count) {
-  nodes.reserve(count);
-  ids_.reserve(count);
-}
+void ContextTrie::reserve(size_t count) { nodes.reserve(count); }
 
 NodeId ContextTrie::child(NodeId parent, Location callSite, FunctionId function) {
   const NodeId candidate = nodes.size();
@@ -47,12 +44,31 @@ NodeId ContextTrie::child(NodeId parent, Location callSite, FunctionId function)
     outermost_.resize(2 * size_t(function) + 1, none);
   const NodeId id = parent == rootNode
                         ? outermost_[function] = std::min(outermost_[function], candidate)
-                        : *ids_.insert(candidate).first;
+                        : twinOf(candidate);
   if (id == candidate)
     nodes.back().nextSibling = std::exchange(nodes[parent].firstChild, candidate);
   else
     nodes.pop_back();
   return id;
+}
+
+// Most nodes have a few children, which were added just now. Only larger families are hashed.
+NodeId ContextTrie::twinOf(NodeId candidate) {
+  constexpr size_t largestUnhashed = 8;
+  llvm::SmallVector<NodeId, largestUnhashed> siblings;
+  for (NodeId id = nodes[nodes[candidate].parent].firstChild; id != none;
+       id = nodes[id].nextSibling) {
+    if (ids_.key_eq()(id, candidate))
+      return id;
+    if (siblings.size() == largestUnhashed)
+      return *ids_.insert(candidate).first;
+    siblings.push_back(id);
+  }
+  if (siblings.size() == largestUnhashed) {
+    ids_.insert(siblings.begin(), siblings.end());
+    ids_.insert(candidate);
+  }
+  return candidate;
 }
 
 void ContextTrie::sumSubtrees(llvm::MutableArrayRef<index_format::FunctionTotals> totals) {

@@ -33,6 +33,9 @@ private:
     bool operator()(NodeId left, NodeId right) const;
   };
 
+  /// The earlier node that equals this new one, or else the new one.
+  NodeId twinOf(NodeId candidate);
+
   boost::unordered_flat_set<NodeId, ByContent, ByContent> ids_;
   /// The root's children, by function. A flat profile has no others, and so needs no hashing.
   std::vector<NodeId> outermost_;

@@ -5,6 +5,8 @@
 #include "providers/hotness/problems.h"
 #include "providers/project/history.h"
 
+#include <llvm/ADT/DenseSet.h>
+
 namespace heatlens {
 namespace {
 
@@ -36,6 +38,20 @@ void takeUnmergedCosts(FileHeat &heat, const Progress &progress) {
     heat.lines[number].cost = std::move(line.cost);
     heat.lines[number].absorbed = line.absorbed;
   }
+}
+
+bool mayHaveWaits(const FileHeat &heat) {
+  const Waiting &waiting = heat.snapshot.sources->index()->recording().waiting;
+  if (waiting.waits.empty())
+    return false;
+  const llvm::DenseSet<FunctionId> own(llvm::from_range, heat.file->functions);
+  const auto isOwn = [&](const RecordedStack::Frame &frame) {
+    return own.contains(frame.function);
+  };
+  return llvm::any_of(waiting.waits, [&](const RecordedWait &wait) {
+    return wait.stack < waiting.stacks.size() &&
+           llvm::any_of(waiting.stacks[wait.stack].frames, isOwn);
+  });
 }
 
 void addWaits(FileHeat &heat, const Progress &progress) {
@@ -131,7 +147,7 @@ FileHeat fileHeat(const Snapshot &snapshot, const std::string &path, Namesakes n
       snapshot.pin.steps.empty())
     takeUnmergedCosts(heat, progress);
   recountSharedRanges(heat, progress);
-  if (!snapshot.sources->index()->recording().waiting.waits.empty())
+  if (mayHaveWaits(heat))
     addWaits(heat, progress);
   rankLines(heat);
   explain(heat);

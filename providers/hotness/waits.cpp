@@ -1,5 +1,6 @@
 #include "providers/hotness/waits.h"
 
+#include "indexer/source/compile_commands.h"
 #include "providers/hotness/cost.h"
 
 namespace heatlens {
@@ -20,6 +21,13 @@ void addTime(const TimeAtPlace &more, std::vector<TimeAtPlace> &list) {
     list.push_back(more);
   else
     same->time += more.time;
+}
+
+/// Wrappers of locks and conditions are mostly in headers, and often wrap each other.
+const WaitPlace &callerAmong(llvm::ArrayRef<WaitPlace> callers) {
+  const auto *inSource = llvm::find_if(
+      callers, [](const WaitPlace &caller) { return !isCHeader(caller.line->file->path); });
+  return inSource == callers.end() ? callers.front() : *inSource;
 }
 
 } // namespace
@@ -83,12 +91,14 @@ std::vector<LineWait> WaitLines::all() {
     for (const RecordedHolder &holder : wait.holders)
       addTime({placeOf(holder.stack), holder.time, holder.isWaiting}, line.holders);
     if (const std::vector<WaitPlace> own = ownPlacesOf(wait.stack); own.size() > 1)
-      addTime({own[1], wait.time}, line.callers);
+      addTime({callerAmong(llvm::ArrayRef(own).drop_front()), wait.time}, line.callers);
   }
   std::vector<LineWait> sorted;
   for (auto &[key, line] : lines) {
     for (std::vector<TimeAtPlace> *list : {&line.holders, &line.callers})
-      std::ranges::stable_sort(*list, std::greater(), &TimeAtPlace::time);
+      std::ranges::stable_sort(*list, std::greater(), [](const TimeAtPlace &entry) {
+        return std::pair(entry.place.function != none, entry.time);
+      });
     sorted.push_back(std::move(line));
   }
   std::ranges::stable_sort(sorted, std::greater(), &LineWait::time);

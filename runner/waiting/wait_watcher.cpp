@@ -201,6 +201,9 @@ bool WaitWatcher::readClock(Thread &thread, bool isWaiting, uint64_t now) {
   if (!counts) {
     if (!hasSwitches_)
       thread.clock.switchTo(isWaiting ? State::Waiting : State::Running, now);
+    // No record tells of a thread that ends as it is found, or that takes another id by exec.
+    else if (thread.last.turns > 0)
+      thread.probe.blockedCall();
     return false;
   }
   const auto since = [&](uint64_t ThreadClock::Totals::*total) {

@@ -19,6 +19,8 @@ public:
     out_.from = log_.chosen.begin - whole.begin;
     out_.to = log_.chosen.end - whole.begin;
     for (const ThreadLog &thread : log_.threads) {
+      if (thread.life().length() == 0 && !out_.threads.empty())
+        continue;
       ThreadLife &life = out_.threads.emplace_back(
           ThreadLife{thread.id, thread.name, places_.entryOf(thread), thread.isChosen});
       addSteps(thread, life);
@@ -115,13 +117,23 @@ private:
     out_.stalls.resize(std::min(out_.stalls.size(), mostStalls));
   }
 
+  /// The rarest places are merged into one without a stack.
   std::vector<RecordedHolder> byOwnPart(llvm::ArrayRef<RecordedHolder> holders) {
-    std::map<std::pair<uint32_t, bool>, uint64_t> times;
+    constexpr size_t mostPlaces = 100;
+    std::map<std::pair<std::vector<uint32_t>, bool>, uint64_t> times;
     for (const RecordedHolder &holder : holders)
-      times[{keep(places_.ownPartOf(holder.stack)), holder.isWaiting}] += holder.time;
+      times[{places_.ownPartOf(holder.stack), holder.isWaiting}] += holder.time;
+    auto ranked = llvm::to_vector(llvm::make_pointer_range(times));
+    std::ranges::stable_sort(ranked, std::greater(), [](auto *entry) { return entry->second; });
     std::vector<RecordedHolder> merged;
-    for (const auto &[key, time] : times)
-      merged.push_back({key.first, time, key.second});
+    for (const auto &[place, time] : llvm::make_pointee_range(ranked)) {
+      if (merged.size() < mostPlaces)
+        merged.push_back({keep(place.first), time, place.second});
+      else if (merged.size() == mostPlaces)
+        merged.push_back({none, time});
+      else
+        merged.back().time += time;
+    }
     return merged;
   }
 

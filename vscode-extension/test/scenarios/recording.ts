@@ -90,6 +90,7 @@ scenario("a rewritten loop has no measured figure, also once it is saved and bui
   await code.goTo("scene.cpp", loopLine + 1);
   await code.page.keyboard.press("End");
   await code.page.keyboard.insertText(" if (limit < 0) break;");
+  await code.page.keyboard.press("Home");
   await code.lensAbove(loopLine, /^stale/);
   await eventuallyShows(table.locator("body"), /Stale: this code is from before your edits/);
   assert.doesNotMatch(await textOf(table.locator("body")), verdict);
