@@ -2,6 +2,8 @@
 
 #include "runner/run/scheduling.h"
 
+#include <llvm/Support/Threading.h>
+
 namespace heatlens {
 namespace {
 
@@ -61,6 +63,9 @@ void WaitWatcher::watch() {
 }
 
 std::chrono::nanoseconds WaitWatcher::round(bool isLast) {
+  // With no core free, a look also throws a thread off its core, perhaps while that holds a lock.
+  constexpr int costOfDisplacing = 3;
+  static const size_t cores = llvm::hardware_concurrency().compute_thread_count();
   for (const ThreadEvent &event : host_.takeEvents(nanosecondsNow()))
     take(event);
 
@@ -75,7 +80,10 @@ std::chrono::nanoseconds WaitWatcher::round(bool isLast) {
   for (auto &[id, thread] : threads_)
     if (thread.wait && thread.lastLook == now)
       followHolder(thread, now);
-  const std::chrono::nanoseconds cost = ownCpuTime() - start;
+  const auto wantsCore = [](const auto &entry) { return !entry.second.wait; };
+  const bool areCoresFull = size_t(llvm::count_if(threads_, wantsCore)) >= cores;
+  const std::chrono::nanoseconds cost =
+      (ownCpuTime() - start) * (areCoresFull ? costOfDisplacing : 1);
 
   for (auto next = threads_.begin(); next != threads_.end();) {
     Thread &thread = next->second;
