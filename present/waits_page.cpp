@@ -135,8 +135,7 @@ private:
     const auto shareOf = [&](uint64_t time) { return double(time) / double(wait.time); };
     std::vector<Words> details;
     for (const TimeAtPlace &caller : llvm::ArrayRef(wait.callers).take_front(mostOfEach))
-      if (shareOf(caller.time) >= leastShare && !wait.isIdle &&
-          (wait.callers.size() > 1 || caller.place.line->file != wait.place.line->file))
+      if (shareOf(caller.time) >= leastShare && !wait.isIdle)
         details.push_back(
             words("{0:F0}% called from {1}", 100 * shareOf(caller.time), at(caller.place)));
     for (const TimeAtPlace &holder : llvm::ArrayRef(wait.holders).take_front(mostOfEach))

@@ -1,6 +1,8 @@
 """Where threads wait and for whom, against programs that time their own waits."""
 
+import os
 import shutil
+from pathlib import Path
 
 from recording.recorded import RecordingCase
 from support.harness import PROJECT
@@ -35,6 +37,10 @@ NAP = """
       }
     }
     """
+
+
+def stolen_nanoseconds():
+    return int(Path("/proc/stat").read_text().split()[8]) * 1e9 / os.sysconf("SC_CLK_TCK")
 
 
 class WaitCase(RecordingCase):
@@ -92,11 +98,14 @@ class Waits(WaitCase):
 
     def test_the_states_add_up_to_each_life_and_to_wall_time(self):
         self.build("phases.cpp", "-O2")
+        before = stolen_nanoseconds()
         self.heatlens("record", "--", "./app")
+        stolen = stolen_nanoseconds() - before
         answer = self.json("waits")
         lives = {x["entry"]: x["running"] + x["queued"] + x["waiting"] for x in answer["threads"]}
         self.assertAlmostEqual(lives["main"] / answer["wall"], 1, delta=0.02)
-        self.assertAlmostEqual(answer["threads"][0]["running"], 0.5e9, delta=0.1e9)
+        # What a hypervisor takes from a running thread is not on its CPU clock.
+        self.assertAlmostEqual(answer["threads"][0]["running"], 0.5e9, delta=0.05e9 + stolen)
         waiting = sum(thread["waiting"] for thread in answer["threads"])
         self.assertAlmostEqual(sum(x["time"] for x in answer["waits"]) / waiting, 1, delta=0.001)
 

@@ -91,6 +91,14 @@ export class Workbench {
     await this.pick(command);
   }
 
+  /** By its key, since the palette lists "Save As" first once that was used. */
+  async save(): Promise<void> {
+    const unsaved = this.page.locator(".editor-group-container.active .tab.active.dirty");
+    await unsaved.waitFor();
+    await this.page.keyboard.press("Control+s");
+    await unsaved.waitFor({ state: "hidden" });
+  }
+
   async goTo(file: string, line: number): Promise<void> {
     // The list may come from before the file was written, and only opening it again renews it.
     await eventually(async () => {

@@ -16,7 +16,7 @@ scenario("edits: the sidebar and the flame graph follow a saved edit", async () 
   await eventuallyShows(row, new RegExp(`scene\\.cpp:${centerLine}`));
   await code.page.keyboard.press("End");
   await code.page.keyboard.type("\n\n\n");
-  await code.run("File: Save");
+  await code.save();
   await row.click();
   await code.expectCursor("scene.cpp", centerLine + 3);
   await eventuallyShows(row, new RegExp(`scene\\.cpp:${centerLine + 3}`));

@@ -96,7 +96,7 @@ scenario("a rewritten loop has no measured figure, also once it is saved and bui
   assert.doesNotMatch(await textOf(table.locator("body")), verdict);
   await screenshot("stale-loop");
 
-  await code.run("File: Save");
+  await code.save();
   execFileSync(
     "clang++-22",
     link.map((word) => (word === "scene.o" ? scene : word)),

@@ -73,7 +73,7 @@ scenario("stale: the sidebar marks an edited line", async () => {
 
 scenario("stale: an edited file keeps its counts when it is renamed", async () => {
   await typeAtEnd("scene.cpp", centerLine - 1, "\n\n");
-  await code.run("File: Save");
+  await code.save();
   await rename("scene.cpp", "world.cpp");
   await showSidebar();
   const row = code.rows("Hottest Lines").filter({ hasText: "const Vec3 toCenter" });
