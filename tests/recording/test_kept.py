@@ -65,7 +65,8 @@ class Builds(RecordingCase):
         (self.root / "box").mkdir()
         shutil.move(self.root.parent / "inner", self.root / "box/inner")
         self.heatlens("record", "--", "unshare", "--map-root-user", "--root=box", "/inner")
-        self.assertEqual(self.hottest(), "spin")
+        # The kernel's share varies with the machine's load, and says nothing of the symbols.
+        self.assertEqual(next(name for name in self.top() if name != "(kernel)"), "spin")
 
     def test_two_builds_at_one_path(self):
         self.spinner("-Wl,--build-id=none", "-Dspin=second", output="next")
