@@ -61,12 +61,13 @@ class Builds(RecordingCase):
         self.assertEqual(self.json("function", "spin")["callers"][0]["name"], "main")
 
     def test_a_program_in_a_container(self):
-        self.spinner("-static", output="../inner")
+        # Long enough to outweigh the kernel's work in starting a container.
+        main = "void spin(void); int main(void) { for (int i = 0; i < 15; ++i) spin(); }"
+        self.spinner("-static", main=main, output="../inner")
         (self.root / "box").mkdir()
         shutil.move(self.root.parent / "inner", self.root / "box/inner")
         self.heatlens("record", "--", "unshare", "--map-root-user", "--root=box", "/inner")
-        # The kernel's share varies with the machine's load, and says nothing of the symbols.
-        self.assertEqual(next(name for name in self.top() if name != "(kernel)"), "spin")
+        self.assertEqual(self.hottest(), "spin")
 
     def test_two_builds_at_one_path(self):
         self.spinner("-Wl,--build-id=none", "-Dspin=second", output="next")
