@@ -57,6 +57,12 @@ std::optional<ThreadEvent> threadEventIn(const perf::Record &record) {
   return std::nullopt;
 }
 
+/// Reading its own CPU clock makes the kernel check whether the thread's turn is over.
+void offerCore() {
+  timespec unused = {};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &unused);
+}
+
 void waitFor(llvm::MutableArrayRef<pollfd> ends, std::chrono::nanoseconds patience) {
   const timespec limit = {0, patience.count()};
   ::ppoll(ends.data(), ends.size(), &limit, nullptr);
@@ -225,8 +231,13 @@ void EventSampler::standBy(unsigned place) {
       drain();
 }
 
+// On a crowded core, a thread that overruns its turn waits long for the next. It must not hold the
+// rings then, so it copies a few records at a time and lets its turn end in between.
 void EventSampler::drain() {
-  copyRecords();
+  // What happens from now on waits for the next round, since another CPU's may come before it.
+  const uint64_t limit = nanosecondsNow();
+  while (!copyRecords(limit))
+    offerCore();
   const std::unique_lock turn(transcribing_, std::try_to_lock);
   if (!turn)
     return;
@@ -240,9 +251,10 @@ void EventSampler::drain() {
   transcriber_.catchUp();
 }
 
-void EventSampler::copyRecords() {
+bool EventSampler::copyRecords(uint64_t limit) {
   // Past that, with 128 MB of stacks, it is the kernel's turn to drop samples.
   constexpr size_t mostCopied = 16'000;
+  constexpr size_t recordsAtOnce = 16;
   const std::lock_guard lock(copying_);
   struct Next {
     uint64_t time;
@@ -250,9 +262,7 @@ void EventSampler::copyRecords() {
     const Channel *channel;
     perf::Record record;
   };
-  // What happens from now on waits for the next round, since another CPU's may come before it.
-  const uint64_t limit = nanosecondsNow();
-  lastDrain_ = limit;
+  lastDrain_ = nanosecondsNow();
   std::vector<Next> heap;
   const auto offer = [&](Ring *ring, const Channel *channel) {
     if (const auto record = ring->front(); record && originOf(*record).time <= limit) {
@@ -263,7 +273,9 @@ void EventSampler::copyRecords() {
   for (const Channel *channel : {&changes_, &samples_})
     for (const auto &[cpu, ring] : channel->rings)
       offer(ring.get(), channel);
-  while (!heap.empty() && copied_.size() < mostCopied) {
+  for (size_t done = 0; !heap.empty() && copied_.size() < mostCopied; ++done) {
+    if (done == recordsAtOnce)
+      return false;
     std::ranges::pop_heap(heap, std::greater(), &Next::time);
     const Next next = heap.back();
     heap.pop_back();
@@ -278,15 +290,18 @@ void EventSampler::copyRecords() {
   }
   if (heap.empty())
     copyWatched(limit);
+  return true;
 }
 
+// The watcher may have lost its core while it held the list. What it adds is late in any case.
 void EventSampler::copyWatched(uint64_t limit) {
-  for (; !watched_.empty() && watched_.front().time <= limit; watched_.pop_front())
+  const std::unique_lock lock(watching_, std::try_to_lock);
+  for (; lock && !watched_.empty() && watched_.front().time <= limit; watched_.pop_front())
     copied_.push_back({std::move(watched_.front())});
 }
 
 void EventSampler::add(Watched watched) {
-  const std::lock_guard lock(copying_);
+  const std::lock_guard lock(watching_);
   watched_.push_back(std::move(watched));
 }
 

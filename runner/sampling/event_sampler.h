@@ -62,7 +62,8 @@ private:
   void standBy(unsigned place);
   /// Empties the rings, which is quick, and then transcribes unless another thread is at that.
   void drain();
-  void copyRecords();
+  /// A few of those up to that time. Returns whether it is done.
+  bool copyRecords(uint64_t limit);
   void copyWatched(uint64_t limit);
   void transcribe(Copied &copied);
   void take(const perf::Record &record);
@@ -83,9 +84,10 @@ private:
   std::map<pid_t, std::set<pid_t>> threads_;
   uint64_t counted_ = 0;
   Pipe stopping_;
-  /// For the next two, and the rings of samples and changes.
+  /// For `copied_`, and the rings of samples and changes.
   std::mutex copying_;
   std::deque<Copied> copied_;
+  std::mutex watching_;
   std::deque<Watched> watched_;
   /// For the transcriber and `threads_`.
   std::mutex transcribing_;

@@ -45,7 +45,9 @@ class Emacs(EditorCase):
 
     def test_hover_has_the_count_beside_clangd(self) -> None:
         self.open_scene()
-        self.see(r"ElDoc.*\n(?=[\s\S]*function dot)(?=[\s\S]*count 44)", again=("C-f", "C-b"))
+        # While the cursor stays in a symbol, lsp-mode repeats its first answer, however early.
+        afresh = ("M-:", "(setq lsp--hover-saved-bounds nil)", "Enter", "C-f", "C-b")
+        self.see(r"ElDoc.*\n(?=[\s\S]*function dot)(?=[\s\S]*count 44)", again=afresh)
         self.command("lsp-describe-thing-at-point")
         self.see(r"\*lsp-help\*")
         self.press("C-x", "0")

@@ -85,7 +85,12 @@ class Recorder(RecordingCase):
         core = str(max(os.sched_getaffinity(0)))
         source = """
             pthread_barrier_t start;
-            APART void *work(void *unused) { pthread_barrier_wait(&start); WORK(24); return 0; }
+            // Each look at its clock can end a thread's turn between two ticks, unseen by a timer.
+            APART void *work(void *unused) {
+              pthread_barrier_wait(&start);
+              FOR(24) for (int i = 0; i < 15000000; ++i) sink += i;
+              return 0;
+            }
             int main(void) {
               pthread_t threads[200];
               pthread_barrier_init(&start, 0, 200);
