@@ -1,16 +1,15 @@
-"""Whether measured loops get their true cause and cycles, and what counting costs."""
+"""Whether measured loops get their true cause and cycles."""
 
 import json
 import os
 import re
 import statistics
 import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measure import HEATLENS, PROJECT, SCRATCH, SQLITE, WORKLOADS, in_turn, report, run
+from measure import HEATLENS, PROJECT, SCRATCH, report, run
 
 GCC = Path(os.environ["HEATLENS_TOOLCHAINS"]) / "gcc-16/bin/gcc"
 OWN = PROJECT / "tests/data/loops/loops.c"
@@ -62,7 +61,7 @@ def heatlens(command: str, *arguments: str | Path) -> tuple[Any, str]:
 
 
 def measure_loops(compiler: list[str | Path], source: Path, causes: dict[str, str]) -> list[Loop]:
-    run([*compiler, "-g", source, "-lm", "-Wl,--emit-relocs", "-o", "loops"], cwd=SCRATCH)
+    run([*compiler, "-g", source, "-lm", "-o", "loops"], cwd=SCRATCH)
     recorded, printed = heatlens("record", "--counts", "--", "./loops")
     loops = []
     for name, rounds, taken in re.findall(r"(?m)^(\w+) (\d+) ([\d.]+)$", printed):
@@ -90,24 +89,6 @@ def print_causes(what: str, loops: list[Loop]) -> None:
             print(f"    {loop.name} ({loop.truth}): {loop.hottest['verdict']}{verdict}")
 
 
-def time_counting(name: str, compiler: list[str | Path], arguments: list[str]) -> None:
-    run([*compiler, "-O2", "-g", "-lm", "-Wl,--emit-relocs", "-o", name], cwd=SCRATCH)
-    command = [f"./{name}", *arguments]
-
-    def counting() -> float:
-        """From the end of the timed run's analysis to the end."""
-        words = [str(HEATLENS), "record", "--json", "--counts", "--engine", "bolt", "--", *command]
-        with subprocess.Popen(
-            words, cwd=SCRATCH, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        ) as process:
-            starts = [time.perf_counter() for line in process.stderr or [] if "to count" in line]
-        assert process.returncode == 0
-        return time.perf_counter() - starts[0]
-
-    ours, plain = in_turn(counting, lambda: run(command, cwd=SCRATCH).seconds, runs=3)
-    report(f"Counting {name}, against a plain run", ours, plain, "s", 3)
-
-
 def main() -> None:
     causes = dict(re.findall(r"KERNEL long (\w+)\(.*// ([\w-]+)", OWN.read_text()))
     suites = {
@@ -130,5 +111,3 @@ def main() -> None:
         "%",
         1,
     )
-    time_counting("sqlite", ["clang-22", SQLITE / "sqlite3.c", SQLITE / "driver.c"], ["10"])
-    time_counting("json", ["clang++-22", WORKLOADS / "json/driver.cpp"], ["50"])

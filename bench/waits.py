@@ -1,7 +1,6 @@
 """How much of a server's wall time is on a line, and what watching its threads costs."""
 
 import json
-import os
 import socket
 import statistics
 import subprocess
@@ -9,18 +8,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import HEATLENS, PROJECT, SCRATCH, WORKLOADS, Command, report, run
+from measure import HEATLENS, PROJECT, SCRATCH, Command, report, run
+from programs import built
 
-SOURCE = Path(os.environ.get("HEATLENS_SHARED_DIR", "")) / "tools/debian-source"
 RECORD: Command = [HEATLENS, "record", "--"]
-
-
-def built(package: str, program: str, script: str) -> Path:
-    folder = WORKLOADS / package
-    if not (folder / program).exists():
-        run([SOURCE, package, folder], cwd=PROJECT)
-        run(["sh", "-c", script], cwd=folder)
-    return folder
 
 
 def report_coverage(name: str, folder: Path) -> None:

@@ -166,8 +166,12 @@ private:
     addNumber(showing, "--limit", function_.limit,
               "Contexts to list (10, or all in JSON; 0 for all)");
 
-    addNumber(add("waits", "Show where threads waited, and for whom", showWaits, waits_), "--limit",
-              waits_.limit, "How many of each to list (10; 0 for all)");
+    addNumber(add("waits", "Show where threads waited, and for whom", showWaits, list_), "--limit",
+              list_.limit, "How many of each to list (10; 0 for all)");
+    addNumber(add("findings", "Say what to do first, with the evidence", showFindings, list_),
+              "--limit", list_.limit, "How many to list (10; 0 for all)");
+    addNumber(add("loops", "List the hottest loops, and why each is slow", showLoops, loopLimit_),
+              "--limit", loopLimit_, "How many to list (20, or all in JSON; 0 for all)");
 
     add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
     add("clean", "Delete what the store keeps for recordings that are gone", clean, clean_)
@@ -255,7 +259,7 @@ private:
                     "Flag what this llvm-exegesis file contradicts")
         ->type_name("FILE");
     command.add_flag("--all", ports_.showsAll,
-                     "Print a long function whole, not only its hot loops");
+                     "Print every instruction and every port, however wide");
     command.add_flag("--spills", ports_.labelsSpills,
                      "Compile too, to label a binary's spill code");
   }
@@ -395,20 +399,26 @@ private:
     CLI::Option *counts = recording
                               .add_flag("--counts", record_.counts,
                                         "Run it again to count, and say why loops are slow")
-                              ->excludes(attach, branches);
+                              ->excludes(branches);
     const auto setEngine = [this](const std::string &name) {
-      record_.engine = name == "bolt" ? Engine::Bolt : Engine::Callgrind;
+      record_.countsExactly = name != "none";
+      record_.engine = name == "heatlens" ? Engine::Builtin
+                       : name == "bolt"   ? Engine::Bolt
+                                          : Engine::Callgrind;
     };
     recording
         .add_option_function<std::string>("--engine", setEngine,
                                           "What counts (the fastest that can)")
-        ->check(CLI::IsMember({"bolt", "callgrind"}))
-        ->needs(counts);
-    recording.parse_complete_callback([&subject] {
+        ->check(CLI::IsMember({"heatlens", "bolt", "callgrind", "none"}))
+        ->needs(counts)
+        ->excludes(attach);
+    recording.parse_complete_callback([this, &subject] {
       if (subject.command.empty() && subject.process == 0)
         throw CLI::RequiredError("PROGRAM or --pid");
       if (subject.isAttached() && subject.repeat > 1 && subject.load.empty())
         throw CLI::ValidationError("--repeat", "with --pid it needs --load");
+      if (subject.isAttached() && record_.counts && subject.seconds == 0 && subject.load.empty())
+        throw CLI::ValidationError("--counts", "with --pid it needs --seconds or --load");
     });
 
     CLI::App &comparing = add("diff", "Compare two profiles, by function and by line", diff, diff_);
@@ -483,7 +493,8 @@ private:
   AnnotateOptions annotate_;
   TopOptions top_;
   FunctionOptions function_;
-  WaitsOptions waits_;
+  ListOptions list_;
+  std::optional<size_t> loopLimit_;
   OutputOptions output_;
   ReaggregateOptions reaggregate_;
   PortsOptions ports_;

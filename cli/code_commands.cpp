@@ -31,7 +31,9 @@ void showPorts(Session &session, const PortsOptions &options) {
     session.out.jsonText(flatJsonOf(answers));
   else
     for (const TableAnswer &answer : answers)
-      session.out.show(pageOf(answer, !options.showsAll && options.assembly.empty()).page);
+      session.out.show(pageOf(answer, {.isBrief = !options.showsAll && options.assembly.empty(),
+                                       .isNarrow = !options.showsAll})
+                           .page);
   if (const IndexPointer &index = answers.front().ports->code->snapshot.index)
     session.notifyOf(index->recording().counted.problems);
 }

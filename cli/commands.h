@@ -36,10 +36,13 @@ struct FunctionOptions {
 };
 void showFunction(Session &session, const FunctionOptions &options);
 
-struct WaitsOptions {
+struct ListOptions {
   size_t limit = 10;
 };
-void showWaits(Session &session, const WaitsOptions &options);
+void showWaits(Session &session, const ListOptions &options);
+void showFindings(Session &session, const ListOptions &options);
+/// With no limit, it lists 20, or all in JSON.
+void showLoops(Session &session, const std::optional<size_t> &limit);
 
 /// Returns false if it found an error.
 bool doctor(Session &session);

@@ -5,10 +5,12 @@
 #include "present/analysis.h"
 #include "present/diff_page.h"
 #include "present/doctor_page.h"
+#include "present/findings_page.h"
 #include "present/function_page.h"
 #include "present/hottest_lists.h"
 #include "present/html.h"
 #include "present/report_page.h"
+#include "present/table_json.h"
 #include "present/waits_page.h"
 
 namespace heatlens {
@@ -115,13 +117,34 @@ void showFunction(Session &session, const FunctionOptions &options) {
     session.out.show(pageOf(session.index(), answer));
 }
 
-void showWaits(Session &session, const WaitsOptions &options) {
+void showWaits(Session &session, const ListOptions &options) {
   CurrentLines edits;
   const WaitsAnswer answer = askWaits(session.snapshotWithSources(), edits, session.progress);
   if (session.wantsJson)
     session.out.json(jsonOf(answer));
   else
     session.out.show(pageOf(answer, limitOf(options.limit), session.currentFolder));
+  session.notifyOf(doubtsAboutWaits(*answer.index));
+}
+
+void showFindings(Session &session, const ListOptions &options) {
+  CurrentLines edits;
+  const FindingsAnswer answer =
+      askFindings(session.snapshotWithSources(), edits, limitOf(options.limit), session.progress);
+  if (session.wantsJson)
+    session.out.json(jsonOf(answer, session.currentFolder));
+  else
+    session.out.show(pageOf(answer, session.currentFolder));
+  session.notifyOf(doubtsAboutWaits(*answer.index));
+}
+
+void showLoops(Session &session, const std::optional<size_t> &limit) {
+  CurrentLines edits;
+  const LoopsAnswer answer = askLoops(session.snapshotWithSources(), edits, session.progress);
+  if (session.wantsJson)
+    session.out.jsonText(jsonTextOf(answer, limitOf(limit.value_or(0))));
+  else
+    session.out.show(pageOf(answer, limitOf(limit.value_or(20)), session.currentFolder));
   session.notifyOf(doubtsAboutWaits(*answer.index));
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char *showReport = "heatlens.showEvictions";
 
-const Spill &spillOf(const Finding &finding) {
+const Spill &spillOf(const SpillFinding &finding) {
   return finding.function->allocation->spills[finding.index];
 }
 
@@ -47,7 +47,7 @@ Basis<CompiledLine> EvictionNotes::basisOf(CompiledLine line) const {
 }
 
 void EvictionNotes::addHintsAndLenses() {
-  std::map<const FileCode::Function *, std::vector<Finding>> byFunction;
+  std::map<const FileCode::Function *, std::vector<SpillFinding>> byFunction;
   for (const auto &[line, spills] : answer.file->hotSpills) {
     annotations.push_back(
         {AnnotationKind::Hint, CompiledLine(line), summarizeSpills(spills),
@@ -136,10 +136,10 @@ void EvictionNotes::explain(CompiledLine number, llvm::StringRef word, Page &out
   constexpr size_t mostShown = 2;
   const auto line = uint32_t(number);
   const auto listed = answer.file->hotSpills.find(line);
-  const std::vector<Finding> *spills =
+  const std::vector<SpillFinding> *spills =
       listed == answer.file->hotSpills.end() ? nullptr : &listed->second;
   const FileCode::Function *function = answer.file->code->functionAt(line);
-  const std::optional<Finding> variable =
+  const std::optional<SpillFinding> variable =
       function ? answer.file->variableAt(word, function->line, line) : std::nullopt;
 
   if (variable) {
@@ -149,7 +149,7 @@ void EvictionNotes::explain(CompiledLine number, llvm::StringRef word, Page &out
       out.item(sentence);
   } else if (spills) {
     std::set<uint64_t> told;
-    for (const Finding &found : *spills) {
+    for (const SpillFinding &found : *spills) {
       if (told.size() == mostShown || !told.insert(found.function->variableOf(found.index)).second)
         continue;
       out.paragraph(explainSpill(*answer.file, *found.function, found.index));

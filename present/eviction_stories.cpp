@@ -107,7 +107,7 @@ Words explainSpill(const FileEvictions &file, const FunctionEvictions &function,
   return story + describeCost(file, function, index);
 }
 
-std::string summarizeSpills(llvm::ArrayRef<Finding> spills) {
+std::string summarizeSpills(llvm::ArrayRef<SpillFinding> spills) {
   std::vector<std::string> parts;
   for (const bool isReload : {true, false}) {
     llvm::MapVector<std::string, std::set<std::string>, std::map<std::string, unsigned>> byName;
@@ -132,8 +132,8 @@ std::string summarizeSpills(llvm::ArrayRef<Finding> spills) {
   return llvm::join(parts, " · ");
 }
 
-std::string countSpills(llvm::ArrayRef<Finding> spills) {
-  const size_t reloads = llvm::count_if(spills, [](const Finding &found) {
+std::string countSpills(llvm::ArrayRef<SpillFinding> spills) {
+  const size_t reloads = llvm::count_if(spills, [](const SpillFinding &found) {
     return found.function->allocation->spills[found.index].isReload;
   });
   return reloads == 0
@@ -143,13 +143,13 @@ std::string countSpills(llvm::ArrayRef<Finding> spills) {
                                             : "");
 }
 
-std::string describeLoop(const Finding &loop) {
+std::string describeLoop(const SpillFinding &loop) {
   const FunctionAllocation &allocation = *loop.function->allocation;
   const Pressure &tightest = *std::ranges::max_element(
       allocation.loops[loop.index].pressures, {}, [](const Pressure &pressure) {
         return double(pressure.live) / std::max(1U, pressure.available);
       });
-  std::vector<Finding> inside;
+  std::vector<SpillFinding> inside;
   for (const uint32_t spill : loop.function->hotSpills)
     if (isInLoop(allocation, allocation.spills[spill], loop.index))
       inside.push_back({loop.function, spill});

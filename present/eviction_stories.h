@@ -16,11 +16,11 @@ Words explainLoss(const FunctionEvictions &function, const Loss &loss);
 /// "`pPage` is reloaded here: …"
 Words explainSpill(const FileEvictions &file, const FunctionEvictions &function, uint32_t spill);
 /// "reload kernel ×12, spill x".
-std::string summarizeSpills(llvm::ArrayRef<Finding> spills);
+std::string summarizeSpills(llvm::ArrayRef<SpillFinding> spills);
 /// "12 hot reloads, 1 hot spill".
-std::string countSpills(llvm::ArrayRef<Finding> spills);
+std::string countSpills(llvm::ArrayRef<SpillFinding> spills);
 /// Its hot spill code and its live values, or "" if it has no such code.
-std::string describeLoop(const Finding &loop);
+std::string describeLoop(const SpillFinding &loop);
 /// Empty if the function has no hot spill code.
 Words whatToDo(const FileEvictions &file, const FunctionEvictions &function);
 

@@ -8,10 +8,11 @@ namespace heatlens {
 namespace {
 
 Json countsJson(const ExactCounts &counts) {
-  if (counts.empty())
+  if (counts.empty() && counts.simulated.empty())
     return nullptr;
   return {
-      {"engine", nameOf(counts.engine)},
+      {"engine", counts.empty() ? Json() : Json(nameOf(counts.engine))},
+      {"simulated", !counts.simulated.empty()},
       {"sameWork", !counts.isOtherWork},
       {"gigahertz", counts.cyclesPerNanosecond > 0 ? Json(counts.cyclesPerNanosecond) : Json()}};
 }

@@ -7,20 +7,14 @@
 
 namespace heatlens {
 
-const char *nameOf(LoopMeasurement::Cause cause);
-
 /// What stands in place of a verdict once the loop has been edited.
 constexpr const char *staleVerdict = "stale: edited since it was profiled";
 
 /// Whether there is more to say than the model's figure.
 bool hasVerdict(const LoopModel &loop);
-/// "waits for memory · 410 cycles an iteration, 5 if cached". It fits in a lens.
+/// "42 cycles an iteration: branches 27, core 9, memory 6". It fits in a lens.
 std::string verdictOf(const LoopModel &loop, const InstructionTable &table);
-/// The instruction, what a fix could save, and what to try.
+/// The evidence for each part, what a fix could save, and what to try.
 std::vector<Words> explanationOf(const LoopModel &loop, const InstructionTable &table);
-
-/// "loops.c:12", relative to `folder`, or else the function's name.
-std::string placeOf(const FilePorts::Loop &loop, const std::string &folder);
-Page pageOf(llvm::ArrayRef<FilePorts::Loop> loops, const std::string &folder);
 
 } // namespace heatlens

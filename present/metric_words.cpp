@@ -90,6 +90,8 @@ std::string describe(const ProfileInfo &info) {
   return result;
 }
 
-const char *nameOf(Engine engine) { return engine == Engine::Bolt ? "BOLT" : "Callgrind"; }
+const char *nameOf(Engine engine) {
+  return engine == Engine::Builtin ? "heatlens" : engine == Engine::Bolt ? "BOLT" : "Callgrind";
+}
 
 } // namespace heatlens

@@ -83,6 +83,7 @@ struct Block {
   std::shared_ptr<const Table> table;
   std::shared_ptr<const Flame> flames;
   std::shared_ptr<const Timeline> timeline;
+  bool fitsTerminal = false;
 };
 
 class Page {
@@ -120,6 +121,14 @@ public:
     blocks.insert(blocks.end(), other.blocks.begin(), other.blocks.end());
     return *this;
   }
+
+  /// In a terminal, the blocks so far are wrapped or cut at `terminalColumns`.
+  Page &fitTerminal() {
+    for (Block &block : blocks)
+      block.fitsTerminal = true;
+    return *this;
+  }
+  static constexpr size_t terminalColumns = 100;
 
   bool empty() const { return blocks.empty(); }
 

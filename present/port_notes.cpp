@@ -87,17 +87,19 @@ void PortNotes::addLoops(const std::set<uint32_t> &staleLoops) {
   const std::optional<CompiledUnit> &compiled = code.units.front()->compiled;
   for (const auto &[line, loop] : ports->loops) {
     const LoopModel &model = loop.model();
-    if (code.heat && (!isHot(model.count, code.snapshot.index->info()) ||
+    if (code.heat && (!isHot(model.isOutsideLoops ? model.selfCount : model.count,
+                             code.snapshot.index->info()) ||
                       (model.measured && model.measured->isInherited)))
       continue;
     const bool isStale = staleLoops.contains(line);
     const char *prefix = !compiled || compiled->isOptimized ? "" : "at -O0, ";
-    annotations.push_back({.kind = AnnotationKind::Lens,
-                           .line = CompiledLine(line),
-                           .label = isStale ? staleVerdict : prefix + verdictOf(model, *loop.table),
-                           .command = {showTable, Command::Subject::Line, {{"loop", loop.index}}},
-                           .basis = basisOf(loop),
-                           .staleLabel = code.heat ? staleVerdict : ""});
+    annotations.push_back(
+        {.kind = AnnotationKind::Lens,
+         .line = CompiledLine(line),
+         .label = isStale ? staleVerdict : prefix + verdictOf(model, *loop.table),
+         .command = {showTable, Command::Subject::Line, {{"loop", loop.index.value_or(0)}}},
+         .basis = basisOf(loop),
+         .staleLabel = code.heat ? staleVerdict : ""});
     if (code.heat && !model.measured)
       annotations.push_back({.kind = AnnotationKind::Lens,
                              .line = CompiledLine(line),
@@ -107,7 +109,7 @@ void PortNotes::addLoops(const std::set<uint32_t> &staleLoops) {
     if (!hasVerdict(model) || isStale)
       continue;
     verdicts_[line] = loop;
-    if (const uint32_t culprit = model.measured ? model.measured->culprit : model.pileUp;
+    if (const uint32_t culprit = model.measured ? model.measured->culprit() : model.pileUp;
         culprit != none)
       verdicts_.try_emplace(loop.table->rows[culprit].line, loop);
   }
@@ -117,7 +119,8 @@ void PortNotes::explain(CompiledLine number, llvm::StringRef, Page &out) const {
   constexpr size_t mostShown = 8;
   if (const auto loop = verdicts_.find(uint32_t(number)); loop != verdicts_.end()) {
     Page verdict;
-    verdict.paragraph("This loop: " + strong(verdictOf(loop->second.model(), *loop->second.table)));
+    verdict.paragraph((loop->second.index ? "This loop: " : "This function, outside its loops: ") +
+                      strong(verdictOf(loop->second.model(), *loop->second.table)));
     for (const Words &sentence : explanationOf(loop->second.model(), *loop->second.table))
       verdict.item(sentence);
     // The conclusion comes first.

@@ -174,11 +174,20 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
   case CountsDamaged:
     return Explanation{"The recording's exact counts are damaged, so only its time is shown.",
                        "Record or copy it again."};
-  case BoltMissedFunctions:
+  case FunctionsUncounted:
     return Explanation{
-        text("BOLT did not count everything: it has no counts for {0} of your time, as in {1}.",
-             data.share(), data.name()),
+        text("There are no counts for {0} of your time, as in {1}.", data.share(), data.name()),
         "Record with --counts --engine callgrind."};
+  case NotSimulated:
+    return Explanation{
+        text("The program could not be traced, so misses and mispredictions are not known: {0}",
+             data.name())};
+  case CountsVary:
+    return Explanation{
+        text("counted once more, the program ran {0} of the instructions", data.share())};
+  case TimesVary:
+    return Explanation{
+        text("the program took {0} in one run and {1} in another", data.time(0), data.time(1))};
   case OtherWork:
     return Explanation{
         text("The timed run and the counted run did different work: {0}. So no cycles are shown.",

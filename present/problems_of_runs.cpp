@@ -61,10 +61,11 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
   case RecordingProcess:
     return Explanation{text("recording process {0} until it ends, or until Ctrl+C", data.count())};
   case RecordingRepeats:
-    return severalRuns(text("the program will run {0}{1}",
-                            data.count() > 1 ? text("{0} times", data.count()) : "once",
-                            data.flag(1) ? " for its time and then again for its counts" : ""),
-                       data.flag(2));
+    return severalRuns(
+        text("the program will run {0}{1}",
+             data.count() > 1 ? text("{0} times", data.count()) : "once",
+             data.flag(1) ? " for its time and then again for its counts and causes" : ""),
+        data.flag(2));
   case RaceRepeats:
     return severalRuns("each program will run many times", data.flag());
   case TuningRepeats:
@@ -101,8 +102,12 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
     return Explanation{text("running it again to count, with {0}; that should take about {1}.",
                             nameOf(Engine(data.count(0))), data.time(1)),
                        data.name()};
-  case ThirdRun:
-    return Explanation{"running it a third time, to see that it always does the same work."};
+  case Recounting:
+    return Explanation{"counting once more, to see that it always does the same work."};
+  case TracingRun:
+    return Explanation{
+        text("{0} to find its cache misses and mispredicted branches.",
+             data.flag() ? "tracing it for a while, with short stops," : "running it again,")};
   default:
     return std::nullopt;
   }

@@ -1,11 +1,10 @@
 #include "present/recording_page.h"
 
 #include "indexer/support/shell.h"
+#include "present/findings_page.h"
 #include "present/hottest_lists.h"
 #include "present/json.h"
-#include "present/loop_verdicts.h"
 #include "present/metric_words.h"
-#include "present/waits_page.h"
 
 namespace heatlens {
 namespace {
@@ -43,9 +42,8 @@ Page pageOf(const RecordAnswer &answer, const Highlights &highlights, const std:
   page.append(pageOf(index, highlights.functions));
   if (highlights.lines)
     page.gap().append(pageOf(index, *highlights.lines, folder));
-  page.append(pageOf(highlights.loops, folder));
-  if (highlights.waits)
-    page.append(highlightsOf(*highlights.waits, folder));
+  if (highlights.findings && !highlights.findings->findings.empty())
+    page.gap().append(pageOf(*highlights.findings, folder, /*isBrief=*/true));
   if (!answer.previous.empty())
     page.paragraph(text("To see what changed: heatlens diff --profile {0}", forShell(output)));
   return page;

@@ -7,7 +7,7 @@
 #include "present/metric_words.h"
 #include "providers/hotness/temperature.h"
 
-#include "present/loop_verdicts.h"
+#include "present/findings_page.h"
 #include "present/waits_page.h"
 #include <llvm/ADT/Sequence.h>
 #include <llvm/Support/Chrono.h>
@@ -44,8 +44,9 @@ public:
   Page write(const ReportAnswer &report) {
     page_.title = "Profile of " + programName();
     addHead();
+    if (!report.findings.findings.empty())
+      page_.heading("What to do first").table(tableOf(report.findings, root()));
     addLines();
-    addLoops(report.loops);
     if (overview_.comparison)
       addComparison(*overview_.comparison);
     addFunctions();
@@ -121,21 +122,6 @@ private:
     page_.heading("Hottest lines")
         .paragraph(quiet("Each with the library code under it."))
         .table(std::move(table));
-  }
-
-  void addLoops(llvm::ArrayRef<FilePorts::Loop> loops) {
-    if (loops.empty())
-      return;
-    Table table = {.isWide = true};
-    for (const FilePorts::Loop &loop : loops) {
-      const Words verdict =
-          above(strong(verdictOf(loop.model(), *loop.table)), placeOf(loop, root()));
-      table.rows.push_back(
-          {{{percent(loop.model().measured->share), Role::Figure},
-            {above(verdict, Words::join(explanationOf(loop.model(), *loop.table), " ")),
-             Role::Text}}});
-    }
-    page_.heading("Why the loops are slow").table(std::move(table));
   }
 
   void addComparison(const Comparison &comparison) {

@@ -1,6 +1,7 @@
 #include "present/table_json.h"
 
 #include "indexer/names/names.h"
+#include "present/cause_words.h"
 #include "present/loop_verdicts.h"
 #include "present/table_notes.h"
 #include "present/wording.h"
@@ -38,19 +39,57 @@ void putRow(const InstructionTable::Row &row, JsonStream &json) {
     json.put("branch", biasOf(row));
 }
 
+void putParts(const LoopMeasurement &measured, size_t firstRow, JsonStream &json) {
+  constexpr std::array keys = {"core",    "memory", "branches", "storeToLoad",
+                               "atomics", "calls",  "kernel",   "unexplained"};
+  const Causes &causes = *measured.causes;
+  Json parts;
+  Json shares;
+  Json evidence = Json::object();
+  for (const auto &[key, share, culprit] :
+       llvm::zip_equal(keys, causes.breakdown.shares, causes.culprits)) {
+    parts[key] = share * measured.cycles;
+    shares[key] = share;
+    if (share == 0 || culprit.row == none)
+      continue;
+    const SimulatedCosts &costs =
+        culprit.isInCallee ? culprit.simulated.callee : culprit.simulated.own;
+    evidence[key] = {{"instruction", culprit.row + firstRow}};
+    if (!costs.cycles.empty())
+      evidence[key].update({{"mispredictions", costs.mispredictions},
+                            {"firstCacheMisses", costs.firstCacheMisses},
+                            {"secondCacheMisses", costs.secondCacheMisses},
+                            {"tlbMisses", costs.tlbMisses}});
+  }
+  json.putOrNull("parts", measured.cycles > 0, parts);
+  json.put("partShares", shares);
+  json.put("evidence", evidence);
+  json.putOrNull("modelExcess", causes.breakdown.modelExcess > 0, causes.breakdown.modelExcess);
+}
+
 void putMeasurement(const LoopMeasurement &measured, size_t firstRow, JsonStream &json) {
   const bool hasCycles = measured.cycles > 0;
+  const Cause cause = measured.cause();
+  json.put("counted", measured.isCounted);
   json.put("iterations", measured.iterations);
-  json.put("entries", measured.entries);
+  json.putOrNull("entries", measured.isCounted, measured.entries);
   json.putOrNull("cyclesPerIteration", hasCycles, measured.cycles);
-  json.putOrNull("error", hasCycles, measured.error);
-  json.putOrNull("nanoseconds", hasCycles, measured.nanoseconds);
+  json.putOrNull("error", measured.error > 0, measured.error);
+  json.putOrNull("nanoseconds", measured.nanoseconds > 0, measured.nanoseconds);
   json.putOrNull("idealCycles", measured.idealCycles > 0, measured.idealCycles);
-  json.put("cause", nameOf(measured.cause));
+  json.put("cause", nameOf(cause));
   json.put("inInnerLoop", measured.isInherited);
-  json.putOrNull("instruction", measured.culprit != none, measured.culprit + firstRow);
+  json.putOrNull("instruction", measured.culprit() != none, measured.culprit() + firstRow);
   json.put("share", measured.share);
-  json.putOrNull("saving", measured.cause != LoopMeasurement::Cause::Unknown, measured.saving);
+  json.put("selfShare", measured.selfShare);
+  json.put("selfCause",
+           nameOf(measured.selfCauses ? measured.selfCauses->breakdown.largest() : Cause::Unknown));
+  json.putOrNull("saving", cause != Cause::Unknown,
+                 measured.causes ? measured.share * measured.causes->breakdown[cause] : 0);
+  if (measured.causes)
+    putParts(measured, firstRow, json);
+  else
+    json.attribute("parts", nullptr);
 }
 
 /// `firstRow` is the index of the table's first row in the list.
@@ -62,7 +101,8 @@ void putLoop(const InstructionTable &table, const LoopModel &loop, size_t firstR
     return rows;
   };
   json.put("instructions", shifted(loop.instructions));
-  json.put("caption", captionOf(loop, table));
+  json.put("outsideLoops", loop.isOutsideLoops);
+  json.put("caption", loop.isOutsideLoops ? "" : captionOf(loop, table));
   json.put("weight", loop.weight);
   json.put("cyclesPerIteration", loop.cyclesPerIteration);
   json.put("limit", Json{{"kind", kindOf(loop.limit)}, {"name", nameOf(loop.limit)}});
@@ -118,7 +158,7 @@ void putFlatRow(const InstructionTable &table, const InstructionTable::Row &row,
 }
 
 /// Three digits, to fit a narrow column.
-std::string cyclesLabel(double cycles) {
+std::string columnLabel(double cycles) {
   return cycles == 0      ? ""
          : cycles < 9.995 ? text("{0:F2}", cycles)
          : cycles < 99.95 ? text("{0:F1}", cycles)
@@ -129,7 +169,7 @@ void putPressure(const std::vector<double> &pressure, JsonStream &json) {
   json.put("pressure", pressure);
   json.attributeArray("pressureLabels", [&] {
     for (const double cycles : pressure)
-      json.value(cyclesLabel(cycles));
+      json.value(columnLabel(cycles));
   });
 }
 
@@ -171,6 +211,11 @@ void putFlatTables(TableList tables, JsonStream &json) {
       firstRow += table->rows.size();
     }
   });
+  if (first.outsideLoops)
+    json.attributeObject("outsideLoops", [&] {
+      putLoop(first, *first.outsideLoops, 0, json);
+      putPlace(first, first.outsideLoops->source, json);
+    });
 }
 
 void putIndexedTable(const InstructionTable &table,
@@ -184,7 +229,7 @@ void putIndexedTable(const InstructionTable &table,
   json.putObjects("costs", table.costs, [&](const InstructionCost &cost) {
     putCost(cost, json);
     putPressure(cost.pressure, json);
-    json.put("rthroughputLabel", cyclesLabel(cost.reciprocalThroughput));
+    json.put("rthroughputLabel", columnLabel(cost.reciprocalThroughput));
   });
 
   std::map<std::string, size_t> files;
@@ -240,6 +285,26 @@ std::string flatJsonOf(llvm::ArrayRef<TableAnswer> answers) {
     putFlatTables(tables, json);
     if (!others.empty())
       json.attributeObject("comparison", [&] { putFlatTables(others, json); });
+  });
+}
+
+std::string jsonTextOf(const LoopsAnswer &answer, size_t limit) {
+  return JsonStream::objectText([&](JsonStream &json) {
+    json.putObjects("loops", llvm::ArrayRef(answer.loops).take_front(limit),
+                    [&](const PlacedLoop &loop) {
+                      LoopModel model = loop.model();
+                      if (loop.isStale)
+                        model.markStale();
+                      putLoop(*loop.table, model, 0, json);
+                      const FollowedLine place = loop.place.value_or(FollowedLine());
+                      json.putOrNull("file", loop.place.has_value(), place.path);
+                      json.putOrNull("line", loop.place.has_value(), uint32_t(place.current));
+                      json.put("function", loop.table->name);
+                      json.put("count", model.count);
+                      json.put("share", answer.index->info().shareOf(model.selfCount));
+                      json.put("stale", loop.isStale);
+                    });
+    json.put("profile", summaryJson(*answer.index));
   });
 }
 

@@ -131,9 +131,10 @@ std::vector<std::string> notesOf(const InstructionTable &table) {
     notes.push_back(
         text("Only {0} of its {1} loops were simulated.", table.loops.size(), table.loopCount));
   if (table.engine != Engine::None)
-    notes.push_back(text("A loop's verdict is measured: its time at {0:F2} GHz, over the "
-                         "iterations that {1} counted.",
-                         table.cyclesPerNanosecond, nameOf(table.engine)));
+    notes.push_back(
+        text("A loop's verdict is measured: its time at {0:F2} GHz, over the "
+             "iterations that {1} counted. Its parts come from samples and a simulation.",
+             table.cyclesPerNanosecond, nameOf(table.engine)));
   notes.push_back(
       text("Cycles and ports come from LLVM's model of {0} ({1}), not from a measurement. It "
            "assumes that all loads hit the cache and that all branches are predicted.",
@@ -157,9 +158,8 @@ std::string captionOf(const LoopModel &loop, const InstructionTable &table) {
   if (loop.limit.is(LoopLimit::Kind::Unknown))
     return text("{0} that the {1} model lacks", plural(loop.instructions.size(), "instruction"),
                 table.cpu.name);
-  const bool isContradicted =
-      loop.pileUp != none || (loop.measured && loop.measured->cycles > 0 &&
-                              loop.measured->cause != LoopMeasurement::Cause::Core);
+  const bool isContradicted = loop.pileUp != none || (loop.measured && loop.measured->cycles > 0 &&
+                                                      loop.measured->cause() != Cause::Core);
   return text("{0} · {1:F1} cycles/iteration{2} ({3} model)",
               plural(loop.instructions.size(), "instruction"), loop.cyclesPerIteration,
               loop.hasCall     ? ", plus its calls"

@@ -29,8 +29,13 @@ public:
       prefix_ = llvm::isUpper(first[size]) ? size : prefix_;
   }
 
+  enum class Ports { All, Busiest, None };
+  Ports ports = Ports::All;
+
   std::string heading() const {
     std::string line = "uops  lat  rthr ";
+    if (ports != Ports::All)
+      return line + (ports == Ports::Busiest ? " busiest port" : "");
     for (const size_t resource : used_)
       line += text(" {0,4}", table_.resources[resource].substr(prefix_));
     return line;
@@ -42,6 +47,8 @@ public:
     const InstructionCost &cost = table_.costs[table_.rows[row].cost];
     std::string line =
         text("{0,4} {1,4} {2,5:F2} ", cost.uops, cost.latency, cost.reciprocalThroughput);
+    if (ports != Ports::All)
+      return line + (ports == Ports::Busiest ? text(" {0,-12}", busiestOf(cost)) : "");
     for (const size_t resource : used_) {
       const double cycles = cost.pressure[resource];
       line += text(" {0}", llvm::right_justify(
@@ -54,6 +61,13 @@ public:
   }
 
 private:
+  std::string busiestOf(const InstructionCost &cost) const {
+    const auto most = llvm::max_element(cost.pressure);
+    return *most == 0 ? "-"
+                      : text("{0} {1:F2}",
+                             table_.resources[most - cost.pressure.begin()].substr(prefix_), *most);
+  }
+
   const InstructionTable &table_;
   std::vector<size_t> used_;
   size_t prefix_ = 0;
@@ -122,14 +136,20 @@ void addLoops(const InstructionTable &table, const InstructionTable *other, size
     for (const std::string &caveat : caveatsOf(loop, table))
       page.detail(caveat, 2);
   }
+  if (const std::optional<LoopModel> &outside = table.outsideLoops) {
+    page.heading("Outside loops, count " + shortLabel(outside->count, table.metric));
+    page.item(strong(verdictOf(*outside, table)), "  ");
+    for (const Words &sentence : explanationOf(*outside, table))
+      page.item(sentence, "  ");
+  }
 }
 
 } // namespace
 
-TablePage pageOf(const TableAnswer &answer, bool isBrief) {
+TablePage pageOf(const TableAnswer &answer, TableStyle style) {
   const InstructionTable &table = *answer.table;
   const InstructionTable *other = answer.other.get();
-  const Excerpt excerpt(table, isBrief);
+  const Excerpt excerpt(table, style.isBrief);
   TablePage result;
   Page &page = result.page;
   page.heading(text("{0} · {1} {2}", displayNameOf(table.name),
@@ -147,9 +167,15 @@ TablePage pageOf(const TableAnswer &answer, bool isBrief) {
       if (loopOf[row] == SIZE_MAX ||
           loop.instructions.size() < table.loops[loopOf[row]].instructions.size())
         loopOf[row] = index;
-  const Columns columns(table);
-  const Columns otherColumns(other ? *other : table);
+  Columns columns(table);
+  Columns otherColumns(other ? *other : table);
   constexpr size_t textWidth = 36;
+  constexpr size_t textStart = 20;
+  constexpr size_t room = Page::terminalColumns - textStart - textWidth - 2;
+  if (style.isNarrow && (other || columns.heading().size() > room)) {
+    columns.ports = other ? Columns::Ports::None : Columns::Ports::Busiest;
+    otherColumns.ports = columns.ports;
+  }
   const auto line = [&](llvm::StringRef count, char loop, llvm::StringRef address,
                         llvm::StringRef instruction, llvm::StringRef own, llvm::StringRef others) {
     // A long instruction gets a line of its own, so that the columns stay in place.
@@ -182,18 +208,26 @@ TablePage pageOf(const TableAnswer &answer, bool isBrief) {
     for (const std::string &note : {spillOf(row), describe(row.contradictions), biasOf(row)})
       rest += note.empty() ? "" : "   ← " + note;
     result.linesOfRows.push_back(page.blocks.size() + 1);
-    const std::string columnsOfRow = line(row.count ? shortLabel(row.count, table.metric) : "",
-                                          loopOf[at] == SIZE_MAX ? ' ' : letterOf(loopOf[at]),
-                                          llvm::utohexstr(row.address, true), displayTextOf(row),
-                                          columns.of(at), other ? otherColumns.of(at) : "") +
-                                     rest;
-    page.row({llvm::StringRef(columnsOfRow).rtrim(),
-              row.contradictions.empty() ? Tone::Plain : Tone::Bad});
+    const std::string columnsOfRow =
+        llvm::StringRef(line(row.count ? shortLabel(row.count, table.metric) : "",
+                             loopOf[at] == SIZE_MAX ? ' ' : letterOf(loopOf[at]),
+                             llvm::utohexstr(row.address, true), displayTextOf(row), columns.of(at),
+                             other ? otherColumns.of(at) : ""))
+            .rtrim()
+            .str();
+    const Tone tone = row.contradictions.empty() ? Tone::Plain : Tone::Bad;
+    const bool isApart = style.isNarrow && !rest.empty() &&
+                         columnsOfRow.size() + rest.size() >= Page::terminalColumns;
+    page.row({isApart ? columnsOfRow : columnsOfRow + rest, tone});
+    if (isApart)
+      page.item({llvm::StringRef(rest).ltrim(), tone}, std::string(textStart, ' '));
   }
   if (shown < table.rows.size())
     page.paragraph(quiet(text("These are {0:N} of {1}, and {2} of {3}. --all shows all.", shown,
                               plural(table.rows.size(), "instruction"), excerpt.loops,
                               plural(table.loops.size(), "loop"))));
+  if (style.isNarrow)
+    page.fitTerminal();
   return result;
 }
 

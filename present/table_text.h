@@ -12,7 +12,12 @@ struct TablePage {
   std::vector<uint32_t> linesOfRows;
 };
 
-/// With `isBrief`, a long table has only its hot loops, or failing those its hot instructions.
-TablePage pageOf(const TableAnswer &answer, bool isBrief = false);
+struct TableStyle {
+  /// A long table has only its hot loops, or failing those its hot instructions.
+  bool isBrief = false;
+  /// It fits a terminal. Where all ports would not, each instruction has only its busiest.
+  bool isNarrow = false;
+};
+TablePage pageOf(const TableAnswer &answer, TableStyle style = {});
 
 } // namespace heatlens

@@ -2,11 +2,43 @@
 
 #include <llvm/Support/Unicode.h>
 
+#include <llvm/Support/ConvertUTF.h>
+
 namespace heatlens {
 namespace {
 
 size_t widthOf(llvm::StringRef text) {
   return std::max(0, llvm::sys::unicode::columnWidthUTF8(text));
+}
+
+std::string shownOf(const Span &span) {
+  return span.kind == Span::Kind::Code ? "`" + span.text + "`" : span.text;
+}
+
+/// At least one line. It breaks at spaces, and only then inside a word.
+std::vector<Words> wrapped(const Words &words, size_t columns) {
+  std::vector<Words> lines(1);
+  size_t used = 0;
+  const auto append = [&](llvm::StringRef piece, Tone tone) {
+    if (used > 0 && used + widthOf(piece) > columns) {
+      lines.emplace_back();
+      used = 0;
+      piece = piece.ltrim(' ');
+    }
+    lines.back() += Words(piece, tone);
+    used += widthOf(piece);
+  };
+  for (const Span &span : words.spans()) {
+    const std::string shown = span.kind == Span::Kind::Button ? "" : shownOf(span);
+    for (llvm::StringRef rest = shown; !rest.empty();) {
+      size_t size = std::min(rest.size(), rest.find(' ', rest.find_first_not_of(' ')));
+      if (widthOf(rest.take_front(size)) > columns)
+        size = llvm::getNumBytesForUTF8(rest.front());
+      append(rest.take_front(size), span.tone);
+      rest = rest.substr(size);
+    }
+  }
+  return lines;
 }
 
 class Writer {
@@ -22,8 +54,18 @@ public:
       return addTimeline(*block.timeline);
     const bool isHeading =
         block.kind == Block::Kind::Heading || block.kind == Block::Kind::Subheading;
+    const Words words = isHeading ? block.words.in(Tone::Strong) : block.words;
     result += block.label;
-    addLine(isHeading ? block.words.in(Tone::Strong) : block.words);
+    if (!block.fitsTerminal)
+      return addLine(words);
+    const size_t indent = widthOf(block.label);
+    const std::vector<Words> lines = wrapped(words, Page::terminalColumns - indent - 1);
+    if (block.kind == Block::Kind::Row)
+      return addLine(lines.front() + (lines.size() > 1 ? "…" : ""));
+    for (const Words &line : lines) {
+      result.append(&line == &lines.front() ? 0 : indent, ' ');
+      addLine(line);
+    }
   }
 
   std::string result;
@@ -37,7 +79,7 @@ private:
     for (const Span &span : words.spans()) {
       if (span.kind == Span::Kind::Button)
         continue;
-      const std::string shown = span.kind == Span::Kind::Code ? "`" + span.text + "`" : span.text;
+      const std::string shown = shownOf(span);
       result += hasColour_ && span.tone != Tone::Plain
                     ? text("\x1b[{0}m{1}\x1b[0m", codes[size_t(span.tone)], shown)
                     : shown;

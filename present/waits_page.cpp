@@ -182,17 +182,6 @@ Json waitJson(const LineWait &wait, const WaitsAnswer &answer) {
 
 } // namespace
 
-Page highlightsOf(const WaitsAnswer &answer, const std::string &folder) {
-  constexpr size_t mostShown = 3;
-  constexpr double leastShare = 0.05;
-  WaitsPage writer(answer, folder);
-  writer.addWaits("Longest waits", mostShown, [&](const LineWait &wait) {
-    return !wait.isIdle && wait.kind != WaitKind::Join && wait.place.line &&
-           double(wait.time) > leastShare * double(answer.waiting().length);
-  });
-  return std::move(writer.page);
-}
-
 Page pageOf(const WaitsAnswer &answer, size_t limit, const std::string &folder) {
   WaitsPage writer(answer, folder);
   writer.addTotals();

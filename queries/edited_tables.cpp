@@ -51,13 +51,12 @@ TablePointer TableEdits::follow(const TablePointer &table) {
     return table;
   const auto moved = std::make_shared<InstructionTable>(*table);
   for (LoopModel &loop : moved->loops) {
-    loop.isStale = isStale(*table, loop);
-    if (loop.isStale) {
-      loop.measured.reset();
-      loop.pileUp = none;
-    }
+    if (isStale(*table, loop))
+      loop.markStale();
     moved->isStale |= loop.isStale;
   }
+  if (table->outsideLoops && isStale(*table, *table->outsideLoops))
+    moved->outsideLoops.reset();
   for (InstructionTable::Source &source : moved->sources)
     if (LineTracker *tracker = trackerOf(source.path)) {
       source.isStale = !tracker->currentOf(source.line);

@@ -11,8 +11,7 @@ bool isQuickAndTelling(const std::string &source, const LoadedCode &unit,
                        const InstructionTable &table) {
   constexpr uint64_t largestSource = 200'000;
   const auto isScalar = [](const LoopModel &loop) {
-    return loop.measured && loop.measured->cause == LoopMeasurement::Cause::Core &&
-           !loop.measured->hasVectorCode;
+    return loop.measured && loop.measured->cause() == Cause::Core && !loop.measured->hasVectorCode;
   };
   return llvm::any_of(table.loops, isScalar) &&
          llvm::StringRef(unit.code.producer).contains("clang") && isCSource(source) &&

@@ -2,7 +2,6 @@
 
 #include "indexer/jobs/store.h"
 #include "indexer/measurements/clock_rate.h"
-#include "providers/ports/hot_loops.h"
 #include "queries/record_steps.h"
 #include "queries/recorded_runs.h"
 #include "runner/run/interruptions.h"
@@ -69,7 +68,7 @@ RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
     fail("{0} is recorded, and cannot be read now: {1}", request.output, error.what());
   }
   if (request.counts) {
-    addCounts(inquiry, request, file, runs.input(), ending, std::move(clockRates));
+    addCounts(inquiry, request, file, runs.circumstances().input, ending, std::move(clockRates));
     claimBuilds(file, result.kept);
     keepSources(inquiry);
   }
@@ -78,14 +77,12 @@ RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
 
 Highlights askHighlights(const Snapshot &snapshot, const Progress &progress) {
   constexpr size_t mostRows = 5;
-  constexpr size_t mostLoops = 10;
   const HottestQuestion question = {.snapshot = snapshot, .limit = mostRows, .goesBySymbols = true};
-  Highlights highlights = {.functions = askHottestFunctions(question, progress),
-                           .loops = hotLoops(snapshot, mostLoops, progress)};
-  if (llvm::any_of(snapshot.index->recording().modules, std::mem_fn(&RecordedModule::hasLines)))
+  Highlights highlights = {.functions = askHottestFunctions(question, progress)};
+  if (llvm::any_of(snapshot.index->recording().modules, std::mem_fn(&RecordedModule::hasLines))) {
     highlights.lines = askHottestLines(question, progress);
-  if (snapshot.index->recording().waiting.isKnown())
-    highlights.waits = askWaits(snapshot, *question.edits, progress);
+    highlights.findings = askFindings(snapshot, *question.edits, mostRows, progress);
+  }
   return highlights;
 }
 

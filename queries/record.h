@@ -1,10 +1,9 @@
 #pragma once
 
 #include "indexer/open/traced_profile.h"
-#include "providers/ports/file_ports.h"
+#include "queries/findings.h"
 #include "queries/hottest.h"
 #include "queries/inquiry.h"
-#include "queries/waits.h"
 #include "runner/run/subject.h"
 #include "runner/sampling/event_choice.h"
 
@@ -16,6 +15,8 @@ struct RecordRequest {
   Subject subject;
   SamplingOptions sampling;
   bool counts = false;
+  /// If not, `counts` only traces and simulates.
+  bool countsExactly = true;
   /// None for the fastest that can count.
   Engine engine = Engine::None;
   /// The program's standard output goes to standard error, since heatlens needs it for itself.
@@ -38,10 +39,9 @@ RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request);
 /// The first look at a new recording.
 struct Highlights {
   std::vector<HotFunction> functions;
-  /// Empty if no binary has debug information.
+  /// These two are empty if no binary has debug information.
   std::optional<std::vector<FollowedHotLine>> lines;
-  std::vector<FilePorts::Loop> loops;
-  std::optional<WaitsAnswer> waits;
+  std::optional<FindingsAnswer> findings;
 };
 Highlights askHighlights(const Snapshot &snapshot, const Progress &progress);
 

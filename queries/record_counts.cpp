@@ -1,144 +1,110 @@
+// The runs that `record --counts` makes after the timed one. They are apart from it, since the
+// stops of tracing would change its waits and its threads' contention.
 #include "queries/record_steps.h"
 
 #include "indexer/counting/counts_trailer.h"
 #include "indexer/measurements/clock_rate.h"
-#include "indexer/support/units.h"
-#include "runner/counting/same_work.h"
+#include "queries/counting_runs.h"
 #include "runner/run/interruptions.h"
+#include "runner/simulating/simulating_tracer.h"
 
 #include <llvm/TargetParser/Host.h>
 
 namespace heatlens {
 namespace {
 
-/// The second run of `record --counts`: it picks the engine, and says what is going on.
-class Counting {
-public:
-  Counting(Inquiry &inquiry, const RecordRequest &request, Input &input, const Ending &timedEnding)
-      : inquiry_(inquiry), request_(request), timed_(inquiry.index()),
-        command_(request.subject.command), input_(input), timedEnding_(timedEnding) {}
-
-  /// Throws if no engine can count.
-  CountedRun run() {
-    constexpr double boltCost = 3;
-    constexpr double callgrindCost = 40;
-    std::optional<CountedRun> counted;
-    std::string obstacle =
-        request_.engine == Engine::Callgrind ? "" : obstacleToBolt(command_, timed_.recording());
-    if (request_.engine != Engine::Callgrind && obstacle.empty()) {
-      announce(Engine::Bolt, boltCost);
-      obstacle = attempt([&] { counted = runBolt(); });
-    }
-    // The program has failed by itself. Another engine would only run it once more.
-    if (counted && counted->ending.status != timedEnding_.status)
-      return *counted;
-    if (counted) {
-      const Uncounted uncounted(timed_, counted->counts);
-      if (uncounted.functions > 0.01) {
-        obstacle = text("it has no counts for {0} of your time, as in {1}",
-                        percent(uncounted.functions), uncounted.example);
-        counted->counts.problems.push_back(Problem::warning(
-            Problem::Code::BoltMissedFunctions, uncounted.example, uncounted.functions));
-      }
-      if (uncounted.functions < 0.03)
-        return *counted;
-    }
-
-    std::string refusals = obstacle.empty() ? "" : "For BOLT, the fast engine: " + obstacle + ".";
-    if (request_.engine != Engine::Bolt) {
-      obstacle = input_.obstacle().empty() ? obstacleToCallgrind() : input_.obstacle();
-      if (obstacle.empty()) {
-        announce(Engine::Callgrind, callgrindCost, refusals);
-        obstacle =
-            attempt([&] { counted = countWithCallgrind(command_, input_, inquiry_.progress); });
-      }
-      refusals += (refusals.empty() ? "For Callgrind: " : " For Callgrind: ") + obstacle + ".";
-    }
-    if (!counted)
-      throw Error(refusals);
-    return *counted;
-  }
-
-private:
-  CountedRun runBolt() {
-    const auto runWith = [&](Counters counters) {
-      return countWithBolt(command_, input_, counters, inquiry_.progress);
-    };
-    const bool isParallel = timed_.recording().threads.size() > timed_.recording().runs;
-    CountedRun first = runWith(isParallel ? Counters::Atomic : Counters::Plain);
-    if (first.ending.status != timedEnding_.status ||
-        !mayGoByTheClock(WorkEvidence::of(timed_, first)))
-      return first;
-    // Counters can hide behind a loop's waits. Those of another speed change only a clock's counts.
-    inquiry_.notify(Problem::note(Problem::Code::ThirdRun));
-    CountedRun second = runWith(isParallel ? Counters::PlainOnOneCore : Counters::Atomic);
-    CountedRun &atomic = isParallel ? first : second;
-    atomic.isSameAtAnySpeed = haveSameTotals(first.counts, second.counts);
-    return atomic;
-  }
-
-  void announce(Engine engine, double cost, const std::string &advice = "") {
-    constexpr double startNanoseconds = 1e9;
-    const double once = double(timed_.info().totalSamples) / timed_.recording().runs;
-    inquiry_.notify(
-        Problem::note(Problem::Code::CountingRun, advice, engine, cost * once + startNanoseconds));
-  }
-
-  static std::string attempt(llvm::function_ref<void()> count) {
-    try {
-      count();
-      return "";
-    } catch (const Error &error) {
-      return llvm::StringRef(error.what()).rtrim(". \n").str();
-    }
-  }
-
-  Inquiry &inquiry_;
-  const RecordRequest &request_;
-  const ProfileIndex &timed_;
-  const llvm::ArrayRef<std::string> command_;
-  Input &input_;
-  const Ending timedEnding_;
+struct TracedRun {
+  std::vector<SimulatedModule> modules;
+  /// As in WorkEvidence.
+  double time = 0;
+  std::optional<Ending> ending;
+  std::optional<Problem> failure;
 };
+
+TracedRun trace(Inquiry &inquiry, const RecordRequest &request, Input *input) try {
+  // For a process that is attached to. Its threads are held for about half of this.
+  constexpr double seconds = 3;
+  const ProfileIndex &timed = inquiry.index();
+  const Recording &recording = timed.recording();
+  Subject subject = request.subject;
+  subject.repeat = 1;
+  double cpuTime = double(timed.info().totalSamples) / recording.runs;
+  if (subject.isAttached() && subject.load.empty()) {
+    subject.seconds = seconds;
+    cpuTime *= seconds * 1e9 / 2 / double(std::max<uint64_t>(1, recording.wallNanoseconds));
+  }
+  SimulatingTracer tracer(subject, std::chrono::nanoseconds(int64_t(cpuTime)),
+                          request.sampling.mayInterrupt);
+  inquiry.notify(Problem::note(Problem::Code::TracingRun, subject.isAttached()));
+  const Observed observed = tracer.record({.input = input, .output = Run::Output::Captured});
+  if (Interruptions::haveCome())
+    throw Cancelled();
+  return {tracer.modules(), observed.cpuSeconds * 1e9, observed.ending};
+} catch (const Error &error) {
+  return {.failure = Problem::warning(Problem::Code::NotSimulated, error.what())};
+}
+
+void requireSameEnding(const Ending &timed, const Ending &later, llvm::StringRef lastErrors) {
+  if (later.status != timed.status)
+    fail("The timed run {0}, but a later run {1}, so it did different work. Check the files that "
+         "it writes.\n{2}",
+         timed.description(), later.description(), lastErrors);
+}
+
+void requireRepeatable(const Input *input) {
+  if (const std::string obstacle = input ? input->obstacle() : ""; !obstacle.empty())
+    fail("The program was not run again, since {0}.", obstacle);
+}
+
+ExactCounts runAgain(Inquiry &inquiry, const RecordRequest &request, Input *input,
+                     const Ending &ending) {
+  if (ending.signal != 0 || Interruptions::haveCome())
+    fail("The program {0}, so it was not run again.",
+         ending.signal ? ending.description() : "was interrupted");
+  requireRepeatable(input);
+  const Interruptions interruptions;
+  TracedRun traced = trace(inquiry, request, input);
+  if (traced.ending)
+    requireSameEnding(ending, *traced.ending, "");
+  if (request.subject.isAttached() || !request.countsExactly) {
+    if (traced.failure)
+      throw Error(traced.failure->names.front());
+    return {.simulated = std::move(traced.modules)};
+  }
+
+  requireRepeatable(input);
+  CountedRun counted = CountingRuns(inquiry, request, *input, ending, traced.time).run();
+  requireSameEnding(ending, counted.ending, counted.lastErrors);
+  const std::optional<Problem> sign =
+      signOfOtherWork(WorkEvidence::of(inquiry.index(), counted, traced.time));
+  ExactCounts counts = std::move(counted.counts);
+  counts.simulated = std::move(traced.modules);
+  counts.isOtherWork = sign.has_value();
+  if (sign)
+    counts.problems.push_back(Problem::warning(Problem::Code::OtherWork, *sign));
+  if (traced.failure)
+    counts.problems.push_back(*traced.failure);
+  return counts;
+}
 
 } // namespace
 
 void addCounts(Inquiry &inquiry, const RecordRequest &request, const RecordingFile &file,
-               Input &input, const Ending &ending, std::vector<double> clockRates) {
-  const auto failWith = [&](const std::string &cause) {
-    fail("{0} has the time, but no counts. {1}", request.output, cause);
-  };
-  if (ending.signal != 0 || Interruptions::haveCome())
-    failWith(text("The program {0}, so it was not run again.",
-                  ending.signal ? ending.description() : "was interrupted"));
-  if (const std::string obstacle = input.obstacle(); !obstacle.empty())
-    failWith(text("The program was not run again, since {0}.", obstacle));
-
-  CountedRun counted;
+               Input *input, const Ending &ending, std::vector<double> clockRates) {
+  constexpr const char *failure = "{0} has the time, but no counts. {1}";
+  ExactCounts counts;
   try {
-    const Interruptions interruptions;
-    counted = Counting(inquiry, request, input, ending).run();
+    counts = runAgain(inquiry, request, input, ending);
   } catch (const Error &error) {
-    failWith(error.what());
+    fail(failure, request.output, error.what());
   } catch (const Cancelled &) {
     Interruptions::endIfAsked();
-    failWith("Counting was interrupted.");
+    fail(failure, request.output, "Counting was interrupted.");
   }
-  if (counted.ending.status != ending.status)
-    failWith(text("The timed run {0}, but the counted run {1}, so it did different work. Check the "
-                  "files that it writes.\n{2}",
-                  ending.description(), counted.ending.description(), counted.lastErrors));
-
-  ExactCounts &counts = counted.counts;
   const ClockRate clock = ClockRate::of(std::move(clockRates));
   counts.cpu = llvm::sys::getHostCPUName();
   counts.cyclesPerNanosecond = clock.cyclesPerNanosecond;
   counts.clockError = clock.error;
-  if (const std::optional<Problem> sign =
-          signOfOtherWork(WorkEvidence::of(inquiry.index(), counted))) {
-    counts.isOtherWork = true;
-    counts.problems.push_back(Problem::warning(Problem::Code::OtherWork, *sign));
-  }
   appendCounts(file.file().path(), request.output, counts);
   if (!file.isInPlace())
     fail("{0}: another program has moved or replaced it meanwhile. The counts went with the "

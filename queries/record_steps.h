@@ -14,7 +14,7 @@ void explainSampler(const Inquiry &inquiry, Sampler sampler);
 
 /// Once the inquiry has the timed recording. `clockRates` are from around that run.
 void addCounts(Inquiry &inquiry, const RecordRequest &request, const RecordingFile &file,
-               Input &input, const Ending &ending, std::vector<double> clockRates);
+               Input *input, const Ending &ending, std::vector<double> clockRates);
 
 /// Keeps the text of the hot files, so that the counts can follow the edits that come next.
 void keepSources(Inquiry &inquiry);

@@ -11,7 +11,8 @@ using enum Problem::Code;
 RecordedRuns::RecordedRuns(const RecordRequest &request, const Notify &notify)
     : request_(request), notify_(notify) {
   request.subject.check();
-  if (request.subject.repeat > 1 || request.counts)
+  const bool runsAnything = !request.subject.isAttached() || !request.subject.load.empty();
+  if (request.subject.repeat > 1 || (request.counts && runsAnything))
     circumstances_.input = &input_.emplace();
   circumstances_.output = request.reservesOutput ? Run::Output::ToErrors : Run::Output::Shared;
   // Someone at a terminal can end the wait, and may be about to put a load on a daemon.

@@ -10,8 +10,6 @@ public:
   RecordedRuns(const RecordRequest &request, const Notify &notify);
 
   const Circumstances &circumstances() const { return circumstances_; }
-  /// Only if the program runs more than once.
-  Input &input() { return input_.value(); }
 
   /// Just before they start.
   void announce();

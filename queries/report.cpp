@@ -1,7 +1,5 @@
 #include "queries/report.h"
 
-#include "providers/ports/hot_loops.h"
-
 namespace heatlens {
 namespace {
 
@@ -25,10 +23,13 @@ std::shared_ptr<const Comparison> fittingComparison(Inquiry &inquiry) {
 ReportAnswer askReport(Inquiry &inquiry, size_t limit) {
   const Snapshot &snapshot = inquiry.snapshotWithSources();
   const std::shared_ptr<const Comparison> comparison = fittingComparison(inquiry);
-  ReportAnswer answer = {comparison,
-                         overviewOf(snapshot, comparison.get(), limit, inquiry.progress),
-                         hotLoops(snapshot, limit, inquiry.progress), limit};
-  if (CurrentLines edits; snapshot.index->recording().waiting.isKnown())
+  ReportAnswer answer = {
+      comparison, overviewOf(snapshot, comparison.get(), limit, inquiry.progress), {}, limit};
+  constexpr size_t mostFindings = 10;
+  CurrentLines edits;
+  if (snapshot.index->info().isRecording())
+    answer.findings = askFindings(snapshot, edits, mostFindings, inquiry.progress);
+  if (snapshot.index->recording().waiting.isKnown())
     answer.waits = askWaits(snapshot, edits, inquiry.progress);
   return answer;
 }

@@ -32,7 +32,7 @@ endforeach()
 # perf_event is forbidden.
 set(running_suites recording.test_record.Record recording.test_record_safety recording.test_attach
     recording.test_tracing recording.test_recorder recording.test_harmless recording.test_runs
-    recording.test_kept recording.test_waits.Waits recording.test_servers cli.test_race)
+    recording.test_kept recording.test_waits.Waits recording.test_timed_waits recording.test_servers cli.test_race)
 foreach(suite ${running_suites})
   string(REGEX REPLACE "^[a-z]+\\.test_([a-z_]+).*" "\\1" name ${suite})
   add_test(NAME user/${name} COMMAND Python3::Interpreter support/as_user.py ${suite}
@@ -58,5 +58,6 @@ set_tests_properties(editors/others PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FIL
     SKIP_REGULAR_EXPRESSION "Skipped the tests in")
 
 # These judge by how long something takes, so they get the cores for themselves.
-set_tests_properties(editors/vscode editors/others cli/race user/race cli/measure
-    recording/loop_causes PROPERTIES RUN_SERIAL TRUE)
+list(FILTER user_tests INCLUDE REGEX "/(race|timed_waits)$")
+set_tests_properties(editors/vscode editors/others cli/race cli/measure recording/loop_causes
+    recording/findings recording/timed_waits ${user_tests} PROPERTIES RUN_SERIAL TRUE)

@@ -61,7 +61,12 @@ void readLaterFields(ByteReader &bytes, Recording &recording) {
   const auto readEvidence = [&](SymbolEvidence &evidence) {
     readFirst<3>(bytes, evidence);
     readList<2>(bytes, evidence.under);
-    readList<2>(bytes, evidence.registers);
+    // The registers of samples, which nothing reads.
+    std::vector<std::pair<uint64_t, std::vector<uint64_t>>> registers;
+    readList(bytes, registers, [&](auto &sample) {
+      unpack(bytes, sample.first);
+      unpack(bytes, sample.second);
+    });
   };
   const std::function<void()> fields[] = {
       [&] { unpack(bytes, recording.found); },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "indexer/profile/simulated.h"
 #include "indexer/support/problem.h"
 
 #include <cstdint>
@@ -37,7 +38,7 @@ struct CountedModule {
 };
 
 /// What counted.
-enum class Engine { None, Bolt, Callgrind };
+enum class Engine { None, Bolt, Callgrind, Builtin };
 
 struct ExactCounts {
   Engine engine = Engine::None;
@@ -53,6 +54,8 @@ struct ExactCounts {
   /// The timed run did other work, so its time over these counts means nothing.
   bool isOtherWork = false;
   std::vector<Problem> problems;
+  /// From a run of its own. It may be there without counts.
+  std::vector<SimulatedModule> simulated;
 
   bool empty() const { return engine == Engine::None; }
   bool measuresCycles() const { return cyclesPerNanosecond > 0 && !isOtherWork; }

@@ -53,12 +53,6 @@ struct RecordedThread {
   uint64_t weight = 0;
 };
 
-/// The general registers of x86-64 at a sample, by their encoding.
-struct RegisterSample {
-  uint64_t offset = 0; ///< From the start of the symbol.
-  std::vector<uint64_t> values;
-};
-
 /// What tells why a function's loops are slow.
 struct SymbolEvidence {
   std::string name;
@@ -67,7 +61,9 @@ struct SymbolEvidence {
   /// The weight under each instruction: in what it calls, or in the kernel after its fault. Under
   /// recursion, only the function's innermost frame has it.
   std::vector<InstructionWeight> under;
-  std::vector<RegisterSample> registers;
+  /// The part of that which is in the kernel, and the part of that which supplies pages.
+  std::vector<InstructionWeight> inKernel;
+  std::vector<InstructionWeight> inPageFaults;
 };
 
 /// What chose the moments of the samples. The values are stored.

@@ -49,12 +49,15 @@ struct Problem {
     BranchesNeedProgram,
     BranchesOfOneModule, ///< path, share
     CountsDamaged,
-    BoltMissedFunctions,    ///< function, share
+    FunctionsUncounted,     ///< function, share
     OtherWork,              ///< cause
     RanOtherCode,           ///< function, share
     RanTooManyInstructions, ///< instructions, time
     WentByTheClock,         ///< the timed run's time, the counted run's
     WaitsHidden,
+    CountsVary,   ///< the second count over the first
+    TimesVary,    ///< the timed run's time, the traced run's
+    NotSimulated, ///< an error's message
     EndOfStored,
 
     // The inputs.
@@ -158,7 +161,8 @@ struct Problem {
     TimedCommandFailed, ///< status
     Interrupted,        ///< output
     CountingRun,        ///< why not the faster engine; engine, expected time
-    ThirdRun,
+    Recounting,
+    TracingRun,   ///< isAttached
     LoadFailed,   ///< status
     ServerKilled, ///< program; seconds
     End

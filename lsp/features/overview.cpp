@@ -1,5 +1,6 @@
 #include "lsp/client/protocol.h"
 #include "lsp/features/features.h"
+#include "present/findings_page.h"
 #include "present/hottest_lists.h"
 #include "present/waits_page.h"
 #include "present/wording.h"
@@ -36,6 +37,28 @@ void answerHottest(Server &server, Folder &folder, const Json &params, const Rep
           for (auto [entry, line] : llvm::zip(json["lines"], lines))
             entry["location"] = server.workspace.locationJson(line.now);
           reply(std::move(json));
+        };
+      });
+}
+
+void answerFindings(Server &server, Folder &folder, const Json &params, const Reply &reply) {
+  server.tasks.startFor(
+      reply, "Finding what to do first",
+      [&server, reply, snapshot = folder.view(), root = folder.root,
+       edits = server.workspace.currentLines(),
+       limit = optionalNumber(params, "limit").value_or(10)](const Progress &progress) {
+        const FindingsAnswer answer = askFindings(snapshot, *edits, limit, progress);
+        Json list = jsonOf(answer, root)["findings"];
+        return [=, &server]() mutable {
+          for (auto [entry, finding] : llvm::zip(list, answer.findings)) {
+            entry.erase("file");
+            entry.erase("line");
+            entry["location"] =
+                finding.place ? server.workspace.locationJson(*finding.place) : Json();
+            if (finding.place)
+              entry["profiledLine"] = uint32_t(finding.place->profiled) - 1;
+          }
+          reply({{"findings", std::move(list)}});
         };
       });
 }
@@ -79,6 +102,8 @@ void addOverview(Server &server) {
   });
   server.rpc.onRequest("heatlens/hottest",
                        server.withFolder(std::bind_front(answerHottest, std::ref(server))));
+  server.rpc.onRequest("heatlens/findings",
+                       server.withFolder(std::bind_front(answerFindings, std::ref(server))));
   server.rpc.onRequest("heatlens/timeline",
                        server.withFolder(std::bind_front(answerTimeline, std::ref(server))));
   server.rpc.onRequest("heatlens/flameGraph",

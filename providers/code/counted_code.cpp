@@ -95,6 +95,34 @@ const CountedFunction *countedFunction(const FileCode &file, const LoadedCode &u
   return nullptr;
 }
 
+std::vector<const SimulatedInstruction *> simulatedOf(const FileCode &file, const LoadedCode &unit,
+                                                      const FunctionCode &function,
+                                                      const CountedCode &code) {
+  const Recording &recording = file.snapshot.index->recording();
+  if (unit.module == none && !code.counted)
+    return {};
+  // Code that was compiled again has no address, but its counts have.
+  const uint64_t start = code.counted ? code.counted->address : function.address;
+  std::vector<const SimulatedInstruction *> found;
+  for (const SimulatedModule &module : recording.counted.simulated) {
+    const RecordedModule *own = unit.module == none ? nullptr : &recording.modules[unit.module];
+    if (own ? own->path != module.path && !isSameBuildId(own->buildId, module.buildId)
+            : recording.counted.simulated.size() > 1)
+      continue;
+    for (auto next = std::ranges::lower_bound(module.instructions, start, {},
+                                              &SimulatedInstruction::address);
+         next != module.instructions.end() && next->address - start < function.bytes.size();
+         ++next) {
+      const bool isWhole =
+          next->own.cycles.size() >= ScenarioCount &&
+          (next->callee.cycles.empty() || next->callee.cycles.size() >= ScenarioCount);
+      found.resize(code.instructions.size());
+      found[code.instructionAt(next->address - start)] = isWhole ? &*next : nullptr;
+    }
+  }
+  return found;
+}
+
 std::vector<FlowGraph::Jump> jumpsOf(const CountedCode &code) {
   std::vector<FlowGraph::Jump> jumps;
   if (const CountedFunction *counted = code.counted)
@@ -128,6 +156,16 @@ uint32_t CountedCode::instructionAt(uint64_t offset) const {
          instructions.begin() - 1;
 }
 
+double CountedCode::frequencyOf(uint32_t instruction) const {
+  if (counted)
+    return double(executionsOf(instruction));
+  // The traces have an instruction with a prefix under the prefix's address.
+  const uint32_t first = graph.blocks[graph.blockOf[instruction]].begin;
+  const SimulatedInstruction *traced =
+      simulatedAt(instruction) ? simulatedAt(instruction) : simulatedAt(first);
+  return traced ? traced->rate : 0;
+}
+
 uint64_t CountedCode::edgeCount(uint32_t from, uint32_t to) const {
   const uint32_t last = graph.blocks[from].end - 1;
   const Instruction::Flow flow = instructions[last].flow;
@@ -151,10 +189,12 @@ CountedCode::CountedCode(const FileCode &file, const LoadedCode &unit, const Fun
       instructions(disassemble(unit.code, function, *unit.symbols, isIntel)),
       counted(mayBeRecorded ? countedFunction(file, unit, function) : nullptr),
       jumps(jumpsOf(*this)), graph(instructions, jumps), blockCounts(graph.blocks.size()) {
-  if (counted) {
+  if (counted)
     executions = executionsOfBlocks(*this);
+  if (mayBeRecorded)
+    simulated = simulatedOf(file, unit, function, *this);
+  if (hasFrequencies())
     evidence = symbolIn(file.snapshot.index->recording().evidence, unit, function);
-  }
   if (!mayHaveSamples(file, function))
     return;
   const bool isAdditive = file.snapshot.index->metric().isAdditive();

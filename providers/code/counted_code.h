@@ -28,7 +28,9 @@ struct CountedCode {
   std::vector<uint64_t> samples;
   /// Only if it was counted: how often each block ran in one run.
   std::vector<uint64_t> executions;
-  /// Null unless it was both counted and timed.
+  /// Only if the traces had this very code. Each is null if they never had that instruction.
+  std::vector<const SimulatedInstruction *> simulated;
+  /// Null unless it was timed, and counted or traced.
   const SymbolEvidence *evidence = nullptr;
   /// The counts are those of whole lines, whichever copy of the line they were taken in.
   bool isRough = false;
@@ -40,6 +42,12 @@ struct CountedCode {
   uint64_t executionsOf(uint32_t instruction) const {
     return executions[graph.blockOf[instruction]];
   }
+  const SimulatedInstruction *simulatedAt(uint32_t instruction) const {
+    return simulated.empty() ? nullptr : simulated[instruction];
+  }
+  bool hasFrequencies() const { return counted || !simulated.empty(); }
+  /// Its executions if it was counted, and otherwise its rate in the traces.
+  double frequencyOf(uint32_t instruction) const;
   /// What one instruction weighs: its block's count, or an even part of its block's samples.
   double weightOf(uint32_t instruction) const {
     const FlowGraph::Block &block = graph.blocks[graph.blockOf[instruction]];

@@ -3,7 +3,7 @@
 namespace heatlens {
 
 InstructionTimes::InstructionTimes(const CountedCode &code)
-    : own(code.instructions.size()), under(code.instructions.size()) {
+    : own(code.instructions.size()), under(own), inKernel(own), inPageFaults(own) {
   const std::vector<FlowGraph::Block> &blocks = code.graph.blocks;
   for (const auto [at, weight] : llvm::enumerate(code.samples)) {
     const uint32_t block = code.graph.blockOf[at];
@@ -14,7 +14,10 @@ InstructionTimes::InstructionTimes(const CountedCode &code)
       continue;
     }
     const auto wayFrom = [&](uint32_t before) {
-      return double(code.counted ? code.edgeCount(before, block) : code.blockCounts[before]);
+      if (code.counted)
+        return double(code.edgeCount(before, block));
+      return code.simulated.empty() ? double(code.blockCounts[before])
+                                    : code.frequencyOf(blocks[before].end - 1);
     };
     double ways = 0;
     for (const uint32_t before : blocks[block].predecessors)
@@ -25,9 +28,15 @@ InstructionTimes::InstructionTimes(const CountedCode &code)
       for (const uint32_t before : blocks[block].predecessors)
         own[blocks[before].end - 1] += double(weight) * wayFrom(before) / ways;
   }
-  if (code.evidence)
-    for (const auto &[offset, weight] : code.evidence->under)
-      under[code.instructionAt(offset)] += double(weight);
+  if (!code.evidence)
+    return;
+  const auto spread = [&](llvm::ArrayRef<InstructionWeight> weights, std::vector<double> &times) {
+    for (const auto &[offset, weight] : weights)
+      times[code.instructionAt(offset)] += double(weight);
+  };
+  spread(code.evidence->under, under);
+  spread(code.evidence->inKernel, inKernel);
+  spread(code.evidence->inPageFaults, inPageFaults);
 }
 
 } // namespace heatlens

@@ -13,6 +13,9 @@ struct InstructionTimes {
   std::vector<double> own;
   /// In what a call calls, or in the kernel after a fault.
   std::vector<double> under;
+  /// As in SymbolEvidence.
+  std::vector<double> inKernel;
+  std::vector<double> inPageFaults;
 };
 
 } // namespace heatlens

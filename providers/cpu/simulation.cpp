@@ -22,7 +22,7 @@ struct Chain {
 
 /// The longest chain of register dependencies that goes round the loop: what a CPU with endless
 /// resources would still wait for.
-Chain longestChain(const CpuModel &model, Body body, llvm::ArrayRef<Forwarding> forwardings = {}) {
+Chain longestChain(const CpuModel &model, Body body) {
   struct Write {
     double ready = 0;
     size_t step = SIZE_MAX; ///< Counted through all rounds.
@@ -56,13 +56,6 @@ Chain longestChain(const CpuModel &model, Body body, llvm::ArrayRef<Forwarding> 
         }
       }
     }
-    for (const auto &[store, load, distance] : forwardings)
-      if (const size_t back = distance * body.size() + load - store;
-          load == at % body.size() && back <= at)
-        start = std::max(start, steps[at - back].end);
-    // The latency of the load that follows stands for the forwarding.
-    if (!forwardings.empty() && instruction.getMayStore())
-      step.end = start + (instruction.getMayLoad() ? std::min(7U, instruction.getLatency()) : 0);
     for (const mca::WriteState &write : instruction.getDefs()) {
       const double ready = start + (instruction.isOptimizableMove() ? 0 : write.getLatency());
       step.end = std::max(step.end, ready);
@@ -106,18 +99,6 @@ std::vector<std::string> busiestPorts(const CpuModel &model, llvm::ArrayRef<doub
 }
 
 } // namespace
-
-double chainThroughMemory(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
-                          llvm::ArrayRef<uint32_t> path, llvm::ArrayRef<Forwarding> forwardings) {
-  InstructionReader reader(model);
-  std::vector<std::unique_ptr<mca::Instruction>> body;
-  for (const uint32_t at : path) {
-    reader.read(instructions[at]);
-    if (!body.emplace_back(reader.lower()))
-      return 0;
-  }
-  return longestChain(model, body, forwardings).cycles;
-}
 
 size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, const Audit *audit,
                 LoopTiming &loop, const Progress &progress) {

@@ -12,16 +12,4 @@ namespace heatlens {
 size_t simulate(const CpuModel &model, llvm::ArrayRef<Instruction> instructions, const Audit *audit,
                 LoopTiming &loop, const Progress &progress);
 
-/// A load that reads what a store wrote, by their positions on a loop's path.
-struct Forwarding {
-  size_t store = 0;
-  size_t load = 0;
-  /// In iterations.
-  size_t distance = 0;
-};
-
-/// The cycles an iteration of the longest chain, if those loads wait for those stores.
-double chainThroughMemory(const CpuModel &model, llvm::ArrayRef<Instruction> instructions,
-                          llvm::ArrayRef<uint32_t> path, llvm::ArrayRef<Forwarding> forwardings);
-
 } // namespace heatlens

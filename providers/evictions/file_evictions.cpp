@@ -23,7 +23,7 @@ bool isHotLine(const FileCode &file, uint32_t line) {
 
 void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
   // A vectorised loop and the one for its leftovers start at one line.
-  const auto rankOf = [](const Finding &loop) {
+  const auto rankOf = [](const SpillFinding &loop) {
     const FunctionAllocation &allocation = *loop.function->allocation;
     const auto isInside = [&](uint32_t spill) {
       return allocation.spills[spill].loop == loop.index;
@@ -39,8 +39,8 @@ void addHotLoops(FileEvictions &file, const FunctionEvictions &function) {
         llvm::none_of(llvm::seq_inclusive(line, std::clamp(loop.endLine, line, line + 10'000)),
                       std::bind_front(isHotLine, std::cref(*file.code))))
       continue;
-    const Finding found = {&function, uint32_t(index)};
-    if (Finding &known = file.hotLoops.try_emplace(line, found).first->second;
+    const SpillFinding found = {&function, uint32_t(index)};
+    if (SpillFinding &known = file.hotLoops.try_emplace(line, found).first->second;
         rankOf(found) > rankOf(known))
       known = found;
   }
@@ -209,9 +209,9 @@ FileEvictions::FileEvictions(std::shared_ptr<const FileHeat> heat, const Progres
   explainFlags(*this, *code->units.front());
 }
 
-std::optional<Finding> FileEvictions::variableAt(llvm::StringRef name, uint32_t firstLine,
-                                                 uint32_t lastLine) const {
-  std::optional<Finding> found;
+std::optional<SpillFinding> FileEvictions::variableAt(llvm::StringRef name, uint32_t firstLine,
+                                                      uint32_t lastLine) const {
+  std::optional<SpillFinding> found;
   for (const FunctionEvictions &function : functions)
     if (!function.counts.empty() && !name.empty())
       for (const auto &[index, value] : llvm::enumerate(function.allocation->values))

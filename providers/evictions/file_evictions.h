@@ -46,7 +46,7 @@ struct FunctionEvictions {
 };
 
 /// A spill, a loop or a value of one of a file's functions.
-struct Finding {
+struct SpillFinding {
   const FunctionEvictions *function = nullptr;
   uint32_t index = 0;
 };
@@ -56,9 +56,9 @@ struct FileEvictions {
   std::shared_ptr<const FileCode> code;
   /// The costliest comes first.
   std::deque<FunctionEvictions> functions;
-  std::map<uint32_t, std::vector<Finding>> hotSpills;
+  std::map<uint32_t, std::vector<SpillFinding>> hotSpills;
   /// For each line, the loop with hot lines that starts there. Hot spills decide, then pressure.
-  std::map<uint32_t, Finding> hotLoops;
+  std::map<uint32_t, SpillFinding> hotLoops;
   /// On hot lines, or all without a profile.
   std::vector<Remark> remarks;
   /// Why this may not describe the profiled build.
@@ -71,8 +71,8 @@ struct FileEvictions {
   std::vector<const FunctionEvictions *> functionsAt(uint32_t line) const;
   /// A value of the variable with this name that is declared last from `firstLine` to `lastLine`,
   /// if the allocator took a register from it or for it in code with samples.
-  std::optional<Finding> variableAt(llvm::StringRef name, uint32_t firstLine,
-                                    uint32_t lastLine) const;
+  std::optional<SpillFinding> variableAt(llvm::StringRef name, uint32_t firstLine,
+                                         uint32_t lastLine) const;
   bool hasProfile() const { return code->snapshot.index->info().totalSamples > 0; }
 };
 

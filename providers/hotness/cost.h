@@ -18,6 +18,12 @@ struct Cost {
   void add(const Cost &other);
 };
 
+/// Whether an inlined function with code on these lines is so tiny that only its caller's line
+/// tells a reader anything, as with `operator[]`.
+constexpr bool isAccessor(uint32_t firstLine, uint32_t lastLine) {
+  return lastLine <= firstLine + 1;
+}
+
 /// Tells whose a function is, by the file that defines it. For one thread.
 class Ownership {
 public:

@@ -1,33 +1,47 @@
 #pragma once
 
-#include "providers/code/instruction_times.h"
-#include "providers/cpu/cpu_model.h"
-#include "providers/loops/measurement.h"
-
-// The model says what a loop could cost, and time over exact counts what it does cost. With no gap
-// between them, the core is the limit. A gap needs a suspect that can explain its size, and where
-// there are several, the samples decide. With none, the cause is unknown. docs/loops.md has the
-// rules.
+#include "providers/loops/cause_finder.h"
 
 namespace heatlens {
 
+/// Measures the loops of one function. docs/loops.md has the method.
 class LoopDiagnosis {
 public:
   /// `model` is that of the CPU that ran the program.
   LoopDiagnosis(const CpuModel &model, const CountedCode &code, const ProfileIndex &index,
                 const Progress &progress);
 
-  /// Needs exact counts. Empty if the loop never ran.
+  /// These need exact counts or a simulation, and are empty if the code never ran.
   std::optional<LoopMeasurement> measure(const FlowGraph::Loop &loop) const;
+  std::optional<LoopMeasurement> measureOutsideLoops() const;
   /// A load that has most of the loop's samples behind it, or none.
   uint32_t pileUpIn(const FlowGraph::Loop &loop, llvm::ArrayRef<uint32_t> path) const;
 
   const std::vector<FlowGraph::Loop> loops;
-  /// With its calls.
-  double timeOf(const FlowGraph::Loop &loop) const;
+  std::set<uint32_t> blocksOutsideLoops() const;
+  /// Those that are in none of its inner loops.
+  std::set<uint32_t> ownBlocksOf(const FlowGraph::Loop &loop) const;
+  /// With their calls, and without.
+  double timeOf(const std::set<uint32_t> &blocks) const;
+  double selfTimeOf(const std::set<uint32_t> &blocks) const;
 
 private:
-  class Case;
+  struct Ideal {
+    /// For all iterations together.
+    double cycles = 0;
+    std::optional<LoopLimit> bound;
+  };
+
+  /// `loop` is null for the code outside loops.
+  LoopMeasurement measure(const std::set<uint32_t> &blocks, const std::set<uint32_t> &own,
+                          double iterations, const FlowGraph::Loop *loop) const;
+  /// By LLVM's model, for the ways that were taken.
+  double cyclesOnPorts(const std::set<uint32_t> &blocks) const;
+  Ideal idealOf(const FlowGraph::Loop &loop, const std::set<uint32_t> &own,
+                double iterations) const;
+  void describeCore(const std::set<uint32_t> &own, LoopMeasurement &result) const;
+  std::vector<uint32_t> instructionsOf(const std::set<uint32_t> &blocks) const;
+  double samplesIn(double time) const;
 
   const CpuModel &model_;
   const CountedCode &code_;

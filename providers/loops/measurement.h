@@ -1,18 +1,38 @@
 #pragma once
 
 #include "providers/cpu/costs.h"
-
-#include <optional>
+#include "providers/loops/breakdown.h"
 
 namespace heatlens {
 
-/// What a loop did cost, by time and exact counts, and why.
-struct LoopMeasurement {
-  enum class Cause { Unknown, Core, Memory, Branches, StoreToLoad, Calls };
+/// Why some code takes its time.
+struct Causes {
+  struct Culprit {
+    /// The row that is most to blame, or none.
+    uint32_t row = none;
+    /// The evidence is of what that row calls.
+    bool isInCallee = false;
+    /// For one execution of it. Empty without a simulation.
+    SimulatedInstruction simulated;
+  };
 
-  /// In one run.
+  Breakdown breakdown;
+  /// By Cause.
+  std::array<Culprit, causeCount> culprits;
+  /// Of the kernel's part, how much supplies new pages.
+  double inPageFaults = 0;
+  bool isSimulated = false;
+
+  const Culprit &culpritOf(Cause cause) const { return culprits[size_t(cause)]; }
+};
+
+/// What a loop did cost, and why. The same serves for a function's code outside its loops, of which
+/// each call is an iteration.
+struct LoopMeasurement {
+  /// In one run. Without exact counts they follow from the simulated cycles, and entries are 0.
   uint64_t iterations = 0;
   uint64_t entries = 0;
+  bool isCounted = true;
   /// These have its inner loops and its calls too.
   double nanoseconds = 0;
   /// 0 if there are too few samples to tell.
@@ -22,25 +42,22 @@ struct LoopMeasurement {
   /// The model's, for the ways that were taken, if all is cached and predicted.
   double idealCycles = 0;
 
-  Cause cause = Cause::Unknown;
-  /// The row that is to blame, or none.
-  uint32_t culprit = none;
-  /// Fractions of the program's time: all of the loop, and what its cause adds.
+  /// Fractions of the program's time: all of the loop, and what is in no inner loop and no call.
   double share = 0;
-  double saving = 0;
-  /// Its time is mostly that of an inner loop, whose cause this is.
+  double selfShare = 0;
+  /// For each of those two. Empty if there are too few samples.
+  std::optional<Causes> causes;
+  std::optional<Causes> selfCauses;
+  /// Its time is mostly that of its inner loops.
   bool isInherited = false;
 
   /// For the core: what bounds it. Empty if no one thing does.
   std::optional<LoopLimit> bound;
   bool isBoundByDivider = false;
   bool hasVectorCode = false;
-  /// For memory: about how many bytes the culprit ranges over, or 0.
-  uint64_t footprint = 0;
-  bool isSequential = false;
-  bool faultsPages = false;
-  /// For a load after a store: it needs more than the store wrote.
-  bool isWiderThanStore = false;
+
+  Cause cause() const { return causes ? causes->breakdown.largest() : Cause::Unknown; }
+  uint32_t culprit() const { return causes ? causes->culpritOf(cause()).row : none; }
 };
 
 } // namespace heatlens

@@ -82,6 +82,8 @@ void FilePorts::addLines(const TablePointer &table) {
   for (const auto &[index, loop] : llvm::enumerate(table->loops))
     if (loop.line && (!loops.contains(loop.line) || loop.weight > loops[loop.line].model().weight))
       loops[loop.line] = {table, index};
+  if (table->outsideLoops && table->outsideLoops->line)
+    loops.try_emplace(table->outsideLoops->line, Loop{table});
 }
 
 std::pair<uint32_t, uint32_t> FilePorts::functionAround(uint32_t line) const {

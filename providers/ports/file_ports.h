@@ -25,9 +25,10 @@ public:
   };
   struct Loop {
     TablePointer table;
-    size_t index = 0;
+    /// Empty for the code outside its loops.
+    std::optional<size_t> index;
 
-    const LoopModel &model() const { return table->loops[index]; }
+    const LoopModel &model() const { return index ? table->loops[*index] : *table->outsideLoops; }
   };
 
   FilePorts(std::shared_ptr<const FileCode> code, TableOptions options);

@@ -1,41 +1,53 @@
 #include "providers/ports/hot_loops.h"
 
 #include "indexer/names/names.h"
+#include "indexer/support/own_code.h"
 #include "indexer/support/units.h"
 #include "providers/project/sources.h"
 
 namespace heatlens {
 
-std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, size_t limit,
-                                      const Progress &progress) {
-  constexpr size_t mostFunctions = 30;
-  constexpr double leastShare = 0.005;
+std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, const Progress &progress) {
+  constexpr size_t mostFunctions = 60;
+  constexpr double leastShare = 0.002;
   const Recording &recording = snapshot.index->recording();
-  std::vector<const RecordedSymbol *> symbols;
+  const auto isNotable = [&](uint64_t time) {
+    return snapshot.index->info().shareOf(time) >= leastShare;
+  };
+  std::map<std::pair<llvm::StringRef, uint32_t>, uint64_t> times;
   for (const RecordedSymbol &symbol : recording.symbols)
-    if (llvm::is_contained(llvm::map_range(recording.evidence, std::mem_fn(&SymbolEvidence::name)),
-                           symbol.name))
-      symbols.push_back(&symbol);
-  std::ranges::stable_sort(symbols, std::greater(), &RecordedSymbol::weight);
+    if (const RecordedModule &module = recording.modules[symbol.module];
+        module.hasLines && !isSystemFile(module.path))
+      times[{symbol.name, symbol.module}] += symbol.weight;
+  for (const SymbolEvidence &symbol : recording.evidence)
+    if (const auto known = times.find({symbol.name, symbol.module}); known != times.end())
+      for (const InstructionWeight &under : symbol.inKernel)
+        known->second += under.weight;
+  std::vector<std::pair<uint64_t, llvm::StringRef>> ranked;
+  for (const auto &[symbol, time] : times)
+    if (isNotable(time))
+      ranked.emplace_back(time, symbol.first);
+  std::ranges::sort(ranked, std::greater());
 
   std::vector<FilePorts::Loop> loops;
-  for (const RecordedSymbol *symbol : llvm::ArrayRef(symbols).take_front(mostFunctions)) {
-    const auto [code, function] = codeNamed(snapshot, foldedNames(symbol->name).front(), progress);
+  std::set<llvm::StringRef> done;
+  for (const auto &[time, name] : llvm::ArrayRef(ranked).take_front(mostFunctions)) {
+    if (!done.insert(name).second)
+      continue;
+    const auto [code, function] = codeNamed(snapshot, foldedNames(name).front(), progress);
     if (!code)
       continue;
     const auto table = std::make_shared<const InstructionTable>(
         makeTable(*code, *code->units.front(), *function, {}, progress));
     for (const auto &[index, loop] : llvm::enumerate(table->loops))
-      if (loop.measured && loop.measured->cycles > 0 && !loop.measured->isInherited &&
-          loop.measured->share >= leastShare)
+      if (isNotable(loop.selfCount) ||
+          (isNotable(loop.count) && loop.measured && !loop.measured->isInherited))
         loops.push_back({table, index});
+    if (table->outsideLoops && isNotable(table->outsideLoops->selfCount))
+      loops.push_back({table});
   }
-  // Those that only call come last, since their time is that of others.
-  std::ranges::stable_sort(loops, std::greater(), [](const FilePorts::Loop &loop) {
-    const LoopMeasurement &measured = *loop.model().measured;
-    return std::pair(measured.cause != LoopMeasurement::Cause::Calls, measured.share);
-  });
-  loops.resize(std::min(loops.size(), limit));
+  std::ranges::stable_sort(loops, std::greater(),
+                           [](const FilePorts::Loop &loop) { return loop.model().selfCount; });
   return loops;
 }
 

@@ -4,9 +4,9 @@
 
 namespace heatlens {
 
-/// The measured loops of the user's code whose causes cost the most time. Empty without those.
-std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, size_t limit,
-                                      const Progress &progress);
+/// The loops of a recording's hottest functions, and their code outside loops if that was measured.
+/// They are ranked by LoopModel::selfCount.
+std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, const Progress &progress);
 
 /// Gives each loop the reason why the compiler did not vectorise it, if `compiled` has one.
 void addRemarks(const LoadedCode &compiled, InstructionTable &table);

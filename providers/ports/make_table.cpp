@@ -7,6 +7,7 @@
 #include "providers/code/counted_code.h"
 #include "providers/cpu/cpu_choice.h"
 #include "providers/cpu/simulation.h"
+#include "providers/hotness/cost.h"
 #include "providers/loops/loop_diagnosis.h"
 #include "providers/ports/spill_labels.h"
 
@@ -88,17 +89,34 @@ private:
     }
   }
 
-  /// The innermost frame that is not in a library's header, or else the innermost.
+  /// The innermost frame that is neither in a library's header nor a tiny accessor, or else the
+  /// outermost.
   uint32_t sourceOf(const CodeRow &row) {
     uint32_t found = none;
     forEachFrame(function_, row, [&](uint32_t file, uint32_t line, uint32_t scope) {
       const bool isLibrary = !file_.isOwn(unit_.paths[file]) && !isProjectFile(file);
-      if (isLibrary && scope != none && function_.scopes[scope].parent != none)
+      if (scope != none && function_.scopes[scope].parent != none &&
+          (isLibrary || isTiny(file, scope)))
         return false;
       found = sourceAt(file, line, scope);
       return true;
     });
     return found;
+  }
+
+  /// Code of the file that was asked about stays on its own lines.
+  bool isTiny(uint32_t file, uint32_t scope) {
+    if (lastLines_.empty()) {
+      lastLines_.resize(function_.scopes.size());
+      for (const CodeRow &row : function_.rows)
+        forEachFrame(function_, row, [&](uint32_t, uint32_t line, uint32_t each) {
+          if (each != none)
+            lastLines_[each] = std::max(lastLines_[each], line);
+          return false;
+        });
+    }
+    return !file_.isOwn(unit_.paths[file]) &&
+           isAccessor(function_.scopes[scope].functionLine, lastLines_[scope]);
   }
 
   uint32_t sourceAt(uint32_t file, uint32_t line, uint32_t scope) {
@@ -118,9 +136,12 @@ private:
   }
 
   std::vector<double> blockWeights() const {
-    if (code_.counted)
-      return {code_.executions.begin(), code_.executions.end()};
     std::vector<double> weights;
+    if (code_.hasFrequencies()) {
+      for (const FlowGraph::Block &block : code_.graph.blocks)
+        weights.push_back(code_.frequencyOf(block.end - 1));
+      return weights;
+    }
     for (const auto &[block, count] : llvm::zip(code_.graph.blocks, code_.blockCounts)) {
       // Where counts cannot tell two ways apart, the one with a call is mostly the slow path.
       weights.push_back(double(count) / (code_.samples.empty() ? 1 : block.end - block.begin) *
@@ -138,7 +159,7 @@ private:
 
   void addLoops() {
     addRegions();
-    if (code_.counted || (table_.metric.isTime() && !code_.samples.empty()))
+    if (code_.hasFrequencies() || (table_.metric.isTime() && !code_.samples.empty()))
       diagnosis_.emplace(recordedModel(), code_, *file_.snapshot.index, progress_);
     const std::vector<FlowGraph::Loop> plain =
         diagnosis_ ? std::vector<FlowGraph::Loop>() : code_.graph.loops();
@@ -146,6 +167,8 @@ private:
     const std::vector<double> weights = blockWeights();
     for (const FlowGraph::Loop &loop : loops)
       addLoop(loop, loops, weights);
+    if (code_.evidence)
+      addCodeOutsideLoops();
 
     std::ranges::stable_sort(table_.loops, std::greater(), &LoopModel::weight);
     table_.loopCount = table_.loops.size();
@@ -172,14 +195,16 @@ private:
       addCount(model.count, isAdditive ? code_.blockCounts[block] : 0);
     if (path.empty() || model.instructions.size() > longestPath)
       return;
-    if (code_.counted)
+    if (code_.hasFrequencies())
       model.measured = diagnosis_->measure(loop);
     if (code_.counted ? !model.measured : table_.hasCounts() && model.count == 0)
       return;
     if (code_.evidence)
-      model.count = std::llround(diagnosis_->timeOf(loop));
+      model.count = std::llround(diagnosis_->timeOf(loop.blocks));
     else if (diagnosis_ && table_.metric.isTime())
       model.pileUp = diagnosis_->pileUpIn(loop, model.instructions);
+    if (diagnosis_)
+      model.selfCount = std::llround(diagnosis_->selfTimeOf(diagnosis_->ownBlocksOf(loop)));
     model.weight = isAdditive
                        ? model.count
                        : llvm::SaturatingMultiply<uint64_t>(model.count, model.instructions.size());
@@ -194,13 +219,35 @@ private:
     model.isInterpreter = loop.isThreaded;
     model.blocks = loop.blocks.size();
     model.blocksOnPath = path.size();
-    model.sources = sourcesOf(loop);
+    model.sources = sourcesOf(loop.blocks);
     table_.loops.push_back(std::move(model));
   }
 
-  std::vector<uint32_t> sourcesOf(const FlowGraph::Loop &loop) const {
+  void addCodeOutsideLoops() {
+    LoopModel model;
+    model.measured = diagnosis_->measureOutsideLoops();
+    if (!model.measured || !model.measured->selfCauses || function_.scopes.empty())
+      return;
+    const std::set<uint32_t> blocks = diagnosis_->blocksOutsideLoops();
+    model.isOutsideLoops = true;
+    model.count = std::llround(diagnosis_->timeOf(blocks));
+    model.selfCount = std::llround(diagnosis_->selfTimeOf(blocks));
+    model.sources = sourcesOf(blocks);
+    if (const CodeRow *first = code_.instructions.front().row)
+      forEachFrame(function_, *first, [&](uint32_t file, uint32_t, uint32_t scope) {
+        if (scope == none || function_.scopes[scope].parent != none)
+          return false;
+        const uint32_t line = function_.scopes[scope].functionLine;
+        model.source = sourceAt(file, line, scope);
+        model.line = file_.isOwn(unit_.paths[file]) ? line : 0;
+        return true;
+      });
+    table_.outsideLoops = std::move(model);
+  }
+
+  std::vector<uint32_t> sourcesOf(const std::set<uint32_t> &blocks) const {
     std::vector<uint32_t> sources;
-    for (const uint32_t id : loop.blocks)
+    for (const uint32_t id : blocks)
       for (uint32_t at = code_.graph.blocks[id].begin; at < code_.graph.blocks[id].end; ++at)
         if (table_.rows[at].source != none)
           sources.push_back(table_.rows[at].source);
@@ -290,6 +337,8 @@ private:
   std::optional<LoopDiagnosis> diagnosis_;
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, uint32_t> sources_;
   llvm::DenseMap<uint32_t, bool> projectFiles_;
+  /// By scope.
+  std::vector<uint32_t> lastLines_;
 };
 
 } // namespace

@@ -15,6 +15,8 @@ struct LoopModel : LoopTiming {
   std::vector<uint32_t> sources;
   /// Of the header, or with a recording of all the loop's samples.
   uint64_t count = 0;
+  /// With a recording: of the samples in no inner loop and no call.
+  uint64_t selfCount = 0;
   /// What loops are ranked by: instructions run, or with a recording `count`.
   uint64_t weight = 0;
 
@@ -22,6 +24,7 @@ struct LoopModel : LoopTiming {
   bool hasCall = false;
   bool hasInnerLoop = false;
   bool isInterpreter = false;
+  bool isOutsideLoops = false;
   size_t blocks = 0;
   size_t blocksOnPath = 0;
   size_t unmodelled = 0;
@@ -35,6 +38,12 @@ struct LoopModel : LoopTiming {
   std::string remark;
   /// Its source has been edited since it was compiled. It then has no measurement and no pile-up.
   bool isStale = false;
+
+  void markStale() {
+    isStale = true;
+    measured.reset();
+    pileUp = none;
+  }
 };
 
 struct InstructionTable {
@@ -82,6 +91,8 @@ struct InstructionTable {
   std::vector<Row> rows;
   /// The hottest comes first.
   std::vector<LoopModel> loops;
+  /// The code outside all loops, if it was measured. It has no path.
+  std::optional<LoopModel> outsideLoops;
   /// With those past the limit.
   size_t loopCount = 0;
   /// Regions past the limit of a path.

@@ -9,10 +9,15 @@ namespace {
 using namespace std::chrono_literals;
 using Seconds = std::chrono::duration<double>;
 
-// Samples start by time, so a trace of a fixed number of branches would favour slow code. One of a
-// fixed duration does so only where the code is slower than its instructions suggest.
-constexpr uint64_t traceDuration = 2500;
+// Stops come by time, so slow code gets more than its executions warrant. Each trace therefore
+// covers the same number of cycles, as a model of this machine counts them with its misses.
+constexpr float cyclesInTrace = 1500;
+/// Threads stop at slow instructions, so a trace starts a random while later, up to this.
+constexpr float longestLeadIn = 1500;
+/// A shorter trace is mostly lost at its ends.
 constexpr size_t leastBranches = 32;
+/// For code with hardly a branch.
+constexpr size_t mostSteps = 100'000;
 constexpr size_t enoughTraces = 20'000;
 
 } // namespace
@@ -46,14 +51,40 @@ std::chrono::nanoseconds BranchTracer::interval() {
   return std::chrono::duration_cast<std::chrono::nanoseconds>(interval * thinning_);
 }
 
+std::vector<TakenBranch> BranchTracer::trace() {
+  const float leadIn = std::uniform_real_distribution(0.0F, longestLeadIn)(random_);
+  std::vector<TakenBranch> branches;
+  size_t inLeadIn = 0;
+  size_t steps = 0;
+  float elapsed = 0;
+  float start = 0;
+  core_.startTrace();
+  ahead_.follow([&](const Step &step) {
+    elapsed += core_.take(step).cycles.in[AllWithLikelyMemory];
+    if (!step.isTaken())
+      return ++steps < mostSteps;
+    branches.push_back({step.address, step.next});
+    if (start <= leadIn) {
+      start = elapsed;
+      inLeadIn = branches.size() - 1;
+    }
+    return elapsed < start + cyclesInTrace || branches.size() < inLeadIn + leastBranches;
+  });
+  // One that had to be longer is kept less often.
+  if (std::uniform_real_distribution(0.0F, elapsed - start)(random_) > cyclesInTrace)
+    return {};
+  const size_t spare = branches.size() - std::min(branches.size(), leastBranches);
+  branches.erase(branches.begin(), branches.begin() + std::min(inLeadIn, spare));
+  return branches;
+}
+
 void BranchTracer::onStop(ThreadId id, std::chrono::nanoseconds) {
   const auto start = std::chrono::steady_clock::now();
   // Time in the kernel would make the code after each system call look hot.
   const std::optional<ThreadRegisters> registers = ThreadRegisters::of(id.thread);
   if (!registers || registers->isInCall() || !ahead_.startAt(id.thread))
     return;
-  ahead_.trace(traceDuration, leastBranches, random_() % leastBranches);
-  collector_.capture(id, ahead_);
+  collector_.capture(id, trace(), ahead_);
   if (collector_.size() >= enoughTraces) {
     collector_.thin();
     thinning_ *= 2;

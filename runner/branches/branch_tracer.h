@@ -2,6 +2,7 @@
 
 #include "runner/branches/trace_collector.h"
 #include "runner/sampling/event_choice.h"
+#include "runner/simulating/core_model.h"
 #include "runner/tracing/stops.h"
 
 #include <random>
@@ -21,12 +22,15 @@ private:
   std::chrono::nanoseconds interval() override;
   void onStop(ThreadId id, std::chrono::nanoseconds cpuTime) override;
   void onGone(ThreadId id) override { collector_.forget(id); }
+  /// Empty if this stop is to count for nothing.
+  std::vector<TakenBranch> trace();
 
   const Subject subject_;
   const SamplingOptions options_;
   const StopClock clock_;
   MappedFiles &files_;
   LookAhead ahead_;
+  CoreModel core_{MachineCosts::ofThisMachine(), ahead_.instructionsInFlight()};
   TraceCollector collector_;
   std::minstd_rand random_;
   /// It doubles each time that there are enough samples.

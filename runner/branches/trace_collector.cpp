@@ -6,8 +6,7 @@
 
 namespace heatlens {
 
-void TraceCollector::capture(ThreadId id, LookAhead &ahead) {
-  const llvm::ArrayRef<TakenBranch> branches = ahead.branches();
+void TraceCollector::capture(ThreadId id, llvm::ArrayRef<TakenBranch> branches, LookAhead &ahead) {
   if (branches.size() < 2)
     return;
   StoppedMappings &mappings = processes_[id.process];

@@ -1,18 +1,24 @@
 #pragma once
 
 #include "indexer/recording/stacks/stacks.h"
-#include "runner/branches/look_ahead.h"
+#include "runner/lookahead/look_ahead.h"
 #include "runner/sampling/stopped_mappings.h"
 
 namespace heatlens {
+
+struct TakenBranch {
+  uint64_t from = 0;
+  uint64_t to = 0;
+};
 
 /// Turns traces into the branch stacks that a recording of the hardware's records would give.
 class TraceCollector {
 public:
   TraceCollector(MappedFiles &files, StackSet &set) : files_(files), set_(set) {}
 
-  /// Takes the trace and the stack at its end, while the thread is still stopped.
-  void capture(ThreadId id, LookAhead &ahead);
+  /// Takes the trace and the stack at its end, while the thread is still stopped. The earliest
+  /// branch comes first.
+  void capture(ThreadId id, llvm::ArrayRef<TakenBranch> branches, LookAhead &ahead);
   /// For a thread that has ended or called exec.
   void forget(ThreadId id) { processes_.erase(id.thread); }
 

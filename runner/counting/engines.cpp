@@ -5,6 +5,7 @@
 #include "indexer/jobs/process.h"
 #include "indexer/recording/formats/callgrind.h"
 #include "indexer/support/units.h"
+#include "runner/rewriting/code_swapper.h"
 #include "runner/run/interruptions.h"
 #include "runner/run/scratch_folder.h"
 
@@ -84,6 +85,28 @@ void unlockCounters(const std::string &copy) {
 
 } // namespace
 
+CountedRun countInMemory(llvm::ArrayRef<std::string> command, const Recording &timed, Input &input,
+                         Counters counters) {
+  if (!Architecture::host().canStopThreads)
+    throw Error("it is only for x86-64");
+  // Whether a binary is counted must not depend on the chance of a sample.
+  std::set<std::string> binaries;
+  for (const RecordedModule &module : timed.modules)
+    if (isOwn(module) && llvm::sys::fs::is_regular_file(module.path) &&
+        !BinaryFile(module.path).section(".symtab").empty())
+      binaries.insert(canonicalPath(module.path));
+  if (binaries.empty())
+    throw Error("none of your binaries has symbols; do not strip them");
+
+  CodeSwapper swapper(llvm::to_vector(binaries), counters == Counters::Atomic);
+  std::optional<Tracer> tracer;
+  const auto begin = [&](pid_t process) { tracer.emplace(process, /*isAttached=*/false, swapper); };
+  CountedRun run = runToEnd(findProgram(command.front()), command, input, {.beforeStart = begin});
+  tracer->finish();
+  run.counts = {Engine::Builtin, swapper.counts()};
+  return run;
+}
+
 std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording &timed) {
   const std::string program = canonicalPath(findProgram(command.front()));
   if (!looksLikeProgram(InputFile(program).readUpTo(0, 64)))
@@ -96,6 +119,8 @@ std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording 
       return text("it counts only the program itself, and {0} of your time is in {1}; link that in",
                   percent(double(module.weight) / double(own)), filename(module.path));
   std::vector<std::string> steps;
+  if (BinaryFile(program).section(".interp").empty())
+    steps.emplace_back("link without -static, since it cannot count a static program");
   if (BinaryFile(program).section(".rela.text").empty())
     steps.emplace_back("link with -Wl,--emit-relocs");
   if (findBolt().empty())
@@ -109,9 +134,10 @@ CountedRun countWithBolt(llvm::ArrayRef<std::string> command, Input &input, Coun
   const std::string program = canonicalPath(findProgram(command.front()));
   const std::string copy = joinPath(folder.path(), filename(program));
   const std::string edges = copy + ".fdata";
-  // Without --strict, it passes over most functions that have a jump table.
-  runProgram({findBolt(), program, "-instrument", "--strict", "--instrumentation-file=" + edges,
-              "--instrumentation-binpath=" + copy, "-o", copy},
+  // Without --strict, it passes over most functions that have a jump table. Without a counter on
+  // every edge, it infers some from the others, and wrongly so where a call does not return.
+  runProgram({findBolt(), program, "-instrument", "--strict", "--conservative-instrumentation",
+              "--instrumentation-file=" + edges, "--instrumentation-binpath=" + copy, "-o", copy},
              progress);
   if (counters != Counters::Atomic)
     unlockCounters(copy);

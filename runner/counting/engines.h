@@ -4,7 +4,8 @@
 #include "indexer/support/progress.h"
 #include "runner/run/run.h"
 
-// Two ways to run a program again for exact counts. Each throws Error with the reason and the fix.
+// Three ways to run a program again for exact counts. Each throws Error with the reason and the
+// fix.
 
 namespace heatlens {
 
@@ -12,12 +13,17 @@ struct CountedRun {
   ExactCounts counts;
   Ending ending;
   std::string lastErrors;
-  /// A run at another speed had the same counts.
-  bool isSameAtAnySpeed = false;
+  /// Of a run at another speed: its executed instructions over these. 0 if there was none.
+  double recount = 0;
 };
 
 /// Atomic ones are slow, but threads that run at the same moment need them.
 enum class Counters : uint8_t { Plain, PlainOnOneCore, Atomic };
+
+/// heatlens's own engine, which changes the code in the program's memory. `timed` tells the
+/// binaries. Atomic counters only slow it.
+CountedRun countInMemory(llvm::ArrayRef<std::string> command, const Recording &timed, Input &input,
+                         Counters counters);
 
 /// Why BOLT cannot count this command, with the fix, or "" if it can.
 std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording &timed);

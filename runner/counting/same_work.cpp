@@ -11,7 +11,8 @@ namespace {
 constexpr double shortestTelling = 50e6;
 
 double timeOfOneRun(const ProfileIndex &timed) {
-  return double(timed.info().totalSamples) / std::max(1U, timed.recording().runs);
+  return double(timed.info().totalSamples + timed.recording().notSampled) /
+         std::max(1U, timed.recording().runs);
 }
 
 struct Totals {
@@ -36,6 +37,29 @@ bool hasRun(const CountedFunction &function, uint64_t offset) {
   // BOLT has no counts for padding, which is shorter than this.
   constexpr uint64_t padding = 16;
   return run != function.runs.end() && run->from < function.address + offset + padding;
+}
+
+bool isSameAtAnySpeed(const WorkEvidence &evidence) {
+  return std::abs(evidence.recount - 1) < 0.001;
+}
+
+/// Whether the counted run took no longer than the timed one, although counting should slow it.
+bool mayGoByTheClock(const WorkEvidence &evidence) {
+  // In nanoseconds. No atomic counter takes less.
+  constexpr double leastForCounter = 2;
+  const bool isSlowedDown =
+      !isSameAtAnySpeed(evidence) && (evidence.engine == Engine::Callgrind ||
+                                      evidence.jumps * leastForCounter > evidence.countedRun / 12);
+  return evidence.timedRun > shortestTelling &&
+         evidence.countedRun < evidence.timedRun * (isSlowedDown ? 1.08 : 0.5);
+}
+
+/// The longer of the two runs of the unchanged program, over the shorter. 1 if they cannot tell.
+double spreadOfTimes(const WorkEvidence &evidence) {
+  const auto [shorter, longer] = std::minmax(evidence.timedRun, evidence.tracedRun);
+  return shorter > 0 && longer > shortestTelling && !evidence.hasThreads
+             ? longer / std::max(shorter, shortestTelling)
+             : 1;
 }
 
 } // namespace
@@ -70,29 +94,28 @@ Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
   blocks /= total;
 }
 
-WorkEvidence WorkEvidence::of(const ProfileIndex &timed, const CountedRun &counted) {
+WorkEvidence WorkEvidence::of(const ProfileIndex &timed, const CountedRun &counted,
+                              double tracedRun) {
   const Uncounted uncounted(timed, counted.counts);
   const Totals totals = totalsOf(counted.counts);
-  // BOLT leaves out whole functions that it cannot rewrite.
-  const bool seesAllFunctions = counted.counts.engine != Engine::Bolt;
+  // The other engines leave out whole functions that they cannot rewrite.
+  const bool seesAllFunctions = counted.counts.engine == Engine::Callgrind;
   return {.timedRun = timeOfOneRun(timed),
           .countedRun = counted.ending.cpuSeconds * 1e9,
           .engine = counted.counts.engine,
           .instructions = totals.instructions,
           .jumps = totals.jumps,
-          .isSameAtAnySpeed = counted.isSameAtAnySpeed,
+          .recount = counted.recount,
+          .tracedRun = tracedRun,
+          .hasThreads = timed.recording().threads.size() > timed.recording().runs,
           .neverRan = uncounted.blocks + (seesAllFunctions ? uncounted.functions : 0),
           .example = uncounted.example};
 }
 
-bool mayGoByTheClock(const WorkEvidence &evidence) {
-  // In nanoseconds. No atomic counter takes less.
-  constexpr double leastForCounter = 2;
-  const bool isSlowedDown =
-      !evidence.isSameAtAnySpeed && (evidence.engine != Engine::Bolt ||
-                                     evidence.jumps * leastForCounter > evidence.countedRun / 12);
-  return evidence.timedRun > shortestTelling &&
-         evidence.countedRun < evidence.timedRun * (isSlowedDown ? 1.08 : 0.6);
+bool needsRecount(const WorkEvidence &evidence) {
+  // Equal runs mostly differ by less, even with the stops of tracing.
+  constexpr double usualSpread = 1.25;
+  return mayGoByTheClock(evidence) || evidence.hasThreads || spreadOfTimes(evidence) > usualSpread;
 }
 
 std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence) {
@@ -107,12 +130,17 @@ std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence) {
     return Problem::warning(RanTooManyInstructions, evidence.instructions, evidence.timedRun);
   if (mayGoByTheClock(evidence))
     return Problem::warning(WentByTheClock, evidence.timedRun, evidence.countedRun);
+  // Threads, seeds and addresses move the counts a little.
+  constexpr double mostDrift = 0.05;
+  if (evidence.recount > 0 && std::abs(evidence.recount - 1) > mostDrift)
+    return Problem::warning(CountsVary, evidence.recount);
+  // A busy neighbour can halve a core's speed. A first run may also be the only one that differs.
+  constexpr double mostNoise = 2.2;
+  if (spreadOfTimes(evidence) > mostNoise)
+    return Problem::warning(TimesVary, evidence.timedRun, evidence.tracedRun);
   return std::nullopt;
 }
 
-bool haveSameTotals(const ExactCounts &one, const ExactCounts &other) {
-  const double instructions = totalsOf(one).instructions;
-  return std::abs(totalsOf(other).instructions - instructions) < 0.001 * instructions;
-}
+double instructionsIn(const ExactCounts &counts) { return totalsOf(counts).instructions; }
 
 } // namespace heatlens

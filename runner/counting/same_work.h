@@ -25,21 +25,25 @@ struct WorkEvidence {
   Engine engine = Engine::None;
   double instructions = 0;
   double jumps = 0;
-  /// A run at another speed had the same counts.
-  bool isSameAtAnySpeed = false;
+  /// As in CountedRun.
+  double recount = 0;
+  /// Of the run that was traced, or 0.
+  double tracedRun = 0;
+  /// Tracing changes how threads contend, and so their time.
+  bool hasThreads = false;
   /// The share of the timed run that is in code which the engine saw, and which never ran for it.
   double neverRan = 0;
   /// The function with the most of that.
   std::string example;
 
-  static WorkEvidence of(const ProfileIndex &timed, const CountedRun &counted);
+  static WorkEvidence of(const ProfileIndex &timed, const CountedRun &counted, double tracedRun);
 };
 
-/// Whether the counted run took no longer than the timed one, although counting should slow it.
-bool mayGoByTheClock(const WorkEvidence &evidence);
+/// Whether the times leave a doubt that counting again, at another speed, would settle.
+bool needsRecount(const WorkEvidence &evidence);
 /// What shows that the two runs differed. Empty if nothing does.
 std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence);
 
-bool haveSameTotals(const ExactCounts &one, const ExactCounts &other);
+double instructionsIn(const ExactCounts &counts);
 
 } // namespace heatlens

@@ -50,6 +50,10 @@ public:
   uint32_t hold(pid_t thread, const MappingSeen &mapping);
   const File &operator[](uint32_t index) const { return files_[index]; }
   size_t size() const { return files_.size(); }
+  /// Names that very file. Empty if it could not be opened.
+  std::string heldPathOf(uint32_t index) const {
+    return files_[index].handle ? files_[index].handle.path() : "";
+  }
 
   /// Says that the file has samples.
   void use(uint32_t index);

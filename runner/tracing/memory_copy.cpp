@@ -10,19 +10,19 @@ namespace heatlens {
 void MemoryCopy::startOver(pid_t thread) {
   thread_ = thread;
   pages_.clear();
+  ++copies_;
 }
 
-uint8_t *MemoryCopy::byteAt(uint64_t address) {
-  const uint64_t offset = address % pageBytes;
-  const auto [known, isNew] = pages_.try_emplace(address - offset);
+MemoryCopy::Page *MemoryCopy::pageAt(uint64_t start) {
+  const auto [known, isNew] = pages_.try_emplace(start);
   if (isNew) {
     Page &page = pages_.size() > pool_.size() ? pool_.emplace_back() : pool_[pages_.size() - 1];
-    const iovec local = {page.data(), pageBytes};
-    const iovec remote = {std::bit_cast<void *>(address - offset), pageBytes};
+    const iovec local = {page.bytes.data(), pageBytes};
+    const iovec remote = {std::bit_cast<void *>(start), pageBytes};
     if (::process_vm_readv(thread_, &local, 1, &remote, 1, 0) == pageBytes)
       known->second = &page;
   }
-  return known->second ? known->second->data() + offset : nullptr;
+  return known->second;
 }
 
 size_t MemoryCopy::read(uint64_t address, void *into, size_t size) {

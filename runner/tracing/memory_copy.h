@@ -27,16 +27,31 @@ public:
   /// As many as are mapped.
   std::string bytesAt(uint64_t address, size_t size);
   std::optional<uint64_t> wordAt(uint64_t address);
+  /// Null if it is not mapped. The rest of its page follows it, aligned as it was.
+  uint8_t *byteAt(uint64_t address) {
+    Recent &recent = recent_[address / pageBytes % recent_.size()];
+    if (recent.number != address / pageBytes || recent.copy != copies_)
+      recent = {address / pageBytes, copies_, pageAt(address - address % pageBytes)};
+    return recent.page ? recent.page->bytes.data() + address % pageBytes : nullptr;
+  }
 
 private:
-  using Page = std::array<uint8_t, pageBytes>;
+  struct alignas(64) Page {
+    std::array<uint8_t, pageBytes> bytes;
+  };
+  struct Recent {
+    uint64_t number = 0;
+    uint64_t copy = 0;
+    Page *page = nullptr;
+  };
 
-  /// Null if it is not mapped.
-  uint8_t *byteAt(uint64_t address);
+  Page *pageAt(uint64_t start);
 
   pid_t thread_ = 0;
+  uint64_t copies_ = 0;
   boost::unordered_flat_map<uint64_t, Page *> pages_;
   std::deque<Page> pool_;
+  std::array<Recent, 256> recent_ = {};
 };
 
 } // namespace heatlens

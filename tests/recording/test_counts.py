@@ -1,4 +1,4 @@
-"""record --counts: exact counts from both engines, their uses, and what can go wrong."""
+"""record --counts: exact counts from each engine, their uses, and what can go wrong."""
 
 import json
 import signal
@@ -7,6 +7,8 @@ from support.programs import ProgramCase
 from support.toolchains import NEWER_GCC
 
 RELOCATIONS = "-Wl,--emit-relocs"
+# heatlens's own engine only counts functions that have such tables.
+UNMOVABLE = "-fno-asynchronous-unwind-tables"
 WORK = """
     #include <stdio.h>
     #include <stdlib.h>
@@ -53,19 +55,20 @@ class Counting(ProgramCase):
         rows = self.table(**options)["instructions"]
         return [(row["executions"], row.get("taken")) for row in rows if "nop" not in row["text"]]
 
-    def test_both_engines_agree_on_every_instruction(self):
+    def test_all_engines_agree_on_every_instruction(self):
         for compiler in ("clang-22", NEWER_GCC):
             with self.subTest(compiler):
                 self.program(PLAIN, RELOCATIONS, compiler=compiler)
-                self.assertEqual(self.counts_of()["engine"], "BOLT")
+                self.assertEqual(self.counts_of()["engine"], "heatlens")
                 fast = self.executions()
                 measured = self.table()["loops"][0]["measured"]
                 self.assertEqual((measured["iterations"], measured["entries"]), (3000000, 1))
-                self.assertEqual(self.counts_of("--engine", "callgrind")["engine"], "Callgrind")
-                self.assertEqual(self.executions(), fast)
+                for engine in "BOLT", "Callgrind":
+                    self.assertEqual(self.counts_of("--engine", engine.lower())["engine"], engine)
+                    self.assertEqual(self.executions(), fast)
 
     def test_the_slow_engine_says_how_to_get_the_fast_one(self):
-        self.program()
+        self.program(PLAIN, UNMOVABLE)
         done = self.record()
         self.assertRegex(done.stderr, "with Callgrind; that should take about .*--emit-relocs")
         # The program's output is shown once.
@@ -73,7 +76,7 @@ class Counting(ProgramCase):
         self.assertIn("work", self.tool("perf", "report", "--stdio", "--no-children").stdout)
 
     def test_without_an_engine_the_time_is_kept(self):
-        self.program()
+        self.program(PLAIN, UNMOVABLE)
         (self.root / "bin").mkdir()
         self.env["PATH"] = str(self.root / "bin")
         message = self.record(status=1).stderr
@@ -89,7 +92,8 @@ class Counting(ProgramCase):
         # Every x86-64 CPU runs this, and Valgrind does not.
         strange = 'int main(void) { work(ROUNDS); __asm__("enter $0, $1; leave" ::: "memory"); }'
         self.program(WORK + strange)
-        self.assertIn("an instruction that Valgrind cannot run", self.record(status=1).stderr)
+        message = self.record("--engine", "callgrind", status=1).stderr
+        self.assertIn("an instruction that Valgrind cannot run", message)
         self.assertEqual(self.json("top")["functions"][0]["name"], "work")
 
     def test_threads_and_children_add_up(self):
@@ -107,7 +111,7 @@ class Counting(ProgramCase):
             }
             """
         self.program(WORK + main, RELOCATIONS)
-        for engine in ("bolt", "callgrind"):
+        for engine in ("heatlens", "bolt", "callgrind"):
             with self.subTest(engine):
                 self.record("--engine", engine)
                 self.assertEqual(self.table()["loops"][0]["measured"]["iterations"], 9000000)
@@ -152,6 +156,11 @@ class Counting(ProgramCase):
                 FILE *mark = fopen("mark", "wx");
                 other(1);
                 if (mark) work(40000000); else { work(1); other(40000000); }
+              }""",
+            "(instructions|in one run)": """int main(void) {
+                FILE *history = fopen("history", "a");
+                fputc('x', history);
+                work(40000000 * (1 + ftell(history)));
               }""",
             "by the clock": """
               #include <time.h>

@@ -14,13 +14,13 @@ class Causes(ProgramCase):
     def setUp(self):
         super().setUp()
         shutil.copy(SOURCE, self.root)
-        self.tool("clang-22", "-O2", "-g", "loops.c", "-lm", "-Wl,--emit-relocs", "-o", "app")
+        self.tool("clang-22", "-O2", "-g", "loops.c", "-lm", "-o", "app")
 
     def loop(self, name):
         return self.json("ports", name)["loops"][0]
 
     def test_counted_loops(self):
-        done = self.heatlens("record", "--json", "--counts", "--engine", "bolt", "--", "./app")
+        done = self.heatlens("record", "--json", "--counts", "--", "./app")
         rounds = {name: int(count) for name, count in re.findall(r"(?m)^(\w+) (\d+) ", done.stderr)}
         self.assertTrue(json.loads(done.stdout)["profile"]["counts"]["sameWork"])
         causes = {
@@ -36,12 +36,15 @@ class Causes(ProgramCase):
                 measured = self.loop(name)["measured"]
                 self.assertEqual((measured["cause"], measured["iterations"]), (cause, rounds[name]))
 
+                self.assertAlmostEqual(sum(measured["parts"].values()), measured["cyclesPerIteration"])
+
         walk = self.loop("walkList")
-        self.assertRegex(
-            walk["verdict"], r"^waits for memory · .* cycles an iteration, .* if cached$"
-        )
+        self.assertRegex(walk["verdict"], r"^\S+ cycles an iteration: memory \S+")
         self.assertRegex(" ".join(walk["explanation"]), r"\(loops.c:\d+\).*save at most .*Try to")
-        self.assertIn("waits for memory", self.heatlens("report", "-o", "-").stdout)
+        self.assertRegex(" ".join(self.loop("filter")["explanation"]), r"mispredicted [3-5]\d")
+        self.assertIn("a loop in walkList: memory", self.heatlens("report", "-o", "-").stdout)
+        for command in ["ports", "walkList"], ["ports", "main"], ["loops"], ["findings"]:
+            self.assertLessEqual(max(map(len, self.heatlens(*command).stdout.splitlines())), 100)
 
     def test_time_alone_claims_no_bound_for_a_slow_load(self):
         self.heatlens("record", "--", "./app")

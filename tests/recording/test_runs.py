@@ -144,7 +144,7 @@ class Runs(RecordingCase):
 
     def test_a_run_that_ends_differently_is_named(self):
         self.program('work(); return mkdir("once", 0777) != 0;')
-        self.assertIn("counted run ended with status 1", self.error("record", "--counts", "./app"))
+        self.assertIn("later run ended with status 1", self.error("record", "--counts", "./app"))
         (self.root / "once").rmdir()
         self.assertIn("only 2 of 5", self.heatlens("record", "--repeat", "5", "./app").stderr)
 

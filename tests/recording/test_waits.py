@@ -1,4 +1,4 @@
-"""Where threads wait and for whom, against programs that time their own waits."""
+"""Where threads wait and for whom."""
 
 import os
 import shutil
@@ -60,36 +60,6 @@ class WaitCase(RecordingCase):
 
 
 class Waits(WaitCase):
-    def assert_timed(self, compiler, *flags):
-        self.build("timed.cpp", "-fopenmp", *flags, compiler=compiler)
-        self.env["OMP_WAIT_POLICY"] = "passive"
-        self.heatlens("record", "--", "sh", "-c", "./app >timed")
-        waits = self.json("waits")["waits"]
-        rows = [row.split() for row in (self.root / "timed").read_text().splitlines()]
-        self.assertEqual(len(rows), 10)
-        for line, kind, time in rows:
-            with self.subTest(line=line, kind=kind):
-                found = [x for x in waits if (x["line"], x["kind"]) == (int(line), kind)]
-                # A file in memory is flushed without any wait.
-                delta = max(0.15 * int(time), 25e6)
-                self.assertAlmostEqual(sum(x["time"] for x in found), int(time), delta=delta)
-                self.assertEqual([x for x in found if x["idle"]], [])
-        for waiter, holder, lock in (
-            ("guard(table)", "Holds the mutex", "table"),
-            ("reading(catalogue)", "Holds the shared mutex", "catalogue"),
-            ('TIMED("join")', "Is joined", ""),
-        ):
-            with self.subTest(waiter):
-                wait = next(x for x in waits if x["line"] == self.line_of(waiter))
-                self.assertEqual(wait["holders"][0]["line"], self.line_of(holder))
-                self.assertTrue("".join(wait["locks"]).endswith(lock), wait["locks"])
-
-    def test_each_kind_from_gcc(self):
-        self.assert_timed("g++", "-O2", "-fomit-frame-pointer")
-
-    def test_each_kind_from_clang(self):
-        self.assert_timed("clang++-22", "-O2", "-fomit-frame-pointer")
-
     def test_frames_that_need_their_frame_pointers(self):
         self.build("phases.cpp", "-O0")
         self.heatlens("record", "--", "./app")

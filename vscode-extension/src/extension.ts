@@ -6,6 +6,7 @@ import { registerContexts } from "./features/contexts";
 import { registerDecorations } from "./features/decorations";
 import { registerEvents } from "./features/events";
 import { registerEvictions } from "./features/evictions";
+import { registerFindings } from "./features/findings";
 import { registerFlameGraph } from "./features/flameGraph";
 import { registerHelp } from "./features/help";
 import { registerHottest } from "./features/hottest";
@@ -38,6 +39,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerStatusItem(context, heat);
   registerMenu(context, heat);
   registerInputs(context);
+  registerFindings(context);
   registerHottest(context);
   registerCalls(context);
   registerContexts(context);

@@ -124,6 +124,16 @@ export interface Status {
   folders: FolderStatus[];
 }
 
+export interface Finding {
+  location: Location | null;
+  profiledLine?: number;
+  shareLabel: string;
+  stale: boolean;
+  summary: string;
+  evidence: string[];
+  next: string;
+}
+
 export interface Hottest {
   functions: (FunctionCost & Changed & { location: Location | null; costLabel?: string })[];
   lines: (Changed & {
@@ -291,6 +301,7 @@ export interface Requests {
   "heatlens/status": [Nothing, Status];
   "heatlens/fileHeat": [{ textDocument: TextDocumentIdentifier }, FileHeat];
   "heatlens/hottest": [InFolder & { limit?: number; by?: "cost"; libraries?: boolean }, Hottest];
+  "heatlens/findings": [InFolder & { limit?: number }, { findings: Finding[] }];
   "heatlens/contexts": [
     { textDocument: TextDocumentIdentifier; position: Position; limit?: number },
     Contexts | null,

@@ -6,10 +6,8 @@
 #include "indexer/recording/perf/stack_walker.h"
 #include "indexer/recording/stacks/sample_choice.h"
 
-#include "indexer/binary/x86_registers.h"
 #include "indexer/recording/perf/runs.h"
 #include "indexer/recording/perf/wait_reader.h"
-#include "indexer/recording/stacks/symbol_evidence.h"
 #include "indexer/support/units.h"
 #include <future>
 
@@ -204,24 +202,10 @@ private:
     } else {
       addStack(walker_.stack, run, weight);
     }
-    if (!set_.recording.counted.empty() && header.architecture == "x86_64" &&
-        sample.mode == Mode::User)
-      keepRegisters(layout, sample);
     if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
       ++set_.branchStacks[walker_.branchStack(layout, sample)];
     if (onSamples_ && set_.samples >= 1024 && llvm::isPowerOf2_64(set_.samples))
       onSamples_();
-  }
-
-  void keepRegisters(const Event &layout, const Sample &sample) {
-    std::vector<uint64_t> values;
-    for (const int bit : x86::perfRegisterBits) {
-      const size_t at = std::popcount(layout.userRegisters & llvm::maskTrailingOnes<uint64_t>(bit));
-      if (!(layout.userRegisters >> bit & 1) || at >= sample.registers.size())
-        return;
-      values.push_back(sample.registers[at]);
-    }
-    addRegisterSample(walker_.stack.front(), std::move(values), set_);
   }
 
   void addStack(const std::vector<uint32_t> &stack, uint32_t run, uint64_t weight) {

@@ -86,13 +86,6 @@ struct StackSet {
   /// and each branch's source and target, the latest first. An address in no file is none.
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> branchStacks;
 
-  /// Only with exact counts: by sampled address, the general registers of a few of its samples.
-  struct RegisterSamples {
-    uint64_t seen = 0;
-    std::vector<std::vector<uint64_t>> kept;
-  };
-  std::map<uint32_t, RegisterSamples> registers;
-
   void addToThread(llvm::StringRef id, llvm::StringRef name, uint64_t weight);
   /// An index in `recording.modules`. Two builds at one path are two modules.
   uint32_t moduleAt(llvm::StringRef path, llvm::StringRef buildId = "");

@@ -2,23 +2,29 @@
 
 #include "indexer/profile/record.h"
 
-#include <random>
-
 namespace heatlens {
+namespace {
 
-void addRegisterSample(uint32_t address, std::vector<uint64_t> values, StackSet &set) {
-  constexpr size_t mostKept = 48;
-  StackSet::RegisterSamples &samples = set.registers[address];
-  if (++samples.seen <= mostKept)
-    samples.kept.push_back(std::move(values));
-  else if (const uint64_t slot = std::mt19937_64(samples.seen)() % samples.seen; slot < mostKept)
-    samples.kept[slot] = std::move(values);
+using Weights = std::map<uint64_t, uint64_t>;
+
+std::vector<InstructionWeight> listOf(const Weights &weights) {
+  std::vector<InstructionWeight> list;
+  for (const auto &[offset, weight] : weights)
+    list.push_back({offset, weight});
+  return list;
+}
+
+} // namespace
+
+bool handlesPageFaults(llvm::StringRef kernelFunction) {
+  return kernelFunction.ends_with("page_fault") || kernelFunction == "do_mem_abort";
 }
 
 std::vector<SymbolEvidence> evidenceOf(const StackSet &set) {
   struct Sums {
-    std::map<uint64_t, uint64_t> under;
-    std::vector<RegisterSample> registers;
+    Weights under;
+    Weights inKernel;
+    Weights inPageFaults;
     const void *lastStack = nullptr;
   };
   std::map<std::tuple<std::string, uint32_t, uint64_t>, Sums> symbols;
@@ -29,22 +35,34 @@ std::vector<SymbolEvidence> evidenceOf(const StackSet &set) {
             ? &symbols[{address.frames.back().function, address.module, address.symbolSize}]
             : nullptr);
 
-  for (const auto &[stack, weight] : set.stacks)
-    for (const auto [depth, address] : llvm::enumerate(stack))
-      if (Sums *sums = sumsOf[address];
-          sums && std::exchange(sums->lastStack, &stack) != &stack && depth > 0)
-        addCount(sums->under[set.addresses[address].symbolOffset], weight);
-  for (const auto &[address, samples] : set.registers)
-    for (const std::vector<uint64_t> &values : samples.kept)
-      if (Sums *sums = sumsOf[address])
-        sums->registers.push_back({set.addresses[address].symbolOffset, values});
+  const auto isInKernel = [&](uint32_t address) {
+    return set.recording.modules[set.addresses[address].module].path == StackSet::kernel;
+  };
+  const auto isInFault = [&](uint32_t address) {
+    const std::vector<SourceFrame> &frames = set.addresses[address].frames;
+    return isInKernel(address) && !frames.empty() && handlesPageFaults(frames.back().function);
+  };
+  for (const auto &[stack, weight] : set.stacks) {
+    const bool isKernels = isInKernel(stack.front());
+    const bool isFaults = isKernels && llvm::any_of(stack, isInFault);
+    for (const auto [depth, address] : llvm::enumerate(stack)) {
+      Sums *sums = sumsOf[address];
+      if (!sums || std::exchange(sums->lastStack, &stack) == &stack || depth == 0)
+        continue;
+      const uint64_t offset = set.addresses[address].symbolOffset;
+      addCount(sums->under[offset], weight);
+      if (isKernels)
+        addCount(sums->inKernel[offset], weight);
+      if (isFaults)
+        addCount(sums->inPageFaults[offset], weight);
+    }
+  }
 
   std::vector<SymbolEvidence> evidence;
-  for (auto &[key, sums] : symbols) {
+  for (const auto &[key, sums] : symbols) {
     const auto &[name, module, size] = key;
-    evidence.push_back({name, module, size, {}, std::move(sums.registers)});
-    for (const auto &[offset, weight] : sums.under)
-      evidence.back().under.push_back({offset, weight});
+    evidence.push_back(
+        {name, module, size, listOf(sums.under), listOf(sums.inKernel), listOf(sums.inPageFaults)});
   }
   return evidence;
 }

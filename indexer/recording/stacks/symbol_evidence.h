@@ -4,10 +4,9 @@
 
 namespace heatlens {
 
-/// Keeps a few of each address, from all parts of the run.
-void addRegisterSample(uint32_t address, std::vector<uint64_t> values, StackSet &set);
+bool handlesPageFaults(llvm::StringRef kernelFunction);
 
-/// For the functions that have lines. The addresses must have their frames.
+/// For each function with lines that is on a stack. The addresses have their frames.
 std::vector<SymbolEvidence> evidenceOf(const StackSet &set);
 
 } // namespace heatlens

@@ -1,4 +1,4 @@
-#include "runner/branches/operation.h"
+#include "runner/lookahead/operation.h"
 
 #include <catch2/catch.hpp>
 

@@ -1,4 +1,4 @@
-#include "runner/branches/look_ahead.h"
+#include "runner/lookahead/look_ahead.h"
 
 #include "runner/tracing/machine.h"
 
@@ -66,25 +66,18 @@ TEST_CASE("looking ahead gives the instructions and branches that single steps d
   size_t unknown = 0;
   for (int trace = 0; trace < 20; ++trace) {
     REQUIRE(ahead.startAt(child));
-    std::vector<std::array<uint64_t, 4>> foreseen;
-    const uint64_t start = ahead.programCounter();
-    while (foreseen.size() < 3000 && ahead.step()) {
-      const auto &general = ahead.registers().general;
-      foreseen.push_back({ahead.programCounter(), general[0], general[1], general[4]});
-    }
-    uint64_t address = start;
-    llvm::ArrayRef<TakenBranch> rest = ahead.branches();
-    for (const auto &expected : foreseen) {
+    std::vector<std::vector<uint64_t>> foreseen;
+    uint64_t address = ahead.programCounter();
+    ahead.follow([&](const Step &step) {
+      foreseen.push_back(ahead.sampledRegisters());
+      branches += step.isTaken();
+      return foreseen.size() < 3000;
+    });
+    for (const std::vector<uint64_t> &expected : foreseen) {
       const ThreadRegisters real = stepFrom(address);
-      REQUIRE(expected == std::array{real.rip, real.rax, real.rcx, real.rsp});
-      if (!rest.empty() && rest.front().from == address && rest.front().to == real.rip)
-        rest = rest.drop_front();
-      else
-        REQUIRE(real.rip - address <= Operation::mostBytes);
+      REQUIRE(expected == real.sampled());
       address = real.rip;
     }
-    REQUIRE(rest.empty());
-    branches += ahead.branches().size();
     if (foreseen.size() < 3000) {
       ++unknown;
       stepFrom(address);

@@ -25,13 +25,24 @@ TEST_CASE("each sign of other work is named") {
   CHECK(signAfter([](auto &work) { work.neverRan = 0.3; }) == RanOtherCode);
   CHECK(signAfter([](auto &work) { work.instructions = 1e11; }) == RanTooManyInstructions);
   CHECK(signAfter([](auto &work) { work.countedRun = 1e9; }) == WentByTheClock);
+  CHECK(signAfter([](auto &work) { work.recount = 1.3; }) == CountsVary);
+  CHECK(signAfter([](auto &work) { work.tracedRun = 0.3e9; }) == TimesVary);
+}
+
+TEST_CASE("times that differ a little are settled by counting again") {
+  WorkEvidence evidence = {.timedRun = 1e9, .countedRun = 3e9, .tracedRun = 1.1e9};
+  CHECK(!needsRecount(evidence));
+  evidence.tracedRun = 1.5e9;
+  CHECK(needsRecount(evidence));
+  evidence.recount = 1;
+  CHECK(!signOfOtherWork(evidence));
 }
 
 TEST_CASE("a counted run that is no slower can still have done the same work") {
   SECTION("with the same counts at another speed") {
     CHECK(!signAfter([](auto &work) {
       work.countedRun = 1e9;
-      work.isSameAtAnySpeed = true;
+      work.recount = 1;
     }));
   }
   SECTION("with too few jumps for BOLT's counters to cost anything") {

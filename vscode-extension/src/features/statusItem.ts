@@ -35,6 +35,7 @@ export function registerStatusItem(context: Context, heat: HeatStore): void {
       pinned: Boolean(folder?.pin),
       selected: Boolean(folder?.selection),
       reaggregated: Boolean(folder?.reaggregation),
+      timed: folder?.summary?.unit === "ns",
       comparing: Boolean(folder?.comparison),
       fileHasHeat: Boolean(file?.functions.length),
     };

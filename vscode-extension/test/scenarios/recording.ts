@@ -27,7 +27,7 @@ const others = ["main", "material", "scene"];
 // A shell would expand this name.
 const program = "ray $HOME *";
 const objects = others.map((name) => `${name}.o`);
-const link = [...compile, "image.cpp", ...objects, "-Wl,--emit-relocs", "-o", program];
+const link = [...compile, "image.cpp", ...objects, "-o", program];
 
 async function recordCommand(command: string, kind = "Time"): Promise<void> {
   await code.run("heatlens: Profile This Program");
@@ -71,7 +71,7 @@ scenario("a modelled loop's link measures it, and its verdict appears", async ()
   await (await code.lensAbove(loopLine, /^measure$/)).click();
   await code.quickPick.getByPlaceholder("./build/app").fill(`'./${program}' 60`);
   await code.page.keyboard.press("Enter");
-  await eventuallyShows(code.terminal, /cycles an iteration/);
+  await eventuallyShows(code.terminal, /a loop in /);
   await eventuallyShows(code.status, /against/);
   await code.run("heatlens: Stop Comparing");
   await code.lensAbove(loopLine, /cycles an iteration/);

@@ -1,11 +1,7 @@
-#include "runner/branches/look_ahead.h"
+#include "runner/lookahead/look_ahead.h"
 
 #include "indexer/binary/x86_registers.h"
 #include "runner/tracing/machine.h"
-
-#include <elf.h>
-#include <sys/ptrace.h>
-#include <sys/uio.h>
 
 namespace heatlens {
 namespace {
@@ -13,12 +9,13 @@ namespace {
 using Kind = Operation::Kind;
 using enum x86::Register;
 
-bool holds(uint8_t condition, uint64_t flags) {
+bool holds(uint8_t condition, const NativeCpu::Registers &registers) {
+  const uint8_t flags = registers.flags;
   const bool carry = flags & 1;
   const bool parity = flags >> 2 & 1;
   const bool zero = flags >> 6 & 1;
   const bool sign = flags >> 7 & 1;
-  const bool overflow = flags >> 11 & 1;
+  const bool overflow = registers.overflow;
   const std::array plain = {overflow,
                             carry,
                             zero,
@@ -33,41 +30,41 @@ bool holds(uint8_t condition, uint64_t flags) {
 } // namespace
 
 bool LookAhead::startAt(pid_t thread) {
+  constexpr uint64_t directionFlag = 1 << 10;
+  constexpr uint64_t overflowFlag = 1 << 11;
   const std::optional<ThreadRegisters> stopped = ThreadRegisters::of(thread);
-  const llvm::MutableArrayRef<uint8_t> vectors = NativeCpu::vectorState();
-  iovec area = {vectors.data(), vectors.size()};
-  if (!stopped || ::ptrace(PTRACE_GETREGSET, thread, NT_X86_XSTATE, &area) != 0)
+  if (!stopped || stopped->flags & directionFlag || !cpu_.copyVectorsOf(thread))
     return false;
   const ThreadRegisters &r = *stopped;
 #define HEATLENS_FIELD(name, field, bit) r.field,
-  registers_ = {{HEATLENS_X86_REGISTERS(HEATLENS_FIELD)}, r.flags};
+  registers_ = {
+      {HEATLENS_X86_REGISTERS(HEATLENS_FIELD)}, bool(r.flags & overflowFlag), uint8_t(r.flags)};
 #undef HEATLENS_FIELD
   programCounter_ = r.rip;
   segmentBases_ = {0, r.fsBase, r.gsBase};
   memory_.startOver(thread);
-  branches_.clear();
-  elapsed_ = 0;
+  ++starts_;
+  if (cpu_.isFull()) {
+    decoded_.clear();
+    cpu_.forgetInstructions();
+  }
   return true;
 }
 
-void LookAhead::trace(uint64_t duration, size_t leastBranches, size_t shift) {
-  // A page that the trace has not seen yet is likely to miss a cache.
-  constexpr uint64_t pageDuration = 30;
-  const uint64_t longest = 8 * duration;
-  NativeCpu::guarded([&] {
-    size_t wanted = SIZE_MAX;
-    while (branches_.size() < wanted && elapsed_ < longest && advance())
-      if (wanted == SIZE_MAX && elapsed_ + pageDuration * memory_.pageCount() >= duration)
-        wanted = std::max(leastBranches, branches_.size() + 1) + shift;
-  });
-  const size_t dropped =
-      std::min(shift, branches_.size() - std::min(branches_.size(), leastBranches));
-  branches_.erase(branches_.begin(), branches_.begin() + dropped);
-}
-
-bool LookAhead::step() {
+bool LookAhead::follow(llvm::function_ref<bool(const Step &)> goesOn) {
   bool isDone = false;
-  NativeCpu::guarded([&] { isDone = advance(); });
+  cpu_.guarded([&] {
+    for (Decoded *now = fetch(); now && advance(now->operation);) {
+      const Step step = {now->operation, now->id, now->address, touched_, programCounter_};
+      isDone = !goesOn(step);
+      if (isDone)
+        return;
+      Decoded *&next = now->successors[step.isTaken()];
+      if (!next || next->address != programCounter_ || next->checkedAt != starts_)
+        next = fetch();
+      now = next;
+    }
+  });
   return isDone;
 }
 
@@ -79,23 +76,26 @@ std::vector<uint64_t> LookAhead::sampledRegisters() const {
   return sampled;
 }
 
-const Operation &LookAhead::fetch() {
+LookAhead::Decoded *LookAhead::fetch() {
+  Decoded &known = decoded_[programCounter_];
+  if (known.checkedAt == starts_)
+    return &known;
   std::array<uint8_t, Operation::mostBytes> bytes = {};
   const size_t size = memory_.read(programCounter_, bytes.data(), bytes.size());
-  if (cpu_.isFull()) {
-    operations_.clear();
-    cpu_.forgetInstructions();
+  const Operation &last = known.operation;
+  if (last.size == 0 || std::memcmp(last.bytes.data(), bytes.data(), last.size) != 0) {
+    if (cpu_.isFull())
+      return nullptr;
+    known = {decoder_.decode(programCounter_, llvm::ArrayRef(bytes).take_front(size)),
+             programCounter_, decodings_++};
   }
-  Operation &known = operations_[programCounter_];
-  if (known.size == 0 || std::memcmp(known.bytes.data(), bytes.data(), known.size) != 0)
-    known = decoder_.decode(programCounter_, llvm::ArrayRef(bytes).take_front(size));
-  return known;
+  known.checkedAt = starts_;
+  return &known;
 }
 
-bool LookAhead::advance() {
-  const Operation &operation = fetch();
+bool LookAhead::advance(const Operation &operation) {
   const uint64_t from = programCounter_;
-  elapsed_ += operation.duration;
+  touched_ = operation.memory ? addressOf(*operation.memory) : 0;
   std::optional<uint64_t> target;
   if (operation.kind == Kind::Return) {
     if (!popInto(target.emplace()))
@@ -105,14 +105,12 @@ bool LookAhead::advance() {
     if (!target || (operation.kind == Kind::Call && !push(from + operation.size)))
       return false;
   } else if (operation.kind == Kind::Branch) {
-    if (holds(operation.condition, registers_.flags))
+    if (holds(operation.condition, registers_))
       target = operation.constant;
   } else if (!carryOut(operation)) {
     return false;
   }
   programCounter_ = target.value_or(from + operation.size);
-  if (target)
-    branches_.push_back({from, *target});
   return true;
 }
 
@@ -145,25 +143,34 @@ bool LookAhead::carryOut(const Operation &operation) {
 }
 
 bool LookAhead::runNatively(const Operation &operation) {
-  const uint64_t address = operation.memory ? addressOf(*operation.memory) : 0;
-  const size_t size =
-      operation.memory ? memory_.read(address, cpu_.operandBuffer(), operation.width) : 0;
-  if (operation.memory && size == 0)
+  constexpr size_t most = NativeCpu::operandBytes;
+  if (!operation.memory) {
+    NativeCpu::run(operation.installed, nullptr);
+    return true;
+  }
+  uint8_t *inPlace = memory_.byteAt(touched_);
+  if (!inPlace)
     return false;
-  NativeCpu::run(operation.installed, operation.stateParts);
-  if (operation.stores || operation.stateParts & NativeCpu::X87)
-    memory_.write(address, cpu_.operandBuffer(), size);
+  if (touched_ % MemoryCopy::pageBytes <= MemoryCopy::pageBytes - most) {
+    NativeCpu::run(operation.installed, inPlace);
+    return true;
+  }
+  // It may reach into the next page, which the copy keeps somewhere else.
+  alignas(most) std::array<uint8_t, most> joined = {};
+  const size_t size = memory_.read(touched_, joined.data(), most);
+  NativeCpu::run(operation.installed, joined.data());
+  memory_.write(touched_, joined.data(), size);
   return true;
 }
 
 bool LookAhead::moveString(const Operation &operation) {
   constexpr uint64_t mostBytes = 32 << 10;
-  constexpr uint64_t directionFlag = 1 << 10;
   auto &general = registers_.general;
   const uint64_t count = operation.isRepeated ? general[RCX] : 1;
   const size_t width = operation.width;
-  if (count > mostBytes / width || registers_.flags & directionFlag)
+  if (count > mostBytes / width)
     return false;
+  touched_ = general[RDI];
   for (uint64_t done = 0; done < count; ++done) {
     uint64_t value = general[RAX];
     if (operation.kind == Kind::CopyString) {
@@ -176,7 +183,6 @@ bool LookAhead::moveString(const Operation &operation) {
     general[RDI] += width;
   }
   general[RCX] -= operation.isRepeated ? count : 0;
-  elapsed_ += count * width / 8;
   return true;
 }
 
@@ -190,7 +196,7 @@ uint64_t LookAhead::addressOf(const Operation::Address &address) const {
 
 std::optional<uint64_t> LookAhead::valueOf(const Operation &operation) {
   if (operation.memory)
-    return wordAt(addressOf(*operation.memory));
+    return wordAt(touched_);
   return operation.operand == Operation::noRegister ? operation.constant
                                                     : registers_.general[operation.operand];
 }
@@ -200,11 +206,13 @@ bool LookAhead::push(std::optional<uint64_t> value) {
   if (!value || memory_.write(top - sizeof top, &*value, sizeof top) != sizeof top)
     return false;
   top -= sizeof top;
+  touched_ = touched_ ? touched_ : top;
   return true;
 }
 
 bool LookAhead::popInto(uint64_t &target) {
-  const std::optional<uint64_t> value = wordAt(registers_.general[RSP]);
+  touched_ = registers_.general[RSP];
+  const std::optional<uint64_t> value = wordAt(touched_);
   if (!value)
     return false;
   registers_.general[RSP] += sizeof target;

@@ -1,4 +1,4 @@
-#include "runner/branches/known_instructions.h"
+#include "runner/lookahead/known_instructions.h"
 
 #include "indexer/binary/x86_address.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "indexer/binary/mc_target.h"
-#include "runner/branches/native_cpu.h"
+#include "runner/lookahead/demands.h"
+#include "runner/lookahead/native_cpu.h"
 
 #include <llvm/MC/MCCodeEmitter.h>
 #include <llvm/MC/MCContext.h>
@@ -37,6 +37,8 @@ struct Operation {
     Segment segment = Segment::None;
     /// One that is relative to the instruction has been made absolute.
     uint64_t displacement = 0;
+
+    bool operator==(const Address &) const = default;
   };
 
   Kind kind = Kind::Unknown;
@@ -49,14 +51,11 @@ struct Operation {
   uint64_t constant = 0;
   /// Of a branch, in the instruction's encoding.
   uint8_t condition = 0;
-  /// How many bytes of memory it may touch at once.
+  /// Of an address that it loads, or of the elements of a string.
   uint8_t width = 8;
-  bool stores = false;
   bool isRepeated = false;
-  /// Roughly, in simple instructions.
-  uint8_t duration = 1;
-  uint32_t stateParts = 0;
-  const void *installed = nullptr;
+  NativeCpu::Installed installed = nullptr;
+  Demands demands;
 };
 
 class OperationDecoder {
@@ -65,12 +64,15 @@ public:
 
   Operation decode(uint64_t address, llvm::ArrayRef<uint8_t> bytes);
 
+  const DemandReader demands;
+
 private:
   uint8_t numberOf(llvm::MCRegister name) const;
   /// Empty unless it is made of 64-bit registers.
   std::optional<Operation::Address> addressOf(const llvm::MCInst &code, unsigned first,
                                               uint64_t next) const;
-  uint32_t statePartsOf(const llvm::MCInst &code) const;
+  NativeCpu::Needs needsOf(const llvm::MCInst &code, std::optional<unsigned> memory) const;
+  llvm::MCRegister registerNumbered(unsigned number) const;
   void makeNative(llvm::MCInst code, std::optional<unsigned> memory, Operation &operation);
 
   NativeCpu &cpu_;

@@ -3,7 +3,7 @@
 // what is known to be safe is run, and an instruction that is new to this list ends the trace.
 #pragma once
 
-#include "runner/branches/operation.h"
+#include "runner/lookahead/operation.h"
 
 namespace heatlens {
 

@@ -1,7 +1,9 @@
-#include "runner/branches/operation.h"
+#include "runner/lookahead/operation.h"
 
 #include "indexer/binary/x86_address.h"
-#include "runner/branches/known_instructions.h"
+#include "indexer/binary/x86_code.h"
+#include "indexer/binary/x86_registers.h"
+#include "runner/lookahead/known_instructions.h"
 
 #include <llvm/MC/MCFixup.h>
 
@@ -13,10 +15,6 @@ using llvm::StringRef;
 
 using x86::AddressPart;
 using enum x86::AddressPart;
-
-bool startsWithAny(StringRef name, std::initializer_list<StringRef> starts) {
-  return llvm::any_of(starts, [&](StringRef start) { return name.starts_with(start); });
-}
 
 } // namespace
 
@@ -46,6 +44,10 @@ Operation OperationDecoder::decode(uint64_t address, llvm::ArrayRef<uint8_t> byt
   const StringRef name = target_.instructions->getName(code.getOpcode());
   const llvm::MCInstrDesc &description = target_.instructions->get(code.getOpcode());
   const Kind kind = kindOf(code, target_);
+  operation.demands = demands.of(code);
+  if (const std::optional<unsigned> hinted = x86::firstMemoryOperand(description);
+      hinted && operation.demands.prefetches)
+    operation.memory = addressOf(code, *hinted, address + size);
   if (kind == Kind::CopyString || kind == Kind::FillString) {
     operation.width = 1 << StringRef("BWLQ").find(name.back());
     operation.isRepeated = llvm::is_contained(bytes.take_front(size), 0xf3);
@@ -112,50 +114,70 @@ std::optional<Operation::Address> OperationDecoder::addressOf(const llvm::MCInst
   return address;
 }
 
-uint32_t OperationDecoder::statePartsOf(const llvm::MCInst &code) const {
+llvm::MCRegister OperationDecoder::registerNumbered(unsigned number) const {
+  unsigned id = 1;
+  while (StringRef(target_.registers->getName(id)) != x86::registerNames[number])
+    ++id;
+  return id;
+}
+
+NativeCpu::Needs OperationDecoder::needsOf(const llvm::MCInst &code,
+                                           std::optional<unsigned> memory) const {
   const llvm::MCInstrDesc &description = target_.instructions->get(code.getOpcode());
+  const StringRef name = target_.instructions->getName(code.getOpcode());
   llvm::SmallVector<llvm::MCRegister> used;
   llvm::append_range(used, description.implicit_uses());
   llvm::append_range(used, description.implicit_defs());
-  for (const llvm::MCOperand &operand : code)
-    if (operand.isReg() && operand.getReg())
+  for (const auto &[index, operand] : llvm::enumerate(code))
+    if (operand.isReg() && operand.getReg() && !(memory && index - *memory < AddressParts))
       used.push_back(operand.getReg());
-  uint32_t parts = 0;
+
+  NativeCpu::Needs needs = {.isExtended = name.starts_with("V"),
+                            .setsFloatControl = name.ends_with("LDMXCSR")};
   for (const llvm::MCRegister each : used) {
-    const StringRef name = target_.registers->getName(each);
-    if (startsWithAny(name, {"ST", "FP", "MM"}))
-      parts |= NativeCpu::X87 | NativeCpu::Sse;
-    else if (startsWithAny(name, {"XMM", "YMM", "ZMM", "K", "MXCSR"}))
-      parts |= NativeCpu::Sse;
+    const std::optional<uint8_t> slot = slotOf(each, target_);
+    if (!slot)
+      continue;
+    if (*slot < Demands::Vectors)
+      needs.general |= 1U << *slot;
+    else if (*slot < Demands::Masks)
+      needs.vectors |= 1U << (*slot - Demands::Vectors);
+    else if (*slot < Demands::Flags)
+      needs.masks |= 1U << (*slot - Demands::Masks);
+    needs.writesFlags |= *slot == Demands::Flags;
+    needs.usesX87 |= *slot == Demands::X87;
   }
-  const bool isExtended =
-      startsWithAny(target_.instructions->getName(code.getOpcode()), {"V", "K"});
-  return parts && isExtended ? parts | NativeCpu::Avx : parts;
+  // LLVM does not list the flags for the x87's conditional moves.
+  needs.writesFlags |= needs.usesX87;
+  needs.readsFlags = needs.writesFlags && !x86::replacesFlags(name);
+  // These four can be a base beside any operand, and no instruction needs them all.
+  for (const uint8_t number : {x86::RDI, x86::RSI, x86::RCX, x86::RDX})
+    if (memory && !needs.pointer && !(needs.general >> number & 1))
+      needs.pointer = number;
+  return needs;
 }
 
 void OperationDecoder::makeNative(llvm::MCInst code, std::optional<unsigned> memory,
                                   Operation &operation) {
-  const llvm::MCInstrDesc &description = target_.instructions->get(code.getOpcode());
-  const StringRef name = target_.instructions->getName(code.getOpcode());
-  operation.stateParts = statePartsOf(code);
-  operation.stores = description.mayStore();
-  operation.width = operation.stateParts ? NativeCpu::operandBytes : 16;
-  operation.duration = name.contains("DIV") || name.contains("SQRT") ? 15
-                       : name.contains("MUL")                        ? 3
-                                                                     : 1;
-  llvm::SmallVector<char, 16> encoded;
+  const NativeCpu::Needs needs = needsOf(code, memory);
+  if (memory && !needs.pointer) {
+    operation.kind = Kind::Unknown;
+    return;
+  }
+  llvm::SmallString<16> encoded;
   if (memory) {
-    for (const unsigned part : {Base, Index, Segment})
+    for (const unsigned part : {Index, Segment})
       code.getOperand(*memory + part).setReg(llvm::MCRegister());
+    code.getOperand(*memory + Base).setReg(registerNumbered(*needs.pointer));
     code.getOperand(*memory + Scale).setImm(1);
-    code.getOperand(*memory + Displacement).setImm(std::bit_cast<int64_t>(cpu_.operandBuffer()));
+    code.getOperand(*memory + Displacement).setImm(0);
     code.setFlags(0);
     llvm::SmallVector<llvm::MCFixup, 1> fixups;
     emitter_->encodeInstruction(code, encoded, fixups, *features_);
   } else {
     llvm::append_range(encoded, llvm::ArrayRef(operation.bytes).take_front(operation.size));
   }
-  operation.installed = cpu_.install(encoded);
+  operation.installed = cpu_.install(llvm::arrayRefFromStringRef(encoded), needs);
 }
 
 } // namespace heatlens
