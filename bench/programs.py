@@ -72,3 +72,8 @@ def sqlite() -> Program:
     if not (SQLITE / "by-gcc").exists():
         run(["gcc", "-g", "-O2", "sqlite3.c", "driver.c", "-lm", "-o", "by-gcc"])
     return Program("SQLite", SQLITE, ["./by-gcc", "3"])
+
+
+def memcached() -> Path:
+    """A server, so it has no command of its own."""
+    return built("memcached", "memcached", "./configure --disable-docs && make -j2 memcached")

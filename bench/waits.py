@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import programs
 from measure import HEATLENS, PROJECT, SCRATCH, Command, report, run
-from programs import built
 
 RECORD: Command = [HEATLENS, "record", "--"]
 
@@ -34,14 +34,14 @@ def leveldb() -> None:
     script = """sources=$(ls db/*.cc table/*.cc util/*.cc | grep -vE '_test|leveldbutil|windows')
         c++ -O2 -g -DNDEBUG -DLEVELDB_PLATFORM_POSIX -I. -Iinclude -o db_bench \\
           benchmarks/db_bench.cc $sources -lgmock -lgtest"""
-    folder = built("leveldb", "db_bench", script)
+    folder = programs.built("leveldb", "db_bench", script)
     work = "--benchmarks=fillrandom,readrandom", "--threads=4", "--num=100000", f"--db={SCRATCH}/db"
     run([*RECORD, folder / "db_bench", *work], cwd=SCRATCH)
     report_coverage("db_bench", folder)
 
 
 def memcached() -> None:
-    folder = built("memcached", "memcached", "./configure --disable-docs && make -j2 memcached")
+    folder = programs.memcached()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command: Command = [folder / "memcached", "-l", "127.0.0.1", "-p", str(port), "-u", "nobody"]
