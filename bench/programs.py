@@ -26,12 +26,12 @@ def built(package: str, program: str, script: str) -> Path:
     return folder
 
 
-def write_formula(path: Path, seed: int, variables: int = 230) -> None:
+def write_formula(path: Path, seed: int, variables: int = 245) -> None:
     """Random 3-SAT at the ratio where it is hardest."""
     chance = random.Random(seed)
     clauses = [
         " ".join(str(chance.choice((v, -v))) for v in chance.sample(range(1, variables + 1), 3))
-        for _ in range(int(variables * 4.3))
+        for _ in range(int(variables * 4.4))
     ]
     path.write_text(f"p cnf {variables} {len(clauses)}\n" + "".join(f"{c} 0\n" for c in clauses))
 
@@ -39,7 +39,7 @@ def write_formula(path: Path, seed: int, variables: int = 230) -> None:
 def minisat() -> Program:
     script = "make -j2 r CXXFLAGS='-g -fpermissive' MINISAT_RELSYM=-g"
     folder = built("minisat2", "build/release/bin/minisat", script)
-    write_formula(folder / "hard.cnf", 1)
+    write_formula(folder / "hard.cnf", 2)
     return Program("MiniSat", folder, ["build/release/bin/minisat", "-verb=0", "hard.cnf"])
 
 

@@ -172,6 +172,9 @@ private:
               "--limit", list_.limit, "How many to list (10; 0 for all)");
     addNumber(add("loops", "List the hottest loops, and why each is slow", showLoops, loopLimit_),
               "--limit", loopLimit_, "How many to list (20, or all in JSON; 0 for all)");
+    CLI::App &naming = add("fields", "Show the cost of each struct's fields", showFields, fields_);
+    naming.add_option("TYPE", fields_.type, "Only the structs of this name");
+    addNumber(naming, "--limit", fields_.limit, "How many of each to print (5; 0 for all)");
 
     add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
     add("clean", "Delete what the store keeps for recordings that are gone", clean, clean_)
@@ -494,6 +497,7 @@ private:
   TopOptions top_;
   FunctionOptions function_;
   ListOptions list_;
+  FieldsOptions fields_;
   std::optional<size_t> loopLimit_;
   OutputOptions output_;
   ReaggregateOptions reaggregate_;

@@ -44,6 +44,12 @@ void showFindings(Session &session, const ListOptions &options);
 /// With no limit, it lists 20, or all in JSON.
 void showLoops(Session &session, const std::optional<size_t> &limit);
 
+struct FieldsOptions {
+  std::string type;
+  size_t limit = 5;
+};
+void showFields(Session &session, const FieldsOptions &options);
+
 /// Returns false if it found an error.
 bool doctor(Session &session);
 

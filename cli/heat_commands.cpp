@@ -5,6 +5,7 @@
 #include "present/analysis.h"
 #include "present/diff_page.h"
 #include "present/doctor_page.h"
+#include "present/fields_page.h"
 #include "present/findings_page.h"
 #include "present/function_page.h"
 #include "present/hottest_lists.h"
@@ -145,6 +146,17 @@ void showLoops(Session &session, const std::optional<size_t> &limit) {
     session.out.jsonText(jsonTextOf(answer, limitOf(limit.value_or(0))));
   else
     session.out.show(pageOf(answer, limitOf(limit.value_or(20)), session.currentFolder));
+  session.notifyOf(doubtsAboutWaits(*answer.index));
+}
+
+void showFields(Session &session, const FieldsOptions &options) {
+  CurrentLines edits;
+  const FieldsAnswer answer =
+      askFields(session.snapshotWithSources(), options.type, edits, session.progress);
+  if (session.wantsJson)
+    session.out.json(jsonOf(answer));
+  else
+    session.out.show(pageOf(answer, limitOf(options.limit), session.currentFolder));
   session.notifyOf(doubtsAboutWaits(*answer.index));
 }
 

@@ -6,6 +6,7 @@
 #include "indexer/binary/debuginfod.h"
 #include "indexer/binary/unwind_table.h"
 #include "indexer/codegen/compile_jobs.h"
+#include "indexer/data/name_data.h"
 #include "indexer/formats/llvm_reader.h"
 #include "indexer/jobs/worker.h"
 #include "indexer/measurements/exegesis.h"
@@ -30,8 +31,8 @@ std::string runOneOf(llvm::StringRef name, llvm::StringRef job, JobTrace &trace)
 void runWorker() {
   serveJobs(runOneOf<CountBranches, KeepDescribed, debuginfod::Download, GenerateCode, ListCode,
                      ListDefinitions, ListFiles, ListSymbols, MakeBitcode, MapSource, MapUnit,
-                     ParseAssembly, PrintProfile, ReadAhead, ReadMeasurements, ReadUnwindTable,
-                     Symbolize, TimeInstructions>);
+                     NameData, ParseAssembly, PrintProfile, ReadAhead, ReadMeasurements,
+                     ReadUnwindTable, Symbolize, TimeInstructions>);
 }
 
 } // namespace heatlens

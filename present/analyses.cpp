@@ -1,4 +1,5 @@
 #include "present/eviction_notes.h"
+#include "present/field_notes.h"
 #include "present/port_notes.h"
 
 namespace heatlens {
@@ -18,6 +19,7 @@ llvm::ArrayRef<Analysis> analyses() {
   static const std::array all = {
       EvictionNotes::analysis(),
       PortNotes::analysis(),
+      FieldNotes::analysis(),
   };
   return all;
 }

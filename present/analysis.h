@@ -21,6 +21,8 @@ struct Analysis {
   /// Such work is only guessed to be wanted, and an edit stops it.
   bool (*needsCompiler)(const CodeQuestion &);
   std::shared_ptr<const CodeAnnotator> (*run)(const CodeQuestion &, const Progress &);
+  /// Whether to start it unasked.
+  bool (*isWorthIt)(const FileHeat &) = deservesAnalysis;
 };
 
 /// In the order in which a hover shows them.

@@ -83,10 +83,12 @@ Words instructionAt(const InstructionTable &table, uint32_t at) {
   const InstructionTable::Row &row = table.rows[at];
   const InstructionTable::Source *source =
       row.source == none ? nullptr : &table.sources[row.source];
-  return words(
-      "{0}{1}", Words::code(displayTextOf(row)),
-      source ? text(" ({0}:{1})", printable(llvm::sys::path::filename(source->path)), source->line)
-             : "");
+  Words instruction = Words::code(displayTextOf(row));
+  if (source)
+    instruction +=
+        text(" ({0}:{1})", printable(llvm::sys::path::filename(source->path)), source->line);
+  return dataOf(row).empty() ? instruction
+                             : words("{0} on {1}", instruction, Words::code(dataOf(row)));
 }
 
 std::string partsOf(const Breakdown &breakdown, double cycles) {
@@ -172,13 +174,12 @@ const char *adviceFor(Cause cause, const Causes &causes, const LoopModel &loop) 
   default:
     return loop.isOutsideLoops      ? "call it less often, or do less in each call"
            : isBoundByDivider(loop) ? "multiply by a reciprocal, or use a narrower type"
-           : loop.limit.is(LoopLimit::Kind::Dependency)
+           : loop.measured->bound && loop.measured->bound->is(LoopLimit::Kind::Dependency)
                ? "split the chain among several accumulators, or take work off it"
            : loop.measured->hasVectorCode
                ? "use wider vectors (-march), or do less in each iteration"
-           : loop.hasCall || loop.isInterpreter || loop.hasInnerLoop
-               ? "do less in each iteration"
-               : "vectorise it, or do less in each iteration";
+           : loop.hasCall || !loop.measured->bound ? "do less in each iteration"
+                                                   : "vectorise it, or do less in each iteration";
   }
 }
 

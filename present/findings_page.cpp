@@ -2,6 +2,7 @@
 
 #include "indexer/names/names.h"
 #include "present/cause_words.h"
+#include "present/fields_page.h"
 #include "present/json.h"
 #include "present/loop_verdicts.h"
 #include "present/metric_words.h"
@@ -13,8 +14,9 @@ namespace {
 using Kind = Finding::Kind;
 
 const char *nameOf(Kind kind) {
-  return std::array{"loop",      "function",    "line",         "call",  "wait",
-                    "allocator", "page-faults", "system-calls", "kernel"}[size_t(kind)];
+  return std::array{"loop",   "function",  "line",          "call",
+                    "wait",   "allocator", "page-faults",   "system-calls",
+                    "kernel", "spills",    "false-sharing", "true-sharing"}[size_t(kind)];
 }
 
 std::string nameOf(const FollowedLine &place, const std::string &folder) {
@@ -24,6 +26,12 @@ std::string nameOf(const FollowedLine &place, const std::string &folder) {
 
 std::string functionOf(const PlacedLoop &loop) {
   return shortName(printable(displayNameOf(loop.table->name)), 40);
+}
+
+llvm::SmallVector<llvm::StringRef> wordsOf(llvm::StringRef source) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(source, words);
+  return words;
 }
 
 bool isStale(const Finding &finding) {
@@ -64,11 +72,13 @@ private:
     case Kind::Wait:
       return ofWait(finding, amount);
     case Kind::Line:
-      return {words("{0} in {1}", amount, Words::code(shortName(finding.source, 60))),
+      return {words("{0} in {1}", amount,
+                    Words::code(shortName(llvm::join(wordsOf(finding.source), " "), 50))),
               {},
               nextForLine()};
     case Kind::Call:
-      return {words("{0} in calls of {1}", amount, calleeOf(finding)),
+      return {words("{0} in calls of {1}{2}", amount, calleeOf(finding),
+                    finding.breakdown ? ": " + partsOf(*finding.breakdown, 0) : ""),
               {Words::code(finding.source)},
               "Call it less often or on less data, or use something cheaper."};
     case Kind::Allocator:
@@ -81,6 +91,12 @@ private:
       return {words("{0} in the kernel, under {1}", amount, calleeOf(finding)),
               {Words::code(finding.source)},
               "Make fewer and larger system calls, as with a buffer."};
+    case Kind::Spills:
+      return {text("{0} in spills and reloads, for lack of registers", amount), linesOf(finding),
+              "Keep fewer values alive there: split the loop, or move its rare calls out of it."};
+    case Kind::FalseSharing:
+    case Kind::TrueSharing:
+      return ofSharing(finding, amount);
     case Kind::Kernel:
       return {text("{0} in the kernel, which this user may not sample", amount),
               {},
@@ -105,7 +121,8 @@ private:
     constexpr size_t mostShown = 3;
     std::vector<Words> parts;
     for (const Finding::Line &line : llvm::ArrayRef(finding.lines).take_front(mostShown))
-      parts.emplace_back(text("{0} from {1}", percent(line.share), nameOf(line.place, folder_)));
+      parts.emplace_back(text("{0} from {1}{2}", percent(line.share), nameOf(line.place, folder_),
+                              line.name.empty() ? "" : " for " + printable(line.name)));
     if (finding.lines.size() > mostShown)
       parts.emplace_back("and " + plural(finding.lines.size() - mostShown, "more line"));
     return {Words::join(parts, ", ") + "."};
@@ -123,6 +140,17 @@ private:
     wording.next = notable.empty()
                        ? words("{0} shows its instructions.", Words::code("heatlens ports"))
                        : text("Try to {0}.", adviceFor(notable.front(), causes, model));
+    return wording;
+  }
+
+  Wording ofSharing(const Finding &finding, const std::string &amount) const {
+    constexpr size_t mostShown = 4;
+    const bool isFalse = finding.kind == Kind::FalseSharing;
+    Wording wording = {
+        text("{0} in {1}", amount, summaryOfSharing(isFalse)), {}, adviceOnSharing(isFalse)};
+    for (const Finding::Line &line : llvm::ArrayRef(finding.lines).take_front(mostShown))
+      wording.evidence.push_back(
+          describeUse(line.name, line.stores, line.threads, nameOf(line.place, folder_)));
     return wording;
   }
 
@@ -194,22 +222,19 @@ Json jsonOf(const FindingsAnswer &answer, const std::string &folder) {
     Json evidence = Json::array();
     for (const Words &sentence : wording.evidence)
       evidence.push_back(sentence.str());
-    const bool hasCause = finding.loop && !isStale(finding);
-    list.push_back(
-        {{"kind", nameOf(finding.kind)},
-         {"file", finding.place ? Json(finding.place->path) : Json()},
-         {"line", finding.place ? Json(finding.place->current) : Json()},
-         {"share", finding.share},
-         {"shareLabel", percent(finding.share)},
-         {"cost", finding.time},
-         {"cause",
-          hasCause ? Json(nameOf(finding.loop->model().measured->selfCauses->breakdown.largest()))
-                   : Json()},
-         {"stale", isStale(finding)},
-         {"text", finding.source},
-         {"summary", wording.summary.str()},
-         {"evidence", std::move(evidence)},
-         {"next", wording.next.str()}});
+    const bool hasCause = finding.breakdown && !isStale(finding);
+    list.push_back({{"kind", nameOf(finding.kind)},
+                    {"file", finding.place ? Json(finding.place->path) : Json()},
+                    {"line", finding.place ? Json(finding.place->current) : Json()},
+                    {"share", finding.share},
+                    {"shareLabel", percent(finding.share)},
+                    {"cost", finding.time},
+                    {"cause", hasCause ? Json(nameOf(finding.breakdown->largest())) : Json()},
+                    {"stale", isStale(finding)},
+                    {"text", finding.source},
+                    {"summary", wording.summary.str()},
+                    {"evidence", std::move(evidence)},
+                    {"next", wording.next.str()}});
   }
   return {{"findings", std::move(list)}, {"profile", summaryJson(*answer.index)}};
 }

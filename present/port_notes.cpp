@@ -146,6 +146,8 @@ void PortNotes::explain(CompiledLine number, llvm::StringRef, Page &out) const {
                  row.cost == none ? "not in the model"
                                   : text("latency {0,-2} {1}", table.costs[row.cost].latency,
                                          busiestPortOf(table, table.costs[row.cost]))));
+    if (const std::string data = dataOf(row); !data.empty())
+      out += "  " + data;
   }
   if (rows.size() > mostShown)
     out.row(text("and {0:N} more", rows.size() - mostShown));

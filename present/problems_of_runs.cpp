@@ -100,7 +100,10 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
     return Explanation{"interrupted; what was recorded is in " + data.name()};
   case CountingRun:
     return Explanation{text("running it again to count, with {0}; that should take about {1}.",
-                            nameOf(Engine(data.count(0))), data.time(1)),
+                            Engine(data.count(0)) == Engine::Builtin
+                                ? "its own engine"
+                                : nameOf(Engine(data.count(0))),
+                            data.time(1)),
                        data.name()};
   case Recounting:
     return Explanation{"counting once more, to see that it always does the same work."};

@@ -31,8 +31,10 @@ void putCost(const InstructionCost &cost, JsonStream &json) {
 
 void putRow(const InstructionTable::Row &row, JsonStream &json) {
   json.put("address", row.address);
-  if (!row.spilled.empty())
-    json.put("spill", spillOf(row));
+  if (const std::string spill = spillOf(row); !spill.empty())
+    json.put("spill", spill);
+  if (const std::string data = dataOf(row); !data.empty())
+    json.put("data", data);
   if (!row.contradictions.empty())
     json.put("measured", describe(row.contradictions));
   if (row.taken)

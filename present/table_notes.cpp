@@ -86,8 +86,14 @@ std::string spillOf(const InstructionTable::Row &row) {
   std::vector<std::string> labels;
   for (const ValueName &name : row.spilled)
     labels.push_back(shortLabel(name));
+  if (labels.empty() && row.movesSpill)
+    labels.push_back(row.data.empty() ? "a temporary" : row.data);
   return labels.empty() ? ""
                         : (row.isReload ? "reload of " : "spill of ") + llvm::join(labels, ", ");
+}
+
+std::string dataOf(const InstructionTable::Row &row) {
+  return row.spilled.empty() && !row.movesSpill ? shortName(row.data, 60) : "";
 }
 
 std::string describe(llvm::ArrayRef<AuditCluster::Dimension> differences) {

@@ -19,6 +19,8 @@ const char *kindOf(const LoopLimit &limit);
 std::string displayTextOf(const InstructionTable::Row &row);
 /// "reload of kernel[3]", or "".
 std::string spillOf(const InstructionTable::Row &row);
+/// "item::nkey". Empty if it has no name, or is spill code.
+std::string dataOf(const InstructionTable::Row &row);
 /// "taken 50.0%" for a conditional branch with exact counts, or "".
 std::string biasOf(const InstructionTable::Row &row);
 /// "latency 4.00 measured, 3.00 modelled", or "" for none.

@@ -205,7 +205,8 @@ TablePage pageOf(const TableAnswer &answer, TableStyle style) {
         !isAssembly(table.sources[source].path))
       page.row(quiet(captionOf(table.sources[source])));
     std::string rest;
-    for (const std::string &note : {spillOf(row), describe(row.contradictions), biasOf(row)})
+    for (const std::string &note :
+         {dataOf(row), spillOf(row), describe(row.contradictions), biasOf(row)})
       rest += note.empty() ? "" : "   ← " + note;
     result.linesOfRows.push_back(page.blocks.size() + 1);
     const std::string columnsOfRow =

@@ -71,16 +71,18 @@ CountedRun CountingRuns::runWith(Engine engine) const {
   const bool sharesCounters =
       engine == Engine::Bolt && timed_.recording().threads.size() > timed_.recording().runs;
   CountedRun first = runOnce(engine, sharesCounters ? Counters::Atomic : Counters::Plain);
+  const WorkEvidence evidence = WorkEvidence::of(timed_, first, tracedRun_);
   if (engine == Engine::Callgrind || first.ending.status != timedEnding_.status ||
-      !needsRecount(WorkEvidence::of(timed_, first, tracedRun_)))
+      !needsRecount(evidence))
     return first;
-  // Counters can hide behind a loop's waits. Those of another speed change only a clock's counts.
   inquiry_.notify(Problem::note(Problem::Code::Recounting));
-  CountedRun second = runOnce(engine, sharesCounters ? Counters::PlainOnOneCore : Counters::Atomic);
-  CountedRun &atomic = sharesCounters ? first : second;
-  const CountedRun &plain = sharesCounters ? second : first;
-  atomic.recount = instructionsIn(plain.counts) / std::max(1.0, instructionsIn(atomic.counts));
-  return atomic;
+  // Counters can hide behind a loop's waits. Those of another speed change only a clock's counts.
+  const Counters counters = sharesCounters              ? Counters::PlainOnOneCore
+                            : mayGoByTheClock(evidence) ? Counters::Atomic
+                                                        : Counters::Plain;
+  first.recount = instructionsIn(runOnce(engine, counters).counts) /
+                  std::max(1.0, instructionsIn(first.counts));
+  return first;
 }
 
 void CountingRuns::announce(Engine engine, const std::string &advice) const {

@@ -2,6 +2,7 @@
 
 #include "indexer/support/own_code.h"
 #include "indexer/support/units.h"
+#include "providers/data/data_heat.h"
 #include "providers/hotness/costliest.h"
 #include "providers/ports/hot_loops.h"
 #include "queries/waits.h"
@@ -39,6 +40,7 @@ public:
     } else {
       addLoops();
       addSpending();
+      addData();
       if (index_.metric().kind == Metric::Kind::CpuTime)
         addWaitsAndHiddenTime();
     }
@@ -67,6 +69,10 @@ private:
       return;
     for (const PlacedLoop &loop : askLoops(snapshot_, edits_, progress_).loops) {
       const LoopModel &model = loop.model();
+      for (const auto &[row, breakdown] : loop.table->libraryCalls)
+        if (const uint32_t source = loop.table->rows[row].source; source != none)
+          libraryCalls_[{loop.table->sources[source].path, loop.table->sources[source].line}] =
+              breakdown;
       if (!model.measured || !model.measured->selfCauses)
         continue;
       // Its page faults are in a finding of their own.
@@ -76,7 +82,8 @@ private:
            .place = loop.place,
            .time = uint64_t(double(model.selfCount) * (1 - inKernel)),
            .source = model.source == none ? "" : loop.table->sources[model.source].text,
-           .loop = loop});
+           .loop = loop,
+           .breakdown = model.measured->selfCauses->breakdown});
       placeAtUsersLine(findings_.back());
     }
   }
@@ -123,10 +130,63 @@ private:
       } else if (spent.kind == Spent::Kernel) {
         add(Kind::SystemCalls, spent.line, spent.time).callee = spent.callee;
       } else if (spent.kind == Spent::Library && !(hasLoops && isMeasured(spent.callee))) {
-        add(Kind::Call, spent.line, spent.time).callee = spent.callee;
+        addCall(spent);
       } else if (spent.kind == Spent::OwnCode && !hasLoops) {
         add(Kind::Line, spent.line, spent.time);
       }
+    }
+  }
+
+  void addCall(const LineSpending &spent) {
+    Finding &finding = add(Kind::Call, spent.line, spent.time);
+    finding.callee = spent.callee;
+    if (const auto found = libraryCalls_.find({spent.line.file->path, spent.line.line});
+        found != libraryCalls_.end())
+      finding.breakdown = found->second;
+  }
+
+  void addData() {
+    if (!snapshot_.pin.steps.empty())
+      return;
+    // Reading all variables takes a while, and a plain recording is to answer at once.
+    const bool isThorough = index_.recording().counted.measuresCycles();
+    const DataHeat heat =
+        dataHeatOf(snapshot_, isThorough ? DataScope::All : DataScope::Sharing, progress_);
+    for (const SharingHeat &sharing : heat.sharing)
+      addSharing(sharing);
+    if (isThorough)
+      addSpills(heat);
+  }
+
+  void addSharing(const SharingHeat &sharing) {
+    std::optional<size_t> position;
+    for (const SharingHeat::Party &party : sharing.parties) {
+      if (party.line.path.empty())
+        continue;
+      const SourceLine line = {snapshot_.sources->open(party.line.path, progress_),
+                               party.line.line};
+      if (!position) {
+        position = findings_.size();
+        add(sharing.isFalse ? Kind::FalseSharing : Kind::TrueSharing, line, sharing.cost);
+      }
+      findings_[*position].lines.push_back(
+          {edits_.follow(line), 0, party.name, party.stores, party.threads});
+    }
+  }
+
+  void addSpills(const DataHeat &heat) {
+    std::optional<size_t> position;
+    for (const SpillHeat &spill : heat.spills) {
+      if (!snapshot_.sources->inputs().isProjectFile(spill.line.path))
+        continue;
+      const SourceLine line = {snapshot_.sources->open(spill.line.path, progress_),
+                               spill.line.line};
+      if (!position) {
+        position = findings_.size();
+        add(Kind::Spills, line, 0);
+      }
+      findings_[*position].time += spill.cost;
+      findings_[*position].lines.push_back({edits_.follow(line), double(spill.cost), spill.name});
     }
   }
 
@@ -161,6 +221,7 @@ private:
   CurrentLines &edits_;
   const Progress &progress_;
   std::vector<Finding> findings_;
+  std::map<LocalLine, Breakdown> libraryCalls_;
   double whole_ = double(std::max<uint64_t>(1, index_.info().totalSamples));
 };
 

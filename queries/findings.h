@@ -21,12 +21,30 @@ struct LoopsAnswer {
 /// Throws unless the profile is a recording.
 LoopsAnswer askLoops(const Snapshot &snapshot, CurrentLines &edits, const Progress &progress);
 
-/// No time is in two findings.
+/// No time is in two findings, except that of spills and sharing, which their code has too.
 struct Finding {
-  enum class Kind { Loop, Function, Line, Call, Wait, Allocator, PageFaults, SystemCalls, Kernel };
+  enum class Kind {
+    Loop,
+    Function,
+    Line,
+    Call,
+    Wait,
+    Allocator,
+    PageFaults,
+    SystemCalls,
+    Kernel,
+    Spills,
+    FalseSharing,
+    TrueSharing
+  };
   struct Line {
     FollowedLine place;
     double share = 0;
+    /// Of what is spilled or shared.
+    std::string name;
+    /// For sharing.
+    bool stores = false;
+    std::set<uint32_t> threads;
   };
 
   Kind kind = Kind::Line;
@@ -44,7 +62,9 @@ struct Finding {
   std::optional<LineWait> wait;
   /// For a call or the kernel.
   FunctionId callee = none;
-  /// For the allocator and page faults, which are one finding each: their costliest lines.
+  /// For a loop or a function, and for a call that was simulated.
+  std::optional<Breakdown> breakdown;
+  /// For the allocator, page faults and spills, which are one finding each: their costliest lines.
   std::vector<Line> lines;
 };
 

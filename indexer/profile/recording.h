@@ -23,6 +23,16 @@ struct InstructionWeight {
   uint64_t weight = 0;
 };
 
+/// A thread at one of its samples.
+struct RegisterSample {
+  uint64_t offset = 0; ///< From the start of the symbol.
+  uint32_t process = 0;
+  uint32_t thread = 0;
+  uint64_t time = 0;
+  /// The general registers of x86-64, by their encoding.
+  std::vector<uint64_t> values;
+};
+
 /// A function of the symbol table, with all that is inlined into it.
 struct RecordedSymbol {
   std::string name;
@@ -30,6 +40,8 @@ struct RecordedSymbol {
   uint64_t size = 0;
   uint64_t weight = 0;
   std::vector<InstructionWeight> instructions;
+  /// A random few for each hot instruction, where a process has several threads.
+  std::vector<RegisterSample> registers;
 };
 
 struct FunctionWeight {

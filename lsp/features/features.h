@@ -19,5 +19,6 @@ void addCallHierarchy(Server &server);
 void addReaggregation(Server &server);
 void addInstructionTable(Server &server);
 void addEvictions(Server &server);
+void addFields(Server &server);
 
 } // namespace heatlens

@@ -18,12 +18,11 @@ CodeAnalyses::~CodeAnalyses() {
 
 void CodeAnalyses::restart() {
   const std::exception_ptr reason = obstacle();
-  const bool isWorthIt = !reason && isWorthStarting();
   for (Slot &slot : slots_) {
     if (reason)
       slot.failWaiting(reason);
     if (slot.isAwaited() ||
-        (isWorthIt && slot.analysis.appliesTo(document_.path) &&
+        (!reason && isWorthStarting(slot.analysis) && slot.analysis.appliesTo(document_.path) &&
          !document_.folder()->options().disabled.contains(slot.analysis.name))) {
       start(slot);
     } else {
@@ -176,11 +175,11 @@ std::exception_ptr CodeAnalyses::obstacle() const {
                                            : explain(problems.front()).whole()));
 }
 
-bool CodeAnalyses::isWorthStarting() const {
+bool CodeAnalyses::isWorthStarting(const Analysis &analysis) const {
   if (isAssembly(document_.path))
     return true;
   const bool isOpen = !document_.version.is_null();
-  return isOpen && document_.heat() && deservesAnalysis(*document_.heat()->heat);
+  return isOpen && document_.heat() && analysis.isWorthIt(*document_.heat()->heat);
 }
 
 } // namespace heatlens

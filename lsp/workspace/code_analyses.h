@@ -78,7 +78,7 @@ private:
   void ended(Slot &slot, const std::optional<Problem> &failure);
   /// Why the work cannot start, and will not by itself. Null if it can or will.
   std::exception_ptr obstacle() const;
-  bool isWorthStarting() const;
+  bool isWorthStarting(const Analysis &analysis) const;
 
   Document &document_;
   Tasks &tasks_;

@@ -23,6 +23,10 @@ bool isAllocator(llvm::StringRef name) {
   return names.contains(name);
 }
 
+bool handlesInterrupts(llvm::StringRef name) {
+  return name.starts_with("asm_sysvec_") || name == "asm_common_interrupt" || name == "el0t_64_irq";
+}
+
 class Spender {
 public:
   Spender(const Snapshot &snapshot, const Progress &progress)
@@ -30,8 +34,8 @@ public:
         ownership_(snapshot, map_) {
     const Recording &recording = index_.recording();
     for (const RecordedSymbol &symbol : recording.symbols)
-      if (recording.modules[symbol.module].path == StackSet::kernel)
-        inKernel_.insert(symbol.name);
+      (recording.modules[symbol.module].path == StackSet::kernel ? inKernel_ : symbols_)
+          .insert(symbol.name);
   }
 
   void add(NodeId node, uint32_t offset, uint64_t weight) {
@@ -47,9 +51,14 @@ public:
         return;
       }
       // A library's inlined code is a part of the function that it was compiled into.
-      if (!isOwn && (kind != Kind::OwnCode || !wasInlined(index_, node))) {
+      if (!isOwn && (kind != Kind::OwnCode || !isInlined(node))) {
         kind = strongerOf(kind, kindOf(context.function));
         callee = context.function;
+      }
+      // An interrupt is no doing of the code that it interrupts.
+      if (handlesInterrupts(index_.storedName(context.function))) {
+        kind = Kind::OwnCode;
+        callee = none;
       }
       offset = context.callSite.offset;
     }
@@ -81,9 +90,16 @@ private:
     return known->second;
   }
 
+  /// A context that has only the time of an instruction before a sample has no record to say so.
+  bool isInlined(NodeId node) const {
+    const llvm::StringRef name = index_.storedName(index_.node(node).function);
+    return index_.node(node).record ? wasInlined(index_, node)
+                                    : !symbols_.contains(name) && !inKernel_.contains(name);
+  }
+
   bool isInlinedAccessor(NodeId node) {
     const auto [known, isNew] = accessors_.try_emplace(node);
-    if (isNew && wasInlined(index_, node)) {
+    if (isNew && isInlined(node)) {
       const SiteTable sites = map_->sitesOf(index_.node(node).function);
       known->second = !sites.empty() && isAccessor(sites.begin()->second.front().line,
                                                    sites.begin()->second.front().endLine);
@@ -94,7 +110,9 @@ private:
   const ProfileIndex &index_;
   const std::shared_ptr<SourceMap> map_;
   Ownership ownership_;
+  /// The sampled symbols, of the kernel and of the program.
   llvm::StringSet<> inKernel_;
+  llvm::StringSet<> symbols_;
   llvm::DenseMap<FunctionId, Kind> kinds_;
   llvm::DenseMap<NodeId, bool> accessors_;
 };

@@ -77,6 +77,11 @@ std::optional<LoopMeasurement> LoopDiagnosis::measure(const FlowGraph::Loop &loo
     return std::nullopt;
   LoopMeasurement result = measure(loop.blocks, ownBlocksOf(loop), iterations, &loop);
   result.entries = entries;
+  // In a shorter loop, one start overlaps with the next, so no chain or port of its own is the
+  // limit.
+  constexpr uint64_t fewestTripsForBound = 8;
+  if (result.iterations < fewestTripsForBound * entries)
+    result.bound.reset();
   return result;
 }
 
@@ -124,6 +129,22 @@ LoopMeasurement LoopDiagnosis::measure(const std::set<uint32_t> &blocks,
   }
   result.cycles = result.iterations > 0 ? whole.cycles() / iterations : 0;
   return result;
+}
+
+std::optional<Breakdown> LoopDiagnosis::breakDownLibraryCall(uint32_t at) const {
+  const Recording &recording = index_.recording();
+  const SimulatedInstruction *call = code_.simulatedAt(at);
+  const double time = times_.under[at] - times_.inKernel[at];
+  if (!call || call->callsOwnCode || call->callee.cycles.empty() || !code_.counted ||
+      !recording.counted.measuresCycles() || samplesIn(time) < fewestSamples)
+    return std::nullopt;
+  TimeEvidence evidence = {.own = time * recording.counted.cyclesPerNanosecond / recording.runs /
+                                  std::max(1.0, code_.frequencyOf(at))};
+  auto &cycles = evidence.simulated.emplace();
+  std::copy_n(call->callee.cycles.begin(), cycles.size(), cycles.begin());
+  // The samples do not tell where in it the time goes, so the simulation's own guess is taken.
+  evidence.seenOfFarMemory = cycles[AllWithLikelyMemory] - cycles[AllWithNearMemory];
+  return breakDown(evidence);
 }
 
 double LoopDiagnosis::cyclesOnPorts(const std::set<uint32_t> &blocks) const {

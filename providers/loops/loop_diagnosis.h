@@ -14,6 +14,8 @@ public:
   /// These need exact counts or a simulation, and are empty if the code never ran.
   std::optional<LoopMeasurement> measure(const FlowGraph::Loop &loop) const;
   std::optional<LoopMeasurement> measureOutsideLoops() const;
+  /// Of what that instruction calls. Empty unless that is in another binary, and was simulated.
+  std::optional<Breakdown> breakDownLibraryCall(uint32_t at) const;
   /// A load that has most of the loop's samples behind it, or none.
   uint32_t pileUpIn(const FlowGraph::Loop &loop, llvm::ArrayRef<uint32_t> path) const;
 

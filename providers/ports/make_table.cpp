@@ -34,6 +34,7 @@ public:
 
   InstructionTable make() {
     addRows();
+    nameData();
     addLoops();
     labelSpills(file_, unit_, function_, table_);
     noteCircumstances();
@@ -86,6 +87,21 @@ private:
         row.contradictions =
             audit_->contradictions(table_.cpu.name, instruction.code.getOpcode(), schedulingClass);
       table_.rows.push_back(std::move(row));
+    }
+  }
+
+  void nameData() {
+    if (code_.samples.empty() || unit_.binary.empty())
+      return;
+    const NameData job = {
+        .functions = {{function_.address, function_.name, function_.bytes.size()}}};
+    const NamedData data = file_.snapshot.sources->code().dataIn(unit_.module, job, progress_);
+    for (const DataAccess &access : data.accesses) {
+      InstructionTable::Row &row =
+          table_.rows[code_.instructionAt(access.address - function_.address)];
+      row.data = access.kind == DataAccess::Kind::OtherStack ? "" : printable(access.name);
+      row.movesSpill = access.kind == DataAccess::Kind::Spill;
+      row.isReload = row.movesSpill && !access.stores;
     }
   }
 
@@ -167,8 +183,12 @@ private:
     const std::vector<double> weights = blockWeights();
     for (const FlowGraph::Loop &loop : loops)
       addLoop(loop, loops, weights);
-    if (code_.evidence)
+    if (code_.evidence) {
       addCodeOutsideLoops();
+      for (const uint32_t at : llvm::seq<uint32_t>(code_.instructions.size()))
+        if (const std::optional<Breakdown> breakdown = diagnosis_->breakDownLibraryCall(at))
+          table_.libraryCalls[at] = *breakdown;
+    }
 
     std::ranges::stable_sort(table_.loops, std::greater(), &LoopModel::weight);
     table_.loopCount = table_.loops.size();

@@ -73,6 +73,10 @@ struct InstructionTable {
     /// For spill code: the values that it stores or loads.
     std::vector<ValueName> spilled;
     bool isReload = false;
+    /// What it loads or stores, by the binary's debug information. Empty if that has no name.
+    std::string data;
+    /// By the binary alone, it is spill code. `isReload` holds for that too.
+    bool movesSpill = false;
     /// Where the user's measurements differ from the model.
     std::vector<AuditCluster::Dimension> contradictions;
     /// With exact counts: how often it ran, and how often a conditional branch was taken.
@@ -93,6 +97,8 @@ struct InstructionTable {
   std::vector<LoopModel> loops;
   /// The code outside all loops, if it was measured. It has no path.
   std::optional<LoopModel> outsideLoops;
+  /// By row: why the hot calls of other binaries take their time.
+  std::map<uint32_t, Breakdown> libraryCalls;
   /// With those past the limit.
   size_t loopCount = 0;
   /// Regions past the limit of a path.

@@ -15,7 +15,7 @@ CodeLibrary::CodeLibrary(std::shared_ptr<Inputs> inputs, IndexPointer index,
     : inputs_(std::move(inputs)), index_(std::move(index)) {
   for (const auto &[build, module] : builds)
     binaries_.emplace_back(
-        new Binary{build.program, module, DwarfRoute(build, false, inputs_->paths())});
+        new Binary{build.program, module, build, DwarfRoute(build, false, inputs_->paths())});
   if (hasBinary())
     buildName_ = buildIdOf(binaries_.front()->path).value_or("");
   if (hasBinary() && buildName_.empty())
@@ -78,6 +78,15 @@ CodePointer CodeLibrary::inBinary(llvm::StringRef name, const Progress &progress
                   progress);
   }
   return nullptr;
+}
+
+NamedData CodeLibrary::dataIn(uint32_t module, NameData job, const Progress &progress) {
+  for (const auto &binary : binaries_)
+    if (binary->module == module && !binary->build.debug.empty()) {
+      job.build = binary->build;
+      return runJob(job, progress);
+    }
+  return {};
 }
 
 std::vector<std::string> CodeLibrary::sourcesFor(const MappedFile &file, const Progress &progress) {

@@ -2,6 +2,7 @@
 
 #include "indexer/binary/dwarf_route.h"
 #include "indexer/codegen/compiled_unit.h"
+#include "indexer/data/name_data.h"
 #include "indexer/source/clang_route.h"
 #include "providers/project/inputs.h"
 #include "providers/project/sources.h"
@@ -65,6 +66,9 @@ public:
   /// binaries that have it, the one in which it has the most samples counts.
   CodePointer inBinary(llvm::StringRef name, const Progress &progress);
 
+  /// `job` needs no build. `module` is as in LoadedCode. Empty if that binary is not here.
+  NamedData dataIn(uint32_t module, NameData job, const Progress &progress);
+
   /// The files to compile for a file's code. For a header, the hottest that include it.
   std::vector<std::string> sourcesFor(const MappedFile &file, const Progress &progress);
   std::vector<std::string> sourcesThatMayDefine(llvm::StringRef name, const Progress &progress);
@@ -75,6 +79,7 @@ private:
   struct Binary {
     std::string path;
     uint32_t module;
+    Build build;
     DwarfRoute route;
     Lazy<std::shared_ptr<const std::vector<FunctionSymbol>>> symbols;
   };

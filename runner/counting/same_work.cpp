@@ -43,17 +43,6 @@ bool isSameAtAnySpeed(const WorkEvidence &evidence) {
   return std::abs(evidence.recount - 1) < 0.001;
 }
 
-/// Whether the counted run took no longer than the timed one, although counting should slow it.
-bool mayGoByTheClock(const WorkEvidence &evidence) {
-  // In nanoseconds. No atomic counter takes less.
-  constexpr double leastForCounter = 2;
-  const bool isSlowedDown =
-      !isSameAtAnySpeed(evidence) && (evidence.engine == Engine::Callgrind ||
-                                      evidence.jumps * leastForCounter > evidence.countedRun / 12);
-  return evidence.timedRun > shortestTelling &&
-         evidence.countedRun < evidence.timedRun * (isSlowedDown ? 1.08 : 0.5);
-}
-
 /// The longer of the two runs of the unchanged program, over the shorter. 1 if they cannot tell.
 double spreadOfTimes(const WorkEvidence &evidence) {
   const auto [shorter, longer] = std::minmax(evidence.timedRun, evidence.tracedRun);
@@ -110,6 +99,16 @@ WorkEvidence WorkEvidence::of(const ProfileIndex &timed, const CountedRun &count
           .hasThreads = timed.recording().threads.size() > timed.recording().runs,
           .neverRan = uncounted.blocks + (seesAllFunctions ? uncounted.functions : 0),
           .example = uncounted.example};
+}
+
+bool mayGoByTheClock(const WorkEvidence &evidence) {
+  // In nanoseconds. No atomic counter takes less.
+  constexpr double leastForCounter = 2;
+  const bool isSlowedDown =
+      !isSameAtAnySpeed(evidence) && (evidence.engine == Engine::Callgrind ||
+                                      evidence.jumps * leastForCounter > evidence.countedRun / 12);
+  return evidence.timedRun > shortestTelling &&
+         evidence.countedRun < evidence.timedRun * (isSlowedDown ? 1.08 : 0.5);
 }
 
 bool needsRecount(const WorkEvidence &evidence) {

@@ -39,6 +39,8 @@ struct WorkEvidence {
   static WorkEvidence of(const ProfileIndex &timed, const CountedRun &counted, double tracedRun);
 };
 
+/// Whether the counted run took no longer than the timed one, although counting should slow it.
+bool mayGoByTheClock(const WorkEvidence &evidence);
 /// Whether the times leave a doubt that counting again, at another speed, would settle.
 bool needsRecount(const WorkEvidence &evidence);
 /// What shows that the two runs differed. Empty if nothing does.

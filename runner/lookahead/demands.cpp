@@ -31,11 +31,7 @@ std::optional<uint8_t> slotOf(llvm::MCRegister name, const McTarget &target) {
     return Demands::Flags;
   if (llvm::is_contained({"ST", "FP", "MM", "FPSW", "FPCW"}, stem))
     return Demands::X87;
-  for (const llvm::MCRegister whole : registers.superregs_inclusive(name))
-    if (const auto *found = llvm::find(x86::registerNames, StringRef(registers.getName(whole)));
-        found != x86::registerNames.end())
-      return found - x86::registerNames.begin();
-  return std::nullopt;
+  return x86::generalRegisterOf(name, registers);
 }
 
 DemandReader::DemandReader() : target_(triple, modelledCpu()) {}
@@ -48,7 +44,7 @@ Demands DemandReader::of(const llvm::MCInst &code) const {
   demands.loads = !demands.prefetches && (description.mayLoad() || description.isReturn());
   demands.stores = !demands.prefetches && description.mayStore();
   if (hasMemory)
-    demands.width = widthOf(code);
+    demands.width = x86::memoryWidthOf(printInstruction(*printer_, code, 0, *target_.subtarget));
   addRegisters(code, demands);
   addCosts(code, demands);
   return demands;
@@ -128,22 +124,6 @@ void DemandReader::addCosts(const llvm::MCInst &code, Demands &demands) const {
           {uint8_t(use.ProcResourceIdx),
            float(std::min<int>(use.ReleaseAtCycle, onlyMoves ? 1 : longestLatency)) /
                float(units)});
-}
-
-// LLVM tells the size of a memory operand only in Intel's syntax.
-uint8_t DemandReader::widthOf(const llvm::MCInst &code) const {
-  const std::string printed = printInstruction(*printer_, code, 0, *target_.subtarget);
-  constexpr std::array<std::pair<const char *, uint8_t>, 7> sizes = {{{"zmmword ptr", 64},
-                                                                      {"ymmword ptr", 32},
-                                                                      {"xmmword ptr", 16},
-                                                                      {"tbyte ptr", 10},
-                                                                      {"qword ptr", 8},
-                                                                      {"dword ptr", 4},
-                                                                      {"word ptr", 2}}};
-  for (const auto &[name, bytes] : sizes)
-    if (StringRef(printed).contains(name))
-      return bytes;
-  return 1;
 }
 
 } // namespace heatlens

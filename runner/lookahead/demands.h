@@ -44,7 +44,6 @@ public:
 private:
   void addRegisters(const llvm::MCInst &code, Demands &demands) const;
   void addCosts(const llvm::MCInst &code, Demands &demands) const;
-  uint8_t widthOf(const llvm::MCInst &code) const;
 
   const McTarget target_;
   const llvm::MCSchedModel &schedule_ = target_.subtarget->getSchedModel();

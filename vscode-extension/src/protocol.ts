@@ -266,6 +266,7 @@ export interface Table extends Named {
     source?: number;
     count?: number;
     label?: string;
+    data?: string;
     spill?: string;
     branch?: string;
     measured?: string;

@@ -89,6 +89,7 @@ export class TableCells {
       address = 0,
       count = 0,
       label,
+      data,
       spill,
       branch,
     } = this.table.instructions[index] ?? {};
@@ -98,10 +99,11 @@ export class TableCells {
       ...measured.map((title) => element("span", { className: "flag", title }, "measured")),
       element("span", { className: "mnemonic" }, `${mnemonic} `),
       operands.join(" "),
+      ...(data ? [element("span", { className: "data" }, data)] : []),
       ...(spill ? [element("span", { className: "spill" }, spill)] : []),
       ...(branch ? [element("span", { className: "branch" }, branch)] : []),
     );
-    code.title = [`0x${address.toString(16)}  ${text}`, spill, branch, ...measured]
+    code.title = [`0x${address.toString(16)}  ${text}`, data, spill, branch, ...measured]
       .filter(Boolean)
       .join("\n");
 

@@ -61,8 +61,8 @@ export function layOut(
 /** Long lines outside of the loop are cut off rather than push the ports out of view. */
 function codeCharacters(table: Table | undefined, instructions: number[]): number {
   const longest = instructions.reduce((most, index) => {
-    const { text, spill, branch } = table?.instructions[index] ?? {};
-    return Math.max(most, [text, spill, branch].filter(Boolean).join("  ").length);
+    const { text, data, spill, branch } = table?.instructions[index] ?? {};
+    return Math.max(most, [text, data, spill, branch].filter(Boolean).join("  ").length);
   }, 0);
   return Math.min(Math.max(longest + 7, 40), 60);
 }

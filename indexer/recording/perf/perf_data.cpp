@@ -6,6 +6,7 @@
 #include "indexer/recording/perf/stack_walker.h"
 #include "indexer/recording/stacks/sample_choice.h"
 
+#include "indexer/binary/x86_registers.h"
 #include "indexer/recording/perf/runs.h"
 #include "indexer/recording/perf/wait_reader.h"
 #include "indexer/support/units.h"
@@ -202,10 +203,27 @@ private:
     } else {
       addStack(walker_.stack, run, weight);
     }
+    hasThreads_ |= sample.thread != sample.process;
+    if (hasThreads_ && header.architecture == "x86_64" && sample.mode == Mode::User)
+      keepRegisters(layout, sample);
     if (layout.hasAllBranches() && options_.event.empty() && !sample.branches.empty())
       ++set_.branchStacks[walker_.branchStack(layout, sample)];
     if (onSamples_ && set_.samples >= 1024 && llvm::isPowerOf2_64(set_.samples))
       onSamples_();
+  }
+
+  void keepRegisters(const Event &layout, const Sample &sample) {
+    const auto has = [&](int bit) { return layout.userRegisters >> bit & 1; };
+    if (sample.registers.size() != size_t(std::popcount(layout.userRegisters)) ||
+        !llvm::all_of(x86::perfRegisterBits, has))
+      return;
+    RegisterSample *kept = set_.registers[walker_.stack.front()].roomForNext();
+    if (!kept)
+      return;
+    *kept = {0, sample.process, sample.thread, sample.time};
+    for (const int bit : x86::perfRegisterBits)
+      kept->values.push_back(sample.registers[std::popcount(
+          layout.userRegisters & llvm::maskTrailingOnes<uint64_t>(bit))]);
   }
 
   void addStack(const std::vector<uint32_t> &stack, uint32_t run, uint64_t weight) {
@@ -253,6 +271,7 @@ private:
   TimeSpan whole_;
   std::map<uint64_t, uint64_t> counters_;
   std::map<uint64_t, Waiting> deferred_;
+  bool hasThreads_ = false;
   std::future<KernelSymbols> kernelSymbols_;
 };
 

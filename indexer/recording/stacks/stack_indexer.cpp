@@ -169,10 +169,27 @@ private:
     }
   }
 
+  void addRegisters(uint32_t id, uint64_t weight, std::vector<RegisterSample> &registers) {
+    // So at most 500 instructions have any.
+    constexpr uint64_t partsOfTotal = 500;
+    const StackAddress &address = set_.addresses[id];
+    const auto samples = set_.registers.find(id);
+    if (samples == set_.registers.end() || address.frames.front().file == none ||
+        weight < totalWeight_ / partsOfTotal)
+      return;
+    for (RegisterSample sample : samples->second.kept) {
+      sample.offset = address.symbolOffset;
+      registers.push_back(std::move(sample));
+    }
+  }
+
   void addSymbols() {
+    for (const uint64_t weight : ownWeights_)
+      addCount(totalWeight_, weight);
     struct Sums {
       RecordedSymbol symbol;
       std::map<uint64_t, uint64_t> instructions;
+      std::vector<RegisterSample> registers;
     };
     std::map<std::pair<FunctionId, uint32_t>, Sums> symbols;
     std::map<FunctionId, uint64_t> withInlined;
@@ -185,6 +202,7 @@ private:
                      llvm::SaturatingAdd(sums.symbol.weight, weight)};
       if (address.symbolOffset < address.symbolSize)
         addCount(sums.instructions[address.symbolOffset], weight);
+      addRegisters(id, weight, sums.registers);
       llvm::SmallDenseSet<FunctionId, 8> counted;
       for (const StackFrame &frame : frames)
         if (counted.insert(frame.function).second)
@@ -200,6 +218,7 @@ private:
     for (auto &[key, sums] : symbols) {
       for (const auto &[offset, weight] : sums.instructions)
         sums.symbol.instructions.push_back({offset, weight});
+      sums.symbol.registers = std::move(sums.registers);
       recording_.symbols.push_back(std::move(sums.symbol));
     }
     for (const auto &[function, weight] : withInlined)
@@ -251,6 +270,7 @@ private:
   std::vector<ContextSample> samples_;
   /// By address.
   std::vector<uint64_t> ownWeights_;
+  uint64_t totalWeight_ = 0;
 };
 
 } // namespace

@@ -5,6 +5,14 @@
 
 namespace heatlens {
 
+RegisterSample *StackSet::RegisterSamples::roomForNext() {
+  constexpr size_t mostKept = 48;
+  if (++seen <= mostKept)
+    return &kept.emplace_back();
+  const uint64_t slot = (seen * 0x9e37'79b9'7f4a'7c15 >> 20) % seen;
+  return slot < mostKept ? &kept[slot] : nullptr;
+}
+
 void StackSet::addToThread(llvm::StringRef id, llvm::StringRef name, uint64_t weight) {
   RecordedThread &thread = threads[id];
   if (thread.name != name)

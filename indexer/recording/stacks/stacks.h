@@ -86,6 +86,16 @@ struct StackSet {
   /// and each branch's source and target, the latest first. An address in no file is none.
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> branchStacks;
 
+  /// By sampled address.
+  struct RegisterSamples {
+    uint64_t seen = 0;
+    std::vector<RegisterSample> kept;
+
+    /// Where the next is to be put, if it is among the few that are kept. Otherwise null.
+    RegisterSample *roomForNext();
+  };
+  boost::unordered_flat_map<uint32_t, RegisterSamples> registers;
+
   void addToThread(llvm::StringRef id, llvm::StringRef name, uint64_t weight);
   /// An index in `recording.modules`. Two builds at one path are two modules.
   uint32_t moduleAt(llvm::StringRef path, llvm::StringRef buildId = "");

@@ -1,61 +1,59 @@
 // The loops that the breakdown was developed on.
 #include "knobs.h"
 
-#define COIN(i) coins[(i) & (coinCount - 1)]
-
-KERNEL long chaseBesideCoin(long n) {
-  uint32_t at = 0;
+KERNEL(chaseBesideCoin) {
+  uint32_t at = (uint32_t)first & mask;
   long sum = 0;
-  SCALAR for (long i = 0; i < n; ++i) {
+  ROUNDS {
     at = cells[at].next;
-    EITHER(COIN(i) & 1, sum);
+    EITHER(COIN & 1, sum);
   }
   return sum + at;
 }
-KERNEL long gatherBesideCoin(long n) {
+KERNEL(gatherBesideCoin) {
   long sum = 0, weights = 0;
-  SCALAR for (long i = 0; i < n; ++i) {
-    weights += cells[scrambled(i * i) & mask].weight;
-    EITHER(COIN(i) & 1, sum);
+  ROUNDS {
+    weights += ANY_CELL->weight;
+    EITHER(COIN & 1, sum);
   }
   return sum + weights;
 }
-KERNEL long streamBesideCoin(long n) {
+KERNEL(streamBesideCoin) {
   long sum = 0, weights = 0;
-  SCALAR for (long i = 0; i < n; ++i) {
+  ROUNDS {
     weights += cells[i & mask].weight;
-    EITHER(COIN(i) == 7, sum);
+    EITHER(COIN == 7, sum);
   }
   return sum + weights;
 }
-KERNEL long shortWalks(long n) {
+KERNEL(shortWalks) {
   long sum = 0;
-  SCALAR for (long i = 0; i < n; ++i) {
-    const struct Cell *cell = cells + (scrambled(i * i) & mask);
-    const int steps = COIN(i) == 3 ? 4 : COIN(i) < 3 ? COIN(i) + 1 : COIN(i);
+  ROUNDS {
+    const struct Cell *cell = ANY_CELL;
+    const int steps = COIN == 3 ? 4 : COIN < 3 ? COIN + 1 : COIN;
     SCALAR for (int step = 0; step < steps; ++step) sum = sum * 3 + cell->padding[step];
   }
   return sum;
 }
-KERNEL long hashBesideRareCoin(long n) {
+KERNEL(hashBesideRareCoin) {
   uint64_t hash = 1;
   long sum = 0;
-  SCALAR for (long i = 0; i < n; ++i) {
-    hash = (hash ^ cells[scrambled(i * i) & mask].weight) * 0x100000001b3u;
+  ROUNDS {
+    hash = (hash ^ ANY_CELL->weight) * 0x100000001b3u;
     hash = (hash ^ hash >> 29) * 0x100000001b3u;
-    EITHER(COIN(i) == 0, sum);
+    EITHER(COIN == 0, sum);
   }
   return sum + (long)hash;
 }
-KERNEL long interpret(long n) {
+KERNEL(interpret) {
   long value = 1;
-  SCALAR for (long i = 0; i < n; ++i) {
-    const long operand = cells[scrambled(i * i) & mask].weight;
+  ROUNDS {
+    const long operand = ANY_CELL->weight;
 #define CASE(number, operation)                                                                    \
   case number:                                                                                     \
     __asm__ volatile(operation " %1, %0 # " #number : "+r"(value) : "r"(operand));                 \
     break
-    switch (COIN(i)) {
+    switch (COIN) {
       CASE(0, "add");
       CASE(1, "sub");
       CASE(2, "xor");
@@ -68,23 +66,23 @@ KERNEL long interpret(long n) {
   }
   return value;
 }
-KERNEL long visit(const struct Cell *cell, int coin, long sum) {
+APART long visit(const struct Cell *cell, int coin, long sum) {
   EITHER(coin & 2, sum);
   return sum + cell->weight;
 }
-KERNEL long callSmall(long n) {
+KERNEL(callSmall) {
   long sum = 0;
-  SCALAR for (long i = 0; i < n; ++i) sum = visit(cells + (scrambled(i * i) & mask), COIN(i), sum);
+  ROUNDS sum = visit(ANY_CELL, COIN, sum);
   return sum;
 }
 
 int main(int count, char **arguments) {
   setUp(arguments);
-  TIME(chaseBesideCoin, 12);
-  TIME(gatherBesideCoin, 48);
-  TIME(streamBesideCoin, 96);
-  TIME(shortWalks, 24);
-  TIME(hashBesideRareCoin, 40);
-  TIME(interpret, 32);
-  TIME(callSmall, 40);
+  TIME(chaseBesideCoin, 6);
+  TIME(gatherBesideCoin, 24);
+  TIME(streamBesideCoin, 40);
+  TIME(shortWalks, 12);
+  TIME(hashBesideRareCoin, 24);
+  TIME(interpret, 18);
+  TIME(callSmall, 24);
 }

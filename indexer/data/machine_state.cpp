@@ -1,0 +1,203 @@
+#include "indexer/data/machine_state.h"
+
+#include "indexer/binary/x86_address.h"
+
+namespace heatlens {
+namespace {
+
+using enum x86::Register;
+using llvm::StringRef;
+
+constexpr int64_t word = sizeof(uint64_t);
+/// Where the offsets of a frame that was aligned anew are put, far from all others.
+constexpr int64_t realignedFrame = -(int64_t(1) << 40);
+
+} // namespace
+
+bool MachineState::allow(const MachineState &other) {
+  bool hasChanged = false;
+  const auto meet = [&](Value &own, const Value &others) {
+    const Value either = eitherOf(own, others);
+    hasChanged |= std::exchange(own, either) != either;
+  };
+  // Only after a call that never returns can the stack pointer seem to differ.
+  for (size_t number = 0; number < registers.size(); ++number)
+    if (number != RSP)
+      meet(registers[number], other.registers[number]);
+  for (auto &[offset, value] : slots) {
+    const auto found = other.slots.find(offset);
+    meet(value, found == other.slots.end() ? Value() : found->second);
+  }
+  return hasChanged;
+}
+
+Effect::Effect(const McTarget &target, const Instruction &instruction, uint64_t firstAddress)
+    : target_(target), instruction_(instruction),
+      description_(target.instructions->get(instruction.code.getOpcode())),
+      name_(target.instructions->getName(instruction.code.getOpcode())),
+      firstAddress_(firstAddress), memory_([&]() -> std::optional<unsigned> {
+        const std::optional<unsigned> first =
+            takesAddress() ? 1 : x86::firstMemoryOperand(description_);
+        const bool isWhole = first && *first + x86::AddressParts <= instruction.code.size() &&
+                             instruction.code.getOperand(*first + x86::Scale).isImm() &&
+                             instruction.code.getOperand(*first + x86::Displacement).isImm();
+        return isWhole && !instruction.isPadding ? first : std::nullopt;
+      }()) {}
+
+std::optional<unsigned> Effect::numberOf(llvm::MCRegister name) const {
+  return name ? x86::generalRegisterOf(name, *target_.registers) : std::nullopt;
+}
+
+std::optional<unsigned> Effect::registerAt(unsigned operand) const {
+  const llvm::MCInst &code = instruction_.code;
+  return operand < code.size() && code.getOperand(operand).isReg()
+             ? numberOf(code.getOperand(operand).getReg())
+             : std::nullopt;
+}
+
+std::optional<unsigned> Effect::movedRegister() const {
+  return memory_ && name_.starts_with("MOV") ? registerAt(stores() ? x86::AddressParts : 0)
+                                             : std::nullopt;
+}
+
+Value Effect::constantOf(int64_t number) const {
+  Value value = Value::constant(number);
+  if (number > 0 && uint64_t(number) >= firstAddress_)
+    value.base = Value::Base::Binary;
+  return value;
+}
+
+Value Effect::operandAt(unsigned operand, const MachineState &state) const {
+  if (const std::optional<unsigned> number = registerAt(operand))
+    return state.registers[*number];
+  const llvm::MCInst &code = instruction_.code;
+  return operand < code.size() && code.getOperand(operand).isImm()
+             ? constantOf(code.getOperand(operand).getImm())
+             : Value();
+}
+
+Value Effect::addressIn(const MachineState &state) const {
+  if (!memory_)
+    return {};
+  const auto part = [&](unsigned which) { return instruction_.code.getOperand(*memory_ + which); };
+  const auto valueOf = [&](unsigned which) {
+    return part(which).getReg() ? operandAt(*memory_ + which, state) : Value::constant(0);
+  };
+  const int64_t distance = part(x86::Displacement).getImm();
+  if (part(x86::Segment).getReg())
+    return {};
+  if (part(x86::Base).getReg() &&
+      StringRef(target_.registers->getName(part(x86::Base).getReg())) == "RIP")
+    return {Value::Base::Binary, nullptr,
+            int64_t(instruction_.address + instruction_.size) + distance, 0};
+  const int64_t scale = part(x86::Scale).getImm();
+  const Value sum =
+      part(x86::Base).getReg() == part(x86::Index).getReg() && part(x86::Base).getReg()
+          ? valueOf(x86::Base) * (scale + 1)
+          : valueOf(x86::Base) + valueOf(x86::Index) * scale;
+  return sum + (sum.isNumber() ? constantOf(distance) : Value::constant(distance));
+}
+
+Value Effect::computed(const Value &loaded, const MachineState &state) const {
+  constexpr int64_t longestShift = 32;
+  const StringRef stem = name_.take_while(llvm::isUpper);
+  const StringRef rest = name_.drop_front(stem.size());
+  if (takesAddress())
+    return rest == "64r" || addressIn(state).isNumber() ? addressIn(state) : Value();
+  if (!rest.starts_with("64") && !rest.starts_with("32"))
+    return {.origin = stem == "MOV" ? loaded.origin : nullptr};
+  // The short forms have RAX for an operand that is not listed.
+  const bool isShort = !registerAt(0);
+  const Value first = isShort ? state.registers[RAX] : operandAt(1, state);
+  const Value second = loads() ? loaded : operandAt(isShort ? 0 : 2, state);
+  const bool isConstant = second.isNumber() && second.step == 0;
+  Value result;
+  if (stem == "MOV" || stem == "MOVSX" || stem == "MOVZX")
+    result = loads() ? loaded : stem == "MOV" || rest == "64rr32" ? first : Value();
+  else if (stem == "ADD")
+    result = !loads() && !isShort && registerAt(1) == registerAt(2) ? first * 2 : first + second;
+  else if (stem == "SUB" && (second.isNumber() && (second.step != 1 || first.isNumber())))
+    result = first + second * -1;
+  else if (stem == "INC" || stem == "DEC")
+    result = first + Value::constant(stem == "INC" ? 1 : -1);
+  else if (stem == "SHL" && isConstant && second.offset >= 0 && second.offset < longestShift)
+    result = first * (int64_t(1) << second.offset);
+  else if (stem == "IMUL" && rest.contains('i'))
+    result = Value() * instruction_.code.getOperand(instruction_.code.size() - 1).getImm();
+  else if (stem == "XOR" && !loads() && !isShort && registerAt(1) == registerAt(2))
+    result = Value::constant(0);
+  else if (stem == "CMOV")
+    result = eitherOf(first, second);
+  else if (stem == "AND" && registerAt(0) == RSP)
+    result = {Value::Base::Frame, nullptr, realignedFrame, 0};
+  else if (stem == "AND" && isConstant && second.offset != 0 && first.isNumber())
+    result.step = uint64_t(1) << std::countr_zero(uint64_t(second.offset));
+  const bool isCut =
+      rest.starts_with("32") && !result.isNumber() && result.base != Value::Base::Binary;
+  return isCut ? Value() : result;
+}
+
+void Effect::applyStore(MachineState &state) const {
+  const Value address = addressIn(state);
+  if (!address.isInFrame())
+    return;
+  // A vector covers several words.
+  const int64_t width = description_.getNumOperands() > x86::AddressParts &&
+                                !registerAt(x86::AddressParts) &&
+                                instruction_.code.getOperand(x86::AddressParts).isReg()
+                            ? 2 * word
+                            : 1;
+  const Value stored = name_ == "MOV64mr" || name_ == "MOV64mi32"
+                           ? operandAt(x86::AddressParts, state)
+                       : name_.starts_with("ADD64m") && state.slots.contains(address.offset)
+                           ? state.slots[address.offset] + operandAt(x86::AddressParts, state)
+                           : Value();
+  state.slots.erase(state.slots.upper_bound(address.offset - word),
+                    state.slots.lower_bound(address.offset + width));
+  if (stored != Value())
+    state.slots[address.offset] = stored;
+}
+
+bool Effect::applyToStack(const Value &result, MachineState &state) const {
+  Value &top = state.registers[RSP];
+  if (description_.isCall()) {
+    for (const unsigned number : {RCX, RDX, RSI, RDI, R8, R9, R10, R11})
+      state.registers[number] = {};
+    state.registers[RAX] = result;
+  } else if (name_.starts_with("PUSH")) {
+    top = top + Value::constant(-word);
+    state.slots.erase(top.offset);
+  } else if (name_.starts_with("POP64")) {
+    top = top + Value::constant(word);
+    if (const std::optional<unsigned> number = registerAt(0))
+      state.registers[*number] = {};
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Effect::apply(const Value &result, MachineState &state) const {
+  if (applyToStack(result, state) || name_ == "CDQE")
+    return;
+  if (stores())
+    applyStore(state);
+  const bool definesFirst = description_.getNumDefs() > 0 && registerAt(0);
+  const bool isShortForm = name_.ends_with("64i32") && description_.implicit_defs().size() > 1;
+  const Value value =
+      (definesFirst || isShortForm) && !stores() ? computed(result, state) : Value();
+  forgetResults(state);
+  if (definesFirst || isShortForm)
+    state.registers[definesFirst ? *registerAt(0) : RAX] = value;
+}
+
+void Effect::forgetResults(MachineState &state) const {
+  for (const llvm::MCRegister name : description_.implicit_defs())
+    if (const std::optional<unsigned> number = numberOf(name))
+      state.registers[*number] = {};
+  for (unsigned operand = 0; operand < description_.getNumDefs(); ++operand)
+    if (const std::optional<unsigned> number = registerAt(operand))
+      state.registers[*number] = {};
+}
+
+} // namespace heatlens
