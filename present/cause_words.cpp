@@ -6,7 +6,11 @@
 namespace heatlens {
 namespace {
 
-const char *labelOf(Cause cause) { return cause == Cause::Unknown ? "unexplained" : nameOf(cause); }
+const char *labelOf(Cause cause, const Breakdown &breakdown) {
+  if (cause != Cause::Unknown)
+    return nameOf(cause);
+  return breakdown.isMostlyOverlap() ? "overlap" : "unexplained";
+}
 
 bool isBoundByDivider(const LoopModel &loop) {
   const auto isDivider = [](llvm::StringRef port) { return port.contains_insensitive("div"); };
@@ -99,7 +103,7 @@ std::string partsOf(const Breakdown &breakdown, double cycles) {
   for (const Cause cause : breakdown.inOrder())
     if (const double share = breakdown[cause]; share >= leastShare && parts.size() < mostParts)
       parts.push_back(
-          text("{0} {1}", labelOf(cause),
+          text("{0} {1}", labelOf(cause, breakdown),
                cycles > 0 ? cyclesLabel(share * cycles) : text("{0:F0}%", 100 * share)));
   return llvm::join(parts, ", ");
 }
@@ -115,7 +119,10 @@ std::vector<Cause> notableCauses(const Breakdown &breakdown) {
 Words evidenceOf(Cause cause, const Causes &causes, const LoopModel &loop,
                  const InstructionTable &table) {
   const Causes::Culprit &culprit = causes.culpritOf(cause);
-  const Words label = Words(text("{0}: ", labelOf(cause))).capitalized();
+  const Words label = Words(text("{0}: ", labelOf(cause, causes.breakdown))).capitalized();
+  if (cause == Cause::Unknown && causes.breakdown.isMostlyOverlap())
+    return label +
+           "misses and mispredictions wait at the same time, so only mending both saves that.";
   if (culprit.row == none)
     return label +
            (cause == Cause::Unknown ? candidatesFor(causes) : "no one instruction stands out.");

@@ -65,6 +65,7 @@ void putParts(const LoopMeasurement &measured, size_t firstRow, JsonStream &json
   }
   json.putOrNull("parts", measured.cycles > 0, parts);
   json.put("partShares", shares);
+  json.put("overlapShare", causes.breakdown.overlap);
   json.put("evidence", evidence);
   json.putOrNull("modelExcess", causes.breakdown.modelExcess > 0, causes.breakdown.modelExcess);
 }

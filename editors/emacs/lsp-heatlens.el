@@ -245,6 +245,7 @@ lsp-mode shows nothing there when two servers answer with markup."
                            ("heatlens.unpinContext" #'lsp-heatlens--run-action)
                            ("heatlens.showInstructionTable" #'lsp-heatlens--run-action)
                            ("heatlens.showEvictions" #'lsp-heatlens--run-action)
+                           ("heatlens.showLayout" #'lsp-heatlens--run-action)
                            ("heatlens.measureLoops" #'lsp-heatlens--run-action)
                            ("heatlens.replayAllocation" #'lsp-heatlens--run-action)
                            ("heatlens.tuneAllocation" #'lsp-heatlens--run-action))))

@@ -17,9 +17,9 @@ namespace heatlens {
 enum class Cause : uint8_t { Core, Memory, Branches, StoreToLoad, Atomics, Calls, Kernel, Unknown };
 constexpr size_t causeCount = size_t(Cause::Unknown) + 1;
 
-/// Main memory may be this many times as far as it was measured to be. Larger data makes the TLB's
-/// misses longer, and other programs use the memory too.
-constexpr double farthestMemory = 2;
+/// Main memory may be this many times as costly as simulated. Larger data makes the TLB's misses
+/// longer, a real core overlaps fewer misses, and other programs use the memory too.
+constexpr double farthestMemory = 4;
 
 /// All figures are in one unit of time, for the same work.
 struct TimeEvidence {
@@ -41,10 +41,13 @@ struct TimeEvidence {
 struct Breakdown {
   /// By Cause. They add up to 1.
   std::array<double, causeCount> shares = {};
+  /// Of the unknown share, that in which misses and mispredictions wait at once.
+  double overlap = 0;
   /// The simulated time over the measured one, if that is too far above 1. Otherwise 0.
   double modelExcess = 0;
 
   double operator[](Cause cause) const { return shares[size_t(cause)]; }
+  bool isMostlyOverlap() const { return overlap > (*this)[Cause::Unknown] / 2; }
   Cause largest() const;
   /// The largest comes first.
   std::array<Cause, causeCount> inOrder() const;

@@ -38,31 +38,43 @@ Observed SimulatingTracer::record(const Circumstances &circumstances) {
 
 std::chrono::nanoseconds SimulatingTracer::interval() {
   // A program that is stopped more often hardly gets on.
-  constexpr Seconds shortest = 200us;
+  constexpr Seconds shortest = 500us;
   // The traces thin out if it runs for longer than was expected.
   const Seconds cpuTime = std::max(cpuTime_, used_ / 2);
-  const double traces = std::clamp<Seconds>(cpuTime_, leastTracing, mostTracing) / meanHeld_;
+  const double stops = std::clamp<Seconds>(cpuTime_, leastTracing, mostTracing) / meanHeld_;
   return std::chrono::duration_cast<std::chrono::nanoseconds>(
-      std::max<Seconds>({cpuTime / traces, shortest, resolutionOf(clock_)}));
+      std::max<Seconds>({cpuTime / stops, shortest, resolutionOf(clock_)}));
 }
 
 void SimulatingTracer::onStop(ThreadId id, std::chrono::nanoseconds cpuTime) {
   // The interval must not follow the last trace alone, or costly ones would be rarer.
-  constexpr double tracesInMean = 20;
+  constexpr double stopsInMean = 50;
   const auto start = std::chrono::steady_clock::now();
   used_ += cpuTime;
   const std::optional<ThreadRegisters> registers = ThreadRegisters::of(id.thread);
-  if (!registers || registers->isInCall() || !ahead_.startAt(id.thread))
+  if (!registers || registers->isInCall())
     return;
+  if (const double chance = chanceOfTraceAt(registers->programCounter());
+      std::bernoulli_distribution(chance)(random_) && ahead_.startAt(id.thread))
+    traceFrom(id, registers->programCounter(), chance);
+  meanHeld_ += (std::chrono::steady_clock::now() - start - meanHeld_) / stopsInMean;
+}
+
+double SimulatingTracer::chanceOfTraceAt(uint64_t address) {
+  constexpr uint64_t stretchBytes = 256;
+  constexpr double stopsAlwaysTraced = 4;
+  return std::min(1.0, std::sqrt(stopsAlwaysTraced / ++stopsByStretch_[address / stretchBytes]));
+}
+
+void SimulatingTracer::traceFrom(ThreadId id, uint64_t start, double chance) {
   trace();
   StoppedMappings &mappings = processes_[id.process];
-  mappings.update({id}, registers->programCounter(), files_);
-  tally_.endTrace([&](uint64_t address) -> std::optional<TraceTally::Place> {
+  mappings.update({id}, start, files_);
+  tally_.endTrace(float(1 / chance), [&](uint64_t address) -> std::optional<TraceTally::Place> {
     if (const perf::AddressSpace::Mapping *mapping = mappings.space.find(address))
       return {{mapping->module, address + mapping->shift}};
     return std::nullopt;
   });
-  meanHeld_ += (std::chrono::steady_clock::now() - start - meanHeld_) / tracesInMean;
 }
 
 void SimulatingTracer::trace() {

@@ -24,6 +24,9 @@ private:
   std::chrono::nanoseconds interval() override;
   void onStop(ThreadId id, std::chrono::nanoseconds cpuTime) override;
   void onGone(ThreadId id) override { processes_.erase(id.thread); }
+  /// Code that has had many stops gets ever fewer traces, which leaves time for the rest.
+  double chanceOfTraceAt(uint64_t address);
+  void traceFrom(ThreadId id, uint64_t start, double chance);
   void trace();
 
   const Subject subject_;
@@ -34,6 +37,8 @@ private:
   LookAhead ahead_;
   CoreModel core_;
   TraceTally tally_;
+  llvm::DenseMap<uint64_t, uint32_t> stopsByStretch_;
+  std::minstd_rand random_;
   std::chrono::duration<double> meanHeld_{};
   std::chrono::nanoseconds used_{};
 };

@@ -107,8 +107,8 @@ void TraceTally::keepSome(llvm::ArrayRef<uint64_t> missed, Total &total) {
   }
 }
 
-void TraceTally::endTrace(llvm::function_ref<std::optional<Place>(uint64_t)> placeOf) {
-  const float weight = 1 / std::max(1.0F, soFar_.cycles.in[AllWithLikelyMemory]);
+void TraceTally::endTrace(float stops, llvm::function_ref<std::optional<Place>(uint64_t)> placeOf) {
+  const float weight = stops / std::max(1.0F, soFar_.cycles.in[AllWithLikelyMemory]);
   for (const uint32_t id : touched_) {
     const InTrace &tally = inTrace_[id];
     const std::optional<Place> place = placeOf(tally.address);
@@ -125,7 +125,7 @@ void TraceTally::endTrace(llvm::function_ref<std::optional<Place>(uint64_t)> pla
       total.callsOwnCode = callee->first == place->first;
     keepSome(tally.missed, total);
   }
-  traces_ += !touched_.empty();
+  stops_ += stops;
   dropTrace();
 }
 
@@ -155,7 +155,7 @@ std::vector<SimulatedInstruction> TraceTally::instructionsOf(uint32_t file) cons
     instructions.push_back(
         {.address = place.second,
          .seen = total.seen,
-         .rate = executions / double(traces_),
+         .rate = executions / stops_,
          .own = total.own.per(executions),
          .callee = returns ? total.callee.per(total.returns) : SimulatedCosts(),
          .callsOwnCode = total.callsOwnCode,

@@ -14,8 +14,9 @@ public:
 
   void add(const Step &step, const CoreModel::Outcome &outcome);
   /// Traces start at moments that the clock chose, so each counts for the same time, however many
-  /// instructions it had. `placeOf` takes an address of the traced process.
-  void endTrace(llvm::function_ref<std::optional<Place>(uint64_t)> placeOf);
+  /// instructions it had. `placeOf` takes an address of the traced process. `stops` says for how
+  /// many it stands.
+  void endTrace(float stops, llvm::function_ref<std::optional<Place>(uint64_t)> placeOf);
   /// Forgets the steps since the last trace.
   void dropTrace();
 
@@ -70,7 +71,7 @@ private:
   Sums soFar_;
   std::vector<OpenCall> calls_;
   std::map<Place, Total> totals_;
-  uint64_t traces_ = 0;
+  double stops_ = 0;
   std::minstd_rand random_;
 };
 

@@ -1,6 +1,9 @@
 """The plugin in real Neovim, beside clangd. scripts/test-editors runs this."""
 
 import re
+import shutil
+
+from support.harness import PROJECT
 
 from .terminal import DOT, EDITORS, EVICTIONS, PURPLE, TABLE, WAITS, EditorCase
 
@@ -80,12 +83,20 @@ class Neovim(EditorCase):
 
     def test_recording_counts_and_branches(self) -> None:
         sources = sorted(path.name for path in self.root.glob("*.cpp"))
-        self.tool("clang++-22", "-std=c++20", "-O2", "-g", "-Wl,-q", *sources, "-o", "app")
+        self.tool("clang++-22", "-std=c++20", "-O2", "-g", *sources, "-o", "app")
         self.open_scene()
         self.command("Heatlens record counts ./app 60")
-        self.see(r"cycles an iteration.*\n.* for \(const Sphere")
+        self.see(r"What to do first[\s\S]*a loop in ")
         self.command("quit | Heatlens record branches ./app 30")
         self.see(r"^scene\.cpp:1 profile\.afdo")
+
+    def test_a_struct_has_its_size_and_the_cost_of_its_fields(self) -> None:
+        shutil.copytree(PROJECT / "tests/data/fields", self.root, dirs_exist_ok=True)
+        self.tool("g++", "-O2", "-g", "orders.cpp", "-o", "orders")
+        self.heatlens("record", "--", "./orders")
+        self.open("order.h")
+        self.see(r"208 bytes, 8 padding")
+        self.see(r"int price; +[\d.]+ ms")
 
     def test_a_report_wraps_and_its_links_work(self) -> None:
         link = f"[the line]({(self.root / 'image.cpp').as_uri()}#L31)"

@@ -55,6 +55,14 @@ class Agreement(Case):
     def heat(self):
         return self.editor.heat(self.file)
 
+    def agree_on_findings(self):
+        def asked():
+            findings = self.editor.request("heatlens/findings", {})["findings"]
+            return [(x["kind"], x["share"], x["summary"], x["stale"]) for x in findings]
+
+        printed = self.json("findings")["findings"]
+        self.assert_same(asked, [(x["kind"], x["share"], x["summary"], x["stale"]) for x in printed])
+
     def agree_on_the_hottest(self):
         def hottest(kind):
             return self.editor.request("heatlens/hottest", {"limit": 10})[kind]
@@ -122,6 +130,7 @@ class Agreement(Case):
         """Returns where the machine code is from."""
         self.agree_on_heat()
         self.agree_on_the_hottest()
+        self.agree_on_findings()
         self.agree_on_calls()
         return self.agree_on_the_table()
 

@@ -6,6 +6,7 @@ import "./scenarios/ports";
 import "./scenarios/evictions";
 import "./scenarios/stale";
 import "./scenarios/waits";
+import "./scenarios/data";
 import "./scenarios/recording";
 import "./scenarios/attribution";
 import "./scenarios/deadEnds";

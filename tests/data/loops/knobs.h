@@ -76,12 +76,15 @@ static double nanoseconds(void) {
 
 // The copies take turns, since other machines use this one's caches and cores too.
 static void timed(const char *name, long (*const copies[4])(KNOBS), long rounds) {
-  enum { turns = 10 };
+  enum { turns = 10, warmedCells = 1 << 17 };
   double taken[4] = {0};
   for (int turn = 0; turn < turns; ++turn)
     for (int copy = 0; copy < 4; ++copy) {
       const struct Data own = data[copy / 2];
       const long count = rounds / turns / (copy < 2 ? 1 : 3);
+      // Otherwise the first copy would fetch the data for the second.
+      for (uint32_t at = 0; at <= own.mask && at < warmedCells; ++at)
+        sink = own.cells[at].weight;
       const double start = nanoseconds();
       sink =
           copies[copy](own.cells, own.mask, allCoins[copy % 2], turn * count, (turn + 1) * count);

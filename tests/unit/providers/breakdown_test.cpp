@@ -39,7 +39,7 @@ TEST_CASE("time beyond the simulation is memory's only where the samples lie at 
   TimeEvidence evidence = simulatedAs(5, 0, 40, 400, 405);
   CHECK(breakDown(evidence).largest() == Unknown);
   evidence.seenOfFarMemory = 360;
-  CHECK(breakDown(evidence)[Memory] == Approx(400.0 / 405));
+  CHECK(breakDown(evidence)[Memory] == Approx(400.0 / 405).margin(0.01));
 }
 
 TEST_CASE("code with no misses is never said to wait for memory") {
@@ -58,8 +58,9 @@ TEST_CASE("a stall that hides behind another is not counted twice") {
   TimeEvidence evidence = {.own = 100};
   evidence.simulated = {4, 4, 20, 100, 100, 100, 100, 100};
   const Breakdown parts = breakDown(evidence);
-  CHECK(parts[Memory] > 0.85);
-  CHECK(parts[Branches] < 0.1);
+  CHECK(parts[Memory] == Approx(0.8));
+  CHECK(parts[Branches] == 0);
+  CHECK(parts.overlap == Approx(0.16));
 }
 
 TEST_CASE("without a simulation only the core's model explains anything") {
