@@ -18,6 +18,7 @@ SIZES = [4096, 131072]
 # A cause is false if its knob saves less than the first, or if a knob of another saves the second.
 LEAST_SAVING = 0.15
 OVERRULING_SAVING = 0.65
+KINDS_THAT_ARE_CAUSES = "allocator", "page-faults", "system-calls"
 
 
 def heatlens(*words: str | Path, cwd: Path = SCRATCH) -> Any:
@@ -72,6 +73,16 @@ def seconds_of(command: Command, folder: Path) -> float:
     return time.perf_counter() - start
 
 
+def is_users(loop: Any, program: programs.Program) -> bool:
+    """A library's template is in the finding of its call."""
+    return Path(loop["file"] or "/").is_relative_to(program.folder.resolve())
+
+
+def has_cause(loop: Any) -> bool:
+    """Page faults are a finding of their own."""
+    return bool(loop["measured"]) and loop["measured"]["selfCause"] not in ("unknown", "kernel")
+
+
 def report_program(program: programs.Program) -> None:
     profile = SCRATCH / f"{program.name}.data"
     plain = statistics.median(seconds_of(program.command, program.folder) for _ in range(3))
@@ -79,14 +90,10 @@ def report_program(program: programs.Program) -> None:
     report(f"{program.name}: record --counts", seconds_of(record, program.folder), plain, "s", 10)
     findings = heatlens("findings", "--limit", "0", "--profile", profile, cwd=program.folder)
     loops = heatlens("loops", "--profile", profile, cwd=program.folder)["loops"]
-    measured = [loop["measured"] for loop in loops if loop["measured"]]
-    share = sum(each["selfShare"] for each in measured if each["selfCause"] not in ("unknown", "kernel"))
-    named = ("allocator", "page-faults", "system-calls")
-    share += sum(
-        each["share"]
-        for each in findings["findings"]
-        if each["kind"] in named or (each["kind"] == "call" and each["cause"] not in (None, "unknown"))
-    )
+    share = sum(loop["share"] for loop in loops if is_users(loop, program) and has_cause(loop))
+    for each in findings["findings"]:
+        is_known_call = each["kind"] == "call" and each["cause"] not in (None, "unknown")
+        share += each["share"] * (is_known_call or each["kind"] in KINDS_THAT_ARE_CAUSES)
     verdict = "" if share >= 0.8 else "  MISSED"
     print(f"  {program.name}: {share:.0%} of the time has a cause (at least 80%){verdict}")
     print(f"    {findings['findings'][0]['share']:.0%} {findings['findings'][0]['summary']}")

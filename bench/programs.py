@@ -57,7 +57,7 @@ def jsoncpp() -> Program:
     chance = random.Random(1)
     records = [
         {"id": id, "name": f"item {chance.random()}", "tags": [chance.randrange(99), "a", None]}
-        for id in range(30_000)
+        for id in range(120_000)
     ]
     (folder / "records.json").write_text(json.dumps(records))
     return Program("jsoncpp", folder, ["out/bin/jsontestrunner_exe", "records.json"])

@@ -385,7 +385,7 @@ private:
     addNumber(recording, "--repeat", subject.repeat,
               "Run it N times, for a comparison with intervals", 1);
     addNumber(recording, "--frequency", sampling.frequency,
-              "Samples a second (1000, or 4000 with fp)", 1);
+              "Samples a second (1000, or 4000 with fp or --counts)", 1);
     recording.add_option("--call-graph", sampling.callGraph, "How to unwind stacks (dwarf)")
         ->check(CLI::IsMember({"fp", "dwarf"}));
     recording

@@ -57,9 +57,8 @@ Words evidenceOfCore(const Words &instruction, const LoopModel &loop) {
 const char *candidatesFor(const Causes &causes) {
   if (!causes.isSimulated)
     return "No trace covered this code, so it may be misses, mispredictions or waits for stores.";
-  return "It may be another thread on this core or writing these cache lines, the fetching of "
-         "instructions, a slow case such as a denormal number, or page faults that were not "
-         "sampled.";
+  return "It may be branches that only the model foresees, the fetching of instructions, another "
+         "thread on this core or on these cache lines, denormal numbers, or unsampled page faults.";
 }
 
 } // namespace

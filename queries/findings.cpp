@@ -1,11 +1,13 @@
 #include "queries/findings.h"
 
-#include "indexer/support/own_code.h"
+#include "indexer/names/names.h"
 #include "indexer/support/units.h"
 #include "providers/data/data_heat.h"
 #include "providers/hotness/costliest.h"
 #include "providers/ports/hot_loops.h"
 #include "queries/waits.h"
+
+#include <llvm/ADT/StringSet.h>
 
 namespace heatlens {
 namespace {
@@ -84,17 +86,24 @@ private:
            .source = model.source == none ? "" : loop.table->sources[model.source].text,
            .loop = loop,
            .breakdown = model.measured->selfCauses->breakdown});
-      placeAtUsersLine(findings_.back());
+      hasLoops_ = true;
+      if (placeAtUsersLine(findings_.back())) {
+        withFindings_.insert(stemOf(loop.table->name));
+      } else {
+        // Its time is in the finding of the line that calls it.
+        libraryFunctions_.try_emplace(stemOf(loop.table->name), *findings_.back().breakdown);
+        findings_.pop_back();
+      }
     }
   }
 
-  /// A loop of a library's header is the user's only where it was inlined.
-  void placeAtUsersLine(Finding &finding) {
+  /// A loop of a library's header is the user's only where it was inlined. Returns whether it is.
+  bool placeAtUsersLine(Finding &finding) {
     const auto isUsers = [&](const std::string &path) {
       return !path.empty() && snapshot_.sources->inputs().isProjectFile(path);
     };
     if (finding.place && isUsers(finding.place->path))
-      return;
+      return true;
     const InstructionTable &table = *finding.loop->table;
     std::map<uint32_t, uint64_t> times;
     for (const InstructionTable::Row &row : table.rows)
@@ -102,7 +111,7 @@ private:
           isUsers(table.sources[row.source].path))
         times[row.source] += row.count;
     if (times.empty())
-      return;
+      return false;
     const InstructionTable::Source &source =
         table.sources[std::ranges::max_element(times, {}, [](const auto &entry) {
                         return entry.second;
@@ -111,13 +120,13 @@ private:
       finding.place = edits_.follow(*line);
       finding.source = source.text;
     }
+    return true;
   }
 
   void addSpending() {
     using Spent = LineSpending::Kind;
     // The allocator's time is often spread thinly.
     constexpr double leastShareOfLine = 0.0005;
-    const bool hasLoops = !findings_.empty();
     std::map<Spent, size_t> gathered;
     for (const LineSpending &spent : spendingByLine(snapshot_, leastShareOfLine, progress_)) {
       if (spent.kind == Spent::Allocator || spent.kind == Spent::PageFaults) {
@@ -129,9 +138,9 @@ private:
         finding.lines.push_back({edits_.follow(spent.line), double(spent.time)});
       } else if (spent.kind == Spent::Kernel) {
         add(Kind::SystemCalls, spent.line, spent.time).callee = spent.callee;
-      } else if (spent.kind == Spent::Library && !(hasLoops && isMeasured(spent.callee))) {
+      } else if (spent.kind == Spent::Library && !withFindings_.contains(symbolOf(spent))) {
         addCall(spent);
-      } else if (spent.kind == Spent::OwnCode && !hasLoops) {
+      } else if (spent.kind == Spent::OwnCode && !hasLoops_) {
         add(Kind::Line, spent.line, spent.time);
       }
     }
@@ -142,6 +151,9 @@ private:
     finding.callee = spent.callee;
     if (const auto found = libraryCalls_.find({spent.line.file->path, spent.line.line});
         found != libraryCalls_.end())
+      finding.breakdown = found->second;
+    if (const auto found = libraryFunctions_.find(symbolOf(spent));
+        found != libraryFunctions_.end())
       finding.breakdown = found->second;
   }
 
@@ -190,13 +202,8 @@ private:
     }
   }
 
-  /// A library's template is compiled into the user's binary, where its loops are measured too.
-  bool isMeasured(FunctionId callee) const {
-    const Recording &recording = index_.recording();
-    return llvm::any_of(recording.evidence, [&](const SymbolEvidence &symbol) {
-      return symbol.name == index_.storedName(callee) &&
-             !isSystemFile(recording.modules[symbol.module].path);
-    });
+  llvm::StringRef symbolOf(const LineSpending &spent) const {
+    return spent.symbol == none ? "" : stemOf(index_.storedName(spent.symbol));
   }
 
   void addWaitsAndHiddenTime() {
@@ -221,7 +228,11 @@ private:
   CurrentLines &edits_;
   const Progress &progress_;
   std::vector<Finding> findings_;
+  bool hasLoops_ = false;
   std::map<LocalLine, Breakdown> libraryCalls_;
+  /// By symbol. A library's template is compiled into the user's binary, and measured there.
+  llvm::StringMap<Breakdown> libraryFunctions_;
+  llvm::StringSet<> withFindings_;
   double whole_ = double(std::max<uint64_t>(1, index_.info().totalSamples));
 };
 

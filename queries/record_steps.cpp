@@ -18,6 +18,10 @@ void prepareToRecord(Inquiry &inquiry, RecordRequest &request) {
   inquiry.inputs().useEvent(wantsWallTime && !request.counts ? inquiry.given.event : "");
   if (request.counts && !request.sampling.isOfCpuTime())
     throw Error("counts go with samples of time; leave out --event");
+  // A flat profile has many small functions, and each needs ten samples for its causes.
+  constexpr unsigned frequencyForCauses = 4000;
+  if (request.counts && request.sampling.frequency == 0)
+    request.sampling.frequency = frequencyForCauses;
 }
 
 void explainSampler(const Inquiry &inquiry, Sampler sampler) {

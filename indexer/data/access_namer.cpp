@@ -148,8 +148,9 @@ std::map<uint32_t, MachineState> AccessNamer::statesAtBlocks(llvm::ArrayRef<Inst
   std::map<uint32_t, MachineState> states;
   std::set<uint32_t> pending;
   const auto reach = [&](uint32_t at, const MachineState &state) {
-    if (const auto [known, isNew] = states.try_emplace(at, state);
-        isNew || known->second.allow(state))
+    const auto [known, isNew] = states.try_emplace(at, state);
+    known->second.multiples = {};
+    if (isNew || known->second.allow(state))
       pending.insert(at);
   };
   // All indirect jumps meet in one state first, or an interpreter would take its size squared.

@@ -137,6 +137,35 @@ Value Effect::computed(const Value &loaded, const MachineState &state) const {
   return isCut ? Value() : result;
 }
 
+std::optional<MachineState::Multiple> Effect::multipleIn(const MachineState &state) const {
+  using Multiple = MachineState::Multiple;
+  constexpr int64_t largestFactor = 1 << 20;
+  const auto at = [&](unsigned operand, int64_t factor) -> std::optional<Multiple> {
+    const std::optional<unsigned> number = registerAt(operand);
+    if (!number || std::abs(state.multiples[*number].times) > largestFactor)
+      return std::nullopt;
+    const auto [of, times] = state.multiples[*number];
+    return Multiple{of ? of : *number + 1, times * factor};
+  };
+  const auto sum = [](std::optional<Multiple> one, std::optional<Multiple> other) {
+    return one && other && one->of == other->of
+               ? std::optional(Multiple{one->of, one->times + other->times})
+               : std::nullopt;
+  };
+  const llvm::MCInst &code = instruction_.code;
+  if (name_.starts_with("MOV64rr") || name_.starts_with("MOV32rr") || name_ == "MOVSX64rr32")
+    return at(1, 1);
+  if (name_ == "SHL64ri" || name_ == "SHL32ri")
+    return at(1, int64_t(1) << (code.getOperand(2).getImm() & 31));
+  if (name_ == "ADD64rr" || name_ == "ADD32rr" || name_ == "SUB64rr" || name_ == "SUB32rr")
+    return sum(at(1, 1), at(2, name_.starts_with("ADD") ? 1 : -1));
+  if (!takesAddress() || !memory_ || code.getOperand(1 + x86::Displacement).getImm() != 0)
+    return std::nullopt;
+  const std::optional<Multiple> index =
+      at(1 + x86::Index, code.getOperand(1 + x86::Scale).getImm());
+  return code.getOperand(1 + x86::Base).getReg() ? sum(at(1 + x86::Base, 1), index) : index;
+}
+
 void Effect::applyStore(MachineState &state) const {
   const Value address = addressIn(state);
   if (!address.isInFrame())
@@ -161,8 +190,8 @@ void Effect::applyStore(MachineState &state) const {
 bool Effect::applyToStack(const Value &result, MachineState &state) const {
   Value &top = state.registers[RSP];
   if (description_.isCall()) {
-    for (const unsigned number : {RCX, RDX, RSI, RDI, R8, R9, R10, R11})
-      state.registers[number] = {};
+    for (const unsigned number : {RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11})
+      forget(number, state);
     state.registers[RAX] = result;
   } else if (name_.starts_with("PUSH")) {
     top = top + Value::constant(-word);
@@ -170,7 +199,7 @@ bool Effect::applyToStack(const Value &result, MachineState &state) const {
   } else if (name_.starts_with("POP64")) {
     top = top + Value::constant(word);
     if (const std::optional<unsigned> number = registerAt(0))
-      state.registers[*number] = {};
+      forget(*number, state);
   } else {
     return false;
   }
@@ -184,9 +213,16 @@ void Effect::apply(const Value &result, MachineState &state) const {
     applyStore(state);
   const bool definesFirst = description_.getNumDefs() > 0 && registerAt(0);
   const bool isShortForm = name_.ends_with("64i32") && description_.implicit_defs().size() > 1;
-  const Value value =
-      (definesFirst || isShortForm) && !stores() ? computed(result, state) : Value();
+  const std::optional<MachineState::Multiple> multiple =
+      definesFirst ? multipleIn(state) : std::nullopt;
+  Value value = (definesFirst || isShortForm) && !stores() ? computed(result, state) : Value();
   forgetResults(state);
+  if (multiple) {
+    state.multiples[*registerAt(0)] = *multiple;
+    if (const uint64_t step = std::abs(multiple->times);
+        value.isNumber() && value.step != 0 && step > value.step)
+      value = {.step = step};
+  }
   if (definesFirst || isShortForm)
     state.registers[definesFirst ? *registerAt(0) : RAX] = value;
 }
@@ -194,10 +230,15 @@ void Effect::apply(const Value &result, MachineState &state) const {
 void Effect::forgetResults(MachineState &state) const {
   for (const llvm::MCRegister name : description_.implicit_defs())
     if (const std::optional<unsigned> number = numberOf(name))
-      state.registers[*number] = {};
+      forget(*number, state);
   for (unsigned operand = 0; operand < description_.getNumDefs(); ++operand)
     if (const std::optional<unsigned> number = registerAt(operand))
-      state.registers[*number] = {};
+      forget(*number, state);
+}
+
+void Effect::forget(unsigned number, MachineState &state) const {
+  state.registers[number] = {};
+  state.multiples[number] = {(instruction_.address + 2) * RegisterCount + number};
 }
 
 } // namespace heatlens

@@ -13,6 +13,15 @@ struct MachineState {
   /// The words of the frame, by their offsets.
   std::map<int64_t, Value> slots;
 
+  /// Compilers multiply by shifts and sums, as in 33 x = 32 x + x. So within a block, each register
+  /// is also known as a multiple of some value.
+  struct Multiple {
+    /// Tells such values apart. 0 is the one that this register had at the block's start.
+    uint64_t of = 0;
+    int64_t times = 1;
+  };
+  std::array<Multiple, x86::RegisterCount> multiples;
+
   /// For where another way leads here too. Returns whether that takes any knowledge away.
   bool allow(const MachineState &other);
 };
@@ -47,6 +56,9 @@ private:
   Value constantOf(int64_t number) const;
   /// Of its first operand.
   Value computed(const Value &loaded, const MachineState &state) const;
+  /// Of its first operand. Empty if that is a new value.
+  std::optional<MachineState::Multiple> multipleIn(const MachineState &state) const;
+  void forget(unsigned number, MachineState &state) const;
   void applyStore(MachineState &state) const;
   /// Returns false if it is no push, pop or call.
   bool applyToStack(const Value &result, MachineState &state) const;

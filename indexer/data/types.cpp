@@ -19,9 +19,17 @@ std::string qualifiedNameOf(DWARFDie entry) {
   return name;
 }
 
+// LLVM's getDeclFile() misses a number that GCC keeps in the entry's abbreviation.
 BuildLine placeOf(DWARFDie entry) {
-  return {entry.getDeclFile(llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath),
-          uint32_t(entry.getDeclLine())};
+  BuildLine place = {"", uint32_t(entry.getDeclLine())};
+  llvm::DWARFUnit &unit = *entry.getDwarfUnit()->getLinkedUnit();
+  const std::optional<uint64_t> file = toUnsigned(entry.findRecursively(DW_AT_decl_file));
+  if (const llvm::DWARFDebugLine::LineTable *lines = unit.getContext().getLineTableForUnit(&unit);
+      lines && file)
+    lines->getFileNameByIndex(*file, unit.getCompilationDir(),
+                              llvm::DILineInfoSpecifier::FileLineInfoKind::AbsoluteFilePath,
+                              place.path);
+  return place;
 }
 
 std::string firstNameIn(const Type &type) {

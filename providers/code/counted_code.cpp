@@ -134,16 +134,20 @@ std::vector<FlowGraph::Jump> jumpsOf(const CountedCode &code) {
   return jumps;
 }
 
+uint64_t countAt(const CountedCode &code, uint32_t instruction) {
+  const uint64_t address =
+      code.instructions[instruction].address - code.instructions[0].address + code.counted->address;
+  const auto run = std::ranges::lower_bound(code.counted->runs, address, {}, &CountedSpan::to);
+  return run != code.counted->runs.end() && run->from <= address ? run->count : 0;
+}
+
 std::vector<uint64_t> executionsOfBlocks(const CountedCode &code) {
   std::vector<uint64_t> executions;
   for (const FlowGraph::Block &block : code.graph.blocks) {
     uint32_t first = block.begin;
     while (first + 1 < block.end && code.instructions[first].isPadding)
       ++first;
-    const uint64_t address =
-        code.instructions[first].address - code.instructions[0].address + code.counted->address;
-    const auto run = std::ranges::lower_bound(code.counted->runs, address, {}, &CountedSpan::to);
-    executions.push_back(run != code.counted->runs.end() && run->from <= address ? run->count : 0);
+    executions.push_back(countAt(code, first));
   }
   return executions;
 }
@@ -154,6 +158,14 @@ uint32_t CountedCode::instructionAt(uint64_t offset) const {
   return std::ranges::upper_bound(instructions, instructions.front().address + offset, {},
                                   &Instruction::address) -
          instructions.begin() - 1;
+}
+
+uint64_t CountedCode::executionsOf(uint32_t instruction) const {
+  const uint32_t block = graph.blockOf[instruction];
+  // BOLT has no counts for padding.
+  return graph.blocks[block].hasCall && !instructions[instruction].isPadding
+             ? countAt(*this, instruction)
+             : executions[block];
 }
 
 double CountedCode::frequencyOf(uint32_t instruction) const {
@@ -170,13 +182,13 @@ uint64_t CountedCode::edgeCount(uint32_t from, uint32_t to) const {
   const uint32_t last = graph.blocks[from].end - 1;
   const Instruction::Flow flow = instructions[last].flow;
   if (flow != Instruction::Flow::Branch && flow != Instruction::Flow::IndirectJump)
-    return executions[from];
+    return executionsOf(last);
   uint64_t taken = 0;
   for (const FlowGraph::Jump &jump :
        std::ranges::equal_range(jumps, last, {}, &FlowGraph::Jump::from))
     taken += flow == Instruction::Flow::Branch || graph.blockOf[jump.to] == to ? jump.count : 0;
   return flow == Instruction::Flow::Branch && to == from + 1
-             ? executions[from] - std::min(taken, executions[from])
+             ? executionsOf(last) - std::min(taken, executionsOf(last))
              : taken;
 }
 

@@ -39,9 +39,8 @@ struct CountedCode {
   uint32_t instructionAt(uint64_t offset) const;
   /// How often a block was followed by one of its successors. Only if it was counted.
   uint64_t edgeCount(uint32_t from, uint32_t to) const;
-  uint64_t executionsOf(uint32_t instruction) const {
-    return executions[graph.blockOf[instruction]];
-  }
+  /// After a call that did not always return, it is less than its block's.
+  uint64_t executionsOf(uint32_t instruction) const;
   const SimulatedInstruction *simulatedAt(uint32_t instruction) const {
     return simulated.empty() ? nullptr : simulated[instruction];
   }

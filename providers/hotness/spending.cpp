@@ -41,13 +41,16 @@ public:
   void add(NodeId node, uint32_t offset, uint64_t weight) {
     Kind kind = Kind::OwnCode;
     FunctionId callee = none;
+    FunctionId symbol = none;
     for (; node != ProfileIndex::root; node = index_.node(node).parent) {
       const ProfileIndex::Node &context = index_.node(node);
       const bool isOwn = ownership_.of(context.function) == Ownership::Owner::Project;
+      if (symbol == none && !isInlined(node))
+        symbol = context.function;
       if (isOwn && !isInlinedAccessor(node)) {
         Sum &sum = sums[{kind, context.function, offset}];
         sum.time += weight;
-        sum.byCallee[callee] += weight;
+        sum.byCallee[{callee, symbol}] += weight;
         return;
       }
       // A library's inlined code is a part of the function that it was compiled into.
@@ -66,7 +69,8 @@ public:
 
   struct Sum {
     uint64_t time = 0;
-    std::map<FunctionId, uint64_t> byCallee;
+    /// And by symbol.
+    std::map<std::pair<FunctionId, FunctionId>, uint64_t> byCallee;
   };
   std::map<std::tuple<Kind, FunctionId, uint32_t>, Sum> sums;
 
@@ -138,10 +142,12 @@ std::vector<LineSpending> spendingByLine(const Snapshot &snapshot, double leastS
     const std::optional<SourceLine> line = snapshot.sources->locate(function, offset, progress);
     if (!line)
       continue;
-    const FunctionId callee = std::ranges::max_element(sum.byCallee, {}, [](const auto &entry) {
-                                return entry.second;
-                              })->first;
-    lines.try_emplace({kind, line->file->path, line->line}, LineSpending{kind, *line, 0, callee})
+    const auto [callee, symbol] = std::ranges::max_element(sum.byCallee, {}, [](const auto &entry) {
+                                    return entry.second;
+                                  })->first;
+    lines
+        .try_emplace({kind, line->file->path, line->line},
+                     LineSpending{kind, *line, 0, callee, symbol})
         .first->second.time += sum.time;
   }
   std::vector<LineSpending> sorted;

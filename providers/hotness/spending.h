@@ -13,6 +13,8 @@ struct LineSpending {
   uint64_t time = 0;
   /// What the line called, for most of that time. None for its own code.
   FunctionId callee = none;
+  /// The function of the symbol table in which most of it was spent.
+  FunctionId symbol = none;
 };
 
 /// The costliest comes first. A tiny inlined accessor counts for its caller's line. Lines with less

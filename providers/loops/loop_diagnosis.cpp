@@ -69,7 +69,7 @@ std::optional<LoopMeasurement> LoopDiagnosis::measure(const FlowGraph::Loop &loo
   for (const uint32_t id : loop.blocks) {
     const FlowGraph::Block &block = code_.graph.blocks[id];
     if (loop.isThreaded ? block.jumpsIndirectly : id == loop.header)
-      iterations += code_.frequencyOf(block.end - 1);
+      iterations += code_.frequencyOf(loop.isThreaded ? block.end - 1 : block.begin);
     for (const uint32_t before : block.predecessors)
       entries += !code_.counted || loop.blocks.contains(before) ? 0 : code_.edgeCount(before, id);
   }

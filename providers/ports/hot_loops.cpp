@@ -6,10 +6,30 @@
 #include "providers/project/sources.h"
 
 namespace heatlens {
+namespace {
+
+using FoundCode = std::pair<std::shared_ptr<const FileCode>, const FunctionCode *>;
+
+/// Loading a large unit again for each of its functions would take most of the time.
+FoundCode codeAmong(llvm::ArrayRef<FoundCode> known, const Snapshot &snapshot, llvm::StringRef name,
+                    const Progress &progress) {
+  std::set<const FileCode *> searched;
+  for (const auto &[code, other] : known) {
+    const std::vector<FunctionCode> &functions = code->units.front()->code.functions;
+    if (!searched.insert(code.get()).second)
+      continue;
+    if (const auto found = std::ranges::find(functions, name, &FunctionCode::name);
+        found != functions.end())
+      return {code, &*found};
+  }
+  return codeNamed(snapshot, name, progress);
+}
+
+} // namespace
 
 std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, const Progress &progress) {
-  constexpr size_t mostFunctions = 60;
-  constexpr double leastShare = 0.002;
+  constexpr size_t mostFunctions = 100;
+  constexpr double leastShare = 0.001;
   const Recording &recording = snapshot.index->recording();
   const auto isNotable = [&](uint64_t time) {
     return snapshot.index->info().shareOf(time) >= leastShare;
@@ -30,13 +50,12 @@ std::vector<FilePorts::Loop> hotLoops(const Snapshot &snapshot, const Progress &
   std::ranges::sort(ranked, std::greater());
 
   std::vector<FilePorts::Loop> loops;
-  std::set<llvm::StringRef> done;
-  for (const auto &[time, name] : llvm::ArrayRef(ranked).take_front(mostFunctions)) {
-    if (!done.insert(name).second)
-      continue;
-    const auto [code, function] = codeNamed(snapshot, foldedNames(name).front(), progress);
-    if (!code)
-      continue;
+  std::vector<FoundCode> functions;
+  for (const auto &[time, name] : llvm::ArrayRef(ranked).take_front(mostFunctions))
+    if (const auto found = codeAmong(functions, snapshot, foldedNames(name).front(), progress);
+        found.first && !llvm::is_contained(functions, found))
+      functions.push_back(found);
+  for (const auto &[code, function] : functions) {
     const auto table = std::make_shared<const InstructionTable>(
         makeTable(*code, *code->units.front(), *function, {}, progress));
     for (const auto &[index, loop] : llvm::enumerate(table->loops))
