@@ -5,9 +5,12 @@ import socket
 import subprocess
 import time
 from pathlib import Path
+from typing import Any
 
 import programs
+import true_fields
 from measure import HEATLENS, SCRATCH, SQLITE, Command, in_turn, report, run
+from toolchains import NEWER_GCC
 
 PROFILE = SCRATCH / "fields.data"
 
@@ -36,7 +39,47 @@ def memcached() -> None:
     report_named("memcached", folder)
 
 
+def report_spills(name: str, sources: list[Path], flags: list[str], arguments: list[str]) -> None:
+    """A hot case is a spill or a reload in a block with samples, in the ten hottest functions."""
+
+    def ask(*words: str) -> Any:
+        command: Command = [HEATLENS, words[0], "--json", "--profile", PROFILE, *words[1:]]
+        return json.loads(subprocess.run(command, cwd=SCRATCH, capture_output=True).stdout or "{}")
+
+    compiler = ["clang-22", "-O2", "-g", "-w", *flags]
+    entries = [
+        {"directory": str(SCRATCH), "file": str(file), "arguments": [*compiler, "-c", str(file)]}
+        for file in sources
+    ]
+    (SCRATCH / "compile_commands.json").write_text(json.dumps(entries))
+    run([*compiler, *sources, "-lstdc++", "-lm", "-lz", "-o", name], cwd=SCRATCH)
+    run([HEATLENS, "record", "-o", PROFILE, "--", f"./{name}", *arguments], cwd=SCRATCH)
+    cases = []
+    for function in ask("top", "--limit", "10")["functions"]:
+        rows = ask("ports", "--spills", function["name"]).get("instructions", [])
+        hot_blocks = {row["block"] for row in rows if row.get("count")}
+        if any("allocatorsSpill" in row for row in rows):
+            cases += [row for row in rows if row["block"] in hot_blocks and "spill" in row]
+    both = [row for row in cases if "allocatorsSpill" in row and "binarysSpill" in row]
+    named = [row for row in both if row["binarysSpill"]]
+    alike = sum(row["binarysSpill"] in row["spill"] for row in named)
+    verdict = "" if len(both) >= 0.9 * len(cases) else "  MISSED"
+    print(
+        f"  {name}: the binary and the allocator agree on {len(both)} of {len(cases)} hot spills "
+        f"(9 of 10){verdict}, and on {alike} of the {len(named)} names that the binary gives"
+    )
+
+
 def main() -> None:
+    for compiler in "gcc", NEWER_GCC, "clang-22":
+        for level in "-O2", "-O3":
+            true_fields.report_wrong_names(str(compiler), level)
+    lua = programs.lua()
+    sources = [path for path in sorted(lua.folder.glob("src/*.c")) if path.name != "luac.c"]
+    report_spills("lua", sources, ["-DLUA_USE_POSIX"], lua.command[1:])
+    brotli = programs.brotli().folder
+    sources = [path for path in sorted(brotli.glob("c/*/*.c")) if path.parent.name != "fuzz"]
+    report_spills("brotli", sources, [f"-I{brotli}/c/include"], ["-c", str(brotli / "text")])
     memcached()
     for make in programs.minisat, programs.lua, programs.sqlite:
         program = make()

@@ -7,7 +7,7 @@ from measure import empty_cache
 
 BENCHMARKS = ["hover", "indexing", "reaggregation", "ports", "evictions", "recording"]
 BENCHMARKS += ["scheduling", "verdicts", "pgo", "loops", "tuning", "merging", "recorder", "soak"]
-BENCHMARKS += ["many_files", "waits", "causes", "fields"]
+BENCHMARKS += ["many_files", "waits", "causes", "fields", "allocations", "trying"]
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"There is no benchmark {unknown.pop()}. There are: {', '.join(BENCHMARKS)}")

@@ -46,6 +46,7 @@ public:
     addTune();
     addTuningLoop();
     addRace();
+    addTry();
   }
 
   std::variant<Arguments, int> parse(int count, char **words) {
@@ -170,11 +171,16 @@ private:
               list_.limit, "How many of each to list (10; 0 for all)");
     addNumber(add("findings", "Say what to do first, with the evidence", showFindings, list_),
               "--limit", list_.limit, "How many to list (10; 0 for all)");
-    addNumber(add("loops", "List the hottest loops, and why each is slow", showLoops, loopLimit_),
-              "--limit", loopLimit_, "How many to list (20, or all in JSON; 0 for all)");
+    addNumber(
+        add("loops", "List the hottest loops, and why each is slow", showLoops, optionalLimit_),
+        "--limit", optionalLimit_, "How many to list (20, or all in JSON; 0 for all)");
     CLI::App &naming = add("fields", "Show the cost of each struct's fields", showFields, fields_);
     naming.add_option("TYPE", fields_.type, "Only the structs of this name");
     addNumber(naming, "--limit", fields_.limit, "How many of each to print (5; 0 for all)");
+
+    addNumber(add("allocations", "Show which lines allocate, and how much", showAllocations,
+                  optionalLimit_),
+              "--limit", optionalLimit_, "How many to list (10, or all in JSON; 0 for all)");
 
     add("doctor", "Say what was found, where all counts went, and how to fix problems", doctor);
     add("clean", "Delete what the store keeps for recordings that are gone", clean, clean_)
@@ -187,19 +193,21 @@ private:
         ->type_name("FILE");
   }
 
-  CLI::Option *addFormat(CLI::App &command) {
+  CLI::Option *addFormat(CLI::App &command,
+                         const std::vector<std::string> &names = {"text", "extbinary"}) {
     const auto set = [this](const std::string &name) {
+      output_.isForGcc = name == "gcc";
       output_.format = name == "text" ? OutputFormat::Text : OutputFormat::ExtBinary;
     };
     return command.add_option_function<std::string>("--format", set, "The format to write")
-        ->check(CLI::IsMember({"text", "extbinary"}));
+        ->check(CLI::IsMember(names));
   }
 
   void addWriters() {
     addOutput(add("index", "Index a profile, into the cache or a file", buildIndex, output_));
     CLI::App &converting = add("convert", "Write a profile in another format", convert, output_);
     addOutput(converting)->required();
-    addFormat(converting)->required();
+    addFormat(converting, {"text", "extbinary", "gcc"})->required();
 
     CLI::App &merging = add("merge", "Add up sample profiles", merge, merge_, output_);
     merging.add_option("PROFILE", merge_.profiles, "The profiles")->required();
@@ -403,6 +411,9 @@ private:
                               .add_flag("--counts", record_.counts,
                                         "Run it again to count, and say why loops are slow")
                               ->excludes(branches);
+    recording
+        .add_flag("--allocations", record_.countsAllocations, "Count what each line allocates")
+        ->excludes(branches, counts, attach);
     const auto setEngine = [this](const std::string &name) {
       record_.countsExactly = name != "none";
       record_.engine = name == "heatlens" ? Engine::Builtin
@@ -440,6 +451,12 @@ private:
     comparing
         .add_option("--fail-instructions", diff_.instructions,
                     "Exit with 1 if the executed instructions grew by more")
+        ->check(CLI::Range(0.0, 1e6).description(""))
+        ->type_name("PERCENT");
+
+    comparing
+        .add_option("--fail-allocations", diff_.allocations,
+                    "Exit with 1 if the allocations or their bytes grew by more")
         ->check(CLI::Range(0.0, 1e6).description(""))
         ->type_name("PERCENT");
 
@@ -489,6 +506,32 @@ private:
         ->type_name("N");
   }
 
+  void addTry() {
+    CLI::App &command = add("try", "Find a faster build or edit, and prove it", showTry, try_);
+    command.add_option("PROGRAM", try_.command, "The program and its arguments, after --")
+        ->required();
+    command
+        .add_option("--build", try_.build,
+                    "The shell command that builds it (that of CMake, Meson or Make)")
+        ->type_name("COMMAND");
+    command.add_option("--check", try_.check, "A shell command that each build must pass")
+        ->type_name("COMMAND");
+    CLI::Option *patch =
+        command.add_option("--patch", try_.patchFiles, "Try only this patch of yours")
+            ->allow_extra_args(false)
+            ->type_name("FILE");
+    CLI::Option *uncommitted = command
+                                   .add_flag("--uncommitted", try_.triesUncommitted,
+                                             "Try only your changes since the last commit")
+                                   ->excludes(patch);
+    command.add_option("--at", try_.focus, "Try only what may help near this line")
+        ->type_name("FILE:LINE")
+        ->excludes(patch, uncommitted);
+    command.add_option("--seconds", try_.seconds, "About how long it may take (300)")
+        ->check(CLI::Range(1.0, 1e6).description(""))
+        ->type_name("N");
+  }
+
   CLI::App app_{"Shows on each source line how hot it is, who calls it, which CPU ports it loads, "
                 "and which variable lost its register there.",
                 "heatlens"};
@@ -498,7 +541,7 @@ private:
   FunctionOptions function_;
   ListOptions list_;
   FieldsOptions fields_;
-  std::optional<size_t> loopLimit_;
+  std::optional<size_t> optionalLimit_;
   OutputOptions output_;
   ReaggregateOptions reaggregate_;
   PortsOptions ports_;
@@ -511,6 +554,7 @@ private:
   Gate diff_;
   ReportOptions report_;
   RaceRequest race_;
+  TryRequest try_;
   MergeOptions merge_;
 };
 

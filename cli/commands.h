@@ -7,6 +7,7 @@
 #include "queries/race.h"
 #include "queries/reaggregation.h"
 #include "queries/record.h"
+#include "queries/trying/try.h"
 #include "queries/tuning.h"
 
 /// The subcommands. Each asks one question and prints its answer, or throws Error for bad input.
@@ -44,6 +45,9 @@ void showFindings(Session &session, const ListOptions &options);
 /// With no limit, it lists 20, or all in JSON.
 void showLoops(Session &session, const std::optional<size_t> &limit);
 
+/// With no limit, it lists 10, or all in JSON.
+void showAllocations(Session &session, const std::optional<size_t> &limit);
+
 struct FieldsOptions {
   std::string type;
   size_t limit = 5;
@@ -56,6 +60,8 @@ bool doctor(Session &session);
 struct OutputOptions {
   std::string path;
   std::optional<OutputFormat> format;
+  /// Which of its formats is found out later.
+  bool isForGcc = false;
   bool overwrite = false;
 };
 void buildIndex(Session &session, const OutputOptions &output);
@@ -128,6 +134,7 @@ void merge(Session &session, const MergeOptions &options, const OutputOptions &o
 bool diff(Session &session, const Gate &gate);
 
 void showRace(Session &session, const RaceRequest &request);
+void showTry(Session &session, const TryRequest &request);
 
 struct ReportOptions {
   std::string output;

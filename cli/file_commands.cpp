@@ -36,7 +36,8 @@ void convert(Session &session, const OutputOptions &output) {
   checkProfileOutput(session, output);
   const ProfileIndex &index = session.index();
   const SavedProfile saved =
-      saveDerived(index, index, output.path, output.format, session.progress);
+      saveDerived(index, index, output.path,
+                  output.isForGcc ? chooseGccFormat(session) : output.format, session.progress);
   show(session, receiptOf(saved, output.path), output.path);
 }
 

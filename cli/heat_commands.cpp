@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/outputs.h"
+#include "present/allocations_page.h"
 #include "present/analysis.h"
 #include "present/diff_page.h"
 #include "present/doctor_page.h"
@@ -146,6 +147,17 @@ void showLoops(Session &session, const std::optional<size_t> &limit) {
     session.out.jsonText(jsonTextOf(answer, limitOf(limit.value_or(0))));
   else
     session.out.show(pageOf(answer, limitOf(limit.value_or(20)), session.currentFolder));
+  session.notifyOf(doubtsAboutWaits(*answer.index));
+}
+
+void showAllocations(Session &session, const std::optional<size_t> &limit) {
+  CurrentLines edits;
+  const AllocationsAnswer answer =
+      askAllocations(session.snapshotWithSources(), edits, session.progress);
+  if (session.wantsJson)
+    session.out.json(jsonOf(answer, limitOf(limit.value_or(0))));
+  else
+    session.out.show(pageOf(answer, limitOf(limit.value_or(10)), session.currentFolder));
   session.notifyOf(doubtsAboutWaits(*answer.index));
 }
 

@@ -4,6 +4,7 @@
 #include "cli/outputs.h"
 #include "present/race_page.h"
 #include "present/recording_page.h"
+#include "present/try_page.h"
 
 namespace heatlens {
 namespace {
@@ -54,6 +55,14 @@ void record(Session &session, const RecordOptions &options) {
     showBranches(session, request);
   else
     showSamples(session, request);
+}
+
+void showTry(Session &session, const TryRequest &request) {
+  const TryAnswer answer = askTry(request, session.notify, session.progress);
+  if (session.wantsJson)
+    session.out.json(jsonOf(answer));
+  else
+    session.out.show(pageOf(answer));
 }
 
 void showRace(Session &session, const RaceRequest &request) {

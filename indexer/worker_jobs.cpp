@@ -7,6 +7,8 @@
 #include "indexer/binary/unwind_table.h"
 #include "indexer/codegen/compile_jobs.h"
 #include "indexer/data/name_data.h"
+#include "indexer/edits/find_edits.h"
+#include "indexer/edits/reorder_fields.h"
 #include "indexer/formats/llvm_reader.h"
 #include "indexer/jobs/worker.h"
 #include "indexer/measurements/exegesis.h"
@@ -29,10 +31,10 @@ std::string runOneOf(llvm::StringRef name, llvm::StringRef job, JobTrace &trace)
 } // namespace
 
 void runWorker() {
-  serveJobs(runOneOf<CountBranches, KeepDescribed, debuginfod::Download, GenerateCode, ListCode,
-                     ListDefinitions, ListFiles, ListSymbols, MakeBitcode, MapSource, MapUnit,
-                     NameData, ParseAssembly, PrintProfile, ReadAhead, ReadMeasurements,
-                     ReadUnwindTable, Symbolize, TimeInstructions>);
+  serveJobs(runOneOf<CountBranches, KeepDescribed, debuginfod::Download, FindEdits, GenerateCode,
+                     ListCode, ListDefinitions, ListFiles, ListSymbols, MakeBitcode, MapSource,
+                     MapUnit, NameData, ParseAssembly, PrintProfile, ReadAhead, ReadMeasurements,
+                     ReadUnwindTable, ReorderFields, Symbolize, TimeInstructions>);
 }
 
 } // namespace heatlens

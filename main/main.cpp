@@ -3,6 +3,8 @@
 #include "indexer/jobs/worker.h"
 #include "indexer/worker_jobs.h"
 #include "lsp/serve.h"
+#include "preload/compiler_hook.h"
+#include "runner/building/stand_in.h"
 
 #include <csignal>
 #include <unistd.h>
@@ -35,6 +37,8 @@ int runCommand(const Arguments &arguments, Console &console) {
 int run(int count, char **words) {
   if (count > 1 && words[1] == workerFlag)
     runWorker();
+  if (count > 3 && llvm::StringRef(words[1]) == compiler_hook::flag)
+    return standInFor(words[2], std::vector<std::string>(words + 3, words + count));
   const std::variant<Arguments, int> parsed = parseArguments(count, words);
   if (const int *status = std::get_if<int>(&parsed))
     return *status;

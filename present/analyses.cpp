@@ -1,3 +1,4 @@
+#include "present/allocation_notes.h"
 #include "present/eviction_notes.h"
 #include "present/field_notes.h"
 #include "present/port_notes.h"
@@ -20,6 +21,7 @@ llvm::ArrayRef<Analysis> analyses() {
       EvictionNotes::analysis(),
       PortNotes::analysis(),
       FieldNotes::analysis(),
+      AllocationNotes::analysis(),
   };
   return all;
 }

@@ -46,6 +46,10 @@ Explanation explain(const Unlikeness &unlikeness) {
     return because(text("{0} did not sample the kernel, and the other did",
                         sideThat(base.metric.leavesOutKernel)),
                    "Record both as the same user, or both with --event cpu-clock:u.");
+  case AllocationsInOne:
+    return because(
+        text("{0} was slowed by counting its allocations", sideThat(base.countedAllocations)),
+        "Record both with --allocations, or both without.");
   case KernelMoved:
     return because(text("the time in the kernel, which is not sampled, went from {0} to {1}",
                         duration(*base.notSampled), duration(*current.notSampled)),

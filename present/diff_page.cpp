@@ -82,6 +82,11 @@ std::string describe(const InstructionChange::Counts &counts) {
           : text(" ({0})", signedPercent(double(counts.after) / double(counts.before) - 1)));
 }
 
+std::string describe(const AllocationChange &change) {
+  return text("{0}, of {1} bytes{2}", describe(change.count), describe(change.bytes),
+              change.isSampled ? ", from samples" : "");
+}
+
 std::string enginesOf(const InstructionChange &change) {
   return text("{0} counted the base and {1} the new run, and they count some instructions "
               "differently",
@@ -144,6 +149,10 @@ std::string describe(GateVerdict::Obstacle obstacle, const DiffAnswer &diff) {
   case OtherEngines:
     return text("--fail-instructions cannot judge, since {0}. Record both with the same --engine",
                 enginesOf(*diff.instructions));
+  case NoAllocations:
+    return text("{0}: --fail-allocations needs allocations from one tool on both sides; count them "
+                "with 'heatlens record --allocations'",
+                index.file().name());
   case None:
     break;
   }
@@ -159,6 +168,8 @@ Page pageOf(const DiffAnswer &diff, const std::string &folder) {
                         percent(diff.overlap->samples), percent(diff.overlap->similarity)));
   if (diff.instructions)
     addInstructions(*diff.instructions, page);
+  if (diff.allocations)
+    page.heading("Allocations: " + describe(*diff.allocations)).gap();
   addComparison(diff, folder, page);
   return page;
 }
@@ -167,6 +178,11 @@ Json jsonOf(const DiffAnswer &diff) {
   Json json = diffJson(*diff.comparison, diff.lines);
   if (diff.instructions)
     addInstructions(*diff.instructions, json);
+  if (const std::optional<AllocationChange> &change = diff.allocations)
+    json["allocations"] = {{"baseCount", change->count.before},
+                           {"count", change->count.after},
+                           {"baseBytes", change->bytes.before},
+                           {"bytes", change->bytes.after}};
   if (diff.overlap)
     json.update({{"overlap", diff.overlap->samples}, {"similarity", diff.overlap->similarity}});
   return json;
@@ -196,6 +212,9 @@ std::vector<std::string> complaintsOf(const GateVerdict &verdict, const DiffAnsw
   if (verdict.hasMoreInstructions)
     complaints.push_back(text("the executed instructions grew by more than {0}%: {1}",
                               *gate.instructions, describe(diff.instructions->program)));
+  if (verdict.allocatesMore)
+    complaints.push_back(text("the allocations grew by more than {0}%: {1}", *gate.allocations,
+                              describe(*diff.allocations)));
   return complaints;
 }
 

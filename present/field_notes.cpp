@@ -9,7 +9,8 @@ namespace heatlens {
 namespace {
 
 bool canHaveFields(const FileHeat &heat) {
-  return heat.snapshot.sources->index()->info().isRecording() && heat.snapshot.pin.steps.empty() &&
+  const ProfileInfo &info = heat.snapshot.sources->index()->info();
+  return info.isRecording() && !info.metric.isOfHeap() && heat.snapshot.pin.steps.empty() &&
          heat.snapshot.sources->inputs().isProjectFile(heat.file->path);
 }
 
@@ -78,13 +79,22 @@ void FieldNotes::addStruct(const StructHeat &heat, llvm::ArrayRef<llvm::StringRe
     return;
   bases_[heat.place.line] = {{CompiledLine(heat.place.line), CompiledLine(last + 1)}};
   structs_[heat.place.line].push_back(&heat);
-  if (structs_[heat.place.line].size() == 1)
-    annotations.push_back({.kind = AnnotationKind::Lens,
-                           .line = CompiledLine(heat.place.line),
-                           .label = layoutSummaryOf(heat),
-                           .command = {"heatlens.showLayout"},
-                           .basis = bases_[heat.place.line],
-                           .staleLabel = "stale: edited since it was profiled"});
+  if (structs_[heat.place.line].size() > 1)
+    return;
+  if (mayGainByOrder(heat))
+    annotations.push_back(
+        {.kind = AnnotationKind::Action,
+         .line = CompiledLine(heat.place.line),
+         .label = "Put the costly fields first, if nothing depends on their order",
+         .command = {"heatlens.reorderFields"},
+         .endLine = CompiledLine(last + 1),
+         .basis = bases_[heat.place.line]});
+  annotations.push_back({.kind = AnnotationKind::Lens,
+                         .line = CompiledLine(heat.place.line),
+                         .label = layoutSummaryOf(heat),
+                         .command = {"heatlens.showLayout"},
+                         .basis = bases_[heat.place.line],
+                         .staleLabel = "stale: edited since it was profiled"});
 }
 
 void FieldNotes::addFieldHints() {
@@ -116,6 +126,11 @@ Page FieldNotes::layoutsAt(CompiledLine line) const {
     for (const StructHeat *heat : found->second)
       page.append(pageOf(*heat, answer_, folder_)).gap();
   return page;
+}
+
+const StructHeat *FieldNotes::structAround(CompiledLine line) const {
+  const auto after = structs_.upper_bound(uint32_t(line));
+  return after == structs_.begin() ? nullptr : std::prev(after)->second.front();
 }
 
 void FieldNotes::explain(CompiledLine line, llvm::StringRef, Page &out) const {

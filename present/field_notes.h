@@ -17,6 +17,8 @@ public:
 
   /// The layouts of the structs that start at this line.
   Page layoutsAt(CompiledLine line) const;
+  /// The last hot one that starts at or before this line, or null.
+  const StructHeat *structAround(CompiledLine line) const;
 
 private:
   struct FieldOnLine {

@@ -1,8 +1,10 @@
 #include "present/fields_page.h"
 
 #include "indexer/names/names.h"
+#include "indexer/support/shell.h"
 #include "present/json.h"
 #include "present/metric_words.h"
+#include "present/order_words.h"
 #include "providers/hotness/temperature.h"
 
 #include <llvm/ADT/Sequence.h>
@@ -139,6 +141,10 @@ Page pageOf(const StructHeat &heat, const FieldsAnswer &answer, const std::strin
     page.paragraph(text(
         "The fields that are used take {0} and lie on {1}. Side by side they would fit in {2}.",
         plural(heat.usedBytes(), "byte"), plural(heat.usedCacheLines(), "cache line"), enough));
+  if (heat.size > lineBytes && 2 * heat.usedBytes() <= heat.size)
+    page.paragraph(text("With its unused fields in a struct of their own, an array of these would "
+                        "take about {0:F0}% of the cache lines.",
+                        100 * double(heat.usedBytes()) / double(heat.size)));
   page.row(strong(text("{0,9} {1,6} {2,5}    field", "cost", "offset", "size")));
   for (const auto &[position, field] : llvm::enumerate(heat.fields)) {
     if (!field.isUsed && heat.fields.size() > mostListedWhole)
@@ -171,8 +177,16 @@ Page pageOf(const FieldsAnswer &answer, size_t limit, const std::string &folder)
           "  ");
     page.item(adviceOnSharing(sharing.isFalse), "  ").gap();
   }
-  for (const StructHeat &each : llvm::ArrayRef(heat.structs).take_front(limit))
-    page.append(pageOf(each, answer, folder)).gap();
+  for (const auto &[position, each] :
+       llvm::enumerate(llvm::ArrayRef(heat.structs).take_front(limit))) {
+    page.append(pageOf(each, answer, folder));
+    if (!answer.orders.empty())
+      page.append(pageOf(answer.orders[position], folder));
+    else if (isHot(each.cost, index.info()) && mayGainByOrder(each))
+      page.paragraph(words("{0} looks for a better order, with the edit.",
+                           Words::code("heatlens fields " + forShell(printable(each.name)))));
+    page.gap();
+  }
   const auto addRow = [&](uint64_t cost, const std::string &what, const Words &where) {
     page.row(text("{0,9}  {1}  ", costLabel(cost, index), shortName(what, 50)) +
              where.in(Tone::Quiet));
@@ -224,6 +238,8 @@ Json jsonOf(const FieldsAnswer &answer) {
                  {"cost", each.cost / runs},
                  {"fields", std::move(fields)}});
   }
+  for (const auto &[position, order] : llvm::enumerate(answer.orders))
+    json["types"][position]["order"] = jsonOf(order);
   for (const VariableHeat &variable : heat.variables)
     json["variables"].push_back({{"name", variable.name},
                                  {"cost", variable.cost / runs},

@@ -1,6 +1,7 @@
 #include "present/findings_page.h"
 
 #include "indexer/names/names.h"
+#include "present/allocations_page.h"
 #include "present/cause_words.h"
 #include "present/fields_page.h"
 #include "present/json.h"
@@ -47,7 +48,7 @@ struct Wording {
 class FindingWriter {
 public:
   FindingWriter(const FindingsAnswer &answer, const std::string &folder)
-      : index_(*answer.index), folder_(folder) {}
+      : index_(*answer.index), allocations_(answer.allocations), folder_(folder) {}
 
   Wording of(const Finding &finding) const {
     Wording wording = current(finding);
@@ -82,8 +83,7 @@ private:
               {Words::code(finding.source)},
               "Call it less often or on less data, or use something cheaper."};
     case Kind::Allocator:
-      return {text("{0} in the allocator", amount), linesOf(finding),
-              "Reserve or reuse memory there, avoid copies, or try another allocator."};
+      return ofAllocator(finding, amount);
     case Kind::PageFaults:
       return {text("{0} in the kernel, which supplies new pages", amount), linesOf(finding),
               "Reuse memory, use less of it, or use huge pages."};
@@ -112,6 +112,8 @@ private:
   }
 
   Words nextForLine() const {
+    if (index_.metric().isOfHeap() && allocations_)
+      return words("{0} says more about them.", Words::code("heatlens allocations"));
     if (index_.recording().counted.measuresCycles())
       return words("{0} shows its instructions.", Words::code("heatlens ports"));
     return words("{0} tells why it is slow.", Words::code("heatlens record --counts"));
@@ -126,6 +128,20 @@ private:
     if (finding.lines.size() > mostShown)
       parts.emplace_back("and " + plural(finding.lines.size() - mostShown, "more line"));
     return {Words::join(parts, ", ") + "."};
+  }
+
+  Wording ofAllocator(const Finding &finding, const std::string &amount) const {
+    constexpr size_t mostShown = 2;
+    Wording wording = {text("{0} in the allocator", amount), linesOf(finding),
+                       "Reserve or reuse memory there, avoid copies, or try another allocator."};
+    if (!allocations_) {
+      wording.next += words(" {0} counts them.", Words::code("heatlens record --allocations"));
+      return wording;
+    }
+    for (const auto &line : llvm::ArrayRef(allocations_->lines).take_front(mostShown))
+      wording.evidence.emplace_back(
+          text("{0} has {1}.", nameOf(line.now, folder_), summaryOf(line.counts, *allocations_)));
+    return wording;
   }
 
   static Wording ofCode(const PlacedLoop &loop) {
@@ -174,6 +190,7 @@ private:
   }
 
   const ProfileIndex &index_;
+  const std::optional<AllocationsAnswer> &allocations_;
   const std::string &folder_;
 };
 

@@ -16,8 +16,9 @@ std::string shortLabel(uint64_t count, const Metric &metric) {
 }
 
 std::string amountOf(uint64_t count, const Metric &metric) {
-  return metric.isTime() || metric.unit() == Unit::Bytes ? shortLabel(count, metric)
-                                                         : plural(count, "sample");
+  return metric.isTime() || metric.unit() == Unit::Bytes
+             ? shortLabel(count, metric)
+             : plural(count, metric.kind == Metric::Kind::Allocations ? "allocation" : "sample");
 }
 
 std::string totalOf(uint64_t count, const Metric &metric) {
@@ -32,6 +33,8 @@ std::string nameOfQuantity(const Metric &metric) {
 }
 
 const char *headingOf(const Metric &metric) {
+  if (metric.kind == Metric::Kind::Allocations)
+    return "allocations";
   return metric.isTime() ? "time" : metric.unit() == Unit::Bytes ? "bytes" : "samples";
 }
 
@@ -49,6 +52,8 @@ std::string meaningOfCounts(const Metric &metric) {
     return "counts are wall time: running, queued and waiting, over all threads";
   case Bytes:
     return "counts are bytes of " + name;
+  case Allocations:
+    return "counts are allocations, not time";
   case SampledEvent:
   case Tally:
     return text("counts are sampled {0}, not executions", name);
@@ -74,7 +79,11 @@ std::string describe(const ProfileInfo &info) {
   if (info.format == Callgrind)
     return "Callgrind counts of " + info.metric.name;
   if (info.isRecording())
-    return text("{0} recording of {1}", info.format == Pprof ? "pprof" : "perf", info.metric.name);
+    return text("{0} recording of {1}",
+                info.format == Pprof       ? "pprof"
+                : info.format == Heaptrack ? "heaptrack"
+                                           : "perf",
+                info.metric.name);
   std::string result = info.format == ExtBinary   ? text("ExtBinary {0}", info.version)
                        : info.format == RawBinary ? "raw binary"
                        : info.format == Gcc       ? "GCC AutoFDO"

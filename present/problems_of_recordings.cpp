@@ -171,6 +171,15 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
     return Explanation{
         text("Only the branches in {0} are counted, {1} of all.", data.name(), data.share()),
         "Give another file with --binary, or see all samples with --event."};
+  case AllocationsDamaged:
+    return Explanation{"The allocations at the end of the recording are damaged.",
+                       "Record again with --allocations."};
+  case HeaptrackCutShort:
+    return Explanation{"This file of heaptrack is cut short, so it lacks the last allocations."};
+  case AllocationsUnknown:
+    return Explanation{data.name() + " has no allocations.",
+                       "Count them with 'heatlens record --allocations'. They are of the whole "
+                       "run, so choose no thread, process or range of time."};
   case CountsDamaged:
     return Explanation{"The recording's exact counts are damaged, so only its time is shown.",
                        "Record or copy it again."};

@@ -50,6 +50,22 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
         text("{0} are too few: the compiler will take code that was missed for cold.",
              plural(data.count(0), "sample")),
         text("Aim for {0:N} or more, with more work, --repeat or more --overhead.", data.count(1))};
+  case AllocationsBypassed:
+    return Explanation{"The program has a malloc of its own, and calls of that are not counted.",
+                       "Link it to the allocator's shared library, or to the C library's."};
+  case TryPlan:
+    return severalRuns(
+        text("in a private copy, it will build with '{0}' for each trial, and run {1} "
+             "many times for up to about {2}",
+             data.name(0), data.name(1), plural(data.count(0), "second")),
+        data.flag(1));
+  case TrialsPlanned:
+    return Explanation{text("as time allows, it will try: {0}. That is up to about {1} runs.",
+                            llvm::join(data.problem.names, ", "), data.count())};
+  case TrialEnded:
+    return Explanation{text(
+        "{0}: {1}", data.name(),
+        data.flag() ? text("{0:F3} times the time, at a first look", data.figure()) : "no result")};
   case TimerSampler:
     return Explanation{text("sampling with timers on the threads' CPU clocks, {0} times a second. "
                             "perf_event would sample more often.",

@@ -1,6 +1,7 @@
 #include "present/recording_page.h"
 
 #include "indexer/support/shell.h"
+#include "present/allocations_page.h"
 #include "present/findings_page.h"
 #include "present/hottest_lists.h"
 #include "present/json.h"
@@ -16,7 +17,7 @@ std::string flagsToBuildWith(const BranchesAnswer &answer) {
   if (answer.traced.compiler == TracedProfile::Compiler::Rust)
     return "-Zprofile-sample-use=" + profile;
   if (answer.traced.compiler == TracedProfile::Compiler::Other)
-    return "";
+    return answer.traced.gccVersion ? "-g -fauto-profile=" + profile : "";
   return text("-g {0}{1} -fprofile-sample-use={2}",
               info.has(ProfileInfo::ProbeBased) ? "-fpseudo-probe-for-profiling"
                                                 : "-fdebug-info-for-profiling",
@@ -44,6 +45,9 @@ Page pageOf(const RecordAnswer &answer, const Highlights &highlights, const std:
     page.gap().append(pageOf(index, *highlights.lines, folder));
   if (highlights.findings && !highlights.findings->findings.empty())
     page.gap().append(pageOf(*highlights.findings, folder, /*isBrief=*/true));
+  constexpr size_t mostAllocatingLines = 3;
+  if (highlights.findings && highlights.findings->allocations)
+    page.gap().append(pageOf(*highlights.findings->allocations, mostAllocatingLines, folder));
   if (!answer.previous.empty())
     page.paragraph(text("To see what changed: heatlens diff --profile {0}", forShell(output)));
   return page;
@@ -67,8 +71,9 @@ Page pageOf(const BranchesAnswer &answer, const std::string &output) {
                     output, answer.isFromHardware ? "from the hardware" : "traced in software",
                     plural(answer.traced.index->info().records, "context")));
   return page.paragraph(
-      flags.empty() ? "heatlens can show it. To optimise with it, build and record with Clang."
-                    : "Build again with your usual flags and: " + flags);
+      flags.empty()
+          ? "heatlens can show it. To optimise with it, build with Clang, or GCC 12 or later."
+          : "Build again with your usual flags and: " + flags);
 }
 
 Json jsonOf(const BranchesAnswer &answer) {

@@ -33,6 +33,10 @@ void putRow(const InstructionTable::Row &row, JsonStream &json) {
   json.put("address", row.address);
   if (const std::string spill = spillOf(row); !spill.empty())
     json.put("spill", spill);
+  if (!row.spilled.empty())
+    json.put("allocatorsSpill", true);
+  if (row.movesSpill)
+    json.put("binarysSpill", row.data);
   if (const std::string data = dataOf(row); !data.empty())
     json.put("data", data);
   if (!row.contradictions.empty())

@@ -17,6 +17,7 @@ CountedRun CountingRuns::run() {
   // Shares of the time in the user's code.
   constexpr double mostUnremarked = 0.01;
   constexpr double mostUncounted = 0.03;
+  constexpr double mostUncountedToKeep = 0.5;
   std::optional<CountedRun> counted;
   std::vector<std::string> refusals;
   for (const Engine engine : {Engine::Builtin, Engine::Bolt, Engine::Callgrind}) {
@@ -38,11 +39,13 @@ CountedRun CountingRuns::run() {
       const Uncounted uncounted(timed_, counted->counts);
       if (uncounted.functions > mostUnremarked)
         counted->counts.problems.push_back(Problem::warning(
-            Problem::Code::FunctionsUncounted, uncounted.example, uncounted.functions));
+            Problem::Code::FunctionsUncounted, uncounted.example, uncounted.functionsAsSampled));
       if (uncounted.functions < mostUncounted)
         return *counted;
       obstacle = text("it has no counts for {0} of your time, as in {1}",
-                      percent(uncounted.functions), uncounted.example);
+                      percent(uncounted.functionsAsSampled), uncounted.example);
+      if (uncounted.functionsAsSampled > mostUncountedToKeep)
+        counted.reset();
     }
     refusals.push_back(text("For {0}: {1}.", roleOf(engine), obstacle));
   }

@@ -8,8 +8,8 @@ GateVerdict::Obstacle obstacleTo(const DiffAnswer &diff, const Gate &gate) {
   const Comparison &comparison = *diff.comparison;
   const std::optional<Unlikeness> &unlikeness = comparison.judge.unlikeness();
   // Exact counts do not depend on what could be sampled.
-  if (unlikeness &&
-      (gate.share || gate.time || (gate.instructions && !unlikeness->isOnlyOfSampling())))
+  if (unlikeness && (gate.share || gate.time ||
+                     ((gate.instructions || gate.allocations) && !unlikeness->isOnlyOfSampling())))
     return Unlike;
   if (gate.time && !comparison.judge.hasTimes())
     return NoTimes;
@@ -19,6 +19,8 @@ GateVerdict::Obstacle obstacleTo(const DiffAnswer &diff, const Gate &gate) {
     return NoCounts;
   if (gate.instructions && diff.instructions->baseEngine != diff.instructions->engine)
     return OtherEngines;
+  if (gate.allocations && !diff.allocations)
+    return NoAllocations;
   return None;
 }
 
@@ -31,13 +33,38 @@ const FunctionChange *mostGrownShare(const Comparison &comparison, double mostPo
   return worst;
 }
 
+std::optional<AllocationChange> allocationChangeOf(const Comparison &comparison) {
+  const Recording &base = comparison.base.index->recording();
+  const Recording &current = comparison.current.index->recording();
+  const std::optional<Unlikeness> &unlikeness = comparison.judge.unlikeness();
+  if (!base.allocations.isKnown() || base.allocations.origin != current.allocations.origin ||
+      (unlikeness && !unlikeness->isOnlyOfSampling()))
+    return std::nullopt;
+  const auto countsOf = [&](uint64_t AllocationCounts::*amount) {
+    return InstructionChange::Counts{base.allocations.total().*amount / std::max(1U, base.runs),
+                                     current.allocations.total().*amount /
+                                         std::max(1U, current.runs)};
+  };
+  return AllocationChange{countsOf(&AllocationCounts::count), countsOf(&AllocationCounts::bytes),
+                          base.allocations.isSampled || current.allocations.isSampled};
+}
+
+bool allocatesMore(const AllocationChange &change, double mostPercent) {
+  // Sampled totals of the same work differ by about a tenth of this.
+  const double allowed = 1 + mostPercent / 100 + (change.isSampled ? 0.005 : 0);
+  return llvm::any_of(std::array{change.count, change.bytes}, [&](const auto &counts) {
+    return double(counts.after) > double(counts.before) * allowed;
+  });
+}
+
 } // namespace
 
 DiffAnswer askDiff(std::shared_ptr<const Comparison> comparison, const Progress &progress) {
   const ProfileIndex &base = *comparison->base.index;
   const ProfileIndex &current = *comparison->current.index;
   DiffAnswer diff = {.lines = changedLines(*comparison, progress),
-                     .instructions = InstructionChange::between(base, current)};
+                     .instructions = InstructionChange::between(base, current),
+                     .allocations = allocationChangeOf(*comparison)};
   if (!current.metric().isAdditive())
     diff.overlap = overlapOf(base, current, progress);
   // A rebuild since the base is what a comparison is for.
@@ -67,6 +94,7 @@ GateVerdict judge(const DiffAnswer &diff, const Gate &gate) {
     const auto [before, after] = diff.instructions->program;
     verdict.hasMoreInstructions = double(after) > double(before) * (1 + *gate.instructions / 100);
   }
+  verdict.allocatesMore = gate.allocations && allocatesMore(*diff.allocations, *gate.allocations);
   return verdict;
 }
 

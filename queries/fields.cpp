@@ -13,6 +13,12 @@ bool isCalled(const StructHeat &heat, llvm::StringRef wanted) {
 
 } // namespace
 
+OrderAnswer askFieldOrder(const StructHeat &heat, Inputs &inputs, const Progress &progress) {
+  OrderAnswer answer = {proposeFieldOrder(heat, inputs, progress)};
+  answer.patch = patchOf(answer.order.replacements, inputs.root());
+  return answer;
+}
+
 FieldsAnswer askFields(const Snapshot &snapshot, llvm::StringRef type, CurrentLines &edits,
                        const Progress &progress) {
   FieldsAnswer answer = {snapshot.sources->index()};
@@ -21,6 +27,9 @@ FieldsAnswer askFields(const Snapshot &snapshot, llvm::StringRef type, CurrentLi
     fail("{0}: fields need the addresses of a recording, and this is a sample profile. Make one "
          "with 'heatlens record'",
          profile);
+  if (answer.index->metric().isOfHeap())
+    fail("{0}: fields need samples of time, and the event is {1}", profile,
+         answer.index->metric().name);
   DataHeat &heat = answer.heat = dataHeatOf(snapshot, DataScope::All, progress);
   if (!type.empty()) {
     std::erase_if(heat.structs, [&](const StructHeat &each) { return !isCalled(each, type); });
@@ -30,6 +39,8 @@ FieldsAnswer askFields(const Snapshot &snapshot, llvm::StringRef type, CurrentLi
       fail("{0}: no sample lies at a field of a type called '{1}'. 'heatlens fields' lists those "
            "that have any",
            profile, type);
+    for (const StructHeat &each : heat.structs)
+      answer.orders.push_back(askFieldOrder(each, snapshot.sources->inputs(), progress));
   }
 
   const auto follow = [&](const LocalLine &line) {

@@ -36,7 +36,7 @@ public:
         progress_(progress) {}
 
   std::vector<Finding> find(size_t limit) {
-    if (!index_.info().isRecording()) {
+    if (!index_.info().isRecording() || index_.metric().isOfHeap()) {
       for (const HotLine &line : costliestLines(snapshot_, Scope::Project, limit, progress_))
         add(Kind::Line, line.place, line.cost);
     } else {
@@ -263,7 +263,11 @@ LoopsAnswer askLoops(const Snapshot &snapshot, CurrentLines &edits, const Progre
 
 FindingsAnswer askFindings(const Snapshot &snapshot, CurrentLines &edits, size_t limit,
                            const Progress &progress) {
-  return {snapshot.sources->index(), Finder(snapshot, edits, progress).find(limit)};
+  FindingsAnswer answer = {snapshot.sources->index(),
+                           Finder(snapshot, edits, progress).find(limit)};
+  if (answer.index->recording().allocations.isKnown())
+    answer.allocations = askAllocations(snapshot, edits, progress);
+  return answer;
 }
 
 } // namespace heatlens

@@ -3,6 +3,7 @@
 #include "providers/hotness/spending.h"
 #include "providers/hotness/waits.h"
 #include "providers/ports/file_ports.h"
+#include "queries/allocations.h"
 
 /// Why is the program slow, and what should I do first?
 namespace heatlens {
@@ -72,6 +73,8 @@ struct FindingsAnswer {
   IndexPointer index;
   /// The costliest comes first.
   std::vector<Finding> findings;
+  /// If the profile has them.
+  std::optional<AllocationsAnswer> allocations;
 };
 FindingsAnswer askFindings(const Snapshot &snapshot, CurrentLines &edits, size_t limit,
                            const Progress &progress);

@@ -2,9 +2,11 @@
 
 #include "indexer/jobs/store.h"
 #include "indexer/measurements/clock_rate.h"
+#include "indexer/recording/allocations/allocation_trailer.h"
 #include "queries/record_steps.h"
 #include "queries/recorded_runs.h"
 #include "runner/run/interruptions.h"
+#include "runner/sampling/allocation_counter.h"
 #include "runner/sampling/recorder.h"
 
 namespace heatlens {
@@ -27,11 +29,26 @@ void claimBuilds(const RecordingFile &file, const MappedFiles::Kept &kept) {
        isKept ? "the file has the samples up to there" : "the earlier recordings stay");
 }
 
+/// The files that only its stacks are in are then to be kept too.
+void addAllocations(const AllocationCounter &counter, const Inquiry &inquiry,
+                    const std::string &name, const RecordingFile &file, MappedFiles &files) {
+  if (!counter.wasLoaded())
+    fail("{0} has the time, but no allocations. The program did not load heatlens's library", name);
+  appendAllocations(file.file().path(), name, counter.log(files));
+  if (counter.wasBypassed())
+    inquiry.notify(Problem::warning(Problem::Code::AllocationsBypassed));
+}
+
 } // namespace
 
 RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
   prepareToRecord(inquiry, request);
   RecordedRuns runs(request, inquiry.notify);
+  Circumstances circumstances = runs.circumstances();
+  std::optional<AllocationCounter> counter;
+  if (request.countsAllocations)
+    circumstances.variables =
+        counter.emplace(findProgram(request.subject.command.front())).variables();
   RecordingFile file(request.output);
   MappedFiles files;
   Recorder recorder(request.subject, request.sampling, files, inquiry.progress);
@@ -41,7 +58,7 @@ RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
   std::optional<Interruptions> interruptions(std::in_place);
   const size_t bursts = request.counts ? 150 : 0;
   std::vector<double> clockRates = sampleClockRate(bursts);
-  const Recorder::Result result = recorder.record(file.file().get(), runs.circumstances());
+  const Recorder::Result result = recorder.record(file.file().get(), circumstances);
   llvm::append_range(clockRates, sampleClockRate(bursts));
   runs.conclude(result.observed);
   const Ending &ending = result.observed.ending;
@@ -53,6 +70,10 @@ RecordAnswer recordSamples(Inquiry &inquiry, RecordRequest request) {
                             : ", and the program " + ending.description());
   const std::string previous = file.putInPlace();
   claimBuilds(file, result.kept);
+  if (counter) {
+    addAllocations(*counter, inquiry, request.output, file, files);
+    claimBuilds(file, files.finish());
+  }
   store::dropUnneeded(store::Dropping::AfterAMonth);
   interruptions.reset();
   if (Interruptions::askToEnd())

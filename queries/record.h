@@ -15,12 +15,15 @@ struct RecordRequest {
   Subject subject;
   SamplingOptions sampling;
   bool counts = false;
+  bool countsAllocations = false;
   /// If not, `counts` only traces and simulates.
   bool countsExactly = true;
   /// None for the fastest that can count.
   Engine engine = Engine::None;
   /// The program's standard output goes to standard error, since heatlens needs it for itself.
   bool reservesOutput = false;
+  /// For a recording that is one of many runs: their input. The program's output is then dropped.
+  Input *sharedInput = nullptr;
   /// Called once the program has run, whatever fails after that. The flag says that it has written
   /// to heatlens's standard output, or may yet.
   std::function<void(const Ending &, bool hasUsedOutput)> onEnd = [](const Ending &, bool) {};

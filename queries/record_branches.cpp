@@ -97,7 +97,9 @@ BranchesAnswer recordBranches(Inquiry &inquiry, RecordRequest request) {
   TracedProfile &traced = answer.traced;
   try {
     traced = profileOfBranches(request.output, set, inquiry.progress);
-    saveProfile(*traced.index, OutputFormat::ExtBinary, file.partialPath(), inquiry.progress);
+    saveProfile(*traced.index,
+                traced.gccVersion ? formatForGcc(traced.gccVersion) : OutputFormat::ExtBinary,
+                file.partialPath(), inquiry.progress);
   } catch (const NothingToCount &error) {
     if (answer.ending.status == 0)
       throw;

@@ -1,5 +1,6 @@
 #include "queries/record_steps.h"
 
+#include "indexer/recording/allocations/allocation_events.h"
 #include "runner/sampling/recorder.h"
 
 namespace heatlens {
@@ -13,9 +14,13 @@ void prepareToRecord(Inquiry &inquiry, RecordRequest &request) {
          name);
   inquiry.checkGivenInputs();
   // A setting filters what is shown. The new recording has one event, so it needs no filter.
-  const bool wantsWallTime = inquiry.given.event == Metric::wallTime().name;
-  request.sampling.event = wantsWallTime ? "" : inquiry.given.event;
-  inquiry.inputs().useEvent(wantsWallTime && !request.counts ? inquiry.given.event : "");
+  const std::string &event = inquiry.given.event;
+  const bool isOfHeap = allocationEvent(event).has_value();
+  if (isOfHeap && !request.countsAllocations)
+    fail("the event {0} needs --allocations", event);
+  const bool isDerived = event == Metric::wallTime().name || isOfHeap;
+  request.sampling.event = isDerived ? "" : event;
+  inquiry.inputs().useEvent(isDerived && !request.counts ? event : "");
   if (request.counts && !request.sampling.isOfCpuTime())
     throw Error("counts go with samples of time; leave out --event");
   // A flat profile has many small functions, and each needs ten samples for its causes.

@@ -12,6 +12,10 @@ RecordedRuns::RecordedRuns(const RecordRequest &request, const Notify &notify)
     : request_(request), notify_(notify) {
   request.subject.check();
   const bool runsAnything = !request.subject.isAttached() || !request.subject.load.empty();
+  if (request.sharedInput) {
+    circumstances_ = {request.sharedInput, Run::Output::Captured};
+    return;
+  }
   if (request.subject.repeat > 1 || (request.counts && runsAnything))
     circumstances_.input = &input_.emplace();
   circumstances_.output = request.reservesOutput ? Run::Output::ToErrors : Run::Output::Shared;

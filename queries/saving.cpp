@@ -1,7 +1,9 @@
 #include "queries/saving.h"
 
+#include "indexer/jobs/process.h"
 #include "indexer/jobs/store.h"
 #include "indexer/open/compiler_profile.h"
+#include "indexer/open/traced_profile.h"
 #include "providers/project/derived.h"
 
 namespace heatlens {
@@ -39,6 +41,22 @@ SavedProfile saveDerived(const ProfileIndex &origin, const ProfileIndex &written
                                  saved.problems, progress);
   noteDerived(origin, written, path);
   return saved;
+}
+
+OutputFormat chooseGccFormat(Inquiry &inquiry) {
+  std::vector<std::string> programs = {inquiry.inputs().settings().binary};
+  for (const RecordedModule &module : inquiry.index().recording().modules)
+    if (module.hasLines && !isSystemFile(module.path))
+      programs.push_back(module.path);
+  for (const std::string &program : programs)
+    if (const unsigned version =
+            llvm::sys::fs::is_regular_file(program) ? gccVersionOf(program) : 0)
+      return formatForGcc(version);
+  try {
+    return formatForGcc(std::stoi(runProgram({"gcc", "-dumpversion"}, inquiry.progress)));
+  } catch (const Error &) {
+    throw Error("each GCC has its own format, and none was found; name its program with --binary");
+  }
 }
 
 uint64_t saveIndex(Inquiry &inquiry, const std::string &path) {

@@ -17,6 +17,9 @@ SavedProfile saveDerived(const ProfileIndex &origin, const ProfileIndex &written
                          const std::string &path, std::optional<OutputFormat> format,
                          const Progress &progress);
 
+/// For the GCC that built the profile's program, or else for the one on the PATH.
+OutputFormat chooseGccFormat(Inquiry &inquiry);
+
 /// Into the cache if `path` is empty. A file gets all events of a recording, unless one is chosen.
 /// Returns the size.
 uint64_t saveIndex(Inquiry &inquiry, const std::string &path);

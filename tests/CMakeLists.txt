@@ -32,7 +32,8 @@ endforeach()
 # perf_event is forbidden.
 set(running_suites recording.test_record.Record recording.test_record_safety recording.test_attach
     recording.test_tracing recording.test_recorder recording.test_harmless recording.test_runs
-    recording.test_kept recording.test_waits.Waits recording.test_timed_waits recording.test_servers cli.test_race)
+    recording.test_kept recording.test_waits.Waits recording.test_timed_waits recording.test_servers
+    recording.test_allocations.Counting cli.test_race)
 foreach(suite ${running_suites})
   string(REGEX REPLACE "^[a-z]+\\.test_([a-z_]+).*" "\\1" name ${suite})
   add_test(NAME user/${name} COMMAND Python3::Interpreter support/as_user.py ${suite}

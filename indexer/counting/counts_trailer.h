@@ -3,8 +3,7 @@
 #include "indexer/profile/exact_counts.h"
 #include "indexer/support/files.h"
 
-// `record --counts` puts its counts after the end of the perf.data, where perf does not look. So
-// they travel with the samples that they belong to.
+// The counts of `record --counts`, as the Trailer of its perf.data.
 
 namespace heatlens {
 

@@ -1,13 +1,12 @@
+#include "indexer/formats/gcc_format.h"
 #include "indexer/formats/readers.h"
 #include "indexer/profile/limits.h"
 
 namespace heatlens {
 namespace {
 
-constexpr uint32_t summaryTag = 0xa8000000;
-constexpr uint32_t namesTag = 0xaa000000;
-constexpr uint32_t functionsTag = 0xac000000;
-constexpr uint32_t modulesTag = 0xae000000;
+using namespace gcc_format;
+
 /// "*704", from before the versions had numbers.
 constexpr uint32_t oldVersion = 0x3430372a;
 

@@ -7,7 +7,9 @@ namespace heatlens {
 std::vector<std::string> writeProfile(const ProfileIndex &index, OutputFormat format,
                                       OutputFile &out, const Progress &progress) {
   const auto writer = format == OutputFormat::Text ? makeTextWriter(index, out, progress)
-                                                   : makeExtBinaryWriter(index, out, progress);
+                      : format == OutputFormat::ExtBinary
+                          ? makeExtBinaryWriter(index, out, progress)
+                          : makeGccWriter(index, format, out, progress);
   writer->write();
   if (index.info().has(ProfileInfo::UnknownPartsSkipped))
     writer->losses.emplace_back(

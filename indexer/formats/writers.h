@@ -6,7 +6,12 @@
 
 namespace heatlens {
 
-enum class OutputFormat { Text, ExtBinary };
+/// GCC's own is named by the first version that reads it so.
+enum class OutputFormat { Text, ExtBinary, Gcc12, Gcc13, Gcc16 };
+
+inline OutputFormat formatForGcc(unsigned version) {
+  return version >= 16 ? OutputFormat::Gcc16 : version >= 13 ? OutputFormat::Gcc13 : OutputFormat::Gcc12;
+}
 
 /// The format that the name stands for, or else the closest to the one that the profile came in.
 inline OutputFormat usualFormat(const ProfileInfo &info, llvm::StringRef path) {
@@ -23,7 +28,7 @@ std::vector<std::string> writeProfile(const ProfileIndex &index, OutputFormat fo
 std::vector<std::string> saveProfile(const ProfileIndex &index, OutputFormat format,
                                      const std::string &path, const Progress &progress);
 
-/// What the two writers share.
+/// What the writers share.
 class ProfileWriter {
 public:
   ProfileWriter(const ProfileIndex &index, OutputFile &out, const Progress &progress);
@@ -51,5 +56,7 @@ protected:
 std::unique_ptr<ProfileWriter> makeTextWriter(const ProfileIndex &, OutputFile &, const Progress &);
 std::unique_ptr<ProfileWriter> makeExtBinaryWriter(const ProfileIndex &, OutputFile &,
                                                    const Progress &);
+std::unique_ptr<ProfileWriter> makeGccWriter(const ProfileIndex &, OutputFormat, OutputFile &,
+ const Progress &);
 
 } // namespace heatlens

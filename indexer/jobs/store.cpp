@@ -21,6 +21,7 @@ std::string entryOf(const std::string &key) {
   return joinPath(directory(), filename(cache::entryPath(key, "", migrations::keptTextSuffix)));
 }
 
+std::string temporaryDirectory;
 std::mutex failureMutex;
 std::string lastFailure;
 
@@ -43,7 +44,11 @@ void check(std::error_code error, const std::string &path) {
 
 } // namespace
 
+void useDirectory(std::string path) { temporaryDirectory = std::move(path); }
+
 std::string directory() {
+  if (!temporaryDirectory.empty())
+    return temporaryDirectory;
   const std::string chosen = llvm::sys::Process::GetEnv("XDG_DATA_HOME").value_or("");
   if (chosen.starts_with('/'))
     return joinPath(chosen, "heatlens");

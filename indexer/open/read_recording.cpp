@@ -4,8 +4,11 @@
 #include "indexer/counting/counts_trailer.h"
 #include "indexer/formats/foreign_formats.h"
 #include "indexer/formats/readers.h"
+#include "indexer/recording/allocations/allocation_events.h"
+#include "indexer/recording/allocations/allocation_trailer.h"
 #include "indexer/recording/formats/callgrind.h"
 #include "indexer/recording/formats/folded_stacks.h"
+#include "indexer/recording/formats/heaptrack.h"
 #include "indexer/recording/formats/perf_script.h"
 #include "indexer/recording/formats/pprof.h"
 #include "indexer/recording/perf/format.h"
@@ -52,7 +55,8 @@ InputFile openProfileFile(const std::string &path) {
 }
 
 bool looksLikeRecording(llvm::StringRef start) {
-  if (start.starts_with(perf::magic) || looksLikePprof(start) || looksLikeCallgrind(start))
+  if (start.starts_with(perf::magic) || looksLikePprof(start) || looksLikeCallgrind(start) ||
+      looksLikeHeaptrack(start))
     return !looksLikeProfile(start);
   return !looksLikeProfile(start) && !foreignFormatOf(start) &&
          (looksLikePerfScript(start) || looksLikeFoldedStacks(start));
@@ -67,23 +71,36 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   EarlyReaders readers(progress);
   ProfileFormat format = ProfileFormat::Perf;
   const bool wantsWallTime = options.event == Metric::wallTime().name;
+  std::optional<Metric> heapEvent = allocationEvent(options.event);
+  RecordingOptions ofSamples = options;
+  ofSamples.event = wantsWallTime || heapEvent ? "" : options.event;
   if (start.starts_with(perf::magic)) {
     set.recording.counted = readAppendedCounts(file);
     llvm::append_range(set.recording.problems, set.recording.counted.problems);
     // The counts are of all that ran, and cycles are of CPU time.
     if (options.choosesPart() || wantsWallTime)
       set.recording.counted = {};
-    RecordingOptions ofSamples = options;
-    ofSamples.event = wantsWallTime ? "" : options.event;
     perf::readPerfData(file, ofSamples, builds, set, waits, progress, [&] {
       if (set.branchStacks.empty())
         readers.start(set, builds);
     });
     if (wantsWallTime && waits.threads.empty())
       throw ProblemError(Problem::error(Problem::Code::WaitsUnknown, file.name()));
+    readAppendedAllocations(file, options, set);
+  } else if (looksLikeHeaptrack(start)) {
+    if (options.choosesPart() || !(heapEvent || options.event.empty()))
+      fail("{0}: a file of heaptrack has only the events allocations and allocated-bytes, of the "
+           "whole run",
+           file.name());
+    format = ProfileFormat::Heaptrack;
+    readHeaptrack(file, set, progress);
+    heapEvent = heapEvent.value_or(Metric::allocations());
   } else if (looksLikePprof(start)) {
     format = ProfileFormat::Pprof;
-    readPprof(file, options, set);
+    readPprof(file, heapEvent ? ofSamples : options, set);
+    // Nothing may be in use any more.
+    if (set.stacks.empty())
+      heapEvent = heapEvent.value_or(Metric::allocations());
   } else if (looksLikeCallgrind(start)) {
     format = ProfileFormat::Callgrind;
     readCallgrind(file, options, set, progress);
@@ -94,6 +111,12 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
     readPerfScript(file, options, set, progress);
   }
   file.failIfChanged();
+  if (heapEvent && set.allocations.empty())
+    throw ProblemError(Problem::error(Problem::Code::AllocationsUnknown, file.name()));
+  if (heapEvent) {
+    weighByAllocations(*heapEvent, set);
+    waits = {};
+  }
   prepareModules(file.name(), builds, set);
   if (!set.branchStacks.empty() && indexBranches(file.name(), builds, set, builder))
     return;
@@ -101,6 +124,8 @@ void readRecording(const InputFile &file, const RecordingOptions &options, Index
   resolveAddresses(file.name(), builds, set, readers, progress);
   if (!waits.threads.empty())
     addWaits(waits, wantsWallTime, builds, set);
+  if (set.recording.allocations.isKnown())
+    summarizeAllocations(set);
   builder.info.format = format;
   indexStacks(set, builder);
 }

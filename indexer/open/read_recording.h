@@ -11,8 +11,8 @@ constexpr size_t recordingStartBytes = 256 << 10;
 /// For the folder that `perf record --threads` writes, its main file under the folder's name.
 InputFile openProfileFile(const std::string &path);
 
-/// Whether this is the start of a perf.data, of what `perf script` prints, of a file of pprof or
-/// Callgrind, or of folded stacks.
+/// Whether this is the start of a perf.data, of what `perf script` prints, of a file of pprof,
+/// Callgrind or heaptrack, or of folded stacks.
 bool looksLikeRecording(llvm::StringRef start);
 
 void readRecording(const InputFile &file, const RecordingOptions &options, IndexBuilder &builder);

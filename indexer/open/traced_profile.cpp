@@ -60,7 +60,7 @@ public:
     if (result.index)
       parts.insert(parts.begin(), {result.index->file().pathForWorkers()});
     else
-      result.compiler = compilerOf(result.program = build.program);
+      adoptProgram(build.program);
     try {
       result.index = mergeProfiles(parts, progress_).index;
       result.binaries.push_back(path);
@@ -78,12 +78,31 @@ public:
   TracedProfile result;
 
 private:
+  void adoptProgram(const std::string &program) {
+    result.program = program;
+    result.compiler = compilerOf(program);
+    result.gccVersion = gccVersionOf(program);
+  }
+
   const std::vector<RecordedModule> &modules_;
   const Progress &progress_;
   BuildFinder builds_;
 };
 
 } // namespace
+
+// Each entry reads like "GCC: (Debian 12.2.0-14) 12.2.0". The start-up code has one too.
+unsigned gccVersionOf(const std::string &program) {
+  constexpr unsigned oldestWritten = 12;
+  unsigned newest = 0;
+  const BinaryFile binary(program);
+  for (const llvm::StringRef entry : llvm::split(binary.section(".comment"), '\0'))
+    if (unsigned major = 0; entry.starts_with("GCC: ") &&
+                            !entry.rsplit(") ").second.split('.').first.getAsInteger(10, major))
+      newest = std::max(newest, major);
+  return newest >= oldestWritten && compilerOf(program) == TracedProfile::Compiler::Other ? newest
+                                                                                          : 0;
+}
 
 TracedProfile profileOfCounts(const ProfileIndex &index, const Progress &progress) {
   const Recording &recording = index.recording();

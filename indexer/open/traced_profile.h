@@ -16,8 +16,13 @@ struct TracedProfile {
   /// Where the first is now: at its path, or in the store if it has been rebuilt.
   std::string program;
   Compiler compiler = Compiler::Clang;
+  /// Its major version, if it is GCC 12 or later. Otherwise 0.
+  unsigned gccVersion = 0;
   std::vector<Problem> problems;
 };
+
+/// As in TracedProfile.
+unsigned gccVersionOf(const std::string &program);
 
 /// The traces are of no use, so there is no point in trying again.
 class NothingToCount : public ProblemError {

@@ -24,6 +24,8 @@ constexpr uint64_t residentSectionBytes = uint64_t(2) << 30;
 /// Of a pprof file, after decompression. It is held in memory.
 constexpr uint64_t pprofBytes = 1 << 30;
 constexpr uint64_t pprofPatternBytes = 8192;
+/// How far a file of heaptrack may expand.
+constexpr uint64_t heaptrackCompressionRatio = 100'000;
 /// Of a perf.data: each table in its header, its events, and how far its zstd data may expand.
 constexpr uint64_t perfHeaderBytes = 256 << 20;
 constexpr uint32_t perfEvents = 1 << 16;

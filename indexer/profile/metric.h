@@ -25,7 +25,9 @@ struct Metric {
     /// The weights of folded stacks, which may be of anything.
     Weight,
     /// All of each thread's life: running, queued and waiting.
-    WallTime
+    WallTime,
+    /// Calls of `malloc`, `new` and their kin.
+    Allocations
   };
   enum class Unit { Executions, Nanoseconds, Bytes, Events };
 
@@ -41,6 +43,8 @@ struct Metric {
   static Metric named(Kind kind, const std::string &name) { return {kind, name, name}; }
 
   static Metric wallTime() { return named(Kind::WallTime, "wall"); }
+  static Metric allocations() { return named(Kind::Allocations, "allocations"); }
+  static Metric allocatedBytes() { return named(Kind::Bytes, "allocated-bytes"); }
 
   Unit unit() const;
   bool isTime() const { return unit() == Unit::Nanoseconds; }
@@ -49,6 +53,8 @@ struct Metric {
   bool isAdditive() const { return kind != Kind::Executions; }
   /// A sample often lands just after the instruction that caused it.
   bool hasSkid() const { return kind != Kind::Instructions && kind != Kind::SimulatedEvent; }
+  /// It is counted at calls, so it says nothing about instructions or their data.
+  bool isOfHeap() const { return kind == Kind::Allocations || kind == Kind::Bytes; }
   /// Whether amounts can be compared, and not only shares.
   bool hasSameScaleAs(const Metric &other) const;
   /// Whether the user means this one by `--event`.

@@ -17,7 +17,8 @@ enum class ProfileFormat : uint32_t {
   Perf = 5,
   Pprof = 6,
   Folded = 7,
-  Callgrind = 8
+  Callgrind = 8,
+  Heaptrack = 9
 };
 
 /// What holds for a profile as a whole. An index stores it with tags, so fields go at its end.

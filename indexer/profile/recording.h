@@ -2,6 +2,7 @@
 
 #include "indexer/profile/exact_counts.h"
 #include "indexer/profile/waiting.h"
+#include "indexer/profile/allocations.h"
 
 #include <string>
 #include <vector>
@@ -139,6 +140,7 @@ struct Recording {
   /// It is of a process that ran before and after, from any recorder.
   bool isWindow = false;
   Waiting waiting;
+  Allocations allocations;
 };
 
 /// How to read a recording. Empty strings choose everything, or the first event.

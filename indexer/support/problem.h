@@ -58,6 +58,8 @@ struct Problem {
     CountsVary,   ///< the second count over the first
     TimesVary,    ///< the timed run's time, the traced run's
     NotSimulated, ///< an error's message
+    AllocationsDamaged,
+    HeaptrackCutShort,
     EndOfStored,
 
     // The inputs.
@@ -86,6 +88,7 @@ struct Problem {
     MuchWaiting,          ///< time, share of the threads' lives
     MuchQueued,           ///< time, CPU time
     WaitsUnknown,         ///< recording
+    AllocationsUnknown,   ///< recording
     // Mapping a source file.
     BinaryLacksDebugInfo, ///< binary
     BinaryLacksProbes,    ///< binary
@@ -165,6 +168,10 @@ struct Problem {
     TracingRun,   ///< isAttached
     LoadFailed,   ///< status
     ServerKilled, ///< program; seconds
+    AllocationsBypassed,
+    TryPlan,   ///< build command, program; seconds, isInputTerminal
+    TrialsPlanned, ///< the trials; runs
+    TrialEnded, ///< name; ratio, or 0 if it has none
     End
   };
 

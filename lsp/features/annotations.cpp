@@ -1,4 +1,5 @@
 #include "lsp/features/features.h"
+#include "lsp/features/trials.h"
 #include "present/captions.h"
 #include "present/change_wording.h"
 #include "present/metric_words.h"
@@ -162,6 +163,29 @@ Json codeActions(const Document &document, CurrentLine asked) {
   return actions;
 }
 
+/// A client may ask for some kinds only, as on saving.
+Json ofWantedKinds(const Json &actions, const Json &only) {
+  Json wanted = Json::array();
+  for (const Json &action : actions)
+    if (!only.is_array() || (action.contains("kind") && llvm::is_contained(only, action["kind"])))
+      wanted.push_back(action);
+  return wanted;
+}
+
+void answerCodeActions(Server &server, Document &document, const Json &params, const Reply &reply) {
+  const CurrentLine line = lineOf(params.at("range").at("start"));
+  server.tasks.answer(reply, "",
+                      [actions = codeActions(document, line), uri = document.uri,
+                       path = document.path, line,
+                       only = valueOr(valueOr(params, "context", Json::object()), "only", Json()),
+                       edits = server.workspace.currentLines()](const Progress &) {
+                        Json all = Json::array();
+                        addTrialActions(uri, path, line, *edits, all);
+                        all.insert(all.end(), actions.begin(), actions.end());
+                        return ofWantedKinds(all, only);
+                      });
+}
+
 Json diagnostics(const Document &document, Encoding encoding) {
   constexpr int hintSeverity = 4;
   Json list = Json::array();
@@ -223,13 +247,7 @@ void addAnnotations(Server &server) {
                          reply(codeLenses(document));
                        }));
   server.rpc.onRequest("textDocument/codeAction",
-                       server.withDocument([](Document &document, const Json &params, Reply reply) {
-                         // A client that asks for one kind, as on saving, wants none of these.
-                         const bool wantsKind = valueOr(params, "context", Json()).contains("only");
-                         reply(wantsKind
-                                   ? Json::array()
-                                   : codeActions(document, lineOf(params.at("range").at("start"))));
-                       }));
+                       server.withDocument(std::bind_front(answerCodeActions, std::ref(server))));
 }
 
 } // namespace heatlens

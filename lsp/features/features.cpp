@@ -4,7 +4,7 @@ namespace heatlens {
 
 void addFeatures(Server &server) {
   for (const auto add : {addHover, addAnnotations, addOverview, addContexts, addCallHierarchy,
-                         addReaggregation, addInstructionTable, addEvictions, addFields})
+                         addReaggregation, addInstructionTable, addEvictions, addFields, addTrials})
     add(server);
 }
 

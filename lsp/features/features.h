@@ -20,5 +20,6 @@ void addReaggregation(Server &server);
 void addInstructionTable(Server &server);
 void addEvictions(Server &server);
 void addFields(Server &server);
+void addTrials(Server &server);
 
 } // namespace heatlens

@@ -44,6 +44,8 @@ std::optional<Unlikeness::Reason> reasonFor(const Conditions &base, const Condit
     return OtherStatus;
   if (differ(base.arguments, current.arguments))
     return OtherArguments;
+  if (base.countedAllocations != current.countedAllocations && !base.metric.isOfHeap())
+    return AllocationsInOne;
   if (base.metric.leavesOutKernel != current.metric.leavesOutKernel)
     return KernelInOne;
   if (base.metric.leavesOutKernel && hasKernelMoved(base, current))
@@ -67,6 +69,7 @@ Conditions Conditions::of(const ProfileIndex &index) {
       recording.isWindow || (isOfRecorder && llvm::is_contained(command, "--pid"));
   if (!command.empty() && !isOfRecorder)
     conditions.arguments = command.drop_front();
+  conditions.countedAllocations = recording.allocations.origin == Allocations::Origin::Recorder;
   conditions.wasCutShort = recording.ending.wasCutShort || crashOf(index);
   if (recording.sampler != Sampler::Unknown) {
     conditions.status = recording.ending.status;

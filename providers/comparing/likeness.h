@@ -21,6 +21,8 @@ struct Conditions {
   /// Of one run.
   double sampled = 0;
   std::optional<double> notSampled;
+  /// Counting its allocations has slowed it.
+  bool countedAllocations = false;
 
   static Conditions of(const ProfileIndex &index);
 };
@@ -35,7 +37,8 @@ struct Unlikeness {
     OtherStatus,
     OtherArguments,
     KernelInOne,
-    KernelMoved
+    KernelMoved,
+    AllocationsInOne
   };
 
   Reason reason;

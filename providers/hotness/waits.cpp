@@ -65,11 +65,11 @@ WaitPlace WaitLines::placeOf(uint32_t stack) {
   return {waiting_.stacks[stack].frames.back().function};
 }
 
-bool WaitLines::isAllowed(const RecordedWait &wait) const {
-  if (wait.stack >= waiting_.stacks.size())
+bool WaitLines::isAllowed(uint32_t stack) const {
+  if (stack >= waiting_.stacks.size())
     return snapshot_.pin.steps.empty();
   std::vector<Frame> frames;
-  for (const auto [function, offset] : waiting_.stacks[wait.stack].frames)
+  for (const auto [function, offset] : waiting_.stacks[stack].frames)
     frames.push_back({function, {offset}});
   return snapshot_.pin.firstAllowed(frames).has_value();
 }
@@ -78,7 +78,7 @@ std::vector<LineWait> WaitLines::all() {
   std::map<std::tuple<decltype(keyOf({})), WaitKind, bool>, LineWait> lines;
   for (const RecordedWait &wait : waiting_.waits) {
     progress_.stopIfCancelled();
-    if (!isAllowed(wait))
+    if (!isAllowed(wait.stack))
       continue;
     const WaitPlace place = placeOf(wait.stack);
     LineWait &line = lines
@@ -109,7 +109,7 @@ std::map<uint32_t, uint64_t> WaitLines::inCallsOf(const std::string &path) {
   std::map<uint32_t, uint64_t> times;
   for (const RecordedWait &wait : waiting_.waits) {
     const std::vector<WaitPlace> own = ownPlacesOf(wait.stack);
-    if (wait.isIdle || own.empty() || !isAllowed(wait))
+    if (wait.isIdle || own.empty() || !isAllowed(wait.stack))
       continue;
     std::set<uint32_t> lines;
     for (const WaitPlace &caller : llvm::drop_begin(own))

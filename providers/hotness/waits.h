@@ -51,11 +51,13 @@ public:
   /// By line: the waits that are not idle, in the calls that a line of this file makes.
   std::map<uint32_t, uint64_t> inCallsOf(const std::string &path);
 
-private:
-  /// The innermost comes first.
+  /// The user's lines on that stack. The innermost comes first.
   std::vector<WaitPlace> ownPlacesOf(uint32_t stack);
+  /// Whether the pin lets that stack through.
+  bool isAllowed(uint32_t stack) const;
+
+private:
   const WaitPlace &locate(RecordedStack::Frame frame);
-  bool isAllowed(const RecordedWait &wait) const;
 
   const Snapshot &snapshot_;
   const Waiting &waiting_;

@@ -32,7 +32,7 @@ bool startsLike(const std::string &path, size_t bytes, bool (*looksRight)(llvm::
 bool isNamedLikeProfile(llvm::StringRef name) {
   const std::string lower = name.lower();
   return llvm::any_of(std::array{"prof", "fdo", "pgo", "heatidx", ".gcov", "perf", ".pb", ".folded",
-                                 ".collapsed", "grind.out"},
+                                 ".collapsed", "grind.out", "heaptrack."},
                       [&](const char *part) { return llvm::StringRef(lower).contains(part); }) &&
          !name.ends_with(OutputFile::partialSuffix) && !name.ends_with(".old");
 }

@@ -20,13 +20,6 @@ namespace {
 
 using llvm::sys::path::filename;
 
-std::string findBolt() {
-  for (const char *name : {"llvm-bolt-22", "llvm-bolt"})
-    if (const auto path = llvm::sys::findProgramByName(name))
-      return *path;
-  return "";
-}
-
 bool isOwn(const RecordedModule &module) {
   return module.path.starts_with('/') && !isSystemFile(module.path);
 }
@@ -84,6 +77,13 @@ void unlockCounters(const std::string &copy) {
 }
 
 } // namespace
+
+std::string findBolt() {
+  for (const char *name : {"llvm-bolt-22", "llvm-bolt"})
+    if (const auto path = llvm::sys::findProgramByName(name))
+      return *path;
+  return "";
+}
 
 CountedRun countInMemory(llvm::ArrayRef<std::string> command, const Recording &timed, Input &input,
                          Counters counters) {

@@ -35,4 +35,7 @@ std::string obstacleToCallgrind();
 CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, Input &input,
                               const Progress &progress);
 
+/// Its path, or "".
+std::string findBolt();
+
 } // namespace heatlens

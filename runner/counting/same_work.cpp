@@ -60,7 +60,9 @@ Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
       counted[{stemOf(function.name), function.size}] = &function;
 
   // A few samples say little.
-  double total = 20.0 * double(timed.info().totalSamples) / double(timed.info().recordedSamples);
+  const double doubt =
+      20.0 * double(timed.info().totalSamples) / double(timed.info().recordedSamples);
+  double total = 0;
   double most = 0;
   for (const RecordedSymbol &symbol : timed.recording().symbols) {
     if (const RecordedModule &module = timed.recording().modules[symbol.module];
@@ -79,8 +81,9 @@ Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
     if (missing > std::exchange(most, std::max(most, missing)))
       example = displayNameOf(symbol.name);
   }
-  functions /= total;
-  blocks /= total;
+  functionsAsSampled = functions / std::max(1.0, total);
+  functions /= total + doubt;
+  blocks /= total + doubt;
 }
 
 WorkEvidence WorkEvidence::of(const ProfileIndex &timed, const CountedRun &counted,

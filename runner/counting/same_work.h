@@ -12,6 +12,8 @@ struct Uncounted {
   double functions = 0;
   /// In those that have some.
   double blocks = 0;
+  /// The first again. The two above are made smaller where there are few samples, and this is not.
+  double functionsAsSampled = 0;
   /// The function with the most of either.
   std::string example;
 

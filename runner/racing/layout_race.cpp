@@ -51,11 +51,7 @@ std::string LayoutRace::link(const std::string &object, const char *side, size_t
   const auto pathOf = [&](const char *name) {
     return joinPath(folder_.path(), text("{0}-{1}", side, name));
   };
-  // Each of the four places in a cache line comes in turn, each time in another line of a page.
-  // The flag R keeps the padding where the linker drops unused sections.
-  saveFile(pathOf("padding.s"), text(".section .text.padding,\"axR\",%progbits\n.zero {0}\n"
-                                     ".section .note.GNU-stack,\"\",%progbits\n",
-                                     layout * 16 * 37 % 4096));
+  saveFile(pathOf("padding.s"), paddingFor(layout));
   saveFile(pathOf("code.o"), object);
   const std::string program = forShell(pathOf("program"));
   runInShell("--link",
@@ -74,15 +70,31 @@ LayoutVerdict LayoutRace::against(const std::string &object, size_t layouts, siz
                                   bool isFresh) {
   const size_t first = isFresh ? layoutsUsed_ : 0;
   layoutsUsed_ = std::max(layoutsUsed_, first + layouts);
+  const auto prepare = [&](size_t layout) -> RaceRequest {
+    return {.programs = {link(defaultObject_, "old", first + layout),
+                         link(object, "new", first + layout)},
+            .rounds = rounds};
+  };
+  return raceOverLayouts(layouts, prepare, input_, progress_);
+}
+
+// Each of the four places in a cache line comes in turn, each time in another line of a page. The
+// flag R keeps it where the linker drops unused sections, and GNU's linker puts this name first.
+std::string paddingFor(size_t layout) {
+  return text(".section .text.unlikely.padding,\"axR\",%progbits\n.zero {0}\n"
+              ".section .note.GNU-stack,\"\",%progbits\n",
+              layout * 16 * 37 % 4096);
+}
+
+LayoutVerdict raceOverLayouts(size_t layouts, llvm::function_ref<RaceRequest(size_t)> prepare,
+                              Input &input, const Progress &progress) {
   LayoutVerdict verdict = {.layouts = layouts};
   std::vector<double> ratios;
-  for (size_t layout = first; layout < first + layouts; ++layout) {
-    progress_.report("Racing", double(layout - first), double(layouts));
-    const RaceResult result =
-        race({.programs = {link(defaultObject_, "old", layout), link(object, "new", layout)},
-              .rounds = rounds},
-             input_, Progress());
-    if (result.rounds < rounds)
+  for (size_t layout = 0; layout < layouts; ++layout) {
+    progress.report("Racing over several layouts", double(layout), double(layouts));
+    const RaceRequest request = prepare(layout);
+    const RaceResult result = race(request, input, Progress());
+    if (result.rounds < request.rounds)
       throw Cancelled();
     ratios.push_back(std::log(result.ratio));
     if (!result.outputs.partsThat(OutputComparison::Verdict::Differs).empty())

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "indexer/support/progress.h"
-#include "runner/run/input.h"
+#include "runner/racing/race.h"
 #include "runner/run/scratch_folder.h"
 
-// Where code lies in memory moves its time as much as a register allocation does. So two objects
+// Where code lies in memory moves its time as much as a register allocation does. So two builds
 // are raced in several layouts, and the interval is that of the layouts' ratios.
 
 namespace heatlens {
@@ -29,7 +28,14 @@ struct LayoutVerdict {
   std::optional<bool> hasSameOutput = true;
 };
 
-/// It links and runs in a folder of its own.
+/// Assembly text that moves all code after it, differently for each layout.
+std::string paddingFor(size_t layout);
+
+/// `prepare` builds both sides in one of the layouts, and says how to race them.
+LayoutVerdict raceOverLayouts(size_t layouts, llvm::function_ref<RaceRequest(size_t)> prepare,
+                              Input &input, const Progress &progress);
+
+/// For two objects. It links and runs in a folder of its own.
 class LayoutRace {
 public:
   /// Links and runs it once, so that a wrong command shows at once.

@@ -41,14 +41,23 @@ public:
 
 private:
   std::vector<std::string> wordsOf(size_t side) const {
-    std::vector<std::string> words = {request_.programs[side]};
+    const std::string &name = request_.racers[side].name;
+    std::vector<std::string> words = {name.empty() ? request_.programs[side] : name};
     llvm::append_range(words, request_.arguments);
     return words;
   }
 
+  Run::Setup prepare(size_t side) const {
+    const Racer &racer = request_.racers[side];
+    require(!racer.prepare || request_.mode == RaceMode::Turns, "what is swapped races in turns");
+    if (racer.prepare)
+      racer.prepare();
+    return {.input = &input_, .output = Run::Output::Captured, .variables = racer.variables};
+  }
+
   /// Each runs alone first, which fills the caches and shows how it behaves.
   void warmUp(size_t side) {
-    const auto [ending, captured, habits] = runWatched(paths_[side], wordsOf(side), input_);
+    const auto [ending, captured, habits] = runWatched(paths_[side], wordsOf(side), prepare(side));
     if (Interruptions::haveCome())
       return;
     usualStatus_[side] = ending.status;
@@ -68,10 +77,9 @@ private:
     const size_t first = rounds_.firstSide();
     std::array<std::optional<Run>, 2> runs;
     const auto start = [&](size_t side) {
-      runs[side].emplace(paths_[side], wordsOf(side),
-                         Run::Setup{.input = &input_,
-                                    .output = Run::Output::Captured,
-                                    .core = isTogether ? std::optional(lastCore()) : std::nullopt});
+      Run::Setup setup = prepare(side);
+      setup.core = isTogether ? std::optional(lastCore()) : std::nullopt;
+      runs[side].emplace(paths_[side], wordsOf(side), setup);
     };
     std::array<double, 2> times = {};
     for (const size_t side : {first, 1 - first})

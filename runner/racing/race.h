@@ -10,6 +10,16 @@ namespace heatlens {
 
 enum class RaceMode { Auto, Together, Turns };
 
+/// What sets one side of a race apart, beyond its program.
+struct Racer {
+  /// The name that the program is told, if that is not its path.
+  std::string name;
+  /// As in Run::Setup.
+  std::vector<std::string> variables;
+  /// Called before each of its runs, if it is set. The two must then race in turns.
+  std::function<void()> prepare;
+};
+
 struct RaceRequest {
   /// The old build, then the new one.
   std::array<std::string, 2> programs;
@@ -23,6 +33,7 @@ struct RaceRequest {
   std::string load;
   /// A pattern for a rate that the load prints, to go by in place of its time. May be empty.
   std::string metric;
+  std::array<Racer, 2> racers;
 };
 
 /// What the rounds so far say about the new time over the old.

@@ -255,17 +255,17 @@ private:
 
 } // namespace
 
-WatchedRun runWatched(const std::string &program, std::vector<std::string> words, Input &input) {
+WatchedRun runWatched(const std::string &program, std::vector<std::string> words,
+                      Run::Setup setup) {
   Watcher watcher;
   std::optional<Tracer> tracer;
-  const auto watch = [&](pid_t process) {
+  setup.beforeStart = [&](pid_t process) {
     try {
       tracer.emplace(process, /*isAttached=*/false, watcher);
     } catch (const Error &) { // NOLINT(bugprone-empty-catch): it then runs unwatched.
     }
   };
-  Run run(program, std::move(words),
-          {.input = &input, .output = Run::Output::Captured, .beforeStart = watch});
+  Run run(program, std::move(words), setup);
   const Ending ending = run.wait();
   if (!tracer)
     return {

@@ -26,6 +26,6 @@ struct WatchedRun {
 };
 
 /// The run is slower than alone, so its time means nothing.
-WatchedRun runWatched(const std::string &program, std::vector<std::string> words, Input &input);
+WatchedRun runWatched(const std::string &program, std::vector<std::string> words, Run::Setup setup);
 
 } // namespace heatlens

@@ -3,6 +3,7 @@
 #include "runner/run/inheritance.h"
 #include "runner/run/interruptions.h"
 #include "runner/run/process_tree.h"
+#include "runner/run/write_guard.h"
 
 #include <llvm/Support/Program.h>
 
@@ -86,6 +87,8 @@ Run::Run(const std::string &program, std::vector<std::string> words, const Setup
     for (const auto [standard, file] : llvm::enumerate(files))
       if (file >= 0)
         ::dup2(file, int(standard));
+    if ((!setup.folder.empty() && ::chdir(setup.folder.c_str()) != 0) || !enterGuard(setup.guard))
+      return;
     inheritance::restore();
     ::execvpe(program.c_str(), arguments.data(), environment.data());
   };

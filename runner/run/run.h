@@ -38,6 +38,10 @@ public:
     std::optional<unsigned> core;
     /// "NAME=VALUE", in place of what heatlens has.
     std::vector<std::string> variables;
+    /// A Landlock ruleset that it is to obey, or -1.
+    int guard = -1;
+    /// Where it starts, unless this is empty.
+    std::string folder;
     /// Gets the new process before that becomes the program. If it throws, the program never runs.
     std::function<void(pid_t)> beforeStart;
   };

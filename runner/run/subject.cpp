@@ -35,7 +35,10 @@ void observeRun(const Subject &subject, const Circumstances &circumstances, Obse
     start = Clock::now();
   };
   Run run(findProgram(subject.command.front()), subject.command,
-          {.input = circumstances.input, .output = circumstances.output, .beforeStart = begin});
+          {.input = circumstances.input,
+           .output = circumstances.output,
+           .variables = circumstances.variables,
+           .beforeStart = begin});
   observed.ending = run.wait();
   llvm::append_range(observed.leftRunning, run.waitForBackground(circumstances.patience,
                                                                  circumstances.announceBackground));

@@ -49,6 +49,8 @@ struct Observed {
 struct Circumstances {
   Input *input = nullptr;
   Run::Output output = Run::Output::Shared;
+  /// As in Run::Setup.
+  std::vector<std::string> variables;
   /// For what a program leaves in the background.
   Run::Patience patience = Run::Patience::WhileBusy;
   std::function<void(llvm::ArrayRef<pid_t>)> announceBackground = [](llvm::ArrayRef<pid_t>) {};

@@ -16,7 +16,7 @@ require_build_packages() {
 # The references that tests compare with, and the compilers whose output they feed in.
 require_test_packages() {
   require_packages python3 llvm-22 llvm-22-tools linux-perf binutils git time bolt-22 valgrind \
-    libomp-22-dev
+    libomp-22-dev heaptrack libjemalloc2 patch make meson libclang-rt-22-dev
 }
 
 # configure FOLDER [CMAKE_ARGUMENT]...

@@ -105,7 +105,7 @@ class Copies(ServerCase):
 
 class Tables(ServerCase):
     def test_the_table_and_its_text_follow_edits_in_all_their_files(self):
-        inline = "static inline void set(volatile int *to) {\n  *to = 1;\n}\n"
+        inline = "static inline void set(volatile int *to) {\n  *to = 1;\n  *to = 3;\n}\n"
         header = self.write("set.h", inline)
         source = '#include "set.h"\nvolatile int sink;\nvoid leaf(void) {\n  set(&sink);\n'
         self.source("a.c", source + "  sink = 2;\n}\n")

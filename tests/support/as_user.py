@@ -20,7 +20,9 @@ def lay_out(top):
     for folder in "tests", "examples":
         shutil.copytree(PROJECT / folder, top / folder)
     (top / "bin").mkdir()
-    shutil.copy(os.environ.get("HEATLENS", PROJECT / "build/bin/heatlens"), top / "bin")
+    heatlens = Path(os.environ.get("HEATLENS", PROJECT / "build/bin/heatlens"))
+    shutil.copy(heatlens, top / "bin")
+    shutil.copytree(heatlens.parents[1] / "lib/heatlens", top / "lib/heatlens")
     for program in Path("/usr/bin").iterdir():
         if not program.name.startswith(("perf", "heatlens")):
             (top / "bin" / program.name).symlink_to(program)

@@ -24,6 +24,7 @@ import { registerStaleMarks } from "./features/staleMarks";
 import { registerStatusItem } from "./features/statusItem";
 import { registerTimeline } from "./features/timeline";
 import { registerToggle } from "./features/toggle";
+import { registerTrials } from "./features/trials";
 import { HeatStore } from "./heatStore";
 
 let context: Context | undefined;
@@ -50,6 +51,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerEvictions(context);
   registerReports(context);
   registerRecord(context, extension.workspaceState);
+  registerTrials(context, extension.workspaceState);
   registerComparison(context);
   registerEvents(context);
   registerOverrides(context);

@@ -332,6 +332,8 @@ export interface Commands {
   "heatlens.showEvictions": [Place, Location];
   "heatlens.replayAllocation": [Place, { advice: string[] }];
   "heatlens.tuneAllocation": [Place, unknown];
+  "heatlens.showTrials": [{ uri: string }, { summary: string; canApply: boolean }];
+  "heatlens.applyTrial": [{ uri: string }, Location];
   "heatlens.setOptions": [InFolder & Overrides, unknown];
   "heatlens.reload": [Nothing, unknown];
 }

@@ -6,6 +6,8 @@ import { fittingName, messageOf, withoutIcons } from "./text";
 export interface Row extends Pick<vscode.TreeItem, keyof vscode.TreeItem> {
   /** Set on rows that stand for a function. */
   function?: Named;
+  /** Set on findings: their FILE:LINE. */
+  place?: string;
   children?: () => Promise<Row[]>;
 }
 

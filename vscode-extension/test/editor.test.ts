@@ -7,6 +7,7 @@ import "./scenarios/evictions";
 import "./scenarios/stale";
 import "./scenarios/waits";
 import "./scenarios/data";
+import "./scenarios/trials";
 import "./scenarios/recording";
 import "./scenarios/attribution";
 import "./scenarios/deadEnds";

@@ -133,6 +133,11 @@ public:
       events.push_back(stringAt(type.number(1)));
       units.push_back(stringAt(type.number(2)));
     });
+    const size_t objectsColumn = llvm::find(events, "alloc_objects") - events.begin();
+    const size_t spaceColumn = llvm::find(events, "alloc_space") - events.begin();
+    const bool isOfHeap = std::max(objectsColumn, spaceColumn) < events.size();
+    if (isOfHeap)
+      set_.recording.allocations = {Allocations::Origin::Pprof, /*isSampled=*/true};
     const std::string &preferred = stringAt(profile_.number(DefaultSampleType));
     const std::string event = !wanted.empty()      ? wanted
                               : !preferred.empty() ? preferred
@@ -157,6 +162,8 @@ public:
       for (const uint64_t location : sample.numbers(1))
         stack.push_back(entryOf(locations_, location));
       prune(stack);
+      if (isOfHeap && !stack.empty())
+        set_.allocations[stack] += {values[objectsColumn], values[spaceColumn]};
       if (values[column] == 0 || stack.empty())
         return;
       addCount(set_.stacks[stack], llvm::SaturatingMultiply(
@@ -165,7 +172,7 @@ public:
       addCount(total, values[column]);
       commonStep = std::gcd(commonStep, values[column]);
     });
-    if (set_.stacks.empty())
+    if (set_.stacks.empty() && set_.allocations.empty())
       throw Error("it has no samples");
     // Without counts, the values are taken to be multiples of one period.
     if (set_.samples == 0)

@@ -52,6 +52,9 @@ void StackSet::dropUnused(llvm::ArrayRef<std::vector<uint32_t>> otherStacks) {
   for (const auto &[stack, weight] : stacks)
     for (const uint32_t id : stack)
       isUsed[id] = true;
+  for (const auto &[stack, counts] : allocations)
+    for (const uint32_t id : stack)
+      isUsed[id] = true;
   for (const std::vector<uint32_t> &stack : otherStacks)
     for (const uint32_t id : stack)
       isUsed[id] = true;

@@ -80,6 +80,8 @@ struct StackSet {
   boost::unordered_flat_map<std::vector<uint32_t>, uint64_t> stacksByRun;
   /// Those that Waiting::stacks is to have.
   std::vector<std::vector<uint32_t>> keptStacks;
+  /// By stack, whichever event is read.
+  boost::unordered_flat_map<std::vector<uint32_t>, AllocationCounts> allocations;
   /// By id.
   llvm::StringMap<RecordedThread> threads;
   /// How often each set of branch records came. It holds the depth of the call stack, that stack,

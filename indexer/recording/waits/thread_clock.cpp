@@ -34,7 +34,12 @@ void ThreadClock::read(const Totals &totals, bool isWaiting, uint64_t time) {
   advance(time);
   if (hasSwitches_) {
     const uint64_t preempted = excess(now_.time - birth_, now_.running + now_.woken + now_.waiting);
-    const uint64_t found = std::min(now_.waiting, excess(totals.queued, preempted + now_.woken));
+    // While an idle core wakes up, the scheduler has the thread running and the records have it
+    // waiting. It is queued. Both are only up to date while it waits.
+    if (isWaiting && state_ == State::Waiting)
+      wakingCores_ = std::max(wakingCores_, excess(totals.running, now_.running));
+    const uint64_t found =
+        std::min(now_.waiting, excess(totals.queued + wakingCores_, preempted + now_.woken));
     now_.woken += found;
     now_.waiting -= found;
   } else {

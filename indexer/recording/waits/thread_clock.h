@@ -63,6 +63,8 @@ private:
   Balance now_;
   uint64_t lastKept_;
   uint64_t lastQueued_ = 0;
+  /// The time that idle cores took to start it after its waits.
+  uint64_t wakingCores_ = 0;
 };
 
 /// Makes each total only rise.

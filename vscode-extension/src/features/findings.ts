@@ -26,6 +26,10 @@ function findingRow(context: Context, finding: Finding): Row {
     label: withoutIcons(`${stale ? "stale" : finding.shareLabel}  ${finding.summary}`),
     description: withoutIcons(place),
     tooltip: withoutIcons([`${place}: ${finding.summary}`, ...details].join("\n")),
+    contextValue: "heatlens.finding",
+    place: location
+      ? `${vscode.Uri.parse(location.uri).fsPath}:${location.range.start.line + 1}`
+      : undefined,
     iconPath: new vscode.ThemeIcon(stale ? "history" : "lightbulb"),
     command: location
       ? {

@@ -58,6 +58,7 @@ function items({ failure, folder, visibility }: Context, problems: Problem[]): M
     menu.push(
       separator("inputs"),
       commandItem("record", "Profile this program...", "record"),
+      commandItem("rocket", "Make it faster...", "try"),
       ...inputs.map((input) =>
         commandItem(input.icon, `${input.title}...`, input.command, describeChoice(folder, input)),
       ),

@@ -45,6 +45,15 @@ scenario("data: a struct shows its layout and the cost of its fields", async () 
   await lens.click();
   await eventuallyShows(code.page.locator(".editor-instance .view-lines").last(), /offset/);
 
+  await code.goTo("order.h", structLine);
+  await code.run("Quick Fix...");
+  await code.page.locator(".action-widget").getByText(/Put the costly fields first/).waitFor();
+  await code.page.keyboard.press("Enter");
+  await eventually(async () => assert.match(await code.lineText(structLine + 1), /next|price/));
+  await screenshot("fields-reordered");
+  await code.run("File: Revert File");
+  await code.run("Notifications: Clear All Notifications");
+
   await code.run("View: Close All Editors");
   for (const made of [...files, "orders", "orders.perf"]) fs.rmSync(path.join(folder, made));
   await code.run("heatlens: Look for Profiles Again");

@@ -126,7 +126,7 @@ scenario("a hover opens the table, which offers each copy of inlined code", asyn
   await code.hoverOver(hotLine, /µops/);
   await code.hover.locator("a", { hasText: /^table$/ }).click();
   const table = await code.webview("tr.instruction");
-  await eventuallyShows(table.locator("tr.source.in-loop"), /vec3\.h:\d+ from /);
+  await eventuallyShows(table.locator("tr.source.in-loop"), /scene\.cpp:\d+ from intersect/);
   const other = await table.locator("#copy option:not(:checked)").first().textContent();
   await table.locator("#copy").selectOption({ label: other ?? "" });
   await eventually(async () => assert.equal(await table.locator("h1").textContent(), other));

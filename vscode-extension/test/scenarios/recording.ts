@@ -55,6 +55,8 @@ scenario("a profile for the compiler is recorded, and its counts appear", async 
   await recordCommand(`'./${program}' 60`, "Branches");
   await eventuallyShows(code.status, /profile\.afdo/);
   await eventuallyShows(code.terminal, /-fprofile-sample-use=/);
+  await eventuallyShows(code.notifications, /private copy/);
+  await code.run("Notifications: Clear All Notifications");
   await eventually(async () => assert.match(await code.caption(sumLine), /^[\d.]+k?$/));
 });
 

@@ -1,0 +1,73 @@
+#include "preload/next_allocator.h"
+
+#include <cstdlib>
+#include <span>
+
+#include <dlfcn.h>
+#include <link.h>
+
+// NOLINTBEGIN(readability-identifier-naming): the linker names the ends of a section.
+extern "C" heatlens::preload::NextFunction __start_next_functions[], __stop_next_functions[];
+// NOLINTEND(readability-identifier-naming)
+
+namespace heatlens::preload {
+namespace {
+
+size_t (*usableSize)(void *);
+
+const link_map *moduleOf(void *address) {
+  dl_find_object object;
+  return address && ::_dl_find_object(address, &object) == 0 ? object.dlfo_link_map : nullptr;
+}
+
+bool isOwn(void *function) {
+  const link_map *module = moduleOf(function);
+  return module && module->l_ld == _DYNAMIC;
+}
+
+/// A C program may open a C++ library, whose `operator new` is then hidden from all others. The
+/// library that has it stays open, since every later caller gets the same.
+void *findInOpenedLibraries(const char *name) {
+  const auto close = reinterpret_cast<int (*)(void *)>(::dlsym(RTLD_NEXT, "dlclose"));
+  for (const link_map *module = _r_debug.r_map; module; module = module->l_next) {
+    void *handle = module->l_name[0] ? ::dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    if (!handle)
+      continue;
+    void *function = ::dlsym(handle, name);
+    if (!isOwn(function) && moduleOf(function) == module)
+      return function;
+    close(handle);
+  }
+  std::abort();
+}
+
+} // namespace
+
+void *NextFunction::find() {
+  void *function = ::dlsym(RTLD_NEXT, name);
+  address = function ? function : findInOpenedLibraries(name);
+  return address;
+}
+
+void findNextFunctions() {
+  for (NextFunction &function : std::span(__start_next_functions, __stop_next_functions))
+    function.address = ::dlsym(RTLD_NEXT, function.name);
+  // The C library's would crash on another allocator's blocks.
+  void *teller = ::dlsym(RTLD_NEXT, "malloc_usable_size");
+  if (moduleOf(teller) == moduleOf(::dlsym(RTLD_NEXT, "free")))
+    usableSize = reinterpret_cast<size_t (*)(void *)>(teller);
+  ::dlerror();
+}
+
+bool isMallocInterposed() {
+  // A program that is not position-independent may have a stub that stands for the address.
+  void *function = ::dlsym(RTLD_DEFAULT, "malloc");
+  Dl_info found;
+  void *symbol = nullptr;
+  return isOwn(function) || (::dladdr1(function, &found, &symbol, RTLD_DL_SYMENT) && symbol &&
+                             static_cast<const Elf64_Sym *>(symbol)->st_shndx == SHN_UNDEF);
+}
+
+size_t usableSizeOf(void *block) { return usableSize ? usableSize(block) : 0; }
+
+} // namespace heatlens::preload
