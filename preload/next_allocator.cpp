@@ -1,10 +1,13 @@
 #include "preload/next_allocator.h"
+#include "preload/counting.h"
 
 #include <cstdlib>
 #include <span>
 
+#include <cstring>
 #include <dlfcn.h>
 #include <link.h>
+#include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming): the linker names the ends of a section.
 extern "C" heatlens::preload::NextFunction __start_next_functions[], __stop_next_functions[];
@@ -44,8 +47,14 @@ void *findInOpenedLibraries(const char *name) {
 } // namespace
 
 void *NextFunction::find() {
+  // A look-up may free the message of the last one, so `free` must never need one itself.
+  for (NextFunction &other : std::span(__start_next_functions, __stop_next_functions))
+    if (!other.address && std::strcmp(other.name, "free") == 0)
+      other.address = ::dlsym(RTLD_NEXT, other.name);
+  const bool wasBusy = std::exchange(threadState.isBusy, true);
   void *function = ::dlsym(RTLD_NEXT, name);
   address = function ? function : findInOpenedLibraries(name);
+  threadState.isBusy = wasBusy;
   return address;
 }
 

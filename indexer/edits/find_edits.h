@@ -26,6 +26,8 @@ struct FindEdits {
     std::string path;
     uint32_t line = 0;
     double share = 0;
+    /// Of a line.
+    std::string text;
   };
 
   CompileCommand command;

@@ -3,19 +3,21 @@
 #include "indexer/support/files.h"
 
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Basic/CharInfo.h>
 
 namespace heatlens {
 
 using namespace clang;
 
 HotCode::HotCode(const ParsedUnit &unit, const FindEdits &job) : unit(unit), job_(job) {
-  for (const auto &[path, line, share] : job.lines)
-    shares_[{path, line}] += share;
+  for (const FindEdits::Spot &spot : job.lines)
+    shares_[{spot.path, spot.line}] += spot.share;
   struct Finder final : ConstDynamicRecursiveASTVisitor {
     explicit Finder(HotCode &code) : code(code) { ShouldVisitTemplateInstantiations = true; }
     bool VisitFunctionDecl(const FunctionDecl *function) override {
       if (function->doesThisDeclarationHaveABody() && !function->isDependentContext() &&
-          code.isOwn(function->getLocation()) && code.shareOf(function->getSourceRange()) > 0)
+          code.isOwn(function->getLocation()) &&
+          (code.shareOf(function->getSourceRange()) > 0 || code.shareOfCallers(*function) > 0))
         code.functions.push_back(function);
       return true;
     }
@@ -45,6 +47,16 @@ double HotCode::shareOfSymbol(const FunctionDecl &function) const {
   double share = 0;
   for (const FindEdits::Spot &symbol : job_.symbols)
     share += symbol.path == place.path && symbol.line == place.line ? symbol.share : 0;
+  return share;
+}
+
+double HotCode::shareOfCallers(const FunctionDecl &function) const {
+  const std::string call = function.getNameAsString() + "(";
+  double share = 0;
+  for (const FindEdits::Spot &line : job_.lines)
+    if (const size_t at = line.text.find(call);
+        at != std::string::npos && (at == 0 || !isAsciiIdentifierContinue(line.text[at - 1])))
+      share += line.share;
   return share;
 }
 

@@ -16,13 +16,15 @@ public:
   HotCode(const ParsedUnit &unit, const FindEdits &job);
 
   const ParsedUnit &unit;
-  /// The project's functions whose lines have any time, templates as their instances.
+  /// The project's functions whose lines or calls have any time, templates as their instances.
   std::vector<const clang::FunctionDecl *> functions;
 
   /// Of the time, on these lines.
   double shareOf(clang::SourceRange range) const;
   /// In its own symbol. That is 0 if it is inlined everywhere.
   double shareOfSymbol(const clang::FunctionDecl &function) const;
+  /// On the lines that seem to call it, in any file. A copy of an argument is made there.
+  double shareOfCallers(const clang::FunctionDecl &function) const;
   bool isOwn(clang::SourceLocation location) const;
 
   /// Empty unless the tokens are the project's, and outside macros.

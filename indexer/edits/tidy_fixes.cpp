@@ -50,26 +50,16 @@ std::vector<tidy::ClangTidyError> runChecks(const ParsedUnit &unit) {
   return consumer.take();
 }
 
-/// Of the function at this offset, with the lines that call it and so copy for it.
+/// Of the function at this offset. What is before its body counts with the lines that call it.
 double shareAround(const HotCode &code, const std::string &path, uint32_t offset) {
-  double share = 0;
-  std::set<SourceLocation> counted;
-  const auto addIfInside = [&](const FunctionDecl *function, SourceRange hot) {
-    const std::optional<Replacement> whole = function && code.isOwn(function->getLocation())
-                                                 ? code.unit.textOf(function->getSourceRange())
-                                                 : std::nullopt;
-    if (whole && whole->path == path && offset - whole->offset < whole->before.size() &&
-        counted.insert(hot.getBegin()).second)
-      share += code.shareOf(hot);
-  };
   for (const FunctionDecl *function : code.functions) {
-    addIfInside(function, function->getSourceRange());
-    forEach<CallExpr>(function->getBody(), [&](const CallExpr &call) {
-      if (call.getDirectCallee() && code.shareOf(call.getSourceRange()) > 0)
-        addIfInside(call.getDirectCallee()->getDefinition(), call.getSourceRange());
-    });
+    const std::optional<Replacement> whole = code.unit.textOf(function->getSourceRange());
+    const std::optional<Replacement> body = code.unit.textOf(function->getBody()->getSourceRange());
+    if (whole && body && whole->path == path && offset - whole->offset < whole->before.size())
+      return code.shareOf(function->getSourceRange()) +
+             (offset < body->offset ? code.shareOfCallers(*function) : 0);
   }
-  return share;
+  return 0;
 }
 
 const char *assumptionOf(llvm::StringRef check) {
@@ -85,7 +75,7 @@ const char *assumptionOf(llvm::StringRef check) {
 
 std::vector<Edit> tidyFixes(const HotCode &code) {
   constexpr double leastShare = 0.003;
-  constexpr double savedPart = 0.4;
+  constexpr double savedPart = 0.5;
   if (!code.unit.context().getLangOpts().CPlusPlus)
     return {};
   // All fixes of one check are tried together.

@@ -19,7 +19,8 @@ FindEdits jobFor(const Laboratory &laboratory, const Progress &progress) {
   const ProfileIndex &index = *snapshot.index;
   FindEdits job = {.root = laboratory.root()};
   for (const HotLine &line : costliestLines(snapshot, Scope::Project, mostLines, progress))
-    job.lines.push_back({line.place.file->path, line.place.line, index.info().shareOf(line.cost)});
+    job.lines.push_back(
+        {line.place.file->path, line.place.line, index.info().shareOf(line.cost), line.text});
   for (const RecordedSymbol &symbol : index.recording().symbols) {
     const double share = index.info().shareOf(symbol.weight);
     const auto function = share >= leastOfSymbol ? index.find(guidOf(symbol.name)) : std::nullopt;
@@ -34,7 +35,8 @@ FindEdits jobFor(const Laboratory &laboratory, const Progress &progress) {
 std::vector<const BuildStep *> hotCompiles(llvm::ArrayRef<BuildStep> compiles,
                                            llvm::ArrayRef<FindEdits::Spot> lines) {
   constexpr size_t mostParsed = 6;
-  constexpr double leastShare = 0.02;
+  // A function may have little time of its own, and make its callers copy much.
+  constexpr double leastShare = 0.001;
   std::map<std::string, double> shares;
   for (const FindEdits::Spot &line : lines)
     shares[line.path] += line.share;

@@ -254,8 +254,8 @@ TryAnswer askTry(const TryRequest &request, const Notify &notify, const Progress
       focus->path = laboratory.copy().pathOf(focus->path);
     answer.wasInterrupted = true;
     const std::optional<Prepared> winner =
-        search.run(own.empty() ? ideasFor(laboratory, focus, progress) : own, !own.empty(), answer,
-                   [&] { saveTrials(folder, answer); });
+        search.run(own.empty() ? ideasFor(laboratory, focus, progress) : own, !own.empty() || focus,
+                   answer, [&] { saveTrials(folder, answer); });
     if (winner)
       answer.best = handOver(*winner, laboratory, folder);
     answer.wasInterrupted = false;

@@ -175,12 +175,13 @@ class BuildSystems(TryCase):
 
 class Search(TryCase):
     def test_it_finds_an_edit_and_what_it_hands_back_works(self):
-        shutil.copytree(PROJECT / "tests/data/trials", self.root, dirs_exist_ok=True)
+        shutil.rmtree(self.root)
+        shutil.copytree(PROJECT / "tests/data/trials", self.root)
         self.tool("make")
         expected = self.tool("./app").stdout
         answer = self.attempt("--at", "words.cpp:3")
-        self.assertRegex(answer["best"]["names"][0], "unnecessary-value-param at words.cpp:3")
-        self.assertIn("reference", answer["best"]["assumptions"][0]["text"])
+        self.assertRegex(" ".join(answer["best"]["names"]), "unnecessary-value-param at words.cpp:3")
+        self.assertIn("reference", str(answer["best"]["assumptions"]))
 
         client = self.server()
         client.open(self.root / "words.cpp")
