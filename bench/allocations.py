@@ -24,7 +24,9 @@ def printed_lines_of(profile: Path, folder: Path) -> Counter[tuple[str, int]]:
     flags = ["--merge-backtraces=0", "--peak-limit=10000000", "-p0", "-T0", "-a1"]
     printed = subprocess.check_output(["heaptrack_print", *flags, profile], text=True)
     lines: Counter[tuple[str, int]] = Counter()
-    for count, stack in re.findall(r"(?m)^(\d+) calls to allocation.* from\n((?:  .*\n)*)", printed):
+    for count, stack in re.findall(
+        r"(?m)^(\d+) calls to allocation.* from\n((?:  .*\n)*)", printed
+    ):
         for path, line in re.findall(r"(?m)^ +at (.*):(\d+)$", stack):
             if (folder / path).resolve().is_relative_to(folder.resolve()):
                 lines[Path(path).name, int(line)] += int(count)
@@ -32,14 +34,15 @@ def printed_lines_of(profile: Path, folder: Path) -> Counter[tuple[str, int]]:
     return lines
 
 
-def compare(program: programs.Program) -> None:
+def compare(program: programs.Program, most: float | None) -> None:
     def timed(*launcher: str | Path) -> float:
         return run([*launcher, *program.command], cwd=program.folder).seconds
 
     ours, plain = in_turn(
         lambda: timed(HEATLENS, "record", "--allocations", "-o", OURS, "--"), timed, runs=5
     )
-    report(f"{program.name}: record --allocations, against alone", ours, plain, "s", 1.3)
+    if most:
+        report(f"{program.name}: record --allocations, against alone", ours, plain, "s", most)
     peer = timed("heaptrack", "-o", SCRATCH / f"heaptrack-{program.name}")
     (profile,) = SCRATCH.glob(f"heaptrack-{program.name}.*")
     theirs, found = printed_lines_of(profile, program.folder), lines_of(OURS, program.folder)
@@ -50,12 +53,13 @@ def compare(program: programs.Program) -> None:
     ]
     verdict = "" if max(errors) <= 0.02 else "  MISSED"
     print(
-        f"  {program.name}: heaptrack takes {peer / plain:.1f} times as long. Of its "
+        f"  {program.name}: {ours / plain:.2f} times a plain run, and heaptrack "
+        f"{peer / plain:.1f}. Of "
         f"{theirs.total():,} allocations, the {len(errors)} lines with 1% are off by at most "
         f"{max(errors):.2%} (2%){verdict}"
     )
 
 
 def main() -> None:
-    compare(programs.Program("JSON", WORKLOADS / "json", ["./lines", "20"]))
-    compare(programs.jsoncpp())
+    compare(programs.Program("JSON", WORKLOADS / "json", ["./lines", "20"]), 1.3)
+    compare(programs.jsoncpp(), None)

@@ -1,4 +1,4 @@
-"""Whether each part of a breakdown is what its knob saves, and how much of real programs gets one."""
+"""Whether each part of a breakdown is what its knob saves, and how much of programs gets one."""
 
 import itertools
 import json
@@ -49,7 +49,9 @@ def judge(compiler: str, source: str, size: int) -> list[tuple[bool, bool]]:
         is_close = all(abs(parts.get(key, 0) - truth[key]) <= 0.2 for key in truth)
         if is_false or not is_close:
             figures = [f"{key} {parts.get(key, 0):.0%} for {truth[key]:.0%}" for key in truth]
-            print(f"    {compiler} {size} {name}: {cause}{' FALSE' * is_false}; {', '.join(figures)}")
+            print(
+                f"    {compiler} {size} {name}: {cause}{' FALSE' * is_false}; {', '.join(figures)}"
+            )
         verdicts.append((is_false, is_close))
     return verdicts
 

@@ -1,5 +1,6 @@
 """How many of real programs' loads and stores get a name, and how soon."""
 
+import itertools
 import json
 import socket
 import subprocess
@@ -7,10 +8,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+from toolchains import NEWER_GCC
+
 import programs
 import true_fields
 from measure import HEATLENS, SCRATCH, SQLITE, Command, in_turn, report, run
-from toolchains import NEWER_GCC
 
 PROFILE = SCRATCH / "fields.data"
 
@@ -40,11 +42,12 @@ def memcached() -> None:
 
 
 def report_spills(name: str, sources: list[Path], flags: list[str], arguments: list[str]) -> None:
-    """A hot case is a spill or a reload in a block with samples, in the ten hottest functions."""
+    """A hot case is a spill or a reload with a sample at or after it, in ten hot functions."""
 
     def ask(*words: str) -> Any:
         command: Command = [HEATLENS, words[0], "--json", "--profile", PROFILE, *words[1:]]
-        return json.loads(subprocess.run(command, cwd=SCRATCH, capture_output=True).stdout or "{}")
+        done = subprocess.run(command, cwd=SCRATCH, capture_output=True, check=False)
+        return json.loads(done.stdout or "{}")
 
     compiler = ["clang-22", "-O2", "-g", "-w", *flags]
     entries = [
@@ -57,9 +60,11 @@ def report_spills(name: str, sources: list[Path], flags: list[str], arguments: l
     cases = []
     for function in ask("top", "--limit", "10")["functions"]:
         rows = ask("ports", "--spills", function["name"]).get("instructions", [])
-        hot_blocks = {row["block"] for row in rows if row.get("count")}
         if any("allocatorsSpill" in row for row in rows):
-            cases += [row for row in rows if row["block"] in hot_blocks and "spill" in row]
+            pairs = itertools.pairwise(rows)
+            cases += [
+                row for row, after in pairs if "spill" in row and row["count"] + after["count"]
+            ]
     both = [row for row in cases if "allocatorsSpill" in row and "binarysSpill" in row]
     named = [row for row in both if row["binarysSpill"]]
     alike = sum(row["binarysSpill"] in row["spill"] for row in named)

@@ -41,7 +41,9 @@ def gains_of(work: Workload, pool: ThreadPoolExecutor) -> list[float]:
     instrumenting = pool.submit(work.build, "counting", f"-fprofile-generate={raw}")
     plain = pool.submit(work.build, "plain", *PROFILING).result()
     # MiniSat's status tells its answer.
-    subprocess.run([instrumenting.result(), *work.arguments], stdout=subprocess.DEVNULL, check=False)
+    subprocess.run(
+        [instrumenting.result(), *work.arguments], stdout=subprocess.DEVNULL, check=False
+    )
     run(["llvm-profdata-22", "merge", raw, "-o", counted])
 
     traced, tenth = SCRATCH / f"{work.name}.afdo", SCRATCH / f"{work.name}-tenth.afdo"

@@ -51,8 +51,16 @@ def true_names() -> tuple[dict[int, set[str]], Counter[int]]:
 
 def given_names() -> dict[int, str]:
     def ask(*words: str) -> str:
-        command: Command = [HEATLENS, words[0], "--json", "--profile", "structures.data", *words[1:]]
-        return subprocess.run(command, cwd=SCRATCH, capture_output=True, text=True).stdout or "{}"
+        command: Command = [
+            HEATLENS,
+            words[0],
+            "--json",
+            "--profile",
+            "structures.data",
+            *words[1:],
+        ]
+        done = subprocess.run(command, cwd=SCRATCH, capture_output=True, text=True, check=False)
+        return done.stdout or "{}"
 
     run([HEATLENS, "record", "-o", "structures.data", "--", "./structures", "1500"], cwd=SCRATCH)
     functions = json.loads(ask("top", "--limit", "12"))["functions"]
@@ -64,9 +72,12 @@ def given_names() -> dict[int, str]:
 def is_right(given: str, truths: set[str]) -> bool:
     """A pointer to a nested struct only tells that struct's field."""
     inner = {"Link": "recent", "Vector": "(position|speed)"}
-    owner, _, path = given.partition("::")
-    pattern = rf"\w+::{inner[owner]}\.{path}" if owner in inner else re.escape(given)
-    return any(re.fullmatch(pattern, truth) for truth in truths)
+    owner, _, paths = given.partition("::")
+    start = rf"\w+::{inner[owner]}\." if owner in inner else f"{owner}::"
+    return all(
+        any(re.fullmatch(start + re.escape(path), truth) for truth in truths)
+        for path in paths.split(", ")
+    )
 
 
 def report_wrong_names(compiler: str, level: str) -> None:

@@ -51,7 +51,13 @@ PROJECTS = [
         "{}.json",
     ),
     Project("zopfli", "true", "make -j2 zopfli", "zopfli", "--i5 -c ../{}.c"),
-    Project("yaml-cpp", f"{CMAKE} -DYAML_CPP_BUILD_TESTS=OFF", "ninja -C out parse", "out/util/parse", "{}.json"),
+    Project(
+        "yaml-cpp",
+        f"{CMAKE} -DYAML_CPP_BUILD_TESTS=OFF",
+        "ninja -C out parse",
+        "out/util/parse",
+        "{}.json",
+    ),
     Project("bzip2", "true", 'make -j2 bzip2 CC="$CC"', "bzip2", "-c ../{}.txt"),
 ]
 
@@ -79,20 +85,22 @@ def write_script(path: Path, command: str) -> Path:
 
 def ask(folder: Path, *words: str | Path) -> Any:
     command: Command = [HEATLENS, words[0], "--json", *words[1:]]
-    done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
+    done = subprocess.run(command, cwd=folder, capture_output=True, input=b"", check=False)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout)
 
 
 def launcher_of(project: Project, folder: Path, variables: dict[str, str]) -> Path:
     libraries = ":".join({str(path.parent) for path in folder.rglob("*.so")})
-    settings = [f"{name}={value}" for name, value in {**variables, "LD_LIBRARY_PATH": libraries}.items()]
+    settings = [
+        f"{name}={value}" for name, value in {**variables, "LD_LIBRARY_PATH": libraries}.items()
+    ]
     words = shlex.join(["env", *settings, str(folder / project.program)])
     return write_script(folder.with_suffix(".sh"), f'exec {words} "$@"')
 
 
 def judge(project: Project, folder: Path, best: Any) -> float:
-    """Does what the result says, in the project's own tree, and races that against its old build."""
+    """Follows the result in the project's own tree, and races that against its old build."""
     old = shutil.copytree(folder, folder.with_name("old"), symlinks=True)
     subprocess.run(["patch", "-sp1"], cwd=folder, input=(best["patch"] or "").encode(), check=True)
     for source in folder.rglob("*.c*"):
@@ -101,7 +109,9 @@ def judge(project: Project, folder: Path, best: Any) -> float:
     (SCRATCH / "flags").write_text(best["flags"])
     run(["sh", "-c", f"{project.build} && {best['afterBuild'] or 'true'}"], cwd=folder)
     racers = launcher_of(project, old, {}), launcher_of(project, folder, best["environment"])
-    race = ask(folder, "race", *racers, "--seconds", "15", "--", *project.arguments.format(1).split())
+    race = ask(
+        folder, "race", *racers, "--seconds", "15", "--", *project.arguments.format(1).split()
+    )
     assert race["sameOutput"]
     shutil.rmtree(old)
     return float(race["ratio"])
@@ -122,13 +132,22 @@ def gain_of(project: Project, compiler: str) -> tuple[float, bool]:
 
     start = time.perf_counter()
     command = f"./{project.program} {project.arguments.format(0)}"
-    answer = ask(folder, "try", "--seconds", SECONDS, "--build", project.build, "--", *command.split())
+    answer = ask(
+        folder, "try", "--seconds", SECONDS, "--build", project.build, "--", *command.split()
+    )
     took = time.perf_counter() - start
     best = answer["best"]
     for trial in answer["trials"]:
-        print(f"      {trial['ratio'] or 0:.3f} {trial['outcome']}: {trial['name']} {trial['failure'] or ''}")
+        print(
+            f"      {trial['ratio'] or 0:.3f} {trial['outcome']}: {trial['name']} "
+            f"{trial['failure'] or ''}"
+        )
     ratio = judge(project, folder, best) if best else 1
-    print(f"  {project.package} from {compiler}, in {took:.0f} s: {answer['summary']}; unseen {ratio:.3f}", flush=True)
+    print(
+        f"  {project.package} from {compiler}, in {took:.0f} s: {answer['summary']}; "
+        f"unseen {ratio:.3f}",
+        flush=True,
+    )
     return ratio, bool(best and best["patch"])
 
 
@@ -138,6 +157,13 @@ def main() -> None:
     results = [gain_of(*pair) for pair in pairs]
     mean = statistics.geometric_mean(ratio for ratio, _ in results)
     slowest = max(ratio for ratio, _ in results)
-    edited = {project.package for (project, _), (_, has_edit) in zip(pairs, results, strict=True) if has_edit}
+    edited = {
+        project.package
+        for (project, _), (_, has_edit) in zip(pairs, results, strict=True)
+        if has_edit
+    }
     verdict = "" if mean <= 0.9 and slowest <= 1 and len(edited) >= 2 else "  MISSED"
-    print(f"  The mean is {mean:.3f} (0.9), the worst {slowest:.3f} (1), and {len(edited)} gain from an edit (2){verdict}")
+    print(
+        f"  The mean is {mean:.3f} (0.9), the worst {slowest:.3f} (1), "
+        f"and {len(edited)} gain from an edit (2){verdict}"
+    )

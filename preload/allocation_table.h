@@ -13,8 +13,8 @@ struct AllocationTable {
   static constexpr const char *variable = "HEATLENS_ALLOCATION_TABLE";
   static constexpr uint64_t expectedMagic = 0x3143'4f4c'4c41'4c48;
   /// So many allocations are all counted. Of the next as many it is one in two, then one in three.
-  /// A line with 1% of them then has a standard error of at most 0.5%, however many there are.
-  static constexpr uint64_t exactAllocations = 1 << 21;
+  /// A line with 1% of them then has a standard error of at most 0.6%, however many there are.
+  static constexpr uint64_t exactAllocations = 1'400'000;
   /// A frame is a module's index above these bits, and a return address as an offset in its file.
   static constexpr unsigned offsetBits = 48;
 

@@ -8,7 +8,7 @@
 
 namespace heatlens::preload::live {
 
-std::array<std::atomic<uint8_t>, 1 << 20> filter;
+std::array<std::atomic<uint8_t>, 1 << 18> filter;
 
 namespace {
 

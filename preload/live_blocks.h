@@ -7,10 +7,10 @@
 namespace heatlens::preload::live {
 
 /// For each place, how many followed blocks hash to it. Neighbours in the heap are neighbours here.
-extern std::array<std::atomic<uint8_t>, 1 << 20> filter;
+extern std::array<std::atomic<uint8_t>, 1 << 18> filter;
 
 inline size_t placeOf(const void *block) {
-  return (uintptr_t(block) >> 4 ^ uintptr_t(block) >> 24) % filter.size();
+  return (uintptr_t(block) >> 4 ^ uintptr_t(block) >> 22) % filter.size();
 }
 inline bool mayHave(const void *block) {
   return filter[placeOf(block)].load(std::memory_order_relaxed) != 0;

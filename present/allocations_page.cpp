@@ -49,7 +49,7 @@ const char *noteOnMethod(const Allocations &allocations) {
   if (allocations.origin == Origin::Heaptrack)
     return "heaptrack's file does not tell which containers regrow.";
   return allocations.isSampled
-             ? "After the first two million, allocations were sampled: a line with 1% of them is "
+             ? "After the first 1.4 million, allocations were sampled: a line with 1% of them is "
                "right to about 1%. The peak is from samples too."
              : "The counts are exact. The peak is estimated from samples.";
 }

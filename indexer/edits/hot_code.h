@@ -58,8 +58,9 @@ template <typename... Nodes> bool hasAny(const clang::Stmt *code) {
 }
 
 using EditKind = std::vector<Edit>(const HotCode &);
-EditKind coldCallees, constants, inlinedCallees, selects, tidyFixes, unrolledLoops;
-constexpr std::array editKinds = {coldCallees, constants, inlinedCallees,
+EditKind coldCallees, constants, copiedParameters, inlinedCallees, selects, tidyFixes,
+    unrolledLoops;
+constexpr std::array editKinds = {coldCallees, constants, copiedParameters, inlinedCallees,
                                   selects,     tidyFixes, unrolledLoops};
 
 } // namespace heatlens

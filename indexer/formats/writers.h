@@ -10,7 +10,9 @@ namespace heatlens {
 enum class OutputFormat { Text, ExtBinary, Gcc12, Gcc13, Gcc16 };
 
 inline OutputFormat formatForGcc(unsigned version) {
-  return version >= 16 ? OutputFormat::Gcc16 : version >= 13 ? OutputFormat::Gcc13 : OutputFormat::Gcc12;
+  return version >= 16   ? OutputFormat::Gcc16
+         : version >= 13 ? OutputFormat::Gcc13
+                         : OutputFormat::Gcc12;
 }
 
 /// The format that the name stands for, or else the closest to the one that the profile came in.
@@ -57,6 +59,6 @@ std::unique_ptr<ProfileWriter> makeTextWriter(const ProfileIndex &, OutputFile &
 std::unique_ptr<ProfileWriter> makeExtBinaryWriter(const ProfileIndex &, OutputFile &,
                                                    const Progress &);
 std::unique_ptr<ProfileWriter> makeGccWriter(const ProfileIndex &, OutputFormat, OutputFile &,
- const Progress &);
+                                             const Progress &);
 
 } // namespace heatlens

@@ -14,7 +14,8 @@
 namespace heatlens::store {
 
 std::string directory();
-/// For a process whose recordings are all temporary. Call it before any other thread uses the store.
+/// For a process whose recordings are all temporary. Call it before any other thread uses the
+/// store.
 void useDirectory(std::string path);
 
 /// These do not throw if the store cannot be written; failure() then says so. An entry without an

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "indexer/profile/allocations.h"
 #include "indexer/profile/exact_counts.h"
 #include "indexer/profile/waiting.h"
-#include "indexer/profile/allocations.h"
 
 #include <string>
 #include <vector>

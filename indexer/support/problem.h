@@ -169,9 +169,9 @@ struct Problem {
     LoadFailed,   ///< status
     ServerKilled, ///< program; seconds
     AllocationsBypassed,
-    TryPlan,   ///< build command, program; seconds, isInputTerminal
+    TryPlan,       ///< build command, program; seconds, isInputTerminal
     TrialsPlanned, ///< the trials; runs
-    TrialEnded, ///< name; ratio, or 0 if it has none
+    TrialEnded,    ///< name; ratio, or 0 if it has none
     End
   };
 

@@ -167,7 +167,8 @@ Json codeActions(const Document &document, CurrentLine asked) {
 Json ofWantedKinds(const Json &actions, const Json &only) {
   Json wanted = Json::array();
   for (const Json &action : actions)
-    if (!only.is_array() || (action.contains("kind") && llvm::is_contained(only, action["kind"])))
+    if (!only.is_array() ||
+        (action.contains("kind") && std::count(only.begin(), only.end(), action["kind"])))
       wanted.push_back(action);
   return wanted;
 }

@@ -1,8 +1,8 @@
 """tidy.py BUILD FILE... runs clang-tidy on the files, and fails if it says anything.
 
 Nearly all of its time goes to the headers that files have in common. So files with the same flags
-are joined and checked as one. If that fails, for a finding or because their private names clash, each
-half is tried by itself, down to single files. Only those are reported.
+are joined and checked as one. If that fails, for a finding or because their private names clash,
+each half is tried by itself, down to single files. Only those are reported.
 """
 
 import json
@@ -20,7 +20,9 @@ from pathlib import Path
 TIDY = ["clang-tidy-22", "--quiet"]
 MOST_JOINED = 8
 # What a file declares at its top level. It need only be right often.
-DECLARED = re.compile(r"^(?!namespace|using enum)[a-zA-Z][^(={;\n]*?(?<![:\w])(\w+)(?:\(| [=:{]|;)", re.MULTILINE)
+DECLARED = re.compile(
+    r"^(?!namespace|using enum)[a-zA-Z][^(={;\n]*?(?<![:\w])(\w+)(?:\(| [=:{]|;)", re.MULTILINE
+)
 # These put names in scope that the pattern cannot see.
 OPENS_SCOPE = re.compile(r"^(using (enum|namespace) (?!heatlens)|int main\(|extern )", re.MULTILINE)
 
@@ -62,7 +64,9 @@ def batches_of(files: list[str], build: Path) -> list[Batch]:
 
 def complaints_about(files: list[str], flags: tuple[str, ...], build: Path) -> str:
     if len(files) == 1:
-        done = subprocess.run([*TIDY, "-p", build, *files], capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [*TIDY, "-p", build, *files], capture_output=True, text=True, check=False
+        )
         return f"{files[0]}:\n{done.stdout}{done.stderr}" if done.returncode else ""
     with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
         joined.writelines(Path(file).read_text() for file in files)

@@ -34,7 +34,9 @@ CMAKE = """
     target_link_libraries(app step)
     add_custom_command(TARGET app POST_BUILD COMMAND touch ${CMAKE_SOURCE_DIR}/built)
     """
-MESON = "project('app', 'c')\nexecutable('app', 'app.c', link_with: shared_library('step', 'step.c'))\n"
+MESON = (
+    "project('app', 'c')\nexecutable('app', 'app.c', link_with: shared_library('step', 'step.c'))\n"
+)
 
 
 def patch_of(name, before, after):
@@ -64,7 +66,9 @@ class TryCase(ProgramCase):
 
     def attempt(self, *flags, command=("./app",), **options):
         before = self.tree()
-        done = self.heatlens("try", "--json", "--seconds", "1", *flags, "--", *command, input="7", **options)
+        done = self.heatlens(
+            "try", "--json", "--seconds", "1", *flags, "--", *command, input="7", **options
+        )
         self.assertEqual(self.tree(), before)
         self.assertEqual(list(self.scratch.iterdir()), [])
         return json.loads(done.stdout) if done.returncode == 0 else done.stderr
@@ -81,7 +85,9 @@ class Patches(TryCase):
             "wrong": patch_of("step.c", STEP, "long step(long x) { return x; }") + FEWER,
             "comment": patch_of("step.c", STEP, STEP + " // Mixes."),
             "broken": patch_of("step.c", STEP, "long step("),
-            "crashing": patch_of("step.c", STEP, "long step(long x) { return *(volatile long *)x; }"),
+            "crashing": patch_of(
+                "step.c", STEP, "long step(long x) { return *(volatile long *)x; }"
+            ),
             "misfit": FEWER + patch_of("step.c", "other text", ""),
             "fewer": FEWER,
         }
@@ -103,7 +109,9 @@ class Patches(TryCase):
     def test_the_working_tree_against_the_last_commit(self):
         self.tool("git", "init", "--quiet")
         self.tool("git", "add", ".")
-        self.tool("git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a")
+        self.tool(
+            "git", "-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "a"
+        )
         self.assertIn("no tracked file differs", self.attempt("--uncommitted", status=1))
         self.write("size.h", "#define ROUNDS 1\n")
         self.assertLess(self.attempt("--uncommitted")["best"]["ratio"], 0.6)
@@ -120,7 +128,12 @@ class Patches(TryCase):
         flags = "--json", "--patch", "../comment.patch", "--patch", "../fewer.patch"
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.Popen(
-            [HEATLENS, "try", *flags, "--", "./app"], cwd=self.root, env=self.env, text=True, process_group=0, **pipes
+            [HEATLENS, "try", *flags, "--", "./app"],
+            cwd=self.root,
+            env=self.env,
+            text=True,
+            process_group=0,
+            **pipes,
         )
         self.enterContext(process)
         while "comment.patch: " not in (line := process.stderr.readline()):
@@ -180,7 +193,7 @@ class Search(TryCase):
         self.tool("make")
         expected = self.tool("./app").stdout
         answer = self.attempt("--at", "words.cpp:3")
-        self.assertRegex(" ".join(answer["best"]["names"]), "unnecessary-value-param at words.cpp:3")
+        self.assertRegex(" ".join(answer["best"]["names"]), "const reference at words.cpp:3")
         self.assertIn("reference", str(answer["best"]["assumptions"]))
 
         client = self.server()
@@ -191,7 +204,9 @@ class Search(TryCase):
             "range": {"start": place, "end": place},
             "context": {"diagnostics": [], "only": ["quickfix"]},
         }
-        self.assertRegex(client.request("textDocument/codeAction", asked)[0]["title"], "measured: .* faster")
+        self.assertRegex(
+            client.request("textDocument/codeAction", asked)[0]["title"], "measured: .* faster"
+        )
         self.tool("patch", "-p1", input=answer["best"]["patch"])
         self.assertEqual(client.request("textDocument/codeAction", asked), [])
         self.tool("make")

@@ -61,7 +61,9 @@ class Agreement(Case):
             return [(x["kind"], x["share"], x["summary"], x["stale"]) for x in findings]
 
         printed = self.json("findings")["findings"]
-        self.assert_same(asked, [(x["kind"], x["share"], x["summary"], x["stale"]) for x in printed])
+        self.assert_same(
+            asked, [(x["kind"], x["share"], x["summary"], x["stale"]) for x in printed]
+        )
 
     def agree_on_the_hottest(self):
         def hottest(kind):

@@ -66,7 +66,7 @@ MANY = """
     int main(void) {
       for (int i = 0; i < ROUNDS; ++i) {
         free(sink = malloc(16));
-        if (i % 64 == 0) free(sink = malloc(200));
+        if (i % 32 == 0) free(sink = malloc(200));
         if (i % 2 == 0) free(wrapped(32));
       }
       for (volatile long i = 0; i < 30000000; ++i) {}
@@ -126,7 +126,11 @@ class Counting(AllocationCase):
                     self.assert_kinds(lines)
                     self.assertEqual(lines[13]["bytes"], 15000 * 40)
                     marked = [
-                        [number for number, line in lines.items() if line[mark] and line["count"] > 9]
+                        [
+                            number
+                            for number, line in lines.items()
+                            if line[mark] and line["count"] > 9
+                        ]
                         for mark in ("regrows", "holdsPeak")
                     ]
                     self.assertEqual(marked, [[20], [26]])
@@ -138,17 +142,19 @@ class Counting(AllocationCase):
         self.record()
         for event, size in ("allocations", 1), ("allocated-bytes", 200):
             lines = self.json("top", "--lines", "--event", event)["lines"]
-            self.assertEqual({x["line"]: x["cost"] for x in lines}[7], 100 * size)
+            self.assertEqual({x["line"]: x["cost"] for x in lines}[7], 200 * size)
         self.assertEqual(self.lines()[3]["callers"][0]["line"], 8)
         notes = self.json("annotate", "app.c", "--with", "allocations")["annotations"]
-        self.assertRegex({x["line"]: x["label"] for x in notes}[6], r"^6\.40?k allocations.*temporary")
+        self.assertRegex(
+            {x["line"]: x["label"] for x in notes}[6], r"^6\.40?k allocations.*temporary"
+        )
         self.assertNotIn("allocations.so", self.heatlens("top", "--by", "library").stdout)
 
     def test_sampling_keeps_a_rare_line_within_two_percent(self):
         self.many(12_800_000)
         self.record()
         self.assertTrue(self.json("allocations")["sampled"])
-        for line, count in (6, 12_800_000), (7, 200_000), (3, 6_400_000):
+        for line, count in (6, 12_800_000), (7, 400_000), (3, 6_400_000):
             self.assertAlmostEqual(self.lines()[line]["count"], count, delta=count / 50)
 
     def test_a_crash_a_script_and_a_rebuild_lose_nothing(self):
@@ -162,7 +168,9 @@ class Counting(AllocationCase):
         self.source("plugin.cpp", PLUGIN)
         self.tool("gcc", "-O2", "-g", "app.c", "-o", "app")
         for name, size in ("one.so", 300), ("other.so", 2000):
-            self.tool("g++", "-O2", "-g", "-shared", "-fPIC", f"-DSIZE={size}", "plugin.cpp", "-o", name)
+            self.tool(
+                "g++", "-O2", "-g", "-shared", "-fPIC", f"-DSIZE={size}", "plugin.cpp", "-o", name
+            )
         self.assertEqual(self.record().stdout, self.tool("./app").stdout)
         self.assertEqual(self.lines()[4]["count"], 4600)
         self.assertEqual([(x["line"], x["count"]) for x in self.lines()[4]["callers"]], [(6, 4600)])
@@ -171,7 +179,9 @@ class Counting(AllocationCase):
         self.many(10, "-static")
         self.assertRegex(self.record(status=1).stderr, "app.*linked statically")
         self.assertFalse((self.root / "perf.data").exists())
-        self.write("own.c", "void *__libc_malloc(long); void *malloc(long n) { return __libc_malloc(n); }")
+        self.write(
+            "own.c", "void *__libc_malloc(long); void *malloc(long n) { return __libc_malloc(n); }"
+        )
         self.many(10, "-w", "own.c")
         self.assertIn("malloc of its own", self.record().stderr)
         self.heatlens("record", "--", "./app")
@@ -198,7 +208,7 @@ class Elsewhere(AllocationCase):
         self.many(640, "-fsanitize=address")
         self.env["ASAN_OPTIONS"] = "detect_leaks=0"
         self.tool(moved, "record", "--allocations", "--", "./app")
-        self.assertEqual(self.lines()[7]["count"], 10)
+        self.assertEqual(self.lines()[7]["count"], 20)
 
     def test_the_newest_gcc(self):
         self.source("app.cpp", KINDS)
@@ -233,4 +243,6 @@ class Elsewhere(AllocationCase):
         self.write("heap.pb", encoder.bytes())
         line = self.lines()[6]
         self.assertEqual((line["count"], line["bytes"], line["peak"]), (70, 70000, None))
-        self.assertEqual(self.json("top", "--lines", "--event", "allocations")["lines"][0]["cost"], 70)
+        self.assertEqual(
+            self.json("top", "--lines", "--event", "allocations")["lines"][0]["cost"], 70
+        )

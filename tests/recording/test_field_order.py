@@ -27,12 +27,14 @@ WALK = """
       return sum;
     }
     int main(int given, char **) {
-      for (unsigned at = 0; at < 1 << 17; ++at) orders[at].next = &orders[(at * 1664525 + 1013904223) % (1 << 17)];
+      for (unsigned at = 0; at < 1 << 17; ++at)
+        orders[at].next = &orders[(at * 1664525 + 1013904223) % (1 << 17)];
       std::printf("%ld\\n", total(orders, 3000000 + given));
       describe();
     }
     """
-HEAD = '#include <cstddef>\n#include <cstdio>\n#include <cstring>\n#include <vector>\n#include "order.h"\n'
+HEADERS = "<cstddef>", "<cstdio>", "<cstring>", "<vector>", '"order.h"'
+HEAD = "".join(f"#include {header}\n" for header in HEADERS)
 HARMLESS = """
 Order known[] = {{7, "Ada", nullptr, "gift", 250}, {}};
 void describe() {

@@ -61,7 +61,8 @@ BODIES = """
       const std::string way = words[1];
       const long n = 2000000 + given;
       std::vector<Planet> planets(count);
-      for (unsigned at = 0; at < count; ++at) planets[at].next = &planets[(at * 1664525 + 1013904223) % count];
+      for (unsigned at = 0; at < count; ++at)
+        planets[at].next = &planets[(at * 1664525 + 1013904223) % count];
       if (way == "next") sink = walk(planets.data(), n);
       if (way == "motion.speed") sink = byIndex(planets, n);
       if (way == "mass") sink = inOrder(planets, 600 + given);
@@ -78,8 +79,12 @@ COUNTERS = """
       alignas(APART) std::atomic<long> misses;
     };
     alignas(64) Counters counters;
-    __attribute__((noinline)) void hit(Counters *all) { for (int i = 0; i < 40000000; ++i) ++all->hits; }
-    __attribute__((noinline)) void miss(Counters *all) { for (int i = 0; i < 40000000; ++i) all->SECOND += 2; }
+    __attribute__((noinline)) void hit(Counters *all) {
+      for (int i = 0; i < 40000000; ++i) ++all->hits;
+    }
+    __attribute__((noinline)) void miss(Counters *all) {
+      for (int i = 0; i < 40000000; ++i) all->SECOND += 2;
+    }
     int main() {
       std::jthread other(miss, &counters);
       hit(&counters);
@@ -105,7 +110,9 @@ class Fields(ProgramCase):
         self.source("shapes.h", SHAPES)
         self.source("app.cpp", BODIES)
         for compiler in "g++", NEWER_GCC, "clang++-22":
-            self.tool(compiler, "-O2", "-g", "app.cpp", "-lstdc++", "-static-libstdc++", "-o", "app")
+            self.tool(
+                compiler, "-O2", "-g", "app.cpp", "-lstdc++", "-static-libstdc++", "-o", "app"
+            )
             for way in "next", "motion.speed", "mass", "tag", "table[]":
                 with self.subTest(compiler=compiler, way=way):
                     self.heatlens("record", "--", "./app", way)
@@ -121,11 +128,18 @@ class Fields(ProgramCase):
         self.tool("g++", "-O2", "-g", "app.cpp", "-o", "app")
         self.heatlens("record", "--", "./app", "next")
         (body,) = self.json("fields", "Body")["types"]
-        self.assertEqual((os.path.basename(body["file"]), body["line"], body["size"]), ("shapes.h", 10, 264))
+        self.assertEqual(
+            (os.path.basename(body["file"]), body["line"], body["size"]), ("shapes.h", 10, 264)
+        )
         hottest = body["fields"][0]
-        self.assertEqual((hottest["offset"], hottest["size"], hottest["lines"][0]["line"]), (200, 8, 10))
+        self.assertEqual(
+            (hottest["offset"], hottest["size"], hottest["lines"][0]["line"]), (200, 8, 10)
+        )
         self.assertRegex(self.heatlens("fields").stdout, r"264 bytes · 5 cache lines")
-        self.assertIn("Body<long int>::next", [x.get("data") for x in self.json("ports", "walk")["instructions"]])
+        self.assertIn(
+            "Body<long int>::next",
+            [x.get("data") for x in self.json("ports", "walk")["instructions"]],
+        )
         self.assertIn("Comet", self.error("fields", "Comet"))
 
         notes = self.json("annotate", "shapes.h", "--with", "fields")["annotations"]

@@ -42,7 +42,8 @@ PROGRAM = """
     }
     int main(int given, char **) {
       Table table = {(unsigned *)malloc(slots * sizeof(unsigned))};
-      for (unsigned at = 0; at < slots; ++at) table.slots[at] = (at * 1664525u + 1013904223u) % slots; // fill
+      for (unsigned at = 0; at < slots; ++at)
+        table.slots[at] = (at * 1664525u + 1013904223u) % slots; // fill
       do kept = (void *)(size_t)chase(table, 2000000 + given); while (given > 1);
       allocate(6000000);
       count(30000000);
@@ -112,6 +113,8 @@ class Findings(ProgramCase):
             finally:
                 server.kill()
         loop = self.json("loops")["loops"][0]
-        self.assertEqual((loop["line"], loop["measured"]["cause"]), (self.line_of("chase"), "memory"))
+        self.assertEqual(
+            (loop["line"], loop["measured"]["cause"]), (self.line_of("chase"), "memory")
+        )
         self.assertFalse(loop["measured"]["counted"])
         self.assertIn("simulated", loop["verdict"])

@@ -22,7 +22,9 @@ SOURCE = """
 
 class GccProfiles(ProgramCase):
     def assert_taken(self, compiler, flags):
-        done = self.tool(compiler, "-O2", "-w", *flags, "-fdump-ipa-afdo-blocks-details", "-S", "app.c")
+        done = self.tool(
+            compiler, "-O2", "-w", *flags, "-fdump-ipa-afdo-blocks-details", "-S", "app.c"
+        )
         self.assertEqual(done.stderr, "")
         (dump,) = self.root.glob("app.c.*.afdo")
         self.assertRegex(dump.read_text(), r"count:? \d{4,} \((auto FDO|precise|adjusted)")
@@ -33,13 +35,17 @@ class GccProfiles(ProgramCase):
         for compiler in "gcc", NEWER_GCC:
             with self.subTest(compiler):
                 self.tool(compiler, "-O2", "-g", "-w", "app.c", "-o", "app")
-                answer = json.loads(self.heatlens("record", "--json", "--branches", "--", "./app").stdout)
+                answer = json.loads(
+                    self.heatlens("record", "--json", "--branches", "--", "./app").stdout
+                )
                 self.assert_taken(compiler, shlex.split(answer["flags"]))
                 counts = self.counts("app.c", "--profile", "profile.afdo", "--binary", "app")
                 self.assertGreater(counts[8], 100 * counts.get(7, 0))
 
                 self.heatlens("record", "--counts", "--", "./app")
-                self.heatlens("convert", "--profile", "perf.data", "--format", "gcc", "-o", "exact.afdo")
+                self.heatlens(
+                    "convert", "--profile", "perf.data", "--format", "gcc", "-o", "exact.afdo"
+                )
                 self.assert_taken(compiler, ["-fauto-profile=exact.afdo"])
                 exact = self.counts("app.c", "--profile", "exact.afdo", "--binary", "app")
                 self.assertEqual(exact[3], 150000000)

@@ -36,7 +36,9 @@ class Causes(ProgramCase):
                 measured = self.loop(name)["measured"]
                 self.assertEqual((measured["cause"], measured["iterations"]), (cause, rounds[name]))
 
-                self.assertAlmostEqual(sum(measured["parts"].values()), measured["cyclesPerIteration"])
+                self.assertAlmostEqual(
+                    sum(measured["parts"].values()), measured["cyclesPerIteration"]
+                )
 
         walk = self.loop("walkList")
         self.assertRegex(walk["verdict"], r"^\S+ cycles an iteration: memory \S+")

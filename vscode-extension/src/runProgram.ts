@@ -114,4 +114,3 @@ function readEnvFile(name: string, folder: string): Record<string, string> {
     throw new Error(`The envFile cannot be read: ${messageOf(error)}`, { cause: error });
   }
 }
-

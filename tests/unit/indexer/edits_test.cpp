@@ -67,6 +67,14 @@ TEST_CASE("attributes and pragmas go where the time is") {
   CHECK_THAT(edited("cold callees", source), Contains("((cold)) void rare();\nstatic"));
 }
 
+TEST_CASE("clang-tidy's fixes are taken for hot code alone") {
+  const std::string source = "struct S { S(const S &); int size() const; };\nconst S &get();\n"
+                             "int cold() { const S a = get(); return a.size(); }\n"
+                             "int f() { const S b = get(); return b.size(); } // hot\n";
+  CHECK_THAT(edited("unnecessary-copy-initialization", source),
+             Contains("const S a =") && Contains("const S& b ="));
+}
+
 TEST_CASE("replacements that overlap are refused, and equal ones are one") {
   std::vector<Replacement> same = {{"a", 2, "xy", "z"}, {"b", 3, "y", ""}, {"a", 2, "xy", "z"}};
   CHECK(normalize(same));

@@ -47,7 +47,10 @@ scenario("data: a struct shows its layout and the cost of its fields", async () 
 
   await code.goTo("order.h", structLine);
   await code.run("Quick Fix...");
-  await code.page.locator(".action-widget").getByText(/Put the costly fields first/).waitFor();
+  await code.page
+    .locator(".action-widget")
+    .getByText(/Put the costly fields first/)
+    .waitFor();
   await code.page.keyboard.press("Enter");
   await eventually(async () => assert.match(await code.lineText(structLine + 1), /next|price/));
   await screenshot("fields-reordered");

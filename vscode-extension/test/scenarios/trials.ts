@@ -32,15 +32,19 @@ scenario("trials: a slow program gets a measured edit", async () => {
   await giveCommand();
   const offer = code.page.getByRole("button", { name: "Make the Edit" });
   await offer.waitFor({ timeout: 300_000 });
-  await eventuallyShows(code.notifications, /faster with .*unnecessary-value-param/);
+  await eventuallyShows(code.notifications, /faster with .*const reference/);
   await screenshot("try");
   await offer.click();
   await code.expectCursor("words.cpp", functionLine);
-  await eventually(async () => assert.match(await code.lineText(functionLine), /const\sstd::vector/));
+  await eventually(async () =>
+    assert.match(await code.lineText(functionLine), /const\sstd::vector/),
+  );
   await screenshot("try-applied");
 
   await code.run("File: Save All Files");
-  await eventually(() => assert.match(fs.readFileSync(path.join(folder, "words.h"), "utf8"), /const/));
+  await eventually(() =>
+    assert.match(fs.readFileSync(path.join(folder, "words.h"), "utf8"), /const/),
+  );
   await code.run("View: Close All Editors");
   await code.run("Notifications: Clear All Notifications");
   for (const made of [...files, "app", "app.o", "words.o", "perf.data"]) {
