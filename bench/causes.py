@@ -56,9 +56,9 @@ def judge(compiler: str, source: str, size: int) -> list[tuple[bool, bool]]:
     return verdicts
 
 
-def report_knobs(what: str, source: str) -> None:
-    builds = itertools.product(("gcc", "clang-22"), SIZES)
-    verdicts = [each for compiler, size in builds for each in judge(compiler, source, size)]
+def report_knobs(what: str, *sources: str) -> None:
+    builds = itertools.product(("gcc", "clang-22"), sources, SIZES)
+    verdicts = [each for build in builds for each in judge(*build)]
     false, close = map(sum, zip(*verdicts, strict=True))
     verdict = "" if false == 0 and close >= 0.9 * len(verdicts) else "  MISSED"
     print(
@@ -102,7 +102,7 @@ def report_program(program: programs.Program) -> None:
 
 
 def main() -> None:
-    report_knobs("The loops that it was developed on", "knobs.c")
-    report_knobs("The loops that were written afterwards", "more_knobs.c")
+    report_knobs("The loops that it was developed on", "knobs.c", "more_knobs.c")
+    report_knobs("The loops that were written afterwards", "last_knobs.c")
     for make in programs.minisat, programs.brotli, programs.jsoncpp, programs.lua, programs.sqlite:
         report_program(make())

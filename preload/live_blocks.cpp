@@ -8,8 +8,6 @@
 
 namespace heatlens::preload::live {
 
-std::array<std::atomic<uint8_t>, 1 << 18> filter;
-
 namespace {
 
 struct Block {

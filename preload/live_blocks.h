@@ -7,7 +7,7 @@
 namespace heatlens::preload::live {
 
 /// For each place, how many followed blocks hash to it. Neighbours in the heap are neighbours here.
-extern std::array<std::atomic<uint8_t>, 1 << 18> filter;
+inline constinit std::array<std::atomic<uint8_t>, 1 << 18> filter = {};
 
 inline size_t placeOf(const void *block) {
   return (uintptr_t(block) >> 4 ^ uintptr_t(block) >> 22) % filter.size();

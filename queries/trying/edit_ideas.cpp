@@ -60,9 +60,20 @@ std::vector<const BuildStep *> hotCompiles(llvm::ArrayRef<BuildStep> compiles,
   return chosen;
 }
 
-std::vector<Edit> editsOfCode(const Laboratory &laboratory, const Progress &progress) {
-  const FindEdits common = jobFor(laboratory, progress);
+bool isInFocus(const std::optional<Focus> &focus, const std::string &path, uint32_t line) {
+  // A finding is at the start of its loop or function.
+  constexpr uint32_t nearLines = 60;
+  return !focus ||
+         (path == focus->path && llvm::AbsoluteDifference(line, focus->line) <= nearLines);
+}
+
+std::vector<Edit> editsOfCode(const Laboratory &laboratory, const std::optional<Focus> &focus,
+                              const Progress &progress) {
+  FindEdits common = jobFor(laboratory, progress);
   const std::vector<const BuildStep *> compiles = hotCompiles(laboratory.compiles(), common.lines);
+  for (std::vector<FindEdits::Spot> *spots : {&common.lines, &common.symbols})
+    std::erase_if(*spots,
+                  [&](const auto &spot) { return !isInFocus(focus, spot.path, spot.line); });
   std::vector<std::vector<Edit>> found(compiles.size());
   forEachInParallel(compiles.size(), [&](size_t item, unsigned) {
     progress.report("Looking for edits", double(item), double(compiles.size()));
@@ -81,8 +92,8 @@ std::vector<Edit> editsOfCode(const Laboratory &laboratory, const Progress &prog
   return edits;
 }
 
-void addFieldOrders(const Laboratory &laboratory, std::vector<Edit> &edits,
-                    const Progress &progress) {
+void addFieldOrders(const Laboratory &laboratory, const std::optional<Focus> &focus,
+                    std::vector<Edit> &edits, const Progress &progress) {
   constexpr double leastShare = 0.05;
   constexpr double savedPart = 0.15;
   const Snapshot &snapshot = laboratory.profile();
@@ -90,6 +101,13 @@ void addFieldOrders(const Laboratory &laboratory, std::vector<Edit> &edits,
     const double share = snapshot.index->info().shareOf(heat.cost);
     if (share < leastShare)
       break;
+    const auto isUsedThere = [&](const FieldHeat &field) {
+      return llvm::any_of(field.accesses, [&](const auto &access) {
+        return isInFocus(focus, access.first.path, access.first.line);
+      });
+    };
+    if (llvm::none_of(heat.fields, isUsedThere))
+      continue;
     const FieldOrder order = proposeFieldOrder(heat, snapshot.sources->inputs(), progress);
     if (!order.obstacle)
       edits.push_back({"field order", heat.place.path, heat.place.line,
@@ -103,18 +121,13 @@ void addFieldOrders(const Laboratory &laboratory, std::vector<Edit> &edits,
 std::vector<Idea> editsFor(const Laboratory &laboratory, const std::optional<Focus> &focus,
                            const Progress &progress) {
   constexpr size_t mostEdits = 10;
-  // A finding is at the start of its loop or function.
-  constexpr uint32_t nearLines = 60;
-  std::vector<Edit> edits = editsOfCode(laboratory, progress);
-  addFieldOrders(laboratory, edits, progress);
+  std::vector<Edit> edits = editsOfCode(laboratory, focus, progress);
+  addFieldOrders(laboratory, focus, edits, progress);
   std::ranges::stable_sort(edits, std::greater(), &Edit::promise);
   std::vector<Idea> ideas;
   for (const Edit &edit : edits) {
-    const bool isElsewhere =
-        focus &&
-        (edit.path != focus->path || llvm::AbsoluteDifference(edit.line, focus->line) > nearLines);
     // Each instance of a template gives the same.
-    if (isElsewhere || ideas.size() == mostEdits ||
+    if (ideas.size() == mostEdits ||
         std::ranges::count(ideas, edit.replacements, &Idea::replacements) > 0)
       continue;
     const std::string name =

@@ -36,13 +36,22 @@ std::optional<uint64_t> spellingOf(const Operation &operation) {
   return operation.memory->base | (operation.memory->index ^ Operation::noRegister) << 8;
 }
 
+/// A measurement that was disturbed must not make the core absurdly small.
+size_t windowOf(const MachineCosts &costs, unsigned inReorderBuffer) {
+  constexpr double fewest = 64;
+  const double most = std::max(1U, inReorderBuffer);
+  return size_t(costs.instructionsPastMiss > 0
+                    ? std::min(most, std::max(fewest, costs.instructionsPastMiss))
+                    : most);
+}
+
 } // namespace
 
 CoreModel::CoreModel(const MachineCosts &costs, unsigned instructionsInFlight)
     : costs_(costs),
       refill_(onlyIn({WithBranches, AllWithNearMemory, AllWithFarMemory, AllWithLikelyMemory},
                      costs.misprediction, never)),
-      caches_(costs), inFlight_(std::max(1U, instructionsInFlight)) {
+      caches_(costs), inFlight_(windowOf(costs, instructionsInFlight)) {
   const auto levelOf = [&](const MachineCosts::Level &near, const MachineCosts::Level &far,
                            const MachineCosts::Level &likely) {
     return LevelCosts{byMemory(costs.firstLatency, near.latency, far.latency, likely.latency),

@@ -101,6 +101,24 @@ public:
     return level;
   }
 
+  /// If a miss comes every so many instructions, their rate tells how many of them overlap.
+  double instructionsPastMiss(size_t bytes, double latency) {
+    constexpr double instructionsOfRound = 38;
+    const std::vector<uint64_t> words(bytes / sizeof(uint64_t), 1);
+    std::vector<uint32_t> order(128 << 10);
+    std::ranges::generate(order, [&] { return random_() % words.size(); });
+    const double cycles = cyclesOf(order.size(), [&] {
+      uint64_t sum = 0;
+#pragma GCC unroll 1
+      for (const uint32_t at : order)
+        asm volatile("add %1, %0; .rept 32; lea 1(%%rsp), %%r11; .endr"
+                     : "+r"(sum)
+                     : "m"(words[at])
+                     : "r11", "cc");
+    });
+    return instructionsOfRound * latency / cycles;
+  }
+
   /// With the load of its condition.
   double misprediction() {
     std::vector<uint8_t> ways(32 << 10);
@@ -167,6 +185,8 @@ void measure(MachineCosts &costs) {
   costs.firstLatency = meter.levelOf(costs.firstCache.bytes / 4, false).latency;
   costs.second = meter.levelOf(costs.secondCache.bytes / 3, false);
   costs.last = meter.levelOf(4 * costs.secondCache.bytes, false);
+  costs.instructionsPastMiss =
+      meter.instructionsPastMiss(4 * costs.secondCache.bytes, costs.last.latency);
   costs.memory = meter.levelOf(memoryBytes, true);
   costs.misprediction = meter.misprediction() - costs.firstLatency;
   measureStores(meter, costs);
@@ -198,9 +218,10 @@ MachineCosts MachineCosts::ofThisMachine() {
     logAt(LogLevel::Info, "a level of memory: latency {0:F1}, {1:F1} streamed, {2:F1} scattered",
           level.latency, level.streamed, level.scattered);
   logAt(LogLevel::Info,
-        "load {0:F1}, misprediction {1:F1}, forwarding {2:F1}, {3:F1} and {4:F1}, integer {5:F2}",
+        "load {0:F1}, misprediction {1:F1}, forwarding {2:F1}, {3:F1} and {4:F1}, integer {5:F2}, "
+        "{6:F0} instructions past a miss",
         costs.firstLatency, costs.misprediction, costs.forwarding, costs.renamedForwarding,
-        costs.blockedForwarding, costs.integerOperation);
+        costs.blockedForwarding, costs.integerOperation, costs.instructionsPastMiss);
   cache::store(entry, packed(costs));
   return costs;
 }

@@ -33,6 +33,9 @@ struct MachineCosts {
   /// For a load that needs more than the store wrote.
   double blockedForwarding = 0;
   double integerOperation = 0;
+  /// How far the core gets past a load that misses. That is often far less than its reorder buffer
+  /// holds, since registers run out first, and a sibling thread takes half. 0 if it is not known.
+  double instructionsPastMiss = 0;
 
   /// Measuring takes about half a second. The result stays in the cache.
   static MachineCosts ofThisMachine();

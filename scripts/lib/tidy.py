@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 TIDY = ["clang-tidy-22", "--quiet"]
-MOST_JOINED = 8
+MOST_JOINED = 16
 # What a file declares at its top level. It need only be right often.
 DECLARED = re.compile(
     r"^(?!namespace|using enum)[a-zA-Z][^(={;\n]*?(?<![:\w])(\w+)(?:\(| [=:{]|;)", re.MULTILINE
@@ -42,6 +42,10 @@ def flags_by_file(build: Path) -> dict[str, tuple[str, ...]]:
     return flags
 
 
+def settings_of(file: str) -> Path:
+    return next(x / ".clang-tidy" for x in Path(file).parents if (x / ".clang-tidy").exists())
+
+
 def batches_of(files: list[str], build: Path) -> list[Batch]:
     flags = flags_by_file(build)
     batches: dict[tuple[Path, tuple[str, ...]], list[Batch]] = defaultdict(list)
@@ -51,8 +55,7 @@ def batches_of(files: list[str], build: Path) -> list[Batch]:
         names = set(DECLARED.findall(text)) - {"TEST_CASE"}
         if OPENS_SCOPE.search(text):
             names.add("a scope")
-        settings = next(x for x in Path(file).parents if (x / ".clang-tidy").exists())
-        alike = batches[settings, own]
+        alike = batches[settings_of(file), own]
         fitting = [x for x in alike if len(x.files) < MOST_JOINED and not x.names & names]
         if not fitting:
             fitting = [Batch(own)]
@@ -68,13 +71,16 @@ def complaints_about(files: list[str], flags: tuple[str, ...], build: Path) -> s
             [*TIDY, "-p", build, *files], capture_output=True, text=True, check=False
         )
         return f"{files[0]}:\n{done.stdout}{done.stderr}" if done.returncode else ""
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as joined:
+    # In the build folder, settings that inherit find those of the project.
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=build) as joined:
         joined.writelines(Path(file).read_text() for file in files)
         joined.flush()
-        settings = subprocess.check_output([*TIDY, "--dump-config", files[0], "--"], text=True)
-        command = [*TIDY, f"--config={settings}", joined.name, "--", *flags]
-        if subprocess.run(command, capture_output=True, check=False).returncode == 0:
+        command = [*TIDY, f"--config-file={settings_of(files[0])}", joined.name, "--", *flags]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode == 0:
             return ""
+    reason = done.stdout.partition("error: ")[2].partition("\n")[0]
+    print(f"  {len(files)} files are checked apart: {reason}", file=sys.stderr, flush=True)
     half = len(files) // 2
     return "".join(complaints_about(part, flags, build) for part in (files[:half], files[half:]))
 

@@ -192,7 +192,7 @@ class Search(TryCase):
         shutil.copytree(PROJECT / "tests/data/trials", self.root)
         self.tool("make")
         expected = self.tool("./app").stdout
-        answer = self.attempt("--at", "words.cpp:3")
+        answer = self.attempt("--at", "app.cpp:10")
         self.assertRegex(" ".join(answer["best"]["names"]), "const reference at words.cpp:3")
         self.assertIn("reference", str(answer["best"]["assumptions"]))
 

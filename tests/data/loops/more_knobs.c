@@ -1,4 +1,4 @@
-// Loops that played no part in developing the breakdown.
+// More of the loops that the breakdown was developed on.
 #include "knobs.h"
 
 KERNEL(twoChases) {

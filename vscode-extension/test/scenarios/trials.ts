@@ -28,7 +28,10 @@ scenario("trials: a slow program gets a measured edit", async () => {
   await eventually(async () => assert.match(await code.lineText(10), /3\.15?M\sallocations/));
   await screenshot("allocations");
 
-  await code.run("heatlens: Make It Faster");
+  await code.run("heatlens: Focus on What to Do First View");
+  const finding = code.rows("What to Do First").filter({ hasText: "allocator" });
+  await finding.hover();
+  await finding.getByRole("button", { name: /Try This/ }).click();
   await giveCommand();
   const offer = code.page.getByRole("button", { name: "Make the Edit" });
   await offer.waitFor({ timeout: 300_000 });
