@@ -1,5 +1,6 @@
 #include "present/allocation_notes.h"
 
+#include "indexer/assembly/assembly.h"
 #include "present/allocations_page.h"
 
 namespace heatlens {
@@ -7,7 +8,7 @@ namespace heatlens {
 Analysis AllocationNotes::analysis() {
   return {"allocations",
           "Placing the allocations of",
-          [](llvm::StringRef) { return true; },
+          [](llvm::StringRef path) { return !isAssembly(path); },
           [](const CodeQuestion &) { return false; },
           [](const CodeQuestion &question,
              const Progress &progress) -> std::shared_ptr<const CodeAnnotator> {

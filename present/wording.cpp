@@ -50,8 +50,8 @@ std::string describe(const ContextTally &contexts) {
   return result;
 }
 
-std::vector<Step> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> contexts,
-                             size_t which) {
+std::vector<ShownStep> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> contexts,
+                                  size_t which) {
   const std::vector<Frame> &frames = contexts[which].frames;
   // For each frame that is shown, whether only its call site tells it from another context's.
   std::map<size_t, bool> shown;
@@ -66,7 +66,7 @@ std::vector<Step> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> 
           theirs != other.frames.rend() && mine->function == theirs->function;
   }
 
-  std::vector<Step> steps;
+  std::vector<ShownStep> steps;
   size_t next = 0;
   for (const auto &[position, needsSite] : shown) {
     if (position > std::exchange(next, position + 1))
@@ -89,8 +89,9 @@ std::string summarize(const ProfileIndex &index, const ContextTally &tally,
               joinSteps(abbreviate(index, contexts, which)), contexts[which].frames.size());
 }
 
-std::string joinSteps(llvm::ArrayRef<Step> steps) {
-  return llvm::join(llvm::map_range(steps, [](const Step &step) { return step.label; }), " › ");
+std::string joinSteps(llvm::ArrayRef<ShownStep> steps) {
+  return llvm::join(llvm::map_range(steps, [](const ShownStep &step) { return step.label; }),
+                    " › ");
 }
 
 } // namespace heatlens

@@ -18,15 +18,15 @@ std::vector<std::string> shorterNames(const std::string &displayName);
 std::string describe(const ContextTally &contexts);
 
 /// A frame as one step of "main › … › trace › intersect".
-struct Step {
+struct ShownStep {
   /// In the context. Empty for "…".
   std::optional<size_t> position;
   std::string label;
 };
 /// Shortens `contexts[which]` to its last frames and those that tell it from the others.
-std::vector<Step> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> contexts,
-                             size_t which);
-std::string joinSteps(llvm::ArrayRef<Step> steps);
+std::vector<ShownStep> abbreviate(const ProfileIndex &index, llvm::ArrayRef<Context> contexts,
+                                  size_t which);
+std::string joinSteps(llvm::ArrayRef<ShownStep> steps);
 /// "62% main › trace › intersect (depth 3)". `contexts` are the hottest of `tally`.
 std::string summarize(const ProfileIndex &index, const ContextTally &tally,
                       llvm::ArrayRef<Context> contexts, size_t which);

@@ -53,7 +53,7 @@ private:
   const llvm::MachineLoopInfo &loops_;
   const llvm::MachineBlockFrequencyInfo &frequencies_;
   const llvm::TargetInstrInfo &instructions_;
-  ValueNames names_;
+  ValueNamer names_;
   const RegisterPressure pressure_;
   llvm::DenseMap<const llvm::MachineLoop *, uint32_t> loopIndexes_;
   std::vector<llvm::SlotIndex> callSlots_;

@@ -93,12 +93,12 @@ const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool
 }
 
 // A caller's variable says more than the parameter that it is passed as.
-bool ValueNames::Name::isBetterThan(const Name &other) const {
+bool ValueNamer::Name::isBetterThan(const Name &other) const {
   return variable && (!other.variable || std::tie(isDerived, inlineDepth) <
                                              std::tie(other.isDerived, other.inlineDepth));
 }
 
-ValueNames::ValueNames(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals,
+ValueNamer::ValueNamer(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals,
                        FunctionAllocation &result, UnitMap &files)
     : result_(result), files_(files) {
   const llvm::MachineRegisterInfo &registers = function.getRegInfo();
@@ -135,7 +135,7 @@ ValueNames::ValueNames(const llvm::MachineFunction &function, const llvm::LiveIn
     inheritNames(*copy, when);
 }
 
-void ValueNames::addName(const llvm::MachineInstr &debugValue, const llvm::LiveIntervals &intervals,
+void ValueNamer::addName(const llvm::MachineInstr &debugValue, const llvm::LiveIntervals &intervals,
                          llvm::SlotIndex when) {
   const llvm::DIExpression *expression = debugValue.getDebugExpression();
   Name name = {debugValue.getDebugVariable(), expression};
@@ -161,7 +161,7 @@ void ValueNames::addName(const llvm::MachineInstr &debugValue, const llvm::LiveI
     }
 }
 
-void ValueNames::inheritNames(const llvm::MachineInstr &copy, llvm::SlotIndex when) {
+void ValueNamer::inheritNames(const llvm::MachineInstr &copy, llvm::SlotIndex when) {
   const auto to = held_.find(copy.getOperand(0).getReg());
   const auto from = held_.find(copy.getOperand(1).getReg());
   if (to == held_.end() || from == held_.end() ||
@@ -173,7 +173,7 @@ void ValueNames::inheritNames(const llvm::MachineInstr &copy, llvm::SlotIndex wh
     from->second.names[none] = nameAt(to->second, when);
 }
 
-ValueNames::Name ValueNames::nameAt(const Held &held, llvm::SlotIndex when) const {
+ValueNamer::Name ValueNamer::nameAt(const Held &held, llvm::SlotIndex when) const {
   Name best;
   for (const auto &[definition, name] : held.names)
     if (name.isBetterThan(best))
@@ -184,7 +184,7 @@ ValueNames::Name ValueNames::nameAt(const Held &held, llvm::SlotIndex when) cons
   return exact == held.names.end() || best.isBetterThan(exact->second) ? best : exact->second;
 }
 
-uint32_t ValueNames::valueOf(llvm::Register origin, llvm::SlotIndex when) {
+uint32_t ValueNamer::valueOf(llvm::Register origin, llvm::SlotIndex when) {
   const Held &held = held_[origin];
   const Name name = nameAt(held, when);
   const auto fragment = name.variable ? name.expression->getFragmentInfo() : std::nullopt;
@@ -212,7 +212,7 @@ uint32_t ValueNames::valueOf(llvm::Register origin, llvm::SlotIndex when) {
   return known->second;
 }
 
-uint32_t ValueNames::placeOf(const llvm::DILocation *location) {
+uint32_t ValueNamer::placeOf(const llvm::DILocation *location) {
   if (!location)
     return none;
   if (const auto known = places_.find(location); known != places_.end())
@@ -226,7 +226,7 @@ uint32_t ValueNames::placeOf(const llvm::DILocation *location) {
   return places_[location] = place == none ? caller : place;
 }
 
-uint32_t ValueNames::placeOf(const llvm::DIFile *file, uint32_t line) {
+uint32_t ValueNamer::placeOf(const llvm::DIFile *file, uint32_t line) {
   if (!file || line == 0)
     return none;
   const auto [known, isNew] = fileIndexes_.try_emplace(file);
@@ -237,7 +237,7 @@ uint32_t ValueNames::placeOf(const llvm::DIFile *file, uint32_t line) {
   return result_.places.size() - 1;
 }
 
-bool ValueNames::wasLiveAcross(llvm::Register origin, llvm::SlotIndex when) const {
+bool ValueNamer::wasLiveAcross(llvm::Register origin, llvm::SlotIndex when) const {
   const auto held = held_.find(origin);
   if (held == held_.end())
     return false;

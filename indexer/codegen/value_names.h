@@ -13,9 +13,9 @@ const llvm::DILocation *locationNear(const llvm::MachineInstr &instruction, bool
 
 /// Knows what each virtual register held before allocation, and fills in a function's places and
 /// values. It must be made while the DBG_VALUEs are still in the code.
-class ValueNames {
+class ValueNamer {
 public:
-  ValueNames(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals,
+  ValueNamer(const llvm::MachineFunction &function, const llvm::LiveIntervals &intervals,
              FunctionAllocation &result, UnitMap &files);
 
   /// `origin` is a register from before splitting. It may hold several variables in turn.

@@ -10,7 +10,7 @@ namespace {
 
 using Flow = Instruction::Flow;
 using Kind = DataAccess::Kind;
-using Base = Value::Base;
+using Base = KnownValue::Base;
 
 constexpr int64_t word = sizeof(uint64_t);
 
@@ -54,14 +54,14 @@ std::vector<uint32_t> unreachedIn(llvm::ArrayRef<Instruction> code) {
 std::optional<int64_t> frameOffsetOf(const VariablePlace &place, const MachineState &state) {
   if (place.kind == VariablePlace::Kind::InFrame)
     return place.offset;
-  const Value &base = state.registers[place.number];
+  const KnownValue &base = state.registers[place.number];
   return place.kind == VariablePlace::Kind::InMemory && base.isInFrame()
              ? std::optional(base.offset + place.offset)
              : std::nullopt;
 }
 
 /// Whether a pointer that was followed here says at least as much as the variable that has it.
-bool saysMore(const Value &followed, const Value &declared) {
+bool saysMore(const KnownValue &followed, const KnownValue &declared) {
   if (followed.base == Base::Frame || followed.base == Base::Binary)
     return !declared.type->hasMembers();
   if (followed.base != Base::Object)
@@ -118,7 +118,7 @@ AccessNamer::accessesIn(llvm::ArrayRef<Instruction> code, bool isColdPart) {
     else if (!goesOn(code[at - 1]))
       state = withStackAt(unknownDepth);
     const Effect effect = effectOf(code[at]);
-    const Value address = effect.addressIn(state);
+    const KnownValue address = effect.addressIn(state);
     if (effect.takesAddress() && address.base == Base::Frame)
       spills.noteAddressTaken(address.offset);
     if (effect.copiesStackPointer())
@@ -195,17 +195,17 @@ std::optional<AccessNamer::Named> AccessNamer::step(const Instruction &instructi
   }
   effect.apply(instruction.flow == Flow::Call ? returnedBy(instruction)
                : named                        ? named->content
-                                              : Value(),
+                                              : KnownValue(),
                state);
   return named;
 }
 
 void AccessNamer::learnFrom(const VariablePlace &place, MachineState &state) {
-  Value &followed = state.registers[place.number];
+  KnownValue &followed = state.registers[place.number];
   if (place.kind == VariablePlace::Kind::InFrame || place.number == x86::RSP)
     return;
   const Variable &variable = *place.variable;
-  Value declared;
+  KnownValue declared;
   if (place.kind == VariablePlace::Kind::InMemory) {
     // The caller's copy of an argument, or room for the result.
     if (variable.type->hasMembers() && followed.base != Base::Frame)
@@ -221,22 +221,22 @@ void AccessNamer::learnFrom(const VariablePlace &place, MachineState &state) {
     followed = declared;
 }
 
-Value AccessNamer::returnedBy(const Instruction &call) {
+KnownValue AccessNamer::returnedBy(const Instruction &call) {
   uint64_t callee = 0;
   if (!target_.analysis->evaluateBranch(call.code, call.address, call.size, callee))
     return {};
   const llvm::DWARFDie function = variables_.functionAt(callee);
-  return function ? valueOf(types_.of(function), nullptr) : Value();
+  return function ? valueOf(types_.of(function), nullptr) : KnownValue();
 }
 
-Value AccessNamer::valueOf(const Type *type, const std::string *origin) {
+KnownValue AccessNamer::valueOf(const Type *type, const std::string *origin) {
   const Type *pointee =
       type && type->kind == Type::Kind::Pointer ? types_.pointeeOf(*type) : nullptr;
-  return pointee ? Value{Base::Object, pointee, 0, 0, origin} : Value{.origin = origin};
+  return pointee ? KnownValue{Base::Object, pointee, 0, 0, origin} : KnownValue{.origin = origin};
 }
 
-AccessNamer::Named AccessNamer::resolve(const Value &address, uint64_t width, const Places &places,
-                                        const MachineState &state) {
+AccessNamer::Named AccessNamer::resolve(const KnownValue &address, uint64_t width,
+                                        const Places &places, const MachineState &state) {
   if (address.base == Base::Frame) {
     Named named = inFrame(address, width, places, state);
     named.access.isOnStack = true;
@@ -259,8 +259,8 @@ AccessNamer::Named AccessNamer::resolve(const Value &address, uint64_t width, co
   return part ? describe(*part, Kind::Element, name, width) : Named();
 }
 
-AccessNamer::Named AccessNamer::inFrame(const Value &address, uint64_t width, const Places &places,
-                                        const MachineState &state) {
+AccessNamer::Named AccessNamer::inFrame(const KnownValue &address, uint64_t width,
+                                        const Places &places, const MachineState &state) {
   Named named = {{.kind = Kind::OtherStack}};
   if (const auto slot = state.slots.find(address.offset);
       address.step == 0 && width == word && slot != state.slots.end())
@@ -308,7 +308,8 @@ AccessNamer::Named AccessNamer::describe(const Part &part, Kind kind, const std:
               .layout = layout->second,
               .offset = part.offset};
   }
-  const Value content = valueOf(part.type, access.name.empty() ? nullptr : interned(access.name));
+  const KnownValue content =
+      valueOf(part.type, access.name.empty() ? nullptr : interned(access.name));
   return {std::move(access), content};
 }
 

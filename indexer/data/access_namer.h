@@ -27,7 +27,7 @@ private:
   struct Named {
     DataAccess access;
     /// What a load of it gives.
-    Value content;
+    KnownValue content;
   };
 
   Effect effectOf(const Instruction &instruction) const {
@@ -40,17 +40,17 @@ private:
   std::optional<Named> step(const Instruction &instruction, const Places &places,
                             MachineState &state);
   void learnFrom(const VariablePlace &place, MachineState &state);
-  Value returnedBy(const Instruction &call);
+  KnownValue returnedBy(const Instruction &call);
 
-  Named resolve(const Value &address, uint64_t width, const Places &places,
+  Named resolve(const KnownValue &address, uint64_t width, const Places &places,
                 const MachineState &state);
-  Named inFrame(const Value &address, uint64_t width, const Places &places,
+  Named inFrame(const KnownValue &address, uint64_t width, const Places &places,
                 const MachineState &state);
   Named inVariable(const Variable &variable, DataAccess::Kind kind, int64_t offset, uint64_t step,
                    uint64_t width);
   Named describe(const Part &part, DataAccess::Kind kind, const std::string &name, uint64_t width);
   /// A value of this type. May be null.
-  Value valueOf(const Type *type, const std::string *origin);
+  KnownValue valueOf(const Type *type, const std::string *origin);
   const std::string *interned(const std::string &name) { return &*names_.insert(name).first; }
 
   const McTarget target_;

@@ -16,8 +16,8 @@ constexpr int64_t realignedFrame = -(int64_t(1) << 40);
 
 bool MachineState::allow(const MachineState &other) {
   bool hasChanged = false;
-  const auto meet = [&](Value &own, const Value &others) {
-    const Value either = eitherOf(own, others);
+  const auto meet = [&](KnownValue &own, const KnownValue &others) {
+    const KnownValue either = eitherOf(own, others);
     hasChanged |= std::exchange(own, either) != either;
   };
   // Only after a call that never returns can the stack pointer seem to differ.
@@ -26,7 +26,7 @@ bool MachineState::allow(const MachineState &other) {
       meet(registers[number], other.registers[number]);
   for (auto &[offset, value] : slots) {
     const auto found = other.slots.find(offset);
-    meet(value, found == other.slots.end() ? Value() : found->second);
+    meet(value, found == other.slots.end() ? KnownValue() : found->second);
   }
   return hasChanged;
 }
@@ -60,81 +60,81 @@ std::optional<unsigned> Effect::movedRegister() const {
                                              : std::nullopt;
 }
 
-Value Effect::constantOf(int64_t number) const {
-  Value value = Value::constant(number);
+KnownValue Effect::constantOf(int64_t number) const {
+  KnownValue value = KnownValue::constant(number);
   if (number > 0 && uint64_t(number) >= firstAddress_)
-    value.base = Value::Base::Binary;
+    value.base = KnownValue::Base::Binary;
   return value;
 }
 
-Value Effect::operandAt(unsigned operand, const MachineState &state) const {
+KnownValue Effect::operandAt(unsigned operand, const MachineState &state) const {
   if (const std::optional<unsigned> number = registerAt(operand))
     return state.registers[*number];
   const llvm::MCInst &code = instruction_.code;
   return operand < code.size() && code.getOperand(operand).isImm()
              ? constantOf(code.getOperand(operand).getImm())
-             : Value();
+             : KnownValue();
 }
 
-Value Effect::addressIn(const MachineState &state) const {
+KnownValue Effect::addressIn(const MachineState &state) const {
   if (!memory_)
     return {};
   const auto part = [&](unsigned which) { return instruction_.code.getOperand(*memory_ + which); };
   const auto valueOf = [&](unsigned which) {
-    return part(which).getReg() ? operandAt(*memory_ + which, state) : Value::constant(0);
+    return part(which).getReg() ? operandAt(*memory_ + which, state) : KnownValue::constant(0);
   };
   const int64_t distance = part(x86::Displacement).getImm();
   if (part(x86::Segment).getReg())
     return {};
   if (part(x86::Base).getReg() &&
       StringRef(target_.registers->getName(part(x86::Base).getReg())) == "RIP")
-    return {Value::Base::Binary, nullptr,
+    return {KnownValue::Base::Binary, nullptr,
             int64_t(instruction_.address + instruction_.size) + distance, 0};
   const int64_t scale = part(x86::Scale).getImm();
-  const Value sum =
+  const KnownValue sum =
       part(x86::Base).getReg() == part(x86::Index).getReg() && part(x86::Base).getReg()
           ? valueOf(x86::Base) * (scale + 1)
           : valueOf(x86::Base) + valueOf(x86::Index) * scale;
-  return sum + (sum.isNumber() ? constantOf(distance) : Value::constant(distance));
+  return sum + (sum.isNumber() ? constantOf(distance) : KnownValue::constant(distance));
 }
 
-Value Effect::computed(const Value &loaded, const MachineState &state) const {
+KnownValue Effect::computed(const KnownValue &loaded, const MachineState &state) const {
   constexpr int64_t longestShift = 32;
   const StringRef stem = name_.take_while(llvm::isUpper);
   const StringRef rest = name_.drop_front(stem.size());
   if (takesAddress())
-    return rest == "64r" || addressIn(state).isNumber() ? addressIn(state) : Value();
+    return rest == "64r" || addressIn(state).isNumber() ? addressIn(state) : KnownValue();
   if (!rest.starts_with("64") && !rest.starts_with("32"))
     return {.origin = stem == "MOV" ? loaded.origin : nullptr};
   // The short forms have RAX for an operand that is not listed.
   const bool isShort = !registerAt(0);
-  const Value first = isShort ? state.registers[RAX] : operandAt(1, state);
-  const Value second = loads() ? loaded : operandAt(isShort ? 0 : 2, state);
+  const KnownValue first = isShort ? state.registers[RAX] : operandAt(1, state);
+  const KnownValue second = loads() ? loaded : operandAt(isShort ? 0 : 2, state);
   const bool isConstant = second.isNumber() && second.step == 0;
-  Value result;
+  KnownValue result;
   if (stem == "MOV" || stem == "MOVSX" || stem == "MOVZX")
-    result = loads() ? loaded : stem == "MOV" || rest == "64rr32" ? first : Value();
+    result = loads() ? loaded : stem == "MOV" || rest == "64rr32" ? first : KnownValue();
   else if (stem == "ADD")
     result = !loads() && !isShort && registerAt(1) == registerAt(2) ? first * 2 : first + second;
   else if (stem == "SUB" && (second.isNumber() && (second.step != 1 || first.isNumber())))
     result = first + second * -1;
   else if (stem == "INC" || stem == "DEC")
-    result = first + Value::constant(stem == "INC" ? 1 : -1);
+    result = first + KnownValue::constant(stem == "INC" ? 1 : -1);
   else if (stem == "SHL" && isConstant && second.offset >= 0 && second.offset < longestShift)
     result = first * (int64_t(1) << second.offset);
   else if (stem == "IMUL" && rest.contains('i'))
-    result = Value() * instruction_.code.getOperand(instruction_.code.size() - 1).getImm();
+    result = KnownValue() * instruction_.code.getOperand(instruction_.code.size() - 1).getImm();
   else if (stem == "XOR" && !loads() && !isShort && registerAt(1) == registerAt(2))
-    result = Value::constant(0);
+    result = KnownValue::constant(0);
   else if (stem == "CMOV")
     result = eitherOf(first, second);
   else if (stem == "AND" && registerAt(0) == RSP)
-    result = {Value::Base::Frame, nullptr, realignedFrame, 0};
+    result = {KnownValue::Base::Frame, nullptr, realignedFrame, 0};
   else if (stem == "AND" && isConstant && second.offset != 0 && first.isNumber())
     result.step = uint64_t(1) << std::countr_zero(uint64_t(second.offset));
   const bool isCut =
-      rest.starts_with("32") && !result.isNumber() && result.base != Value::Base::Binary;
-  return isCut ? Value() : result;
+      rest.starts_with("32") && !result.isNumber() && result.base != KnownValue::Base::Binary;
+  return isCut ? KnownValue() : result;
 }
 
 std::optional<MachineState::Multiple> Effect::multipleIn(const MachineState &state) const {
@@ -167,7 +167,7 @@ std::optional<MachineState::Multiple> Effect::multipleIn(const MachineState &sta
 }
 
 void Effect::applyStore(MachineState &state) const {
-  const Value address = addressIn(state);
+  const KnownValue address = addressIn(state);
   if (!address.isInFrame())
     return;
   // A vector covers several words.
@@ -176,28 +176,28 @@ void Effect::applyStore(MachineState &state) const {
                                 instruction_.code.getOperand(x86::AddressParts).isReg()
                             ? 2 * word
                             : 1;
-  const Value stored = name_ == "MOV64mr" || name_ == "MOV64mi32"
-                           ? operandAt(x86::AddressParts, state)
-                       : name_.starts_with("ADD64m") && state.slots.contains(address.offset)
-                           ? state.slots[address.offset] + operandAt(x86::AddressParts, state)
-                           : Value();
+  const KnownValue stored = name_ == "MOV64mr" || name_ == "MOV64mi32"
+                                ? operandAt(x86::AddressParts, state)
+                            : name_.starts_with("ADD64m") && state.slots.contains(address.offset)
+                                ? state.slots[address.offset] + operandAt(x86::AddressParts, state)
+                                : KnownValue();
   state.slots.erase(state.slots.upper_bound(address.offset - word),
                     state.slots.lower_bound(address.offset + width));
-  if (stored != Value())
+  if (stored != KnownValue())
     state.slots[address.offset] = stored;
 }
 
-bool Effect::applyToStack(const Value &result, MachineState &state) const {
-  Value &top = state.registers[RSP];
+bool Effect::applyToStack(const KnownValue &result, MachineState &state) const {
+  KnownValue &top = state.registers[RSP];
   if (description_.isCall()) {
     for (const unsigned number : {RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11})
       forget(number, state);
     state.registers[RAX] = result;
   } else if (name_.starts_with("PUSH")) {
-    top = top + Value::constant(-word);
+    top = top + KnownValue::constant(-word);
     state.slots.erase(top.offset);
   } else if (name_.starts_with("POP64")) {
-    top = top + Value::constant(word);
+    top = top + KnownValue::constant(word);
     if (const std::optional<unsigned> number = registerAt(0))
       forget(*number, state);
   } else {
@@ -206,7 +206,7 @@ bool Effect::applyToStack(const Value &result, MachineState &state) const {
   return true;
 }
 
-void Effect::apply(const Value &result, MachineState &state) const {
+void Effect::apply(const KnownValue &result, MachineState &state) const {
   if (applyToStack(result, state) || name_ == "CDQE")
     return;
   if (stores())
@@ -215,7 +215,8 @@ void Effect::apply(const Value &result, MachineState &state) const {
   const bool isShortForm = name_.ends_with("64i32") && description_.implicit_defs().size() > 1;
   const std::optional<MachineState::Multiple> multiple =
       definesFirst ? multipleIn(state) : std::nullopt;
-  Value value = (definesFirst || isShortForm) && !stores() ? computed(result, state) : Value();
+  KnownValue value =
+      (definesFirst || isShortForm) && !stores() ? computed(result, state) : KnownValue();
   forgetResults(state);
   if (multiple) {
     state.multiples[*registerAt(0)] = *multiple;

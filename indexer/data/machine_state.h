@@ -9,9 +9,9 @@ namespace heatlens {
 
 /// What is known before an x86-64 instruction.
 struct MachineState {
-  std::array<Value, x86::RegisterCount> registers;
+  std::array<KnownValue, x86::RegisterCount> registers;
   /// The words of the frame, by their offsets.
-  std::map<int64_t, Value> slots;
+  std::map<int64_t, KnownValue> slots;
 
   /// Compilers multiply by shifts and sums, as in 33 x = 32 x + x. So within a block, each register
   /// is also known as a multiple of some value.
@@ -42,26 +42,26 @@ public:
   /// The general register that it moves to or from memory, if it does no more.
   std::optional<unsigned> movedRegister() const;
   /// If it loads, stores or takes an address.
-  Value addressIn(const MachineState &state) const;
+  KnownValue addressIn(const MachineState &state) const;
 
   /// `result` is what it loads, or what a call returns.
-  void apply(const Value &result, MachineState &state) const;
+  void apply(const KnownValue &result, MachineState &state) const;
   /// Makes each register that it writes unknown.
   void forgetResults(MachineState &state) const;
 
 private:
   std::optional<unsigned> numberOf(llvm::MCRegister name) const;
   std::optional<unsigned> registerAt(unsigned operand) const;
-  Value operandAt(unsigned operand, const MachineState &state) const;
-  Value constantOf(int64_t number) const;
+  KnownValue operandAt(unsigned operand, const MachineState &state) const;
+  KnownValue constantOf(int64_t number) const;
   /// Of its first operand.
-  Value computed(const Value &loaded, const MachineState &state) const;
+  KnownValue computed(const KnownValue &loaded, const MachineState &state) const;
   /// Of its first operand. Empty if that is a new value.
   std::optional<MachineState::Multiple> multipleIn(const MachineState &state) const;
   void forget(unsigned number, MachineState &state) const;
   void applyStore(MachineState &state) const;
   /// Returns false if it is no push, pop or call.
-  bool applyToStack(const Value &result, MachineState &state) const;
+  bool applyToStack(const KnownValue &result, MachineState &state) const;
 
   const McTarget &target_;
   const Instruction &instruction_;

@@ -18,15 +18,16 @@ std::vector<Touch> touchesOf(const McTarget &target, llvm::ArrayRef<Instruction>
       continue;
     MachineState state;
     for (auto [value, number] : llvm::zip(state.registers, sample.values))
-      value = Value::constant(int64_t(number));
+      value = KnownValue::constant(int64_t(number));
     bool isStraight = true;
     for (uint32_t at = first; at < end; ++at) {
       isStraight &= code[at].flow == Instruction::Flow::Next;
       effectOf(at).forgetResults(state);
     }
-    if (const Value address = effectOf(access).addressIn(state); isStraight && address.step == 0)
+    if (const KnownValue address = effectOf(access).addressIn(state);
+        isStraight && address.step == 0)
       touches.push_back({sample.process, sample.thread, sample.time, uint64_t(address.offset),
-                         address.base == Value::Base::Binary});
+                         address.base == KnownValue::Base::Binary});
   }
   return touches;
 }

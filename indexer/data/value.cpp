@@ -63,36 +63,36 @@ std::optional<Part> descend(const Type *type, uint64_t offset, uint64_t step, ui
 
 } // namespace
 
-Value operator+(const Value &left, const Value &right) {
+KnownValue operator+(const KnownValue &left, const KnownValue &right) {
   if (!left.isNumber() && !right.isNumber())
     return {};
-  Value sum = left.isNumber() ? right : left;
+  KnownValue sum = left.isNumber() ? right : left;
   sum.offset = wrappingSum(left.offset, right.offset);
   sum.step = std::gcd(left.step, right.step);
   sum.origin = sum.isNumber() ? nullptr : sum.origin;
-  return sum.isNumber() && sum.step == 1 ? Value() : sum;
+  return sum.isNumber() && sum.step == 1 ? KnownValue() : sum;
 }
 
-Value operator*(const Value &value, int64_t factor) {
+KnownValue operator*(const KnownValue &value, int64_t factor) {
   if (factor == 1)
     return value;
-  const Value number = value.isNumber() ? value : Value();
+  const KnownValue number = value.isNumber() ? value : KnownValue();
   return {.offset = int64_t(uint64_t(number.offset) * uint64_t(factor)),
           .step = number.step * distanceOf(factor, 0)};
 }
 
-Value eitherOf(const Value &one, const Value &other) {
+KnownValue eitherOf(const KnownValue &one, const KnownValue &other) {
   if (one.isNull() && !other.isNumber())
     return other;
   if (other.isNull() && !one.isNumber())
     return one;
   if (one.base != other.base || one.type != other.type)
     return {};
-  Value either = one;
+  KnownValue either = one;
   either.step = std::gcd(std::gcd(one.step, other.step), distanceOf(one.offset, other.offset));
   either.origin = one.origin == other.origin ? one.origin : nullptr;
   // These may be two different variables.
-  if (one.base != Value::Base::Object && !one.isNumber() &&
+  if (one.base != KnownValue::Base::Object && !one.isNumber() &&
       distanceOf(one.offset, other.offset) > mostStride)
     return {};
   return either;

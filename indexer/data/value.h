@@ -7,7 +7,7 @@
 namespace heatlens {
 
 /// What is known of a register: it is its base, plus `offset`, plus some multiple of `step`.
-struct Value {
+struct KnownValue {
   enum class Base : uint8_t {
     /// A number, or a pointer to something that is not known.
     Zero,
@@ -27,17 +27,17 @@ struct Value {
   /// What it was loaded from, or the variable that has it. Null if that is not known.
   const std::string *origin = nullptr;
 
-  static Value constant(int64_t number) { return {.offset = number, .step = 0}; }
+  static KnownValue constant(int64_t number) { return {.offset = number, .step = 0}; }
   bool isNumber() const { return base == Base::Zero; }
   bool isNull() const { return isNumber() && offset == 0 && step == 0; }
   bool isInFrame() const { return base == Base::Frame && step == 0; }
-  bool operator==(const Value &) const = default;
+  bool operator==(const KnownValue &) const = default;
 };
 
-Value operator+(const Value &left, const Value &right);
-Value operator*(const Value &value, int64_t factor);
+KnownValue operator+(const KnownValue &left, const KnownValue &right);
+KnownValue operator*(const KnownValue &value, int64_t factor);
 /// What holds for both, where two ways meet.
-Value eitherOf(const Value &one, const Value &other);
+KnownValue eitherOf(const KnownValue &one, const KnownValue &other);
 
 /// Where in an object some bytes lie.
 struct Part {

@@ -1,4 +1,7 @@
-"""Fails if folders include each other, however indirectly, or a layer one that it must not."""
+"""Fails if folders include each other, however indirectly, or a layer one that it must not.
+
+It also fails if two headers define a type of one name, whose functions the linker would mix up.
+"""
 
 import graphlib
 import re
@@ -15,6 +18,8 @@ UNSEEN = {
     "cli": {"providers", "runner", "lsp"},
 }
 INCLUDE = re.compile(r'^#include "(.+)/[^/]+"', re.MULTILINE)
+NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)
+TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)(?: final)? [{:]", re.MULTILINE)
 
 Includes = dict[str, dict[str, Path]]
 
@@ -63,5 +68,17 @@ def faults_in(includes: Includes) -> list[str]:
     return faults
 
 
+def namesakes_under(root: Path) -> list[str]:
+    headers: dict[str, list[str]] = defaultdict(list)
+    for layer in LAYERS:
+        for path in sorted((root / layer).rglob("*.h")):
+            text = path.read_text()
+            for found in TYPE.finditer(text):
+                scopes = NAMESPACE.findall(text, 0, found.start())
+                headers["::".join([*scopes, found[1]])].append(str(path.relative_to(root)))
+    return [f"{' and '.join(x)} each define {name}" for name, x in headers.items() if len(x) > 1]
+
+
 if __name__ == "__main__":
-    sys.exit("\n".join(faults_in(includes_under(Path(sys.argv[1])))) or None)
+    top = Path(sys.argv[1])
+    sys.exit("\n".join(faults_in(includes_under(top)) + namesakes_under(top)) or None)

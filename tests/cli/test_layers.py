@@ -22,3 +22,8 @@ class Layers(Case):
     def test_a_front_end_that_reaches_past_the_queries_fails(self):
         self.write("cli/x.cpp", '#include "providers/hotness/cost.h"\n')
         self.assertIn("must not see", self.check(self.root, 1))
+
+    def test_two_types_of_one_name_fail(self):
+        for path in "indexer/a/x.h", "cli/y.h":
+            self.write(path, "namespace heatlens {\nstruct Value {};\n}\n")
+        self.assertIn("each define heatlens::Value", self.check(self.root, 1))

@@ -84,7 +84,7 @@ class Profiles(TracingCase):
 
     def test_gcc(self):
         self.trips("-O2", "-g", compiler="gcc")
-        self.assertEqual(self.trace("--", "./app")["flags"], "")
+        self.assertIn("-fauto-profile=", self.trace("--", "./app")["flags"])
         self.assert_trips()
 
     def test_missing_flags_get_their_fix(self):
