@@ -11,11 +11,11 @@ using Seconds = std::chrono::duration<double>;
 
 // Stops come by time, so slow code gets more than its executions warrant. Each trace therefore
 // covers the same number of cycles, as a model of this machine counts them with its misses.
-constexpr float cyclesInTrace = 2500;
+constexpr float cyclesInTrace = 1500;
 /// Threads stop at slow instructions, so a trace starts a random while later, up to this.
 constexpr float longestLeadIn = 1500;
 /// A shorter trace is mostly lost at its ends.
-constexpr size_t leastBranches = 48;
+constexpr size_t leastBranches = 32;
 /// For code with hardly a branch.
 constexpr size_t mostSteps = 100'000;
 constexpr size_t enoughTraces = 20'000;

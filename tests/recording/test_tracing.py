@@ -128,8 +128,10 @@ class Profiles(TracingCase):
         expected = self.counts(EXAMPLE / "image.cpp", "--profile", "reference", "--binary", "app")
         found = self.counts(EXAMPLE / "image.cpp", "--profile", "my profile", "--binary", "app")
         self.assertGreater(len(expected), 5)
+        # With stacks, llvm-profgen adds the entries of inlined iterators to this range-for's line.
+        expected.pop(10, None)
         error = sum(abs(found.get(line, 0) - count) for line, count in expected.items())
-        self.assertLess(error, 0.05 * sum(expected.values()))
+        self.assertLess(error, 0.05 * sum(expected.values()), f"{found} for {expected}")
 
     def test_only_a_profile_is_replaced(self):
         self.trips()
