@@ -63,7 +63,10 @@ def gains_of(work: Workload, pool: ThreadPoolExecutor) -> list[float]:
         pool.submit(work.build, "tenth", *PROFILING, f"-fprofile-sample-use={tenth}"),
     ]
     results = [build.result() for build in builds]
-    races = [heatlens("race", plain, program, "--seconds", "15", "--", *work.arguments) for program in results]
+    races = [
+        heatlens("race", plain, program, "--seconds", "15", "--", *work.arguments)
+        for program in results
+    ]
     assert all(race["sameOutput"] for race in races)
     for kind, race in zip(["instrumented", "traced", "with a tenth"], races, strict=True):
         least, most = 1 - race["high"], 1 - race["low"]

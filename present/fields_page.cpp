@@ -147,7 +147,7 @@ Page pageOf(const StructHeat &heat, const FieldsAnswer &answer, const std::strin
                         100 * double(heat.usedBytes()) / double(heat.size)));
   page.row(strong(text("{0,9} {1,6} {2,5}    field", "cost", "offset", "size")));
   for (const auto &[position, field] : llvm::enumerate(heat.fields)) {
-    if (!field.isUsed && heat.fields.size() > mostListedWhole)
+    if (!field.isUsed && field.cost == 0 && heat.fields.size() > mostListedWhole)
       continue;
     page.row({text("{0,9}", costLabel(field.cost, index)),
               toneOfLevel(levelOf(field.cost, index.info()))});

@@ -81,8 +81,8 @@ struct DataAccess {
   bool isOnStack = false;
   /// The weight of the samples that it caused.
   uint64_t cost = 0;
-  /// Its block has samples.
-  bool hasRun = false;
+  /// The weight of the samples in its block.
+  uint64_t blockCost = 0;
   /// With a cost or touches: its line, and those of the calls that it is inlined through.
   std::vector<BuildLine> lines;
   std::vector<Touch> touches;

@@ -48,7 +48,7 @@ public:
     return cost;
   }
 
-  bool hasRun(uint32_t at) const { return blockSamples_[blockOf_[at]] > 0; }
+  uint64_t costOfBlock(uint32_t at) const { return blockSamples_[blockOf_[at]]; }
 
 private:
   uint64_t shareOf(uint32_t at) const { return samples_[at] / std::max(1U, waysIn_[at]); }
@@ -114,8 +114,8 @@ NamedData NameData::run(JobTrace &trace) const {
          namer.accessesIn(code, llvm::StringRef(function.name).contains(".cold"))) {
       const llvm::StringRef opcode = target.instructions->getName(code[at].code.getOpcode());
       access.cost = blame.costOf(at, opcode.starts_with("CMP") || opcode.starts_with("TEST"));
-      access.hasRun = access.cost > 0 || blame.hasRun(at);
-      if (isOnlyWhatRan && !access.hasRun)
+      access.blockCost = std::max(access.cost, blame.costOfBlock(at));
+      if (isOnlyWhatRan && access.blockCost == 0)
         continue;
       if (!access.isOnStack)
         access.touches = touchesOf(target, code, at, function.registers);

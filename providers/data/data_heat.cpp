@@ -33,6 +33,18 @@ template <typename Map> auto ranked(Map &map) {
   return list;
 }
 
+/// A sample or two in the code that fills a struct must not make all its fields count.
+void markUsedFields(StructHeat &heat) {
+  constexpr uint64_t leastPartOfBlock = 20;
+  constexpr uint64_t leastPartOfCost = 50;
+  uint64_t costliest = 0;
+  for (const FieldHeat &field : heat.fields)
+    costliest = std::max(costliest, field.blockCost);
+  for (FieldHeat &field : heat.fields)
+    field.isUsed =
+        field.blockCost > costliest / leastPartOfBlock || field.cost > heat.cost / leastPartOfCost;
+}
+
 class Collector {
 public:
   explicit Collector(Inputs &inputs) : inputs_(inputs) {}
@@ -63,6 +75,7 @@ public:
 
   DataHeat finish() {
     heat_.structs = ranked(structs_);
+    llvm::for_each(heat_.structs, markUsedFields);
     heat_.variables = ranked(variables_);
     heat_.spills = ranked(spills_);
     std::ranges::stable_sort(heat_.sharing, std::greater(), &SharingHeat::cost);
@@ -130,7 +143,7 @@ private:
       touched.push_back(&heat.fields.back());
     for (FieldHeat *field : touched) {
       const uint64_t cost = access.cost / touched.size();
-      field->isUsed = true;
+      field->blockCost = std::max(field->blockCost, access.blockCost);
       field->cost += cost;
       heat.cost += cost;
       note(line, cost, field->accesses);

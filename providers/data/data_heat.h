@@ -17,7 +17,9 @@ using CostsByLine = std::map<LocalLine, uint64_t>;
 
 struct FieldHeat : FieldLayout {
   uint64_t cost = 0;
-  /// Code that has samples touches it, however cheaply.
+  /// Of the costliest block that touches it.
+  uint64_t blockCost = 0;
+  /// Hot code touches it, however cheaply.
   bool isUsed = false;
   CostsByLine accesses;
 };
