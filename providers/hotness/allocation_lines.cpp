@@ -9,6 +9,12 @@ bool isAtLeast(uint64_t part, double share, uint64_t whole) {
   return part > 0 && double(part) >= share * double(whole);
 }
 
+bool holdsOfPeak(double share, const AllocationCounts &line, const AllocationCounts &total) {
+  // Less rests on a few samples, and is nobody's worry.
+  constexpr uint64_t leastBytes = 256 << 10;
+  return line.heldAtPeak >= leastBytes && isAtLeast(line.heldAtPeak, share, total.heldAtPeak);
+}
+
 bool isSameLine(const SourceLine &one, const SourceLine &other) {
   return one.line == other.line && one.file->path == other.file->path;
 }
@@ -58,15 +64,13 @@ AllocationMarks AllocationMarks::of(const AllocationCounts &line, const Allocati
   constexpr double leastTemporary = 0.5;
   constexpr double leastOfPeak = 0.1;
   return {isAtLeast(line.temporary, leastTemporary, line.count),
-          isAtLeast(line.regrown, leastRegrown, line.count),
-          isAtLeast(line.heldAtPeak, leastOfPeak, total.heldAtPeak)};
+          isAtLeast(line.regrown, leastRegrown, line.count), holdsOfPeak(leastOfPeak, line, total)};
 }
 
 bool isNotable(const AllocationCounts &line, const AllocationCounts &total) {
   constexpr double leastShare = 0.01;
   return isAtLeast(line.count, leastShare, total.count) ||
-         isAtLeast(line.bytes, leastShare, total.bytes) ||
-         isAtLeast(line.heldAtPeak, leastShare, total.heldAtPeak);
+         isAtLeast(line.bytes, leastShare, total.bytes) || holdsOfPeak(leastShare, line, total);
 }
 
 } // namespace heatlens

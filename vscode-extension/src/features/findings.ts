@@ -21,9 +21,11 @@ export function registerFindings(context: Context): void {
 function findingRow(context: Context, finding: Finding): Row {
   const { location, profiledLine, stale } = finding;
   const place = location ? fileAndLine(location.uri, location.range.start.line) : "no line";
+  // A label cannot show code as code.
+  const summary = finding.summary.replaceAll("`", "");
   const details = [...finding.evidence, finding.next];
   return {
-    label: withoutIcons(`${stale ? "stale" : finding.shareLabel}  ${finding.summary}`),
+    label: withoutIcons(`${stale ? "stale" : finding.shareLabel}  ${summary}`),
     description: withoutIcons(place),
     tooltip: withoutIcons([`${place}: ${finding.summary}`, ...details].join("\n")),
     contextValue: "heatlens.finding",

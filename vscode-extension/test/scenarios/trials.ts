@@ -36,6 +36,7 @@ scenario("trials: a slow program gets a measured edit", async () => {
   const offer = code.page.getByRole("button", { name: "Make the Edit" });
   await offer.waitFor({ timeout: 300_000 });
   await eventuallyShows(code.notifications, /faster with .*const reference/);
+  await code.webview("pre");
   await screenshot("try");
   await offer.click();
   await code.expectCursor("words.cpp", functionLine);
