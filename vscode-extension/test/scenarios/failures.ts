@@ -54,8 +54,9 @@ scenario("another profile can be chosen, and its names stay text", async () => {
 });
 
 scenario("a crashed server is restarted, three times at most", async () => {
+  const earlier = serverStarts().length - 1;
   for (let crash = 1; crash <= 4; crash++) {
-    await eventually(() => assert.equal(serverStarts().length, crash));
+    await eventually(() => assert.equal(serverStarts().length, earlier + crash));
     await code.hoverOver(hotLine, exactly(hotCount));
     process.kill(Number(serverStarts().at(-1)), "SIGKILL");
   }
@@ -63,7 +64,7 @@ scenario("a crashed server is restarted, three times at most", async () => {
   await eventuallyShows(code.status, /no server/);
   await expectNoCaption(hotLine);
   await screenshot("crashed");
-  assert.equal(serverStarts().length, 4);
+  assert.equal(serverStarts().length, earlier + 4);
   await code.run("heatlens: Restart Server");
   await expectCaption(hotLine, hotCount);
 });

@@ -45,7 +45,9 @@ scenario("trials: a slow program gets a measured edit", async () => {
   );
   await screenshot("try-applied");
 
-  await code.run("File: Save All Files");
+  await code.save();
+  await code.page.locator(".tab.dirty", { hasText: "words.h" }).click();
+  await code.save();
   await eventually(() =>
     assert.match(fs.readFileSync(path.join(folder, "words.h"), "utf8"), /const/),
   );
