@@ -33,7 +33,7 @@ scenario("a program is profiled with no file open, and reads the input after <",
   await code.run("heatlens: Profile This Program");
   await code.pick("Time");
   await code.pick("Sum");
-  await eventuallyShows(code.terminal, /Recorded \d+ samples/);
+  await eventuallyShows(code.terminal, /\d+ m?s +[\d.]+% +sum\.c:5/);
   await eventuallyShows(code.status, /perf\.data/);
   await code.goTo("sum.c", 5);
   await eventually(async () => assert.match(await code.caption(5), /^\d{3} ms|^[\d.]+ s/));
