@@ -51,7 +51,7 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
              plural(data.count(0), "sample")),
         text("Aim for {0:N} or more, with more work, --repeat or more --overhead.", data.count(1))};
   case AllocationsBypassed:
-    return Explanation{"The program has a malloc of its own, and calls of that are not counted.",
+    return Explanation{"The program has a malloc of its own, so only its time is recorded.",
                        "Link it to the allocator's shared library, or to the C library's."};
   case TryPlan:
     return severalRuns(

@@ -34,9 +34,11 @@ void addAllocations(const AllocationCounter &counter, const Inquiry &inquiry,
                     const std::string &name, const RecordingFile &file, MappedFiles &files) {
   if (!counter.wasLoaded())
     fail("{0} has the time, but no allocations. The program did not load heatlens's library", name);
-  appendAllocations(file.file().path(), name, counter.log(files));
+  // A part of the counts would later pass for all of them.
   if (counter.wasBypassed())
     inquiry.notify(Problem::warning(Problem::Code::AllocationsBypassed));
+  else
+    appendAllocations(file.file().path(), name, counter.log(files));
 }
 
 } // namespace

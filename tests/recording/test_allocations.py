@@ -184,6 +184,7 @@ class Counting(AllocationCase):
         )
         self.many(10, "-w", "own.c")
         self.assertIn("malloc of its own", self.record().stderr)
+        self.assertIn("has no allocations", self.error("allocations"))
         self.heatlens("record", "--", "./app")
         self.assertIn("record --allocations", self.error("allocations"))
         self.assertIn("record --allocations", self.error("top", "--event", "allocations"))
