@@ -2,9 +2,7 @@
 
 import itertools
 import json
-import socket
 import subprocess
-import time
 from pathlib import Path
 from typing import Any
 
@@ -26,18 +24,7 @@ def report_named(name: str, folder: Path) -> None:
 
 
 def memcached() -> None:
-    folder = programs.memcached()
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command: Command = [folder / "memcached", "-l", "127.0.0.1", "-p", str(port), "-u", "nobody"]
-    load = f"memcslap --servers=127.0.0.1:{port} --concurrency=4 --execute-number=30000"
-    with subprocess.Popen(command) as server:
-        try:
-            time.sleep(0.5)
-            attach = ["--pid", str(server.pid), "--load", load, "--frequency", "10000"]
-            run([HEATLENS, "record", "-o", PROFILE, *attach], cwd=SCRATCH)
-        finally:
-            server.terminate()
+    folder = programs.record_memcached("-o", PROFILE, "--frequency", "10000")
     report_named("memcached", folder)
 
 

@@ -3,10 +3,13 @@
 import json
 import os
 import random
+import socket
+import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import PROJECT, SQLITE, WORKLOADS, run
+from measure import HEATLENS, PROJECT, SCRATCH, SQLITE, WORKLOADS, Command, run
 
 SHARED = Path(os.environ.get("HEATLENS_SHARED_DIR", ""))
 
@@ -74,6 +77,18 @@ def sqlite() -> Program:
     return Program("SQLite", SQLITE, ["./by-gcc", "3"])
 
 
-def memcached() -> Path:
-    """A server, so it has no command of its own."""
-    return built("memcached", "memcached", "./configure --disable-docs && make -j2 memcached")
+def record_memcached(*options: str | Path) -> Path:
+    """Records the server under a load, and returns its folder."""
+    folder = built("memcached", "memcached", "./configure --disable-docs && make -j2 memcached")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    command: Command = [folder / "memcached", "-l", "127.0.0.1", "-p", str(port), "-u", "nobody"]
+    load = f"memcslap --servers=127.0.0.1:{port} --concurrency=4 --execute-number=30000"
+    with subprocess.Popen(command) as server:
+        try:
+            time.sleep(0.5)
+            attach = "--pid", str(server.pid), "--load", load
+            run([HEATLENS, "record", *attach, *options], cwd=SCRATCH)
+        finally:
+            server.terminate()
+    return folder

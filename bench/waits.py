@@ -1,10 +1,8 @@
 """How much of a server's wall time is on a line, and what watching its threads costs."""
 
 import json
-import socket
 import statistics
 import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -41,17 +39,7 @@ def leveldb() -> None:
 
 
 def memcached() -> None:
-    folder = programs.memcached()
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command: Command = [folder / "memcached", "-l", "127.0.0.1", "-p", str(port), "-u", "nobody"]
-    load = f"memcslap --servers=127.0.0.1:{port} --concurrency=4 --execute-number=30000"
-    with subprocess.Popen(command) as server:
-        try:
-            time.sleep(0.5)
-            run([HEATLENS, "record", "--pid", str(server.pid), "--load", load], cwd=SCRATCH)
-        finally:
-            server.terminate()
+    folder = programs.record_memcached()
     report_coverage("memcached", folder)
 
 
