@@ -134,7 +134,11 @@ void merge(Session &session, const MergeOptions &options, const OutputOptions &o
 bool diff(Session &session, const Gate &gate);
 
 void showRace(Session &session, const RaceRequest &request);
-void showTry(Session &session, const TryRequest &request);
+
+struct TryOptions : TryRequest {
+  std::vector<std::string> patchFiles;
+};
+void showTry(Session &session, const TryOptions &options);
 
 struct ReportOptions {
   std::string output;

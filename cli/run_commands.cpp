@@ -57,7 +57,10 @@ void record(Session &session, const RecordOptions &options) {
     showSamples(session, request);
 }
 
-void showTry(Session &session, const TryRequest &request) {
+void showTry(Session &session, const TryOptions &options) {
+  TryRequest request = options;
+  for (const std::string &file : options.patchFiles)
+    request.patches.push_back({file, readFile(file)});
   const TryAnswer answer = askTry(request, session.notify, session.progress);
   if (session.wantsJson)
     session.out.json(jsonOf(answer));

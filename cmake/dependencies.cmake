@@ -1,6 +1,7 @@
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+file(STRINGS ${PROJECT_SOURCE_DIR}/LLVM_VERSION llvm)
+find_package(LLVM ${llvm}.1 REQUIRED CONFIG HINTS /usr/lib/llvm-${llvm}/lib/cmake/llvm)
 # Clang's own CMake package insists on tools that heatlens does not need.
-find_library(CLANG_CPP_LIBRARY NAMES clang-cpp libclang-cpp.so.22.1
+find_library(CLANG_CPP_LIBRARY NAMES clang-cpp libclang-cpp.so.${llvm}.1
              HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
 foreach(part PerformanceModule Utils "")
   find_library(CLANG_TIDY${part}_LIBRARY clangTidy${part} HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)

@@ -1,2 +1,2 @@
-heatlens_layer(heatlens_lsp heatlens_present)
+heatlens_layer(heatlens_lsp heatlens_rpc)
 target_precompile_headers(heatlens_lsp REUSE_FROM heatlens_providers)

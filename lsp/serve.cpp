@@ -1,7 +1,7 @@
 #include "lsp/serve.h"
 
 #include "lsp/server/server.h"
-#include "lsp/transport/connection.h"
+#include "rpc/connection.h"
 
 #include "lsp/features/features.h"
 #include <llvm/ADT/ScopeExit.h>
@@ -14,6 +14,7 @@ int serve(const Endpoint &endpoint, const Settings &flags) {
   // Each thread would get a heap of its own, and each of those would keep its own peak for good.
   ::mallopt(M_ARENA_MAX, 1);
 #endif
+  nameInputsAsSettings();
   const std::unique_ptr<Connection> connection = Connection::open(endpoint);
   Server server(*connection, flags, endpoint.clientProcess);
   addFeatures(server);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lsp/transport/endpoint.h"
 #include "queries/loading.h"
+#include "rpc/endpoint.h"
 
 namespace heatlens {
 

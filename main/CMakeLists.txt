@@ -1,3 +1,3 @@
 add_executable(heatlens main.cpp large_allocations.cpp)
-target_link_libraries(heatlens PRIVATE heatlens_cli heatlens_lsp)
+target_link_libraries(heatlens PRIVATE heatlens_cli heatlens_lsp heatlens_mcp)
 target_precompile_headers(heatlens REUSE_FROM heatlens_providers)

@@ -1,8 +1,10 @@
-#include "cli/arguments.h"
+#include "cli/arguments/arguments.h"
 #include "indexer/jobs/store.h"
 #include "indexer/jobs/worker.h"
 #include "indexer/worker_jobs.h"
 #include "lsp/serve.h"
+#include "mcp/call_process.h"
+#include "mcp/serve.h"
 #include "preload/compiler_hook.h"
 #include "runner/building/stand_in.h"
 
@@ -34,6 +36,18 @@ int runCommand(const Arguments &arguments, Console &console) {
   }
 }
 
+int runServer(const Arguments &arguments, std::vector<std::string> words) {
+  const ServerOptions &server = arguments.server;
+  const Settings flags = arguments.common.settings.resolved(canonicalPath("."));
+  if (!server.isForAgents)
+    return serve({server.pipe, server.port, server.clientProcess}, flags);
+  if (server.answersOneCall)
+    return answerToolCall(flags);
+  words.emplace_back(ServerOptions::toolCallFlag);
+  serveModelContext(std::move(words));
+  return 0;
+}
+
 int run(int count, char **words) {
   if (count > 1 && words[1] == workerFlag)
     runWorker();
@@ -50,8 +64,7 @@ int run(int count, char **words) {
   Console console(arguments.common.colour);
   try {
     if (!arguments.command)
-      return serve({arguments.server.pipe, arguments.server.port, arguments.server.clientProcess},
-                   arguments.common.settings.resolved(canonicalPath(".")));
+      return runServer(arguments, {words, words + count});
     const int status = runCommand(arguments, console);
     if (const std::optional<Problem> failure = store::failure())
       console.tell(*failure);

@@ -115,12 +115,12 @@ def read_command(program: Path, *subcommand: str) -> Command:
     )
     for block in blocks:
         title, *lines = block.split("\n")
-        if title == "Subcommands:":
-            command.subcommands = [read_command(program, name) for name, _ in rows_of(lines)]
-        elif title == "Positionals:":
+        if title == "Positionals:":
             command.positionals = [argument_of(*row) for row in rows_of(lines)]
         elif title.endswith(":") and lines and lines[0].startswith("  -"):
             command.options += [argument_of(*row) for row in rows_of(lines)]
+        elif title.endswith(":") and lines:
+            command.subcommands += [read_command(program, name) for name, _ in rows_of(lines)]
         else:
             command.footer = f"{command.footer}\n\n{block}".strip()
     if not command.options:

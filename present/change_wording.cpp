@@ -5,6 +5,16 @@
 #include "present/metric_words.h"
 
 namespace heatlens {
+namespace {
+
+/// In the verdict's own terms, the smaller change first.
+std::string describeRange(std::pair<double, double> ratios) {
+  if (ratios.second < 1)
+    std::swap(ratios.first, ratios.second);
+  return text("between {0} and {1}", speedChange(ratios.first), speedChange(ratios.second));
+}
+
+} // namespace
 
 std::string beforeAndAfter(const Change &change, const ProfileInfo &info) {
   if (!change.hasTimes)
@@ -66,7 +76,7 @@ std::string verdictOf(const Change &change) {
   if (!change.hasTimes)
     return signedPercent(change.difference());
   return change.baseTime == 0 ? "new"
-         : change.time == 0   ? "gone"
+         : change.time == 0   ? "no samples now"
                               : speedChange(change.time / change.baseTime);
 }
 
@@ -88,7 +98,7 @@ std::string describeProgram(const Comparison &comparison) {
                            std::max(before, after) > 1 ? " a run" : "", verdictOf(program));
   if (program.interval)
     words +=
-        text(" ({0:F2} to {1:F2} times, {2})", program.interval->first, program.interval->second,
+        text(" ({0}, {1})", describeRange(*program.interval),
              std::min(before, after) > 1 ? text("from {0} and {1} runs", before, after)
                                          : "if runs vary as usual; record --repeat measures that");
   return words;
@@ -114,6 +124,12 @@ std::string nameOf(const FunctionChange &change) {
   return old == name ? name : text("{0} (was {1})", name, old);
 }
 
+Words replacementOf(const Change &change) {
+  return change.replacedText.empty()
+             ? Words()
+             : quiet("in place of ") + Words::code(printable(change.replacedText));
+}
+
 Tone toneOf(Trend trend) { return std::array{Tone::Quiet, Tone::Bad, Tone::Better}[size_t(trend)]; }
 
 const char *nameOf(Trend trend) { return std::array{"steady", "slower", "faster"}[size_t(trend)]; }
@@ -122,15 +138,18 @@ Json changeJson(const Change &change, const ProfileInfo &info) {
   const auto timeOf = [&](double time) {
     return change.hasTimes ? Json(std::llround(time)) : Json();
   };
-  return {{"baseShare", change.baseShare},
-          {"share", change.share},
-          {"significant", change.isSignificant},
-          {"baseTime", timeOf(change.baseTime)},
-          {"time", timeOf(change.time)},
-          {"low", change.interval ? Json(change.interval->first) : Json()},
-          {"high", change.interval ? Json(change.interval->second) : Json()},
-          {"trend", change.hasVerdict ? Json(nameOf(change.trend)) : Json()},
-          {"label", beforeAndAfter(change, info)}};
+  Json json = {{"baseShare", change.baseShare},
+               {"share", change.share},
+               {"significant", change.isSignificant},
+               {"baseTime", timeOf(change.baseTime)},
+               {"time", timeOf(change.time)},
+               {"low", change.interval ? Json(change.interval->first) : Json()},
+               {"high", change.interval ? Json(change.interval->second) : Json()},
+               {"trend", change.hasVerdict ? Json(nameOf(change.trend)) : Json()},
+               {"label", beforeAndAfter(change, info)}};
+  if (!change.replacedText.empty())
+    json["replaced"] = change.replacedText;
+  return json;
 }
 
 void addTrend(const std::optional<Change> &change, const ProfileInfo &info, Json &json) {

@@ -18,6 +18,8 @@ std::string describe(const WallChange &wall);
 /// Its name, and the one that it had.
 std::string nameOf(const FunctionChange &change);
 
+/// Empty unless it is of a line that was rewritten.
+Words replacementOf(const Change &change);
 Tone toneOf(Trend trend);
 /// "slower", "faster" or "steady".
 const char *nameOf(Trend trend);
@@ -35,6 +37,8 @@ template <typename Entry> std::vector<const Entry *> notable(const std::vector<E
   const auto sizeOf = [](const Entry *change) {
     return change->hasTimes ? std::max(change->time, change->baseTime) : change->share;
   };
+  std::ranges::stable_sort(rows.begin(), steady.begin(), std::greater(),
+                           [](const Entry *change) { return std::abs(change->growth()); });
   std::ranges::stable_sort(steady, std::greater(), sizeOf);
   rows.resize(rows.size() - steady.size() + std::min(steady.size(), mostSteady));
   std::erase_if(rows,

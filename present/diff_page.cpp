@@ -50,7 +50,7 @@ void addComparison(const DiffAnswer &diff, const std::string &folder, Page &page
   const auto addRow = [&](const Change &change, const std::string &subject) {
     page.row(
         {text("  {0} {1} {2}", padded(beforeAndAfter(change, comparison.current.index->info()), 21),
-              padded(verdictOf(change), 13), subject),
+              padded(verdictOf(change), 14), subject),
          toneOf(change.trend)});
   };
   const Metric &metric = comparison.current.index->metric();
@@ -69,9 +69,13 @@ void addComparison(const DiffAnswer &diff, const std::string &folder, Page &page
   if (diff.lines.empty())
     return;
   page.gap().heading("Lines" + measure);
-  for (const LineChange *change : notable(diff.lines))
+  for (const LineChange *change : notable(diff.lines)) {
     addRow(*change,
            text("{0}:{1}  {2}", shortPath(change->path, folder), change->line, change->text));
+    constexpr size_t subjectColumn = 39;
+    if (!change->replacedText.empty())
+      page.detail(replacementOf(*change), subjectColumn);
+  }
 }
 
 std::string describe(const InstructionChange::Counts &counts) {

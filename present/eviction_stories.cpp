@@ -32,14 +32,20 @@ std::string describeCost(const FileEvictions &file, const FunctionEvictions &fun
   const bool isTime = file.code->snapshot.index->metric().isTime();
   const double frequency = function.allocation->spills[spill].frequency;
   return text(
-      " It runs {0}, and takes about {1} of the function{2}.",
+      " It runs {0}, and takes {1} of the function{2}.",
       function.executions.empty()
           ? text("{0} times a call by the compiler's estimate",
                  frequency < 10 ? text("{0:F1}", frequency) : shortCount(std::min(frequency, 1e18)))
           : shortCount(function.executions[spill]) + " times",
-      percent(function.shares[spill]),
+      roughPercent(function.shares[spill], "about "),
       isTime ? text(" ({0})", duration(function.shares[spill] * function.total))
              : "'s instructions");
+}
+
+/// A variable that is assigned again, or is split, has several values that compete.
+Words labelOfWinner(const FunctionEvictions &function, const Loss &loss, uint32_t victim) {
+  const Words winner = labelOf(function, loss.eviction->winner.value);
+  return winner.str() == labelOf(function, victim).str() ? "another value of " + winner : winner;
 }
 
 } // namespace
@@ -53,18 +59,19 @@ Words describeLoss(const FunctionEvictions &function, const Loss &loss) {
   const LiveRange &winner = loss.eviction->winner;
   const RangeFate fate = loss.victim->fate;
   return words("{0} took {1} from {2} at {3}, and that was then {4}.",
-               labelOf(function, winner.value).capitalized(), loss.eviction->registerName,
-               labelOf(function, loss.victim->value), where(function, winner.hottestUse),
+               labelOfWinner(function, loss, loss.victim->value).capitalized(),
+               loss.eviction->registerName, labelOf(function, loss.victim->value),
+               where(function, winner.hottestUse),
                fate == RangeFate::Reassigned       ? "given " + loss.victim->finalRegister
                : fate == RangeFate::Split          ? "split among other registers"
                : fate == RangeFate::Rematerialized ? "computed again where it is needed"
                                                    : nameOf(fate));
 }
 
-Words explainLoss(const FunctionEvictions &function, const Loss &loss) {
+Words explainLoss(const FunctionEvictions &function, const Loss &loss, SaidOnce &once) {
   const LiveRange &winner = loss.eviction->winner;
   const LiveRange &victim = *loss.victim;
-  Words reason =
+  std::vector<Words> reasons = {
       loss.eviction->isForHint
           ? "The winner is copied to or from that register, so having it saves a move."
       : std::isinf(winner.weight)
@@ -72,17 +79,24 @@ Words explainLoss(const FunctionEvictions &function, const Loss &loss) {
           : words("By the compiler's estimate the winner is used {0}, and {1} {2}: a weight of "
                   "{3:F3} against {4:F3}.",
                   useOf(winner), labelOf(function, victim.value), useOf(victim), winner.weight,
-                  victim.weight);
+                  victim.weight)};
   if (winner.features.inductionUpdates > 0)
-    reason += " The winner is updated on each turn of a loop, which counts extra.";
+    reasons.emplace_back("The winner is updated on each turn of a loop, which counts extra.");
   if (victim.features.isRematerializable)
-    reason += " The victim can be computed again, which halves its weight.";
+    reasons.emplace_back("The victim can be computed again, which halves its weight.");
   if (victim.features.brokenHints)
-    reason += " Moving the victim costs a copy.";
-  return reason;
+    reasons.emplace_back("Moving the victim costs a copy.");
+  std::erase_if(reasons, [&](const Words &reason) { return once(reason).empty(); });
+  return Words::join(reasons, " ");
 }
 
-Words explainSpill(const FileEvictions &file, const FunctionEvictions &function, uint32_t index) {
+Words explainLoss(const FunctionEvictions &function, const Loss &loss) {
+  SaidOnce once;
+  return explainLoss(function, loss, once);
+}
+
+Words explainSpill(const FileEvictions &file, const FunctionEvictions &function, uint32_t index,
+                   SaidOnce &once) {
   const FunctionAllocation &allocation = *function.allocation;
   const Spill &spill = allocation.spills[index];
   const std::vector<uint32_t> &calls = allocation.values[spill.value].calls;
@@ -91,20 +105,25 @@ Words explainSpill(const FileEvictions &file, const FunctionEvictions &function,
                       spill.isReload ? "reloaded" : "spilled");
   story +=
       loss.victim
-          ? words(": {0} took {1} from it at {2}.", labelOf(function, loss.eviction->winner.value),
+          ? words(": {0} took {1} from it at {2}.", labelOfWinner(function, loss, spill.value),
                   loss.eviction->registerName, where(function, loss.eviction->winner.hottestUse))
-          : ". Nothing evicted it: no register was free for it.";
+          : ", since no register was free for it.";
   if (!coldCallsBehind(file, function, index).empty())
-    story +=
+    story += once(
         words(" It has to outlive {0}, on a cold path. Without that, registers would be enough.",
-              describeCalls(function, calls));
+              describeCalls(function, calls)));
   else if (spill.pressure.live > spill.pressure.available)
-    story += text(" In this {0}, {1}.", spill.loop == none ? "block" : "loop",
-                  describePressure(spill.pressure));
+    story += once(text(" In this {0}, {1}.", spill.loop == none ? "block" : "loop",
+                       describePressure(spill.pressure)));
   else if (!calls.empty())
-    story += words(" It has to outlive {0}, and calls preserve few registers or none.",
-                   describeCalls(function, calls));
-  return story + describeCost(file, function, index);
+    story += once(words(" It has to outlive {0}, and calls preserve few registers or none.",
+                        describeCalls(function, calls)));
+  return story + once(describeCost(file, function, index));
+}
+
+Words explainSpill(const FileEvictions &file, const FunctionEvictions &function, uint32_t index) {
+  SaidOnce once;
+  return explainSpill(file, function, index, once);
 }
 
 std::string summarizeSpills(llvm::ArrayRef<SpillFinding> spills) {
@@ -176,9 +195,9 @@ Words whatToDo(const FileEvictions &file, const FunctionEvictions &function) {
                   where(function, spill.place))
           : words("Hoist or inline {0}", describeCalls(function, calls));
   return words("{0}; or try {1}.{2}", remedy, Words::code("heatlens tune"),
-               function.hasFigures()
-                   ? text(" Hot spill code takes about {0} of the function.", percent(share))
-                   : "");
+               function.hasFigures() ? text(" Hot spill code takes {0} of the function.",
+                                            roughPercent(share, "about "))
+                                     : "");
 }
 
 std::vector<Words> storyOf(const FunctionEvictions &function, uint32_t value) {

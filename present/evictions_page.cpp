@@ -16,7 +16,7 @@ constexpr size_t indent = 12;
 
 /// Its share of the function, or without one how often the compiler expects it to run in a call.
 std::string weightOf(const FunctionEvictions &function, uint32_t spill) {
-  return function.hasFigures() ? "≈" + percent(function.shares[spill])
+  return function.hasFigures() ? roughPercent(function.shares[spill], "≈")
                                : text("×{0:F2}", function.allocation->spills[spill].frequency);
 }
 
@@ -33,15 +33,16 @@ std::vector<uint32_t> allSpillsOf(const FunctionEvictions &function) {
 
 /// `spills` are of one value, the costliest first.
 void addValue(const FileEvictions &file, const FunctionEvictions &function,
-              llvm::ArrayRef<uint32_t> spills, bool showsAll, Page &page) {
+              llvm::ArrayRef<uint32_t> spills, bool showsAll, SaidOnce &once, Page &page) {
   constexpr size_t mostOthers = 3;
   const FunctionAllocation &allocation = *function.allocation;
   const Spill &hottest = allocation.spills[spills.front()];
   page.item(words("{0}: {1}", where(function, hottest.place),
-                  explainSpill(file, function, spills.front())),
+                  explainSpill(file, function, spills.front(), once)),
             text("{0,10}  ", weightOf(function, spills.front())));
   if (const Loss loss = lossBehind(allocation, hottest); loss.victim && showsAll)
-    page.detail(explainLoss(function, loss), indent);
+    if (const Words reasons = explainLoss(function, loss, once); !reasons.empty())
+      page.detail(reasons, indent);
   std::vector<Words> others;
   for (const uint32_t index : spills.drop_front().take_front(mostOthers)) {
     const Spill &spill = allocation.spills[index];
@@ -76,8 +77,9 @@ void addFunction(const FileEvictions &file, const FunctionEvictions &function, b
   for (const uint32_t spill : showsAll ? allSpillsOf(function) : function.hotSpills)
     byValue[function.variableOf(spill)].push_back(spill);
   const size_t shown = showsAll ? byValue.size() : std::min(byValue.size(), mostValues);
+  SaidOnce once;
   for (const auto &[value, spills] : byValue.getArrayRef().take_front(shown))
-    addValue(file, function, spills, showsAll, page);
+    addValue(file, function, spills, showsAll, once, page);
   if (shown < byValue.size())
     page.detail(text("and {0:N} more values", byValue.size() - shown), indent);
   page.gap();

@@ -60,6 +60,8 @@ void writeChange(llvm::StringRef subject, const Change &change, const ProfileInf
                  Page &out) {
   out.paragraph(
       words("{0}{1} · {2}", subject, strong(beforeAndAfter(change, info)), verdictOf(change)));
+  if (!change.replacedText.empty())
+    out += " · " + replacementOf(change);
 }
 
 void writeFunction(const ProfileIndex &index, const FunctionHeat &function, Page &out) {

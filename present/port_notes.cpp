@@ -91,6 +91,10 @@ void PortNotes::addLoops(const std::set<uint32_t> &staleLoops) {
                              code.snapshot.index->info()) ||
                       (model.measured && model.measured->isInherited)))
       continue;
+    // With too few samples for its cycles, a loop is not worth a lens.
+    if (code.heat && model.measured && !model.measured->causes &&
+        code.snapshot.index->recording().counted.measuresCycles())
+      continue;
     const bool isStale = staleLoops.contains(line);
     const char *prefix = !compiled || compiled->isOptimized ? "" : "at -O0, ";
     annotations.push_back(

@@ -34,4 +34,8 @@ std::optional<Explanation> explainInputs(const ProblemData &data);
 std::optional<Explanation> explainSource(const ProblemData &data);
 std::optional<Explanation> explainRun(const ProblemData &data);
 
+/// "--profile" on the command line, and "the setting 'profile'" in an editor.
+std::string wayToGive(llvm::StringRef flag, llvm::StringRef setting);
+inline std::string wayToGiveBinary() { return wayToGive("--binary", "binary"); }
+
 } // namespace heatlens

@@ -3,6 +3,17 @@
 #include "present/problem_data.h"
 
 namespace heatlens {
+namespace {
+
+std::atomic<bool> namesSettings = false;
+
+} // namespace
+
+void nameInputsAsSettings() { namesSettings = true; }
+
+std::string wayToGive(llvm::StringRef flag, llvm::StringRef setting) {
+  return namesSettings ? text("the setting '{0}'", setting) : flag.str();
+}
 
 Explanation explain(const Problem &problem) {
   const ProblemData data(problem);
@@ -52,6 +63,10 @@ std::string originOf(const Choice &choice) {
     return "none found";
   case Newest:
     return found("the newest");
+  case NewestOriginal:
+    return "the newest that heatlens did not make from another";
+  case Shown:
+    return "shown since before a newer one came";
   case NewestReadable:
     return "the newest that can be read";
   case BestFit:

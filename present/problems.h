@@ -13,6 +13,9 @@ struct Explanation {
   std::string whole() const { return fix.empty() ? message : message + " " + fix; }
 };
 
+/// From now on, a fix names settings and not flags. It is for a process that serves an editor.
+void nameInputsAsSettings();
+
 Explanation explain(const Problem &problem);
 
 /// What to tell the user of any error.

@@ -1,14 +1,17 @@
 // The words for what is wrong with the settings, with finding the inputs and with comparing them.
 #include "present/problem_data.h"
 
+#include "indexer/support/version.h"
 #include "present/metric_words.h"
 
 namespace heatlens {
 namespace {
 
-constexpr const char *howToGetProfile =
-    "Make one with 'heatlens record -- PROGRAM' or llvm-profgen, or name one with --profile or "
-    "with 'profile:' in .heatlens.yaml.";
+std::string howToGetProfile() {
+  return text("Make one with 'heatlens record -- PROGRAM' or llvm-profgen, or name one with {0} or "
+              "with 'profile:' in .heatlens.yaml.",
+              wayToGive("--profile", "profile"));
+}
 
 std::string withoutStop(const std::string &sentence) {
   return llvm::StringRef(sentence).rtrim('.').str();
@@ -34,9 +37,9 @@ std::optional<Explanation> explainInputs(const ProblemData &data) {
     return Explanation{text("The setting '{0}' has the wrong type, and is ignored.", data.name(0)),
                        text("Make it a value of type {0}.", data.name(1))};
   case NoProfile:
-    return Explanation{text("No sample profile was found in {0}.", data.name()), howToGetProfile};
+    return Explanation{text("No sample profile was found in {0}.", data.name()), howToGetProfile()};
   case OnlyBrokenProfile:
-    return Explanation{data.cause().message + ". No other profile was found.", howToGetProfile};
+    return Explanation{data.cause().message + ". No other profile was found.", howToGetProfile()};
   case EmptyFile:
     return Explanation{data.name() + " is empty"};
   case NotAProfile:
@@ -51,10 +54,12 @@ std::optional<Explanation> explainInputs(const ProblemData &data) {
   case BadSettingsFile:
     return Explanation{data.cause().whole(), "Correct the settings file."};
   case BadProfile:
-    return Explanation{data.cause().whole(), "Give a complete sample profile with --profile."};
+    return Explanation{data.cause().whole(), text("Give a complete sample profile with {0}.",
+                                                  wayToGive("--profile", "profile"))};
   case BadSources:
     return Explanation{data.cause().whole(),
-                       "Give the profiled binary with --binary, or a compile database with -p."};
+                       text("Give the profiled binary with {0}, or a compile database with {1}.",
+                            wayToGiveBinary(), wayToGive("-p", "compileCommandsDir"))};
   case StoreUnwritable:
     return Explanation{text("The store in {0} cannot be written: {1}. Counts may be lost at the "
                             "next edit or build.",
@@ -79,10 +84,10 @@ std::optional<Explanation> explainInputs(const ProblemData &data) {
                             data.flag() ? "The base " : "", data.name()),
                        "Record both with debug information (-g), and keep the binaries."};
   case UnknownInstructions:
-    return Explanation{
-        text("{0}: {1} of instructions that LLVM 22 does not know, such as '{2}', were skipped.",
-             data.name(0), plural(data.count(), "measurement"), data.name(1)),
-        "Measure with the llvm-exegesis of LLVM 22."};
+    return Explanation{text("{0}: {1} of instructions that LLVM " HEATLENS_LLVM
+                            " does not know, such as '{2}', were skipped.",
+                            data.name(0), plural(data.count(), "measurement"), data.name(1)),
+                       "Measure with the llvm-exegesis of LLVM " HEATLENS_LLVM "."};
   case LoadingCancelled:
     return Explanation{"Loading was cancelled.", data.name()};
   case LoadingCrashed:

@@ -8,7 +8,7 @@ namespace {
 
 constexpr const char *recordAgain = "Record again to see a new build.";
 
-std::string withDebuginfod(const char *fix, bool lacksClient) {
+std::string withDebuginfod(const std::string &fix, bool lacksClient) {
   return text("{0}{1}", fix,
               lacksClient
                   ? " DEBUGINFOD_URLS is set, and its client is missing: install libdebuginfod1."
@@ -67,7 +67,7 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
   case OtherEventsHidden:
     return Explanation{text("Only the event {0} is shown. The recording also has {1}.", data.name(),
                             otherEvents(data)),
-                       "Choose one with --event."};
+                       text("Choose one with {0}.", wayToGive("--event", "event"))};
   case RecursionFolded:
     return Explanation{
         text("Recursion made more than {0:N} calling contexts, so its repeated rounds are shown as "
@@ -102,10 +102,11 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
   case ModuleLost:
     return Explanation{
         text("{0} Its samples, {1} of all, have no line.", data.cause().message, data.share()),
-        withDebuginfod("Give the recorded build with --binary.", data.flag(1))};
+        withDebuginfod(text("Give the recorded build with {0}.", wayToGiveBinary()), data.flag(1))};
   case ModuleRefused:
-    return Explanation{text("{0}: {1}", data.name(), data.cause().message),
-                       "Record again, or give the recorded build with --binary."};
+    return Explanation{
+        text("{0}: {1}", data.name(), data.cause().message),
+        text("Record again, or give the recorded build with {0}.", wayToGiveBinary())};
   case StoreCopyUsed:
     return Explanation{
         data.name() +
@@ -123,10 +124,11 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
         data.name() + " has been rebuilt since it was recorded. Counts are of the recorded build.",
         "Record again to see the new build."};
   case TakenByName:
-    return Explanation{text("{0} is not here. {1} is taken for it by its name, since the recording "
-                            "has no build id to check it by.",
-                            data.name(0), data.name(1)),
-                       "If it is another build, give the recorded one with --binary."};
+    return Explanation{
+        text("{0} is not here. {1} is taken for it by its name, since the recording "
+             "has no build id to check it by.",
+             data.name(0), data.name(1)),
+        text("If it is another build, give the recorded one with {0}.", wayToGiveBinary())};
   case NewerThanRecording:
     return Explanation{data.name() +
                            " is newer than the recording, which has no build id to check it by.",
@@ -166,11 +168,12 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
   case BranchesNeedProgram:
     return Explanation{
         "The branch records need their program to give execution counts, so samples are shown.",
-        "Give the recorded build with --binary."};
+        text("Give the recorded build with {0}.", wayToGiveBinary())};
   case BranchesOfOneModule:
     return Explanation{
         text("Only the branches in {0} are counted, {1} of all.", data.name(), data.share()),
-        "Give another file with --binary, or see all samples with --event."};
+        text("Give another file with {0}, or see all samples with {1}.", wayToGiveBinary(),
+             wayToGive("--event", "event"))};
   case AllocationsDamaged:
     return Explanation{"The allocations at the end of the recording are damaged.",
                        "Record again with --allocations."};

@@ -2,6 +2,7 @@
 #include "present/problem_data.h"
 
 #include "indexer/source/route.h"
+#include "indexer/support/version.h"
 
 namespace heatlens {
 namespace {
@@ -128,7 +129,8 @@ std::optional<Explanation> explainSource(const ProblemData &data) {
         text("The binary has no lines for {0}. A function whose code was optimised away still has "
              "probes.",
              functionsOf(data)),
-        "To place these too, map by compiling: give '--binary none' and a compile database."};
+        text("To place these too, map by compiling: give a compile database, and 'none' for {0}.",
+             wayToGiveBinary())};
   case NoDefinition:
     return Explanation{text("No definition was found for {0}.", functionsOf(data)),
                        data.flag(1)
@@ -146,13 +148,13 @@ std::optional<Explanation> explainSource(const ProblemData &data) {
                                      "text that was kept then, and the sums above are for today's.",
                        profileNewBuild};
   case OtherCode:
-    return Explanation{text("These hints describe a different build, so they have no figures: "
-                            "{0}{1} compiled to other code than {2} has, which was built by {3}.",
-                            data.name(0),
-                            data.count() > 1 ? text(" and {0} more", data.count() - 1) : "",
-                            data.name(1), data.name(2)),
-                       "Build the current source with Clang 22, with the flags of the compile "
-                       "database and without LTO, and profile that."};
+    return Explanation{
+        text("These hints describe a different build, so they have no figures: "
+             "{0}{1} compiled to other code than {2} has, which was built by {3}.",
+             data.name(0), data.count() > 1 ? text(" and {0} more", data.count() - 1) : "",
+             data.name(1), data.name(2)),
+        "Build the current source with Clang " HEATLENS_LLVM ", with the flags of the compile "
+        "database and without LTO, and profile that."};
   case NotOptimized:
     return Explanation{"The file is compiled at -O0, where variables live in memory and the greedy "
                        "allocator does not run, so there are no evictions.",
@@ -162,19 +164,19 @@ std::optional<Explanation> explainSource(const ProblemData &data) {
                        "describe the file compiled alone.",
                        "For exact hints, profile a build without -flto."};
   case OtherCompiler:
-    return Explanation{
-        text("The compile command is for {0}. These hints describe a different build, by Clang 22.",
-             data.name()),
-        "For exact hints, build with Clang 22."};
+    return Explanation{text("The compile command is for {0}. These hints describe a different "
+                            "build, by Clang " HEATLENS_LLVM ".",
+                            data.name()),
+                       "For exact hints, build with Clang " HEATLENS_LLVM "."};
   case GuessedFlags:
     return Explanation{
         "The flags are guessed (-O2), so these hints may describe a different build.",
         "Add a compile_commands.json."};
   case RefusedFlags:
     return Explanation{
-        text(
-            "Clang 22 does not take '{0}' for a file compiled alone, so the code was made without.",
-            llvm::join(data.problem.names, "', '")),
+        text("Clang " HEATLENS_LLVM
+             " does not take '{0}' for a file compiled alone, so the code was made without.",
+             llvm::join(data.problem.names, "', '")),
         ignoreIfSame};
   case UnsafeLlvmOption:
     return Explanation{

@@ -137,7 +137,8 @@ private:
     for (const LineChange *change : notable(overview_.changedLines))
       if (change->trend != Trend::Steady)
         addRow(*change, above(Words::code(change->text),
-                              text("{0}:{1}", shortPath(change->path, root()), change->line)));
+                              text("{0}:{1} ", shortPath(change->path, root()), change->line) +
+                                  replacementOf(*change)));
     page_.heading(text("Against {0}", filename(comparison.base.index->file().name())))
         .paragraph("The program: " + describeProgram(comparison));
     if (comparison.wall)

@@ -145,6 +145,7 @@ void putFlatRow(const InstructionTable &table, const InstructionTable::Row &row,
   putPlace(table, row.source, json);
   json.put("function", table.name);
   json.putOrNull("count", table.hasCounts(), row.count);
+  json.putOrNull("weight", table.hasCounts(), row.weight);
   if (table.hasExecutions)
     json.put("executions", row.executions);
   if (row.taken)
@@ -225,6 +226,13 @@ void putFlatTables(TableList tables, JsonStream &json) {
     });
 }
 
+Json spansJson(const Words &sentences) {
+  Json spans = Json::array();
+  for (const Span &span : sentences.spans())
+    spans.push_back({{"text", span.text}, {"code", span.kind == Span::Kind::Code}});
+  return spans;
+}
+
 void putIndexedTable(const InstructionTable &table,
                      llvm::function_ref<std::string(const std::string &)> uriOf, JsonStream &json) {
   putHead(table, json);
@@ -264,14 +272,17 @@ void putIndexedTable(const InstructionTable &table,
       json.put("cost", row.cost);
     if (row.source != none)
       json.put("source", row.source);
-    if (row.count) {
+    if (row.count)
       json.put("count", row.count);
-      json.put("label", shortLabel(row.count, table.metric));
+    if (row.weight) {
+      json.put("weight", row.weight);
+      json.put("label", shortLabel(row.weight, table.metric));
     }
   });
   json.putObjects("loops", table.loops, [&](const LoopModel &loop) {
     putLoop(table, loop, 0, json);
     putIteration(table, loop, json);
+    json.put("explanationSpans", spansJson(Words::join(explanationOf(loop, table), " ")));
     if (loop.source != none)
       json.put("source", loop.source);
     json.put("count", loop.count);

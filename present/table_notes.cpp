@@ -30,10 +30,11 @@ std::string nameOfPlainLimit(const LoopLimit &limit) {
 std::string noteOnCounts(const InstructionTable &table) {
   using enum InstructionTable::Counts;
   if (table.counts == Instructions)
-    return text("For each instruction, {0}.{1}", meaningOfCounts(table.metric),
-                table.metric.hasSkid()
-                    ? " A sample often lands just after the instruction that took the time."
-                    : "");
+    return text(
+        "For each instruction, {0}.{1}", meaningOfCounts(table.metric),
+        table.metric.hasSkid()
+            ? " A timer's sample lands after the instruction that took the time, and is moved back."
+            : "");
   if (table.counts != None)
     return text("For each block, {0}. They are worked out from its lines{1}.",
                 meaningOfCounts(table.metric),

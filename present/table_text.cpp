@@ -106,12 +106,11 @@ struct Excerpt {
     }
     // An interpreter's loop has many hot paths, and a function may have no loop at all.
     auto hottest = llvm::to_vector(llvm::seq<uint32_t>(table.rows.size()));
-    const auto countOf = [&](uint32_t row) { return table.rows[row].count; };
+    const auto countOf = [&](uint32_t row) { return table.rows[row].weight; };
     std::ranges::stable_sort(hottest, std::greater(), countOf);
     for (const uint32_t row : hottest)
       if (rows < mostRows / 2 && countOf(row) > countOf(hottest.front()) / 10)
-        for (uint32_t near = row - (row > 0 && table.metric.isTime()); near <= row; ++near)
-          rows += !std::exchange(hasRow[near], true);
+        rows += !std::exchange(hasRow[row], true);
   }
 
   size_t loops;
@@ -210,7 +209,7 @@ TablePage pageOf(const TableAnswer &answer, TableStyle style) {
       rest += note.empty() ? "" : "   ← " + note;
     result.linesOfRows.push_back(page.blocks.size() + 1);
     const std::string columnsOfRow =
-        llvm::StringRef(line(row.count ? shortLabel(row.count, table.metric) : "",
+        llvm::StringRef(line(row.weight ? shortLabel(row.weight, table.metric) : "",
                              loopOf[at] == SIZE_MAX ? ' ' : letterOf(loopOf[at]),
                              llvm::utohexstr(row.address, true), displayTextOf(row), columns.of(at),
                              other ? otherColumns.of(at) : ""))

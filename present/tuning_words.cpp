@@ -3,6 +3,7 @@
 #include "indexer/names/names.h"
 #include "indexer/support/shell.h"
 #include "indexer/support/units.h"
+#include "indexer/support/version.h"
 #include "present/value_words.h"
 
 namespace heatlens {
@@ -118,7 +119,8 @@ Page pageOf(const TuningAnswer &answer, const std::string &policyFile) {
   return page.paragraph(
       answer.policies.empty()
           ? text("The policy in {0} is empty.", policyFile)
-          : text("To build with it: heatlens cc --policy {0} -- clang-22 …", forShell(policyFile)));
+          : text("To build with it: heatlens cc --policy {0} -- clang-" HEATLENS_LLVM " …",
+                 forShell(policyFile)));
 }
 
 Page draftPageOf(const TuningAnswer &answer, const std::string &policyFile) {
@@ -127,7 +129,8 @@ Page draftPageOf(const TuningAnswer &answer, const std::string &policyFile) {
     page.paragraph(
         words("To use it, copy {0} into your project, and compile with {1}. Nothing was timed, and "
               "fewer instructions need not be faster: {2} with {3} and {4} tells.",
-              Words::code(policyFile), Words::code("heatlens cc --policy FILE -- clang-22 …"),
+              Words::code(policyFile),
+              Words::code("heatlens cc --policy FILE -- clang-" HEATLENS_LLVM " …"),
               Words::code("heatlens tune"), Words::code("--link"), Words::code("--run")));
   return page;
 }

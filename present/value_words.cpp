@@ -38,6 +38,11 @@ Words labelOf(const FunctionEvictions &function, uint32_t value) {
   return name.text;
 }
 
+std::string roughPercent(double share, llvm::StringRef hedge) {
+  const std::string figure = percent(share);
+  return figure.starts_with('<') || share == 0 ? figure : hedge.str() + figure;
+}
+
 Words nameAsCode(const std::string &linkageName) {
   return Words::code(shortName(printable(displayNameOf(linkageName)), 40));
 }

@@ -22,4 +22,7 @@ Words describeCalls(const FunctionEvictions &function, llvm::ArrayRef<uint32_t> 
 /// "19 values are live and 15 general registers exist".
 std::string describePressure(const Pressure &pressure);
 
+/// "about 3.1%" for the hedge "about ". "<0.1%" needs none.
+std::string roughPercent(double share, llvm::StringRef hedge);
+
 } // namespace heatlens

@@ -45,6 +45,15 @@ std::vector<PlacedNeighbour> askPlacedCalls(const CallsQuestion &question, Curre
   return placed;
 }
 
+std::optional<FollowedLine> askCallSite(const Snapshot &snapshot, FunctionId caller,
+                                        const Neighbour &neighbour, CurrentLines &edits,
+                                        const Progress &progress) {
+  for (const uint32_t offset : neighbour.offsets)
+    if (const std::optional<SourceLine> call = snapshot.sources->locate(caller, offset, progress))
+      return edits.follow(*call);
+  return std::nullopt;
+}
+
 FlameNode askFlames(const ProfileIndex &index, const Progress &progress) {
   return flameGraph(index, progress);
 }

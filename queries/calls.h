@@ -39,6 +39,11 @@ struct PlacedNeighbour {
 std::vector<PlacedNeighbour> askPlacedCalls(const CallsQuestion &question, CurrentLines &edits,
                                             const Progress &progress);
 
+/// The first line of `caller` with a call between it and its neighbour, if the source is here.
+std::optional<FollowedLine> askCallSite(const Snapshot &snapshot, FunctionId caller,
+                                        const Neighbour &neighbour, CurrentLines &edits,
+                                        const Progress &progress);
+
 FlameNode askFlames(const ProfileIndex &index, const Progress &progress);
 
 /// Where the function is, or its call site at `offset`. Throws if its source is not here.

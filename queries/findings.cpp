@@ -109,7 +109,7 @@ private:
     for (const InstructionTable::Row &row : table.rows)
       if (std::ranges::binary_search(finding.loop->model().sources, row.source) &&
           isUsers(table.sources[row.source].path))
-        times[row.source] += row.count;
+        times[row.source] += row.weight;
     if (times.empty())
       return false;
     const InstructionTable::Source &source =

@@ -3,7 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(unit_tests PRIVATE heatlens_lsp Catch2::Catch2WithMain)
+target_link_libraries(unit_tests PRIVATE heatlens_lsp heatlens_mcp Catch2::Catch2WithMain)
 target_precompile_headers(unit_tests REUSE_FROM heatlens_providers)
 add_test(NAME unit COMMAND unit_tests)
 set_tests_properties(unit PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FILE:heatlens> LABELS fast)
@@ -31,7 +31,8 @@ endforeach()
 # What runs the user's program is tested again as an ordinary user with no perf, and then also where
 # perf_event is forbidden.
 set(running_suites recording.test_record.Record recording.test_record_safety recording.test_attach
-    recording.test_tracing recording.test_recorder recording.test_harmless recording.test_runs
+    recording.test_tracing recording.test_recorder recording.test_crowded recording.test_harmless
+    recording.test_runs
     recording.test_kept recording.test_waits.Waits recording.test_timed_waits recording.test_servers
     recording.test_allocations.Counting cli.test_race)
 foreach(suite ${running_suites})
@@ -59,6 +60,7 @@ set_tests_properties(editors/others PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FIL
     SKIP_REGULAR_EXPRESSION "Skipped the tests in")
 
 # These judge by how long something takes, so they get the cores for themselves.
-list(FILTER user_tests INCLUDE REGEX "/(race|timed_waits)$")
+list(FILTER user_tests INCLUDE REGEX "/(race|timed_waits|crowded)$")
 set_tests_properties(editors/vscode editors/others cli/race cli/measure recording/loop_causes
-    recording/findings recording/timed_waits ${user_tests} PROPERTIES RUN_SERIAL TRUE)
+    recording/findings recording/timed_waits recording/crowded ${user_tests}
+    PROPERTIES RUN_SERIAL TRUE)

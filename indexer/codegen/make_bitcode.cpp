@@ -3,6 +3,7 @@
 #include "indexer/names/names.h"
 #include "indexer/source/invocation.h"
 #include "indexer/support/files.h"
+#include "indexer/support/version.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/CodeGen/CodeGenAction.h>
@@ -57,10 +58,10 @@ std::string withModuleAdvice(const std::string &error, llvm::ArrayRef<std::strin
   });
   if (flag == command.end() || !llvm::Regex("module|PCH|precompiled|AST file").match(error))
     return error;
-  return text(
-      "{0}. The flag '{1}' is in the way: only C++20 modules that Clang 22 has built can be "
-      "imported, so build the project with it first",
-      error, *flag);
+  return text("{0}. The flag '{1}' is in the way: only C++20 modules that Clang " HEATLENS_LLVM
+              " has built can be "
+              "imported, so build the project with it first",
+              error, *flag);
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "indexer/migrations/migrations.h"
 #include "indexer/support/error.h"
 #include "indexer/support/files.h"
+#include "indexer/support/installation.h"
 #include "indexer/support/version.h"
 
 #include <llvm/Support/Path.h>
@@ -49,12 +50,7 @@ std::string listBuilds() {
 
 } // namespace
 
-std::string directory() {
-  llvm::SmallString<128> base;
-  if (!llvm::sys::path::cache_directory(base) || base.empty())
-    llvm::sys::path::system_temp_directory(false, base);
-  return joinPath(base, "heatlens");
-}
+std::string directory() { return joinPath(userFolder("XDG_CACHE_HOME", ".cache"), "heatlens"); }
 
 bool isWritable() {
   return !llvm::sys::fs::create_directories(directory()) && llvm::sys::fs::can_write(directory());

@@ -3,9 +3,9 @@
 #include "indexer/jobs/cache.h"
 #include "indexer/migrations/migrations.h"
 #include "indexer/support/files.h"
+#include "indexer/support/installation.h"
 
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
 
 #include <sys/file.h>
 
@@ -49,12 +49,7 @@ void useDirectory(std::string path) { temporaryDirectory = std::move(path); }
 std::string directory() {
   if (!temporaryDirectory.empty())
     return temporaryDirectory;
-  const std::string chosen = llvm::sys::Process::GetEnv("XDG_DATA_HOME").value_or("");
-  if (chosen.starts_with('/'))
-    return joinPath(chosen, "heatlens");
-  llvm::SmallString<128> home;
-  llvm::sys::path::home_directory(home);
-  return joinPath(home, ".local/share/heatlens");
+  return joinPath(userFolder("XDG_DATA_HOME", ".local/share"), "heatlens");
 }
 
 void keep(const std::string &key, llvm::StringRef content, const std::optional<Owner> &owner) {

@@ -1,10 +1,12 @@
 #include "indexer/support/installation.h"
 
 #include "indexer/support/error.h"
+#include "indexer/support/files.h"
 
 #include <llvm/Config/llvm-config.h>
 
 #include <filesystem>
+#include <llvm/Support/Process.h>
 
 namespace heatlens {
 namespace {
@@ -36,6 +38,16 @@ llvm::StringRef profgenProgram() {
   static const std::string program =
       bundledLlvmFile("bin/llvm-profgen").value_or(text("llvm-profgen-{0}", LLVM_VERSION_MAJOR));
   return program;
+}
+
+std::string userFolder(llvm::StringRef variable, llvm::StringRef inHome) {
+  if (const std::string chosen = llvm::sys::Process::GetEnv(variable).value_or("");
+      chosen.starts_with('/'))
+    return chosen;
+  llvm::SmallString<128> home;
+  if (!llvm::sys::path::home_directory(home) || home.empty())
+    llvm::sys::path::system_temp_directory(/*erasedOnReboot=*/false, home);
+  return joinPath(home, inHome);
 }
 
 } // namespace heatlens

@@ -15,4 +15,7 @@ llvm::StringRef clangResourceDirectory();
 /// The path of a release's llvm-profgen, or else the name to look up on PATH.
 llvm::StringRef profgenProgram();
 
+/// The folder in an XDG variable, or `inHome` if that holds no absolute path.
+std::string userFolder(llvm::StringRef variable, llvm::StringRef inHome);
+
 } // namespace heatlens

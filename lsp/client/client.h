@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lsp/transport/rpc.h"
+#include "rpc/rpc.h"
 
 #include <set>
 

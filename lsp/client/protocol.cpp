@@ -1,7 +1,7 @@
 #include "lsp/client/protocol.h"
 
 #include "indexer/support/files.h"
-#include "lsp/transport/rpc.h"
+#include "rpc/rpc.h"
 
 #include <llvm/Support/LSP/Protocol.h>
 

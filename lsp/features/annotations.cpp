@@ -121,6 +121,19 @@ Json codeLenses(const Document &document) {
   return json;
 }
 
+// VS Code puts off each refresh of lenses by as long as the last answers took, and shows the old
+// ones meanwhile. So a client that can be asked to refresh never waits for the heat.
+void answerLenses(Server &server, const Json &params, const Reply &reply) {
+  const auto answer = [reply](Document &document) { reply(codeLenses(document)); };
+  server.workspace.withDocument(params, reply, [=, &server](Document &document) {
+    document.lookedAt();
+    if (server.client.supports("/workspace/codeLens/refreshSupport"))
+      answer(document);
+    else
+      document.whenReady(reply, answer);
+  });
+}
+
 Json editJson(const Document &document, const PlacedAnnotation &offer) {
   Json edits = Json::array();
   for (const auto &[line, column, inserted] : offer.insertions) {
@@ -243,10 +256,7 @@ void addAnnotations(Server &server) {
             reply(inlayHints(document, params.at("range"), server.client.encoding()));
           },
           "/workspace/inlayHint/refreshSupport"));
-  server.rpc.onRequest("textDocument/codeLens",
-                       server.withDocument([](Document &document, const Json &, Reply reply) {
-                         reply(codeLenses(document));
-                       }));
+  server.rpc.onRequest("textDocument/codeLens", std::bind_front(answerLenses, std::ref(server)));
   server.rpc.onRequest("textDocument/codeAction",
                        server.withDocument(std::bind_front(answerCodeActions, std::ref(server))));
 }

@@ -7,29 +7,35 @@
 namespace heatlens {
 namespace {
 
+/// The user chooses among all contexts, also while one is pinned.
+Snapshot withoutPin(const Document &document) {
+  Snapshot snapshot = document.heat()->heat->snapshot;
+  snapshot.pin = {};
+  return snapshot;
+}
+
 void listContexts(Server &server, Document &document, const Json &params, const Reply &reply) {
   const FunctionHeat *function = document.functionAt(lineOf(params.at("position")));
   if (!function)
     return reply(nullptr);
-  const auto list = [snapshot = document.heat()->heat->snapshot, names = function->names,
-                     folder = document.folder()->uri,
-                     limit =
-                         optionalNumber(params, "limit").value_or(50)](const Progress &progress) {
-    const ContextTally tally = askContexts(snapshot, names, limit, progress);
-    Json json = namesJson(*snapshot.index, names.front());
-    json.update({{"folder", folder},
-                 {"count", tally.size()},
-                 {"minDepth", tally.minDepth()},
-                 {"maxDepth", tally.maxDepth()},
-                 {"contexts", Json::array()}});
-    for (const Context &context : tally.hottest())
-      json["contexts"].push_back({{"frames", framesJson(*snapshot.index, context.frames)},
-                                  {"depth", context.frames.size()},
-                                  {"total", context.own},
-                                  {"share", tally.shareOf(context)},
-                                  {"shareLabel", percent(tally.shareOf(context))}});
-    return json;
-  };
+  const auto list =
+      [snapshot = withoutPin(document), names = function->names, folder = document.folder()->uri,
+       limit = optionalNumber(params, "limit").value_or(50)](const Progress &progress) {
+        const ContextTally tally = askContexts(snapshot, names, limit, progress);
+        Json json = namesJson(*snapshot.index, names.front());
+        json.update({{"folder", folder},
+                     {"count", tally.size()},
+                     {"minDepth", tally.minDepth()},
+                     {"maxDepth", tally.maxDepth()},
+                     {"contexts", Json::array()}});
+        for (const Context &context : tally.hottest())
+          json["contexts"].push_back({{"frames", framesJson(*snapshot.index, context.frames)},
+                                      {"depth", context.frames.size()},
+                                      {"total", context.own},
+                                      {"share", tally.shareOf(context)},
+                                      {"shareLabel", percent(tally.shareOf(context))}});
+        return json;
+      };
   server.tasks.answer(reply, "Reading contexts", list);
 }
 
@@ -59,45 +65,59 @@ void listCalls(Server &server, Folder &folder, const Json &params, const Reply &
   });
 }
 
-void offerContexts(Server &server, Document &document, const Json &argument, const Reply &reply) {
-  const FunctionHeat *function = document.functionAt(lineOf(argument));
-  if (!function)
-    throw Error("No function with samples is on this line.");
-  const ProfileIndex &index = *document.heat()->heat->snapshot.index;
-  const std::vector<Context> contexts = function->contexts.hottest();
-  if (!server.client.has("/window/showMessage") &&
-      server.client.supports("/window/showDocument/support")) {
-    Page page;
-    page.heading(text("{0}: {1}", displayName(index, function->names.front()),
-                      describe(function->contexts)));
-    for (const Context &context : contexts) {
-      page.gap().paragraph(text("{0}, depth {1}", percent(function->contexts.shareOf(context)),
-                                context.frames.size()));
-      for (const Frame &frame : context.frames)
-        page.item(displayName(index, frame.function), "  ");
-    }
-    server.client.showDocument(
-        saveListing(displayName(index, function->names.front()) + ".contexts", page));
-    return reply(nullptr);
+void showAsListing(Server &server, const ProfileIndex &index, const std::string &name,
+                   const ContextTally &tally) {
+  Page page;
+  page.heading(text("{0}: {1}", name, describe(tally)));
+  for (const Context &context : tally.hottest()) {
+    page.gap().paragraph(
+        text("{0}, depth {1}", percent(tally.shareOf(context)), context.frames.size()));
+    for (const Frame &frame : context.frames)
+      page.item(displayName(index, frame.function), "  ");
   }
+  server.client.showDocument(saveListing(name + ".contexts", page));
+}
+
+void askWhichToPin(Server &server, const ProfileIndex &index, const std::string &name,
+                   const ContextTally &tally, const std::string &folder) {
+  const std::vector<Context> contexts = tally.hottest();
   Json actions = Json::array();
   std::map<Json, Json> pins;
   for (size_t which = 0; which < contexts.size(); ++which) {
-    const std::string title = summarize(index, function->contexts, contexts, which);
+    const std::string title = summarize(index, tally, contexts, which);
     actions.push_back({{"title", title}});
-    pins.emplace(title, document.argumentOf(pinCommand(index, contexts[which]), lineOf(argument)));
+    pins[title] = pinCommand(index, contexts[which]).argument;
+    pins[title]["folder"] = folder;
   }
-  server.rpc.request(
-      "window/showMessageRequest",
-      {{"type", 3},
-       {"message", text("{0}: {1}. Pin one?", displayName(index, function->names.front()),
-                        describe(function->contexts))},
-       {"actions", std::move(actions)}},
-      [&server, pins](const Json &chosen) {
-        if (const auto pin = pins.find(valueOr(chosen, "title", Json())); pin != pins.end())
-          server.workspace.folderIn(pin->second).pin(pin->second);
-      });
-  reply(nullptr);
+  server.rpc.request("window/showMessageRequest",
+                     {{"type", 3},
+                      {"message", text("{0}: {1}. Pin one?", name, describe(tally))},
+                      {"actions", std::move(actions)}},
+                     [&server, pins](const Json &chosen) {
+                       if (const auto pin = pins.find(valueOr(chosen, "title", Json()));
+                           pin != pins.end())
+                         server.workspace.folderIn(pin->second).pin(pin->second);
+                     });
+}
+
+void offerContexts(Server &server, Document &document, const Json &argument, const Reply &reply) {
+  constexpr size_t mostOffered = 4;
+  const FunctionHeat *function = document.functionAt(lineOf(argument));
+  if (!function)
+    throw Error("No function with samples is on this line.");
+  const auto work = [&server, reply, snapshot = withoutPin(document), names = function->names,
+                     folder = document.folder()->uri](const Progress &progress) {
+    return [=, &server, tally = askContexts(snapshot, names, mostOffered, progress)] {
+      const std::string name = displayName(*snapshot.index, names.front());
+      if (!server.client.has("/window/showMessage") &&
+          server.client.supports("/window/showDocument/support"))
+        showAsListing(server, *snapshot.index, name, tally);
+      else
+        askWhichToPin(server, *snapshot.index, name, tally, folder);
+      reply(nullptr);
+    };
+  };
+  server.tasks.startFor(reply, "Reading contexts", work);
 }
 
 /// Shows the line that `find` gives in the background, wherever it is by now.

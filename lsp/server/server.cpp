@@ -13,7 +13,7 @@ bool isAlive(int process) { return process > 0 && (::kill(process, 0) == 0 || er
 } // namespace
 
 Server::Server(EventLoop &loop, Settings flags, int clientProcess)
-    : loop(loop), rpc(loop), client(loop, rpc), tasks(loop, rpc, client),
+    : loop(loop), rpc(loop, Protocol::Language), client(loop, rpc), tasks(loop, rpc, client),
       workspace(loop, rpc, client, tasks, std::move(flags)) {
   rpc.gate = [this](llvm::StringRef method) { admit(method); };
   rpc.onRequest("initialize", [this](const Json &params, Reply reply) {

@@ -268,12 +268,16 @@ Json Folder::status() const {
     json["candidates"] = candidates;
     return json;
   };
+  Choice profile = loaded_.profile;
+  if (profile.origin == Choice::Origin::Newest && !finding_.isRunning() &&
+      !candidates_.profiles.empty() && candidates_.profiles.front() != profile.path)
+    profile.origin = Choice::Origin::Shown;
   Json json = {{"uri", uri},
                {"state", isLoading()                            ? "loading"
                          : loaded_.hasFailed || loaded_.culprit ? "error"
                          : hasProfile()                         ? "ready"
                                                                 : "noProfile"},
-               {"profile", choice(loaded_.profile, candidates_.profiles)},
+               {"profile", choice(profile, candidates_.profiles)},
                {"binary", choice(loaded_.binary, candidates_.programs)},
                {"compileCommandsDir", choice(loaded_.database, candidates_.databases)},
                {"baseCandidates", baseCandidates()},

@@ -26,6 +26,8 @@ struct Change {
   bool hasVerdict = true;
   /// Steady unless the change is more than noise.
   Trend trend = Trend::Steady;
+  /// For a line that was rewritten: the costliest of the base's lines that it stands for.
+  std::string replacedText;
 
   double difference() const { return share - baseShare; }
   /// In time if it has times.

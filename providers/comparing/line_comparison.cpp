@@ -39,6 +39,7 @@ public:
     return replacement.value_or(0);
   }
 
+  bool isKept(uint32_t oldLine) { return edits_.currentOf(oldLine).has_value(); }
   uint32_t originalNear(uint32_t line) { return edits_.originalNear(line); }
 
 private:
@@ -90,9 +91,16 @@ void compareLines(const FileHeat &old, LineFilter takesOld, const FileHeat &now,
                   std::map<uint32_t, Change> &changes) {
   Pairing pairing(old, now, takesNew);
   std::map<uint32_t, std::pair<Cost, Cost>> costs;
-  for (const auto &[number, line] : old.lines)
-    if (takesOld(number))
-      costs[pairing.ofOld(number)].first.add(line.cost);
+  // For a new line, the cost and the number of the costliest old line that it replaced.
+  std::map<uint32_t, std::pair<uint64_t, uint32_t>> replaced;
+  for (const auto &[number, line] : old.lines) {
+    if (!takesOld(number))
+      continue;
+    const uint32_t successor = pairing.ofOld(number);
+    costs[successor].first.add(line.cost);
+    if (!pairing.isKept(number))
+      replaced[successor] = std::max(replaced[successor], {line.cost.total, number});
+  }
   for (const auto &[number, line] : now.lines)
     if (takesNew(number))
       costs[pairing.ofNew(number)].second.add(line.cost);
@@ -107,6 +115,10 @@ void compareLines(const FileHeat &old, LineFilter takesOld, const FileHeat &now,
     if ((pair.first.total || pair.second.total) && isPlaced(now, line) &&
         isPlaced(old, pairing.originalNear(line)))
       changes[line] = judge(pair.first, pair.second, Extent::Part);
+  const std::vector<llvm::StringRef> oldText = splitLines(old.file->content);
+  for (const auto &[line, costliest] : replaced)
+    if (changes.contains(line) && costliest.second <= oldText.size())
+      changes[line].replacedText = oldText[costliest.second - 1].trim().take_front(100);
 }
 
 } // namespace

@@ -70,7 +70,7 @@ void FilePorts::addLines(const TablePointer &table) {
   for (const auto &[at, row] : llvm::enumerate(table->rows))
     if (row.line) {
       own[row.line].rows.push_back(at);
-      addCount(own[row.line].count, row.count);
+      addCount(own[row.line].count, row.weight);
     }
   for (auto &[number, line] : own) {
     Line &best = lines[number];
@@ -108,8 +108,8 @@ std::vector<FilePorts::Copy> FilePorts::copiesAt(uint32_t line, const Progress &
     if (mayHaveSamples(*code, *extent.copy.function)) {
       const TablePointer table = tableOf(extent.copy, "", progress);
       for (const InstructionTable::Row &row : table->rows) {
-        addCount(onLine, row.line == line && line != start ? row.count : 0);
-        addCount(inFunction, row.line >= start && row.line <= extent.endLine ? row.count : 0);
+        addCount(onLine, row.line == line && line != start ? row.weight : 0);
+        addCount(inFunction, row.line >= start && row.line <= extent.endLine ? row.weight : 0);
       }
       isLensed = loops.contains(line) && loops.at(line).table == table;
     }

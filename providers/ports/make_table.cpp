@@ -2,6 +2,7 @@
 
 #include "indexer/jobs/scheduler.h"
 #include "indexer/names/names.h"
+#include "indexer/recording/symbols/skid.h"
 #include "indexer/support/parallel.h"
 #include "indexer/support/units.h"
 #include "providers/code/counted_code.h"
@@ -34,6 +35,7 @@ public:
 
   InstructionTable make() {
     addRows();
+    weighRows();
     nameData();
     addLoops();
     labelSpills(file_, unit_, function_, table_);
@@ -88,6 +90,15 @@ private:
             audit_->contradictions(table_.cpu.name, instruction.code.getOpcode(), schedulingClass);
       table_.rows.push_back(std::move(row));
     }
+  }
+
+  /// By the rule that gives lines their cost, so that the table and the editor agree.
+  void weighRows() {
+    const std::vector<uint32_t> before = !code_.samples.empty() && table_.metric.hasSkid()
+                                             ? likeliestWays(code_.instructions)
+                                             : std::vector<uint32_t>(table_.rows.size(), none);
+    for (const auto [at, earlier] : llvm::enumerate(before))
+      table_.rows[earlier == none ? at : earlier].weight += table_.rows[at].count;
   }
 
   void nameData() {

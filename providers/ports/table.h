@@ -69,7 +69,10 @@ struct InstructionTable {
     uint32_t source = none;
     /// In the file that was asked about, or 0.
     uint32_t line = 0;
+    /// As it was sampled.
     uint64_t count = 0;
+    /// The same, with a timer's samples moved back to the instruction that took the time.
+    uint64_t weight = 0;
     /// For spill code: the values that it stores or loads.
     std::vector<ValueName> spilled;
     bool isReload = false;

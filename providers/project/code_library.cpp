@@ -165,8 +165,11 @@ CodeLibrary::symbolsOf(Binary &binary, const Progress &progress) {
 }
 
 CodePointer CodeLibrary::load(Binary &binary, UnitCode code, const Progress &progress) {
+  // After a rebuild, the file that is read is the store's copy.
+  const std::string &name =
+      binary.module == none ? binary.path : index_->recording().modules[binary.module].path;
   LoadedCode loaded = {std::move(code),
-                       {CodeOrigin::Kind::Binary, filename(binary.path).str()},
+                       {CodeOrigin::Kind::Binary, filename(name).str()},
                        binary.path,
                        binary.module,
                        symbolsOf(binary, progress)};

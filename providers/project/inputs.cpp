@@ -77,7 +77,14 @@ Choice Inputs::profile(const Progress &progress) {
   const std::vector<std::string> &profiles = found(progress).profiles;
   if (llvm::sys::fs::is_regular_file(preferredProfile))
     return {preferredProfile, Origin::Newest};
-  return foundAmong(profiles.empty() ? "" : profiles.front(), profiles.size(), Origin::Newest);
+  if (profiles.empty())
+    return {"", Origin::NoneFound};
+  const auto timeOf = [](const std::string &path) {
+    return FileStamp::of(path).modifiedNanoseconds;
+  };
+  const bool isNewest = timeOf(std::ranges::max(profiles, {}, timeOf)) == timeOf(profiles.front());
+  return foundAmong(profiles.front(), profiles.size(),
+                    isNewest ? Origin::Newest : Origin::NewestOriginal);
 }
 
 bool Inputs::isNewestFound(const Choice &chosen) const {

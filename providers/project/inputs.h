@@ -24,6 +24,10 @@ struct Choice {
     /// By a search of the project.
     NoneFound,
     Newest,
+    /// Newer ones were made from others, as by `convert`.
+    NewestOriginal,
+    /// An editor stays with the profile that it shows.
+    Shown,
     NewestReadable,
     BestFit,
     First,

@@ -211,10 +211,12 @@ std::vector<Idea> usersIdeas(const TryRequest &request, const std::string &uncom
   if (!uncommitted.empty())
     ideas.push_back(
         {.names = {"your change"}, .kind = TrialResult::Kind::Edit, .patch = uncommitted});
-  for (const std::string &file : request.patchFiles) {
-    ideas.push_back({.names = {file}, .kind = TrialResult::Kind::Edit, .patch = readFile(file)});
-    if (filesOfPatch(ideas.back().patch).empty())
-      fail("{0}: this is no patch; make one with 'git diff' or 'diff -u'", file);
+  for (const auto &[name, patch] : request.patches) {
+    if (filesOfPatch(patch).empty())
+      fail("{0}: this is no patch; make one with 'git diff' or 'diff -u'", name);
+    ideas.push_back({.names = {name},
+                     .kind = TrialResult::Kind::Edit,
+                     .patch = patch.ends_with('\n') ? patch : patch + '\n'});
   }
   return ideas;
 }

@@ -7,12 +7,17 @@
 namespace heatlens {
 
 struct TryRequest {
+  struct Patch {
+    std::string name;
+    std::string text;
+  };
+
   std::vector<std::string> command;
   /// Shell commands. Either may be empty.
   std::string build;
   std::string check;
   /// With any of these two, only the user's own ideas are tried.
-  std::vector<std::string> patchFiles;
+  std::vector<Patch> patches;
   bool triesUncommitted = false;
   /// "FILE:LINE", to try only what may help there. May be empty.
   std::string focus;

@@ -5,6 +5,7 @@
 #include "indexer/jobs/process.h"
 #include "indexer/recording/formats/callgrind.h"
 #include "indexer/support/units.h"
+#include "indexer/support/version.h"
 #include "runner/rewriting/code_swapper.h"
 #include "runner/run/interruptions.h"
 #include "runner/run/scratch_folder.h"
@@ -79,7 +80,7 @@ void unlockCounters(const std::string &copy) {
 } // namespace
 
 std::string findBolt() {
-  for (const char *name : {"llvm-bolt-22", "llvm-bolt"})
+  for (const char *name : {"llvm-bolt-" HEATLENS_LLVM, "llvm-bolt"})
     if (const auto path = llvm::sys::findProgramByName(name))
       return *path;
   return "";
@@ -124,7 +125,7 @@ std::string obstacleToBolt(llvm::ArrayRef<std::string> command, const Recording 
   if (BinaryFile(program).section(".rela.text").empty())
     steps.emplace_back("link with -Wl,--emit-relocs");
   if (findBolt().empty())
-    steps.emplace_back("install the package bolt-22");
+    steps.emplace_back("install the package bolt-" HEATLENS_LLVM);
   return llvm::join(steps, ", and ");
 }
 

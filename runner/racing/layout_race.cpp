@@ -4,6 +4,7 @@
 #include "indexer/support/files.h"
 #include "indexer/support/shell.h"
 #include "indexer/support/statistics.h"
+#include "indexer/support/version.h"
 #include "runner/racing/race.h"
 #include "runner/run/interruptions.h"
 
@@ -22,7 +23,7 @@ void BuildCommands::check() const {
                                                    {"--run", run, "{program}"}})
     if (!llvm::StringRef(command).contains(placeholder))
       fail("{0} needs {1} in its command, as in: --link '{2}' --run '{3}'", flag, placeholder,
-           "clang-22 {object} other.o -o {output}", "{program} input.txt");
+           "clang-" HEATLENS_LLVM " {object} other.o -o {output}", "{program} input.txt");
 }
 
 LayoutRace::LayoutRace(BuildCommands commands, const std::string &defaultObject, Input &input,

@@ -103,8 +103,12 @@ EventSampler::EventSampler(const EventChoice &choice, bool isAttached, Transcrib
     attribute->use_clockid = true;
     attribute->clockid = CLOCK_MONOTONIC;
     attribute->watermark = true;
-    attribute->wakeup_watermark = attribute == &switches ? UINT32_MAX : 1;
   }
+  // To wake a reader, the kernel interrupts the program's core again. In a virtual machine that
+  // costs as much as the sample, so samples only wake heatlens when their ring is half full.
+  samples_.attribute.wakeup_watermark = 0;
+  changes.wakeup_watermark = 1;
+  switches.wakeup_watermark = UINT32_MAX;
 }
 
 EventSampler::~EventSampler() { stop(); }
@@ -208,12 +212,10 @@ void EventSampler::follow() {
   for (const Channel *channel : {&changes_, &samples_})
     for (const auto &[cpu, ring] : channel->rings)
       ends.push_back({ring->event(), POLLIN});
-  // Waking for each sample costs the program time, so that is only done while it helps.
-  const size_t calmEnds = 1 + changes_.rings.size();
+  // Callers beyond a sample's copy of the stack must be read before they return.
+  constexpr std::chrono::nanoseconds urgentPatience = std::chrono::microseconds(250);
   while (!ends.front().revents) {
-    waitFor(
-        llvm::MutableArrayRef(ends).take_front(transcriber_.isUrgent() ? ends.size() : calmEnds),
-        patience());
+    waitFor(ends, transcriber_.isUrgent() ? std::min(urgentPatience, patience()) : patience());
     // An event whose threads have ended is always ready. Others may still write to its ring.
     for (pollfd &end : llvm::drop_begin(ends))
       end.fd = end.revents & POLLHUP ? -1 : end.fd;

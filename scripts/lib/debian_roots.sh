@@ -17,7 +17,7 @@ make_root() {
   local suite=$1 root=$2
   debootstrap --variant=minbase "$suite" "$root" "$(mirror_of Debian debian)" >"$root.log" ||
     { tail "$root.log" >&2 && return 1; }
-  # Debian's installer adds the security suite, and Debian 12 has LLVM 22 there.
+  # Debian's installer adds the security suite, and Debian 12 has the newer LLVM there.
   echo "deb $(mirror_of Debian-Security debian-security) $suite-security main" \
     >>"$root/etc/apt/sources.list"
   # The root reaches the mirror as this machine does.

@@ -10,12 +10,14 @@ from collections import defaultdict
 from pathlib import Path
 
 # From the bottom up.
-LAYERS = ["indexer", "runner", "providers", "queries", "present", "lsp", "cli", "main"]
+LAYERS = "indexer runner providers queries present rpc lsp mcp cli main".split()
 # What a layer does not include although it lies below. A front end only adapts a query.
 UNSEEN = {
     "providers": {"runner"},
+    "rpc": {"providers", "runner", "queries"},
     "lsp": {"providers", "runner"},
-    "cli": {"providers", "runner", "lsp"},
+    "mcp": {"providers", "runner", "lsp"},
+    "cli": {"providers", "runner", "lsp", "mcp"},
 }
 INCLUDE = re.compile(r'^#include "(.+)/[^/]+"', re.MULTILINE)
 NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)

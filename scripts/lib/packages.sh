@@ -2,6 +2,8 @@
 # Installs the packages that a script needs and the machine lacks.
 
 export HEATLENS_TOOLCHAINS=${HEATLENS_TOOLCHAINS:-${XDG_CACHE_HOME:-$HOME/.cache}/heatlens-dev}
+# shellcheck disable=SC2034 # The scripts that source this use it.
+llvm=$(<"$(dirname "${BASH_SOURCE[0]}")/../../LLVM_VERSION")
 
 require_packages() {
   local package missing=() as_root=()

@@ -17,7 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-TIDY = ["clang-tidy-22", "--quiet"]
+LLVM = (Path(__file__).parents[2] / "LLVM_VERSION").read_text().strip()
+TIDY = [f"clang-tidy-{LLVM}", "--quiet"]
 MOST_JOINED = 16
 # What a file declares at its top level. It need only be right often.
 DECLARED = re.compile(

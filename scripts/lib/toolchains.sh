@@ -25,7 +25,7 @@ require_backported_perf() {
 }
 
 require_toolchains() {
-  require_packages clang-14 libomp-22-dev rustc-web dwz libdebuginfod1 libc6-dbg
+  require_packages clang-14 "libomp-$llvm-dev" rustc-web dwz libdebuginfod1 libc6-dbg
   require_backported_perf
   require_conda gcc-16 gxx=16
 }

@@ -51,11 +51,16 @@ class Manual(Case):
             for heading, section in sections.items()
             if (found := re.match(r"`heatlens ([\w-]+)", heading))
         }
-        subcommands = re.findall(r"(?m)^  (\w\S*)", self.help().partition("Subcommands:")[2])
+        subcommands = re.findall(r"(?m)^  (\w\S*)", self.help())
         self.assertCountEqual(documented, subcommands)
         for name, section in documented.items():
             with self.subTest(name):
                 self.assertEqual(common | listed(FLAG, section), self.flags(name))
+
+    def test_the_help_groups_the_subcommands(self):
+        groups = re.findall(r"(?m)^[A-Z].*:\n((?:  \w.*\n(?:   .*\n)*)+)", self.help())
+        self.assertTrue(groups[0].startswith("  record "))
+        self.assertLess(max(len(re.findall(r"(?m)^  \w", group)) for group in groups), 9)
 
     def test_settings(self):
         sections = sections_of("settings.md")
@@ -67,7 +72,7 @@ class Manual(Case):
         self.assertEqual(listed(r"`(\w+)`", sections["Features"]), options - inputs)
 
     def test_environment(self):
-        folders = "main cli lsp present queries providers runner indexer".split()
+        folders = "main cli lsp mcp rpc present queries providers runner indexer".split()
         layers = [f"{folder}/**/*.cpp" for folder in folders]
         documented = listed(r"HEATLENS_\w+", sections_of("settings.md")["Environment"])
         self.assertEqual(documented, in_code(r'"(HEATLENS_\w+)"', *layers))

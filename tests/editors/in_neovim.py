@@ -77,7 +77,9 @@ class Neovim(EditorCase):
         self.command("Heatlens record ./missing")
         self.see("no recording was made")
         self.command("quit | Heatlens record ./app 30")
-        self.see(r"^ +time +share +line")
+        # The terminal shows only the end of the report.
+        self.see(r"\[Process exited 0\]")
+        self.see(r"% +scene\.cpp:\d+ ")
         self.see(r"^scene\.cpp:1 perf\.data")
         self.see(r"const .*; +[\d.]+ ms")
 

@@ -53,3 +53,17 @@ class Terminal(ServerCase):
     def test_a_warning_is_given_once(self):
         self.write(".heatlens.yaml", "profil: x\nprofil: y\n")
         self.assertEqual(self.heatlens("annotate", "a.c").stderr.count("unknown key"), 1)
+
+
+class Loading(ServerCase):
+    def test_a_client_that_can_refresh_gets_its_answer_while_the_heat_is_loading(self):
+        release = self.stall_compiling()
+        client = self.server({"workspace": {"codeLens": {"refreshSupport": True}}})
+        client.open(self.file)
+        asked = {"textDocument": {"uri": self.file.as_uri()}}
+        # A hover waits for the heat, and would be answered first if the lenses waited too.
+        hover = client.start("textDocument/hover", {**asked, "position": {"line": 2, "character": 0}})
+        self.assertEqual(client.request("textDocument/codeLens", asked), [])
+        self.assertNotIn(hover, client.replies)
+        release()
+        self.assertTrue(client.until(lambda: client.request("textDocument/codeLens", asked)))

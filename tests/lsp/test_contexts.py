@@ -96,6 +96,15 @@ class Views(ServerCase):
 
 
 class Pins(ServerCase):
+    def test_another_context_can_be_chosen_under_a_pin(self):
+        client = self.opened()
+        client.command("pinContext", frames=frames("middle:2", "leaf"))
+        self.await_counts(client, {3: 30})
+        self.assertEqual(client.about("heatlens/contexts", self.file, 3)["count"], 3)
+        client.answers["window/showMessageRequest"] = lambda asked: asked["actions"][0]
+        client.command("showContexts", uri=self.file.as_uri(), line=2)
+        self.await_counts(client, {3: 1000, 4: 1000})
+
     def test_only_the_counts_at_and_under_the_pin_are_shown(self):
         client = self.opened()
         for steps, whole, counts in (

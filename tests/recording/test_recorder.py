@@ -29,12 +29,14 @@ WORK = """
     """
 
 
-class Recorder(RecordingCase):
+class RecorderCase(RecordingCase):
     def run_program(self, source, *flags, before=()):
         self.write("a.c", WORK + source)
         self.tool("gcc", "-O2", "-g", *flags, "a.c", "-o", "app")
         return self.tool(*before, HEATLENS, "record", "--", "./app")
 
+
+class Recorder(RecorderCase):
     def shares(self):
         top = self.top("--sort", "inclusive")
         return {name: function["inclusiveShare"] for name, function in top.items()}
@@ -80,30 +82,6 @@ class Recorder(RecordingCase):
             int main(void) { FOR(500) for (int i = 0; i < 100000; ++i) sink = inner(i); }"""
         self.run_program(source, "-fno-omit-frame-pointer")
         self.assertGreater(self.shares()["main"], 0.98)
-
-    def test_two_hundred_threads_on_one_core(self):
-        core = str(max(os.sched_getaffinity(0)))
-        source = """
-            pthread_barrier_t start;
-            // Each look at its clock can end a thread's turn between two ticks, unseen by a timer.
-            APART void *work(void *unused) {
-              pthread_barrier_wait(&start);
-              FOR(24) for (int i = 0; i < 15000000; ++i) sink += i;
-              return 0;
-            }
-            int main(void) {
-              pthread_t threads[200];
-              pthread_barrier_init(&start, 0, 200);
-              for (int i = 0; i < 200; ++i) pthread_create(threads + i, 0, work, 0);
-              for (int i = 0; i < 200; ++i) pthread_join(threads[i], 0);
-            }"""
-        done = self.run_program(source, before=["taskset", "-c", core])
-        self.assertNotIn("lost", done.stderr)
-        answer = self.json("top", "--by", "thread", "--limit", "0")
-        self.assertGreater(len(answer["groups"]), 190)
-        profile = answer["profile"]
-        self.assertGreater(profile["totalSamples"], 0.7 * 4.8e9)
-        self.assertGreater(profile["totalSamples"] + profile["notSampled"], 4.8e9)
 
     def test_the_kernels_time_is_sampled_or_named(self):
         done = self.run_program("""

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lsp/transport/event_loop.h"
+#include "rpc/event_loop.h"
 
 #include <deque>
 

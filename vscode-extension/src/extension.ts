@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Context } from "./context";
+import { registerAgentServer } from "./features/agents";
 import { registerCalls } from "./features/calls";
 import { registerComparison } from "./features/comparison";
 import { registerContexts } from "./features/contexts";
@@ -56,6 +57,7 @@ export function activate(extension: vscode.ExtensionContext): void {
   registerEvents(context);
   registerOverrides(context);
   registerServerCommands(context);
+  registerAgentServer(context);
   registerHelp(context, heat);
   void context.restart();
 }

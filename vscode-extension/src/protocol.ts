@@ -232,7 +232,7 @@ export interface Loop {
   count: number;
   cyclesPerIteration: number;
   verdict?: string;
-  explanation?: string[];
+  explanationSpans: { text: string; code: boolean }[];
   caption: string;
   caveats: string[];
   /** Of one iteration. */
@@ -264,7 +264,7 @@ export interface Table extends Named {
     address: number;
     cost?: number;
     source?: number;
-    count?: number;
+    weight?: number;
     label?: string;
     data?: string;
     spill?: string;

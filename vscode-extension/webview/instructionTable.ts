@@ -111,7 +111,7 @@ function mark(sources: number[], force = false): void {
   );
   const found = rows.flatMap((row, at) =>
     row.kind === "instruction" && marked.has(row.source)
-      ? [{ at, count: shown?.table.instructions[row.index]?.count ?? 0 }]
+      ? [{ at, count: shown?.table.instructions[row.index]?.weight ?? 0 }]
       : [],
   );
   if (found.length === 0 || (!force && found.some(({ at }) => list.isInView(at)))) return;

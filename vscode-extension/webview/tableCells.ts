@@ -15,7 +15,7 @@ export class TableCells {
   ) {
     this.cpus = layout.cpus;
     this.largestCount = table.instructions.reduce(
-      (most, { count = 0 }) => Math.max(most, count),
+      (most, { weight = 0 }) => Math.max(most, weight),
       0,
     );
   }
@@ -87,7 +87,7 @@ export class TableCells {
     const {
       text = "",
       address = 0,
-      count = 0,
+      weight: count = 0,
       label,
       data,
       spill,

@@ -97,9 +97,12 @@ export class TableControls {
       return same ? [element("p", { className: "caption" }, ...cpu, same.caption)] : [];
     });
     const caveats = [...new Set(loops.flatMap((same) => same?.caveats ?? []))];
+    const explanation = (loop?.explanationSpans ?? []).map(({ text, code }) =>
+      code ? element("code", {}, text) : text,
+    );
     this.verdict.replaceChildren(
       ...(loop?.verdict ? [element("p", { className: "verdict" }, loop.verdict)] : []),
-      ...(loop?.explanation?.length ? [element("p", {}, loop.explanation.join(" "))] : []),
+      ...(explanation.length > 0 ? [element("p", {}, ...explanation)] : []),
       ...captions,
       ...caveats.map((caveat) => element("p", { className: "quiet caveat" }, caveat)),
     );

@@ -1,13 +1,9 @@
 #include "indexer/recording/symbols/skid.h"
 
-#include "indexer/binary/disassembly.h"
-
 #include <llvm/TargetParser/Triple.h>
 
 namespace heatlens {
-namespace {
 
-/// For each instruction, the index of the one before, or none.
 std::vector<uint32_t> likeliestWays(llvm::ArrayRef<Instruction> code) {
   using enum Instruction::Flow;
   std::vector<uint32_t> before(code.size(), none);
@@ -27,8 +23,6 @@ std::vector<uint32_t> likeliestWays(llvm::ArrayRef<Instruction> code) {
       before[target] = at;
   return before;
 }
-
-} // namespace
 
 Predecessors::Predecessors(const BinaryFile &program, const SymbolTable &symbols)
     : program_(program), symbols_(symbols) {}

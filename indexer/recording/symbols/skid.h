@@ -5,11 +5,15 @@
 #pragma once
 
 #include "indexer/binary/binary_file.h"
+#include "indexer/binary/disassembly.h"
 #include "indexer/binary/symbol_table.h"
 
 #include <map>
 
 namespace heatlens {
+
+/// For each instruction, the index of the one before, or none.
+std::vector<uint32_t> likeliestWays(llvm::ArrayRef<Instruction> code);
 
 class Predecessors {
 public:

@@ -1,7 +1,7 @@
 #include "lsp/server/server.h"
 
 #include "lsp/features/features.h"
-#include "lsp/transport/framing.h"
+#include "rpc/framing.h"
 #include "tests/support/manual_loop.h"
 #include "tests/support/scratch.h"
 

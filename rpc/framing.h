@@ -24,6 +24,17 @@ private:
   bool isLost_ = false;
 };
 
+/// Cuts a stream of bytes into its lines, and leaves out the blank ones.
+class LineSplitter {
+public:
+  void feed(llvm::StringRef bytes, MessageSplitter::Receiver onLine,
+            MessageSplitter::Receiver onError);
+
+private:
+  std::string line_;
+  bool isTooLong_ = false;
+};
+
 std::string headerFor(size_t bodyBytes);
 std::string framed(llvm::StringRef body);
 

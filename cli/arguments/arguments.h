@@ -10,6 +10,11 @@ struct ServerOptions {
   std::string pipe;
   uint16_t port = 0;
   int clientProcess = 0;
+  /// It speaks the Model Context Protocol, and not the language server's.
+  bool isForAgents = false;
+  /// With `toolCallFlag`, which that server passes to its own processes.
+  bool answersOneCall = false;
+  static constexpr const char *toolCallFlag = "--answer-tool-call";
 };
 
 struct Arguments {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "lsp/transport/event_loop.h"
-#include "lsp/transport/framing.h"
 #include "present/json.h"
+#include "rpc/event_loop.h"
+#include "rpc/framing.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -17,13 +17,19 @@ enum class ErrorCode {
   NotInitialized = -32002,
   Cancelled = -32800,
   Failed = -32803,
+  UnsupportedRevision = -32022,
 };
 
 class RpcError : public Error {
 public:
-  RpcError(ErrorCode code, const std::string &message) : Error(message), code(code) {}
+  RpcError(ErrorCode code, const std::string &message, Json data = nullptr)
+      : Error(message), code(code), data(std::move(data)) {}
   ErrorCode code;
+  Json data;
 };
+
+/// The two differ in their framing, and in how a request is cancelled.
+enum class Protocol { Language, ModelContext };
 
 class Rpc;
 
@@ -53,12 +59,12 @@ public:
   using RequestHandler = std::function<void(const Json &params, Reply reply)>;
   using Handler = std::function<void(const Json &)>;
 
-  explicit Rpc(EventLoop &loop) : loop_(loop) {}
+  Rpc(EventLoop &loop, Protocol protocol) : loop_(loop), protocol_(protocol) {}
 
   void onRequest(llvm::StringRef method, RequestHandler handler);
   void onNotification(llvm::StringRef method, Handler handler);
   /// Sees each message's method first, and throws to refuse it.
-  std::function<void(llvm::StringRef method)> gate;
+  std::function<void(llvm::StringRef method)> gate = [](llvm::StringRef) {};
 
   void receive(llvm::StringRef bytes);
   void notify(llvm::StringRef method, Json params);
@@ -79,11 +85,14 @@ private:
   void handleRequest(const Json &id, const std::string &method, const Json &params);
   void handleNotification(const std::string &method, const Json &params);
   void cancel(uint64_t serial);
-  void sendError(const Json &id, ErrorCode code, llvm::StringRef message);
+  void sendError(const Json &id, const RpcError &error);
+  void logFailure(llvm::StringRef subject);
   void send(Json message);
 
   EventLoop &loop_;
-  MessageSplitter splitter_;
+  const Protocol protocol_;
+  MessageSplitter messages_;
+  LineSplitter lines_;
   llvm::StringMap<RequestHandler> requests_;
   llvm::StringMap<Handler> notifications_;
   std::map<uint64_t, Pending> pending_;

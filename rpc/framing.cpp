@@ -1,4 +1,4 @@
-#include "lsp/transport/framing.h"
+#include "rpc/framing.h"
 
 #include "indexer/support/error.h"
 
@@ -47,6 +47,26 @@ std::optional<size_t> MessageSplitter::readHeader(llvm::StringRef &rest, Receive
     rest = rest.take_back(mostHeaderBytes);
   }
   return std::nullopt;
+}
+
+void LineSplitter::feed(llvm::StringRef bytes, MessageSplitter::Receiver onLine,
+                        MessageSplitter::Receiver onError) {
+  while (!bytes.empty()) {
+    const auto [piece, rest] = bytes.split('\n');
+    const bool endsLine = piece.size() < bytes.size();
+    bytes = rest;
+    if (!isTooLong_ && line_.size() + piece.size() > mostMessageBytes) {
+      onError(text("a message is past the limit of {0:N} bytes", mostMessageBytes));
+      isTooLong_ = true;
+    }
+    if (!isTooLong_)
+      line_ += piece;
+    if (!endsLine)
+      return;
+    const std::string line = std::exchange(line_, {});
+    if (!std::exchange(isTooLong_, false) && !llvm::StringRef(line).trim().empty())
+      onLine(line);
+  }
 }
 
 std::string headerFor(size_t bodyBytes) { return text("Content-Length: {0}\r\n\r\n", bodyBytes); }

@@ -1,7 +1,7 @@
-#include "lsp/transport/connection.h"
+#include "rpc/connection.h"
 
 #include "indexer/support/error.h"
-#include "lsp/transport/framing.h"
+#include "rpc/framing.h"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>

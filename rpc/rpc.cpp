@@ -1,8 +1,8 @@
-#include "lsp/transport/rpc.h"
+#include "rpc/rpc.h"
 
 #include "indexer/support/progress.h"
-#include "lsp/transport/parse_message.h"
 #include "present/problems.h"
+#include "rpc/parse_message.h"
 
 namespace heatlens {
 namespace {
@@ -23,13 +23,6 @@ RpcError describe(const std::exception_ptr &thrown) {
   }
 }
 
-void logFailure(Rpc &rpc, llvm::StringRef subject) {
-  const RpcError error = describe(std::current_exception());
-  if (error.code != ErrorCode::NotInitialized)
-    rpc.notify("window/logMessage",
-               {{"type", 1}, {"message", printable(text("{0}: {1}", subject, error.what()))}});
-}
-
 } // namespace
 
 void Reply::operator()(Json result) const {
@@ -41,6 +34,7 @@ void Reply::withText(std::string result) const {
   const auto request = rpc_->pending_.extract(serial_);
   if (!request)
     return;
+  require(rpc_->protocol_ == Protocol::Language, "the protocol has headers");
   // In pieces, since the result may be megabytes.
   const std::string start =
       R"({"jsonrpc":"2.0","id":)" + serialize(request.mapped().id) + R"(,"result":)";
@@ -53,7 +47,7 @@ void Reply::fail(const std::exception_ptr &error) const {
   const auto request = rpc_->pending_.extract(serial_);
   if (!request)
     return;
-  rpc_->sendError(request.mapped().id, described.code, described.what());
+  rpc_->sendError(request.mapped().id, described);
   if (request.mapped().onFailure)
     request.mapped().onFailure(described.what());
 }
@@ -88,9 +82,14 @@ void Rpc::onNotification(llvm::StringRef method, Handler handler) {
 }
 
 void Rpc::receive(llvm::StringRef bytes) {
-  splitter_.feed(
-      bytes, [&](llvm::StringRef body) { parse(body); },
-      [&](llvm::StringRef cause) { sendError(nullptr, ErrorCode::Parse, cause); });
+  const auto onMessage = [&](llvm::StringRef body) { parse(body); };
+  const auto onError = [&](llvm::StringRef cause) {
+    sendError(nullptr, {ErrorCode::Parse, cause.str()});
+  };
+  if (protocol_ == Protocol::Language)
+    messages_.feed(bytes, onMessage, onError);
+  else
+    lines_.feed(bytes, onMessage, onError);
 }
 
 void Rpc::notify(llvm::StringRef method, Json params) {
@@ -116,13 +115,13 @@ void Rpc::parse(llvm::StringRef body) {
   try {
     message = parseMessage(body);
   } catch (const Error &error) {
-    return sendError(nullptr, ErrorCode::Parse, error.what());
+    return sendError(nullptr, {ErrorCode::Parse, error.what()});
   }
   try {
     dispatch(message);
   } catch (const std::exception &) {
     const auto method = message.find("method");
-    logFailure(*this, method == message.end() ? "a response" : method->get<std::string>());
+    logFailure(method == message.end() ? "a response" : method->get<std::string>());
   }
 }
 
@@ -139,8 +138,8 @@ void Rpc::dispatch(const Json &message) {
     handleNotification(member("method"), member("params"));
   } else if (message.contains("method") ||
              !(message.contains("result") || message.contains("error"))) {
-    sendError(hasId ? id : Json(), ErrorCode::InvalidRequest,
-              "the message is not a request, a notification or a response");
+    sendError(hasId ? id : Json(), {ErrorCode::InvalidRequest,
+                                    "the message is not a request, a notification or a response"});
   } else if (id.is_number_unsigned()) {
     if (const auto awaited = awaited_.extract(id))
       awaited.mapped()(message.contains("result") ? message["result"]
@@ -164,27 +163,44 @@ void Rpc::handleNotification(const std::string &method, const Json &params) {
   gate(method);
   if (const auto handler = notifications_.find(method); handler != notifications_.end())
     return handler->second(params);
-  if (method != "$/cancelRequest")
+  const auto [cancelling, key] = protocol_ == Protocol::Language
+                                     ? std::pair("$/cancelRequest", "id")
+                                     : std::pair("notifications/cancelled", "requestId");
+  if (method != cancelling)
     return;
   for (const auto &[serial, request] : pending_)
-    if (request.id == params.at("id"))
+    if (request.id == params.at(key))
       return cancel(serial);
 }
 
 void Rpc::cancel(uint64_t serial) {
   const auto request = pending_.extract(serial);
-  sendError(request.mapped().id, ErrorCode::Cancelled, "cancelled");
+  if (protocol_ == Protocol::Language)
+    sendError(request.mapped().id, {ErrorCode::Cancelled, "cancelled"});
   if (request.mapped().stop)
     request.mapped().stop();
 }
 
-void Rpc::sendError(const Json &id, ErrorCode code, llvm::StringRef message) {
-  send({{"id", id}, {"error", {{"code", int(code)}, {"message", printable(message)}}}});
+void Rpc::sendError(const Json &id, const RpcError &error) {
+  Json described = {{"code", int(error.code)}, {"message", printable(error.what())}};
+  if (!error.data.is_null())
+    described["data"] = error.data;
+  send({{"id", id}, {"error", std::move(described)}});
+}
+
+void Rpc::logFailure(llvm::StringRef subject) {
+  const RpcError error = describe(std::current_exception());
+  const std::string message = printable(text("{0}: {1}", subject, error.what()));
+  if (protocol_ == Protocol::ModelContext)
+    llvm::errs() << message << '\n';
+  else if (error.code != ErrorCode::NotInitialized)
+    notify("window/logMessage", {{"type", 1}, {"message", message}});
 }
 
 void Rpc::send(Json message) {
   message["jsonrpc"] = "2.0";
-  loop_.send(framed(serialize(message)));
+  const std::string body = serialize(message);
+  loop_.send(protocol_ == Protocol::Language ? framed(body) : body + '\n');
 }
 
 } // namespace heatlens

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "lsp/transport/endpoint.h"
-#include "lsp/transport/event_loop.h"
+#include "rpc/endpoint.h"
+#include "rpc/event_loop.h"
 
 #include <memory>
 

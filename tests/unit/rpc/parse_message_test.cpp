@@ -1,4 +1,4 @@
-#include "lsp/transport/parse_message.h"
+#include "rpc/parse_message.h"
 
 #include <catch2/catch.hpp>
 

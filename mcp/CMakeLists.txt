@@ -1,0 +1,2 @@
+heatlens_layer(heatlens_mcp heatlens_rpc)
+target_precompile_headers(heatlens_mcp REUSE_FROM heatlens_providers)

@@ -1,0 +1,2 @@
+heatlens_layer(heatlens_rpc heatlens_present)
+target_precompile_headers(heatlens_rpc REUSE_FROM heatlens_providers)
