@@ -1,5 +1,6 @@
 #include "indexer/jobs/process.h"
 
+#include "indexer/support/cores.h"
 #include "indexer/support/files.h"
 #include "indexer/support/log.h"
 #include "indexer/support/units.h"
@@ -138,7 +139,10 @@ std::string Process::exchange(llvm::StringRef request,
   std::chrono::nanoseconds excused = timeWithoutCore();
   std::string reply;
   std::string piece(256 << 10, '\0');
+  CoreAvoider avoider(id_);
   while (!isWhole(reply)) {
+    if (!status_)
+      avoider.update();
     progress.stopIfCancelled();
     if (Clock::now() > deadline) {
       const std::chrono::nanoseconds before = std::exchange(excused, timeWithoutCore());

@@ -1,8 +1,7 @@
 #include "indexer/jobs/scheduler.h"
 
+#include "indexer/support/cores.h"
 #include "indexer/support/memory_limit.h"
-
-#include <llvm/Support/Threading.h>
 
 #include <algorithm>
 
@@ -19,8 +18,7 @@ unsigned mostStarted(unsigned cores, Priority::Tier tier) {
 } // namespace
 
 Scheduler &Scheduler::ofProcess() {
-  static Scheduler scheduler(llvm::hardware_concurrency().compute_thread_count(),
-                             usableMemory() / 2);
+  static Scheduler scheduler(coreCount(), usableMemory() / 2);
   return scheduler;
 }
 

@@ -1,6 +1,5 @@
 #include "indexer/support/parallel.h"
-
-#include <llvm/Support/Threading.h>
+#include "indexer/support/cores.h"
 
 #include <algorithm>
 #include <atomic>
@@ -14,7 +13,7 @@ namespace heatlens {
 unsigned threadCount() {
   // Indexing has a serial stage, so more threads than this only cost memory.
   constexpr unsigned most = 8;
-  static const unsigned count = std::min(llvm::hardware_concurrency().compute_thread_count(), most);
+  static const unsigned count = std::min(coreCount(), most);
   return count;
 }
 

@@ -1,6 +1,7 @@
 #include "runner/sampling/event_sampler.h"
 
 #include "indexer/recording/perf/sample.h"
+#include "indexer/support/cores.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -214,11 +215,16 @@ void EventSampler::follow() {
       ends.push_back({ring->event(), POLLIN});
   // Callers beyond a sample's copy of the stack must be read before they return.
   constexpr std::chrono::nanoseconds urgentPatience = std::chrono::microseconds(250);
+  CoreAvoider avoider;
   while (!ends.front().revents) {
     waitFor(ends, transcriber_.isUrgent() ? std::min(urgentPatience, patience()) : patience());
     // An event whose threads have ended is always ready. Others may still write to its ring.
     for (pollfd &end : llvm::drop_begin(ends))
       end.fd = end.revents & POLLHUP ? -1 : end.fd;
+    for (const auto &[cpu, ring] : samples_.rings)
+      if (!ring->isEmpty())
+        noteProgramOnCore(cpu);
+    avoider.update();
     drain();
   }
 }

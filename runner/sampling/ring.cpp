@@ -24,8 +24,13 @@ Ring::Ring(int event, perf_event_mmap_page *control, size_t bytes)
 
 Ring::~Ring() { ::munmap(control_, pageBytes() + data_.size()); }
 
+bool Ring::isEmpty() const {
+  return std::atomic_ref(control_->data_head).load(std::memory_order_acquire) ==
+         std::atomic_ref(control_->data_tail).load(std::memory_order_relaxed);
+}
+
 std::optional<perf::Record> Ring::front() {
-  if (std::atomic_ref(control_->data_head).load(std::memory_order_acquire) == control_->data_tail)
+  if (isEmpty())
     return std::nullopt;
   llvm::StringRef bytes = data_.drop_front(control_->data_tail % data_.size());
   perf_event_header header = {};

@@ -20,6 +20,8 @@ public:
   /// The oldest record, which lasts until pop(). Empty if there is none.
   std::optional<perf::Record> front();
   void pop();
+  /// Any thread may ask.
+  bool isEmpty() const;
 
 private:
   Ring(int event, perf_event_mmap_page *control, size_t bytes);

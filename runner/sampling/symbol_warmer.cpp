@@ -3,8 +3,7 @@
 #include "indexer/jobs/worker.h"
 #include "indexer/recording/perf/kernel_symbols.h"
 #include "indexer/recording/symbols/modules.h"
-
-#include <llvm/Support/Threading.h>
+#include "indexer/support/cores.h"
 
 namespace heatlens {
 namespace {
@@ -20,8 +19,7 @@ bool isCoreIdle() {
   const std::string load = readKernelFile("/proc/loadavg");
   llvm::SplitString(load, words, " /");
   unsigned running = 0;
-  return words.size() > 3 && llvm::to_integer(words[3], running) &&
-         running <= llvm::hardware_concurrency().compute_thread_count();
+  return words.size() > 3 && llvm::to_integer(words[3], running) && running <= coreCount();
 }
 
 } // namespace

@@ -1,8 +1,7 @@
 #include "runner/waiting/wait_watcher.h"
 
+#include "indexer/support/cores.h"
 #include "runner/run/scheduling.h"
-
-#include <llvm/Support/Threading.h>
 
 namespace heatlens {
 namespace {
@@ -55,17 +54,20 @@ void WaitWatcher::watch() {
   askForShortTurns();
   const std::future<void> stopping = stopping_.get_future();
   std::chrono::nanoseconds cost = {};
+  CoreAvoider avoider;
   std::uniform_real_distribution jitter(0.5, 1.5);
   while (stopping.wait_for(std::clamp(restsForEachLook * cost, shortestPause, longestPause) *
-                           jitter(random_)) == std::future_status::timeout)
+                           jitter(random_)) == std::future_status::timeout) {
+    avoider.update();
     cost += (round(/*isLast=*/false) - cost) / roundsInAverage;
+  }
   round(/*isLast=*/true);
 }
 
 std::chrono::nanoseconds WaitWatcher::round(bool isLast) {
   // With no core free, a look also throws a thread off its core, perhaps while that holds a lock.
   constexpr int costOfDisplacing = 3;
-  static const size_t cores = llvm::hardware_concurrency().compute_thread_count();
+  static const size_t cores = coreCount();
   for (const ThreadEvent &event : host_.takeEvents(nanosecondsNow()))
     take(event);
 
