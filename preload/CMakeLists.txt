@@ -16,5 +16,5 @@ endfunction()
 heatlens_preloaded(compilers compiler_hook.cpp)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   heatlens_preloaded(allocations call_frames.cpp callers.cpp counting.cpp interposed.cpp
-                     live_blocks.cpp next_allocator.cpp)
+                     live_blocks.cpp loaded_module.cpp next_allocator.cpp)
 endif()

@@ -2,12 +2,12 @@
 #include "preload/callers.h"
 
 #include "preload/call_frames.h"
+#include "preload/loaded_module.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
-#include <dlfcn.h>
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -38,21 +38,10 @@ constexpr unsigned cacheBits = 14;
 std::array<CachedSite, 1 << cacheBits> cache;
 std::atomic<uint64_t> closedLibraries;
 
-std::span<const Elf64_Phdr> segmentsOf(const dl_find_object &object) {
-  const auto *header = static_cast<const Elf64_Ehdr *>(object.dlfo_map_start);
-  // A program whose segments have gaps between them is found one segment at a time.
-  if (object.dlfo_link_map->l_name[0] == '\0')
-    return {reinterpret_cast<const Elf64_Phdr *>(::getauxval(AT_PHDR)), ::getauxval(AT_PHNUM)};
-  if (std::memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
-    return {};
-  return {reinterpret_cast<const Elf64_Phdr *>(uintptr_t(header) + header->e_phoff),
-          header->e_phnum};
-}
-
-std::span<const uint8_t> buildIdOf(const dl_find_object &object) {
+std::span<const uint8_t> buildIdOf(const LoadedModule &object) {
   const auto padded = [](uint32_t size) { return (size + 3) & ~3U; };
-  for (const Elf64_Phdr &segment : segmentsOf(object)) {
-    uintptr_t at = object.dlfo_link_map->l_addr + segment.p_vaddr;
+  for (const Elf64_Phdr &segment : object.segments) {
+    uintptr_t at = object.bias + segment.p_vaddr;
     const uintptr_t end = segment.p_type == PT_NOTE ? at + segment.p_memsz : at;
     while (at + sizeof(Elf64_Nhdr) < end) {
       const auto &note = *reinterpret_cast<const Elf64_Nhdr *>(at);
@@ -66,8 +55,8 @@ std::span<const uint8_t> buildIdOf(const dl_find_object &object) {
 }
 
 /// Its index in the table, from 1. It is 0 if there is no room.
-uint64_t moduleOf(const dl_find_object &object, AllocationTable &table) {
-  const char *name = object.dlfo_link_map->l_name;
+uint64_t moduleOf(const LoadedModule &object, AllocationTable &table) {
+  const char *name = object.name;
   const std::span<const uint8_t> buildId = buildIdOf(object);
   uint64_t key = name[0] == '\0' && buildId.empty() ? ::getauxval(AT_ENTRY) ^ ::getpid() : 0;
   const auto mix = [&](uint8_t byte) { key = (key ^ byte) * 0x100'0000'01b3; };
@@ -93,9 +82,9 @@ uint64_t moduleOf(const dl_find_object &object, AllocationTable &table) {
   return index;
 }
 
-uint64_t frameAt(uintptr_t address, const dl_find_object &object, AllocationTable &table) {
-  const uint64_t linked = address - object.dlfo_link_map->l_addr;
-  for (const Elf64_Phdr &segment : segmentsOf(object))
+uint64_t frameAt(uintptr_t address, const LoadedModule &object, AllocationTable &table) {
+  const uint64_t linked = address - object.bias;
+  for (const Elf64_Phdr &segment : object.segments)
     if (segment.p_type == PT_LOAD && linked - 1 - segment.p_vaddr < segment.p_memsz)
       return moduleOf(object, table) << AllocationTable::offsetBits |
              (linked - segment.p_vaddr + segment.p_offset);
@@ -103,11 +92,12 @@ uint64_t frameAt(uintptr_t address, const dl_find_object &object, AllocationTabl
 }
 
 [[gnu::noinline]] Site learn(uintptr_t address, AllocationTable &table) {
-  dl_find_object object;
-  if (::_dl_find_object(reinterpret_cast<void *>(address - 1), &object) != 0)
+  const std::optional<LoadedModule> object = moduleAt(address - 1);
+  if (!object)
     return {};
-  const bool isOwn = object.dlfo_link_map->l_ld == _DYNAMIC;
-  return {ruleAt(address - 1, object.dlfo_eh_frame), isOwn ? 0 : frameAt(address, object, table)};
+  const bool isOwn = object->find(PT_DYNAMIC) == _DYNAMIC;
+  return {ruleAt(address - 1, object->find(PT_GNU_EH_FRAME)),
+          isOwn ? 0 : frameAt(address, *object, table)};
 }
 
 Site siteAt(uintptr_t address, uint64_t generation, AllocationTable &table) {

@@ -1,5 +1,6 @@
 #include "preload/next_allocator.h"
 #include "preload/counting.h"
+#include "preload/loaded_module.h"
 
 #include <cstdlib>
 #include <span>
@@ -18,15 +19,13 @@ namespace {
 
 size_t (*usableSize)(void *);
 
-const link_map *moduleOf(void *address) {
-  dl_find_object object;
-  return address && ::_dl_find_object(address, &object) == 0 ? object.dlfo_link_map : nullptr;
+/// A module is known by its dynamic section. Null if none has the address.
+const void *moduleOf(void *address) {
+  const std::optional<LoadedModule> module = moduleAt(uintptr_t(address));
+  return module ? module->find(PT_DYNAMIC) : nullptr;
 }
 
-bool isOwn(void *function) {
-  const link_map *module = moduleOf(function);
-  return module && module->l_ld == _DYNAMIC;
-}
+bool isOwn(void *function) { return moduleOf(function) == _DYNAMIC; }
 
 /// A C program may open a C++ library, whose `operator new` is then hidden from all others. The
 /// library that has it stays open, since every later caller gets the same.
@@ -37,7 +36,7 @@ void *findInOpenedLibraries(const char *name) {
     if (!handle)
       continue;
     void *function = ::dlsym(handle, name);
-    if (!isOwn(function) && moduleOf(function) == module)
+    if (!isOwn(function) && moduleOf(function) == module->l_ld)
       return function;
     close(handle);
   }

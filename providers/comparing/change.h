@@ -7,7 +7,7 @@ namespace heatlens {
 
 enum class Trend { Steady, Slower, Faster };
 
-/// One line or function, or the program, in two profiles. docs/recording.md has the tests.
+/// One line or function, or the program, in two profiles. docs/comparing.md has the tests.
 struct Change {
   /// Each of its own profile's total.
   double baseShare = 0;

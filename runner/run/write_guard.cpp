@@ -11,14 +11,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Older headers lack it.
+// Older headers lack these two.
+constexpr uint64_t referring = 1 << 13;
 constexpr uint64_t truncating = 1 << 14;
 constexpr uint64_t rightsOfFiles = LANDLOCK_ACCESS_FS_WRITE_FILE | truncating;
 
 uint64_t writingRights(long version) {
   // These are the bits from removing a folder to making a link.
   constexpr uint64_t ofFolders = 2 * LANDLOCK_ACCESS_FS_MAKE_SYM - LANDLOCK_ACCESS_FS_REMOVE_DIR;
-  return LANDLOCK_ACCESS_FS_WRITE_FILE | ofFolders | (version >= 2 ? LANDLOCK_ACCESS_FS_REFER : 0) |
+  return LANDLOCK_ACCESS_FS_WRITE_FILE | ofFolders | (version >= 2 ? referring : 0) |
          (version >= 3 ? truncating : 0);
 }
 

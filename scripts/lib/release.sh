@@ -5,20 +5,52 @@
 # plugin is loaded by the user's Clang and has to get that Clang's libraries.
 bundled_llvm=lib/heatlens/llvm
 
-# That of RHEL 9. Debian's LLVM and C++ library ask for a newer one, so a release is built against
-# conda-forge's.
+# That of RHEL 9. conda-forge has it to test with, and has a C++ runtime that needs no later one.
 release_glibc=2.34
-release_build=build/portable
-conda_platform=linux-$(uname -m | sed s/x86_//)
-release_tools=release-llvm-$llvm-glibc-$release_glibc
-release_environment=$HEATLENS_TOOLCHAINS/$release_tools
+old_system=$HEATLENS_TOOLCHAINS/glibc-$release_glibc
+require_old_system() {
+  require_conda "${old_system##*/}" libstdcxx libgcc \
+    "sysroot_linux-$(uname -m | sed s/x86_//)=$release_glibc"
+}
 
-cmake_setting() { sed -n "s/^$1:[A-Z]*=//p" "$release_build/CMakeCache.txt"; }
+cmake_setting() { sed -n "s/^$1:[A-Z]*=//p" build/CMakeCache.txt; }
+
+# owners FILE... prints the Debian packages that hold the files.
+owners() {
+  local files
+  mapfile -t files < <(realpath "$@")
+  # dpkg knows some of the files in /usr/lib by their names in /lib.
+  { dpkg-query --search "${files[@]}" "${files[@]#/usr}" 2>/dev/null || true; } |
+    sed 's/[:,].*//' | sort -u | grep . || {
+    echo "No Debian package holds $1, so its licence is unknown." >&2
+    return 1
+  }
+}
 
 # libraries_of PROGRAM... prints what they load, directly or not, apart from glibc.
 libraries_of() {
-  env -u LD_PRELOAD LD_LIBRARY_PATH="$release_environment/lib" ldd "$@" |
-    awk -v from="$release_environment/" '$2 == "=>" && index($3, from) == 1 && !seen[$1]++ { print $3 }'
+  local library owner
+  env -u LD_LIBRARY_PATH -u LD_PRELOAD ldd "$@" | awk '$2 == "=>" && !seen[$1]++ { print $3 }' |
+    while read -r library; do
+      owner=$(owners "$library") || return
+      [[ $owner == libc6 ]] || echo "$library"
+    done
+}
+
+# copy_licences FOLDER FILE... for the packages that the files come from.
+copy_licences() {
+  local folder=$1 packages package
+  packages=$(owners "${@:2}")
+  mkdir -p "$folder/common-licenses"
+  echo "The release holds files of these Debian packages. 'apt-get source' fetches their source." \
+    >"$folder/README"
+  for package in $packages; do
+    cp "/usr/share/doc/$package/copyright" "$folder/$package"
+    dpkg-query -W -f '${Package}: ${source:Package}=${source:Version}\n' "$package" | sort -u \
+      >>"$folder/README"
+  done
+  # Debian's copyright files only refer to these texts.
+  cp -L /usr/share/common-licenses/* "$folder/common-licenses"
 }
 
 # find_libraries_in FOLDER FILE. Unlike a RUNPATH, an RPATH wins over the user's LD_LIBRARY_PATH.
@@ -34,45 +66,71 @@ oldest_glibc() {
 
 build_for_release() {
   require_build_packages
-  require_packages python3 binutils patchelf
-  require_conda "$release_tools" "llvmdev=$llvm" "clangdev=$llvm" zlib \
-    "sysroot_$conda_platform=$release_glibc" "gxx_impl_$conda_platform=12"
-  local gcc=("$release_environment"/lib/gcc/*/12.*) sysroot=("$release_environment"/*/sysroot)
-  # Libraries that are only headers still come from Debian, after all of the sysroot's.
-  local flags="--gcc-install-dir=${gcc[0]} -idirafter /usr/include"
-  configure "$release_build" -DCMAKE_SYSROOT="${sysroot[0]}" \
-    -DCMAKE_PREFIX_PATH="$release_environment" -DLLVM_DIR="$release_environment/lib/cmake/llvm" \
-    -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags"
-  build "$release_build" all
+  # The two -dev packages add OpenMP's and the sanitizers' headers to Clang's own.
+  require_packages python3 binutils patchelf "llvm-$llvm" "libomp-$llvm-dev" "libclang-rt-$llvm-dev"
+  require_old_system
+  configure build
+  build build all
+}
+
+install_into() {
+  # The list of what the user has installed must outlive this installation.
+  local manifest=build/install_manifest.txt
+  [[ ! -e $manifest ]] || mv -f "$manifest" "$manifest.kept"
+  cmake --install build --prefix "$1" >/dev/null
+  rm "$manifest"
+  [[ ! -e $manifest.kept ]] || mv "$manifest.kept" "$manifest"
+}
+
+# suit_old_system PREFIX
+suit_old_system() {
+  local libraries=$1/$bundled_llvm/lib licences=$1/share/doc/heatlens/third-party
+  install -m 644 -t "$libraries" "$old_system"/lib/{libstdc++.so.6,libgcc_s.so.1}
+  strip --strip-debug "$libraries"/{libstdc++.so.6,libgcc_s.so.1}
+  cp -RL "$old_system/share/licenses" "$licences/gcc-runtime"
+  echo "libstdc++ and libgcc_s are conda-forge's, under the GPL 3 with the exception in gcc-runtime." \
+    >>"$licences/README"
+  python3 scripts/lib/older_glibc.py "$release_glibc" \
+    "$1/bin/heatlens" "$1"/lib/heatlens/*.so "$1/$bundled_llvm"/bin/* "$libraries"/*.so*
+}
+
+# check_on_old_system PROGRAM... fails unless that glibc's loader finds all their symbols.
+check_on_old_system() {
+  local libraries=("$old_system"/*/sysroot/lib64) program
+  for program; do
+    LD_BIND_NOW=1 "${libraries[0]}"/ld-linux-* --library-path "${libraries[0]}" "$program" --version \
+      >/dev/null
+  done
 }
 
 # lay_out_release PREFIX replaces that folder.
 lay_out_release() {
-  local prefix=$1 bundle=$1/$bundled_llvm resources=lib/clang/$llvm libraries headers file glibc
-  local profgen=$release_environment/bin/llvm-profgen
+  local prefix=$1 bundle=$1/$bundled_llvm resources=lib/clang/$llvm llvm_root found libraries headers file
+  llvm_root=$(realpath "$(cmake_setting LLVM_DIR)/../../..")
   rm -rf "$prefix"
-  cmake --install "$release_build" --prefix "$prefix" >/dev/null
+  install_into "$prefix"
   strip "$prefix/bin/heatlens"
 
-  mapfile -t libraries < <(libraries_of "$prefix/bin/heatlens" "$profgen")
-  mapfile -t headers < <(find "$release_environment/$resources/include" -type f)
+  found=$(libraries_of "$prefix/bin/heatlens" "$llvm_root/bin/llvm-profgen")
+  mapfile -t libraries < <(grep -vE '/lib(stdc\+\+|gcc_s)\.' <<<"$found")
+  mapfile -t headers < <(find "$llvm_root/$resources/include" -type f)
   # No symbolic links, since a .vsix cannot hold them.
   install -D -m 644 -t "$bundle/lib" "${libraries[@]}"
-  install -D -t "$bundle/bin" "$profgen"
-  strip --strip-debug "$bundle"/lib/lib{stdc++,gcc_s}.so*
+  install -D -t "$bundle/bin" "$llvm_root/bin/llvm-profgen"
   mkdir -p "$bundle/$resources"
-  cp -RL "$release_environment/$resources"/{include,share} "$bundle/$resources"
-  python3 scripts/lib/conda_licences.py "$release_environment" \
-    "$prefix/share/doc/heatlens/third-party" "$profgen" "${libraries[@]}" "${headers[@]}"
+  cp -RL "$llvm_root/$resources"/{include,share} "$bundle/$resources"
+  copy_licences "$prefix/share/doc/heatlens/third-party" \
+    "$llvm_root/bin/llvm-profgen" "${libraries[@]}" "${headers[@]}"
+  suit_old_system "$prefix"
 
-  for file in "$prefix/bin/heatlens" "$bundle"/bin/* "$bundle"/lib/*.so*; do
-    find_libraries_in "$bundle/lib" "$file"
+  find_libraries_in "$bundle/lib" "$prefix/bin/heatlens"
+  # A library with no path of its own inherits the program's.
+  for file in "$bundle"/bin/* "$bundle"/lib/*.so*; do
+    if [[ $file == "$bundle"/bin/* || -n $(patchelf --print-rpath "$file") ]]; then
+      find_libraries_in "$bundle/lib" "$file"
+    fi
   done
   chmod -R u=rwX,go=rX "$prefix"
-  glibc=$(oldest_glibc "$prefix")
-  echo "$("$prefix/bin/heatlens" --version) needs glibc $glibc or newer" >&2
-  if ! printf '%s\n' "$glibc" "$release_glibc" | sort -VC; then
-    echo "A release must run on glibc $release_glibc." >&2
-    return 1
-  fi
+  check_on_old_system "$prefix/bin/heatlens" "$bundle"/bin/*
+  echo "$("$prefix/bin/heatlens" --version) needs glibc $(oldest_glibc "$prefix") or newer" >&2
 }
