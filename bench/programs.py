@@ -39,8 +39,15 @@ def write_formula(path: Path, seed: int, variables: int = 245) -> None:
     path.write_text(f"p cnf {variables} {len(clauses)}\n" + "".join(f"{c} 0\n" for c in clauses))
 
 
+# Today's compilers refuse a default argument in a friend's declaration.
+MEND_MINISAT = (
+    "sed -i '/friend Lit mkLit/s/ = false//; /^inline *Lit *mkLit/s/bool sign/& = false/' "
+    "minisat/core/SolverTypes.h"
+)
+
+
 def minisat() -> Program:
-    script = "make -j2 r CXXFLAGS='-g -fpermissive' MINISAT_RELSYM=-g"
+    script = f"{MEND_MINISAT} && make -j2 r CXXFLAGS=-g MINISAT_RELSYM=-g"
     folder = built("minisat2", "build/release/bin/minisat", script)
     write_formula(folder / "hard.cnf", 2)
     return Program("MiniSat", folder, ["build/release/bin/minisat", "-verb=0", "hard.cnf"])

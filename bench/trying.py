@@ -37,8 +37,8 @@ class Project:
 PROJECTS = [
     Project(
         "minisat2",
-        "make config CXXFLAGS=-fpermissive",
-        "make -j2 r CXXFLAGS=-std=gnu++11",
+        programs.MEND_MINISAT,
+        "make -j2 r CXXFLAGS=-Wno-reserved-user-defined-literal",
         "build/release/bin/minisat",
         "-verb=0 ../{}.cnf",
     ),
@@ -66,13 +66,13 @@ def write_inputs(folder: Path) -> None:
     """Input 0 is for `try`, and input 1 is for judging it."""
     source = (SQLITE / "sqlite3.c").read_bytes()
     for number, seed in enumerate((4, 9)):
-        programs.write_formula(folder.parent / f"{number}.cnf", seed, 230)
-        (folder.parent / f"{number}.c").write_bytes(source[4_000_000 * number :][:500_000])
-        (folder.parent / f"{number}.txt").write_bytes(source[4_500_000 * number :][:4_500_000] * 3)
+        programs.write_formula(folder.parent / f"{number}.cnf", seed, 215)
+        (folder.parent / f"{number}.c").write_bytes(source[4_000_000 * number :][:300_000])
+        (folder.parent / f"{number}.txt").write_bytes(source[4_500_000 * number :][:4_500_000] * 2)
         chance = random.Random(seed)
         records = [
             {"id": id, "name": f"item {chance.random()}", "tags": [chance.randrange(99), "a", None]}
-            for id in range(25_000)
+            for id in range(15_000)
         ]
         (folder / f"{number}.json").write_text(json.dumps(records, indent=number or None))
 
@@ -142,6 +142,7 @@ def gain_of(project: Project, compiler: str) -> tuple[float, bool]:
             f"      {trial['ratio'] or 0:.3f} {trial['outcome']}: {trial['name']} "
             f"{trial['failure'] or ''}"
         )
+    print(f"      untried: {', '.join(answer['untried'])}")
     ratio = judge(project, folder, best) if best else 1
     print(
         f"  {project.package} from {compiler}, in {took:.0f} s: {answer['summary']}; "

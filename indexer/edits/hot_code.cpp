@@ -93,7 +93,8 @@ Edit HotCode::editAt(SourceLocation place, const char *name, double promise,
 }
 
 std::vector<Edit> FindEdits::run(JobTrace &) const {
-  const ParsedUnit unit(command);
+  // GCC takes code that Clang does not, and each edit is built and run before it counts.
+  const ParsedUnit unit(command, {}, ParsedUnit::Errors::Tolerate);
   const HotCode code(unit, *this);
   std::vector<Edit> edits;
   for (EditKind *kind : editKinds)

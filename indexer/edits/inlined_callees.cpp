@@ -33,9 +33,11 @@ std::vector<Edit> inlinedCallees(const HotCode &code) {
     if (!callees.contains(function) || share < leastShare || lines > mostLines || isRecursive ||
         !isLocal || function->isVariadic() || function->hasAttr<NoInlineAttr>())
       continue;
+    const FunctionDecl *pattern = function->getTemplateInstantiationPattern();
+    const bool saysInline = (pattern ? pattern : function)->isInlineSpecified();
     if (const auto attribute = code.insertBefore(
-            function->getInnerLocStart(), text("__attribute__((always_inline)) {0}",
-                                               function->isInlineSpecified() ? "" : "inline ")))
+            function->getInnerLocStart(),
+            text("__attribute__((always_inline)) {0}", saysInline ? "" : "inline ")))
       edits.emplace_back(code.editAt(function->getLocation(), "inline", savedPart * share, ""))
           .replacements = {*attribute};
   }

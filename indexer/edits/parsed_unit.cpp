@@ -14,7 +14,7 @@
 namespace heatlens {
 
 ParsedUnit::ParsedUnit(const CompileCommand &command,
-                       const std::map<std::string, std::string> &texts) {
+                       const std::map<std::string, std::string> &texts, Errors errors) {
   if (const std::error_code error = llvm::sys::fs::set_current_path(command.directory))
     fail("{0}: {1}", command.directory, error.message());
   llvm::InitializeAllTargetInfos();
@@ -38,7 +38,7 @@ ParsedUnit::ParsedUnit(const CompileCommand &command,
   unit_ = clang::ASTUnit::LoadFromCompilerInvocation(
       invocation, std::make_shared<clang::PCHContainerOperations>(), options, diagnostics,
       llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), disk));
-  if (!unit_ || !error->message.empty())
+  if (!unit_ || (errors == Errors::Refuse && !error->message.empty()))
     throw Error(error->message.empty() ? "Clang cannot parse it" : error->message);
 }
 

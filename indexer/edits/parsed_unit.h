@@ -15,9 +15,12 @@ namespace heatlens {
 /// A source file with all that it includes, as Clang sees it. Only for a worker.
 class ParsedUnit {
 public:
+  enum class Errors { Refuse, Tolerate };
+
   /// `texts` stand in for the files at their paths. Throws with the first error in the source.
   explicit ParsedUnit(const CompileCommand &command,
-                      const std::map<std::string, std::string> &texts = {});
+                      const std::map<std::string, std::string> &texts = {},
+                      Errors errors = Errors::Refuse);
   ~ParsedUnit();
 
   clang::ASTContext &context() const;

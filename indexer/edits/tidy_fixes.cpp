@@ -21,7 +21,9 @@ using namespace clang;
 std::vector<tidy::ClangTidyError> runChecks(const ParsedUnit &unit) {
   tidy::PerformanceModuleAnchorSource = 0;
   tidy::ClangTidyOptions options = tidy::ClangTidyOptions::getDefaults();
-  options.Checks = "-*,performance-*,-performance-enum-size";
+  // The last two gain nothing, and their fixes miss the declarations in other files.
+  options.Checks = "-*,performance-*,-performance-enum-size,-performance-noexcept-swap,"
+                   "-performance-noexcept-destructor";
   options.HeaderFilterRegex = ".*";
   tidy::ClangTidyContext context(
       std::make_unique<tidy::DefaultOptionsProvider>(tidy::ClangTidyGlobalOptions(), options));

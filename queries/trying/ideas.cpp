@@ -131,7 +131,6 @@ std::vector<Idea> ideasFor(const Laboratory &laboratory, const std::optional<Foc
   addWaysOfRunning(findings, ideas);
   if (!focus)
     addWaysOfBuilding(laboratory, hottestCompile(laboratory, findings), ideas, progress);
-  std::ranges::stable_sort(ideas, std::greater(), &Idea::promise);
   return ideas;
 }
 

@@ -1,7 +1,8 @@
 // The search has three stages. Each idea is first raced against the program as it is, briefly. The
-// winners are then added to each other, the best first, for as long as each gains more. A choice
-// among many brief races is flattered by luck, and so is one layout of the code. So only a last,
-// fresh race over several layouts may claim a gain.
+// winners are then added to each other, the best first, for as long as each gains more. Ideas
+// that had to wait are added in the same way, while there is time. A choice among many brief races
+// is flattered by luck, and so is one layout of the code. So only a last, fresh race over several
+// layouts may claim a gain.
 #include "queries/trying/try.h"
 
 #include "indexer/jobs/process.h"
@@ -36,34 +37,50 @@ public:
         progress_(progress), buildSeconds_(secondsSince(start)) {}
 
   /// `onTrial` is called after each.
-  std::optional<Prepared> run(const std::vector<Idea> &ideas, bool triesAll, TryAnswer &answer,
+  std::optional<Prepared> run(std::vector<Idea> ideas, bool triesAll, TryAnswer &answer,
                               llvm::function_ref<void()> onTrial) {
     // The rest is for combining.
     constexpr double partForSingles = 0.6;
+    std::ranges::stable_sort(ideas, std::greater(),
+                             [&](const Idea &idea) { return idea.promise / secondsToTry(idea); });
     announce(ideas);
-    const auto attempt = [&](const Idea &idea, const Prepared &rival, double rivalsRatio) {
-      std::optional<Winner> winner = test(idea, rival, rivalsRatio, answer.trials.emplace_back());
+    const auto attempt = [&](const Idea &idea, const std::optional<Winner> &rival) {
+      std::optional<Winner> winner = test(idea, rival ? rival->prepared : laboratory_.base(),
+                                          rival ? rival->ratio : 1, answer.trials.emplace_back());
       onTrial();
       return winner;
     };
     std::vector<Winner> winners;
+    std::vector<Idea> waiting;
     for (const Idea &idea : ideas) {
       if (!triesAll && !answer.trials.empty() && !hasTimeFor(idea, partForSingles))
-        answer.untried.push_back(idea.name());
-      else if (std::optional<Winner> winner = attempt(idea, laboratory_.base(), 1))
+        waiting.push_back(idea);
+      else if (std::optional<Winner> winner = attempt(idea, std::nullopt))
         winners.push_back(std::move(*winner));
     }
-    if (winners.empty())
-      return std::nullopt;
     std::ranges::stable_sort(winners, {}, &Winner::ratio);
-    Winner best = winners.front();
-    for (const Winner &next : llvm::drop_begin(winners)) {
-      const std::optional<Idea> both = best.prepared.idea.with(next.prepared.idea);
-      if (both && hasTimeFor(*both, 1))
-        best = attempt(*both, best.prepared, best.ratio).value_or(best);
-    }
-    prove(best.prepared, answer);
-    return answer.proof.high < 1 && isAcceptable(answer.proof) ? std::optional(best.prepared)
+    std::optional<Winner> best;
+    // Returns false if there was no time.
+    const auto addToBest = [&](const Idea &idea) {
+      const std::optional<Idea> both = best ? best->prepared.idea.with(idea) : idea;
+      if (both && !hasTimeFor(*both, 1))
+        return false;
+      if (std::optional<Winner> better = both ? attempt(*both, best) : std::nullopt)
+        best = std::move(better);
+      return true;
+    };
+    for (const Winner &next : winners)
+      if (best)
+        addToBest(next.prepared.idea);
+      else
+        best = next;
+    for (const Idea &idea : waiting)
+      if (!addToBest(idea))
+        answer.untried.push_back(idea.name());
+    if (!best)
+      return std::nullopt;
+    prove(best->prepared, answer);
+    return answer.proof.high < 1 && isAcceptable(answer.proof) ? std::optional(best->prepared)
                                                                : std::nullopt;
   }
 
@@ -90,12 +107,16 @@ private:
     return secondsOfRace(roundsOfLayout()) + partOfBuild * buildSeconds_;
   }
 
-  bool hasTimeFor(const Idea &idea, double part) const {
+  double secondsToTry(const Idea &idea) const {
+    // An edit mostly changes one file of several.
     const double builds = idea.training != Idea::Training::None || idea.usesBolt ? 2
                           : !idea.flags.empty()                                  ? 1
-                          : idea.editsSource()                                   ? 0.5
+                          : idea.editsSource()                                   ? 0.3
                                                                                  : 0;
-    return secondsSince(start_) + builds * buildSeconds_ + secondsOfRace(roundsOfTrial()) <
+    return builds * buildSeconds_ + secondsOfRace(roundsOfTrial());
+  }
+  bool hasTimeFor(const Idea &idea, double part) const {
+    return secondsSince(start_) + secondsToTry(idea) <
            part * (request_.seconds - fewestLayouts * secondsOfLayout());
   }
 

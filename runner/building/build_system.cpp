@@ -94,9 +94,13 @@ std::optional<BuildSystem> search(const std::string &program, const std::string 
   for (StringRef folder = parent_path(program); !folder.empty() && !holdsEverything(folder);
        folder = parent_path(folder))
     folders.push_back(folder.str());
-  for (const std::string &folder : folders)
+  for (const std::string &folder : folders) {
     if (std::optional<BuildSystem> system = generatedIn(folder, program))
       return system;
+    // A project with a Makefile of its own may lie within another's build folder.
+    if (hasMakefile(folder) && !has(folder, "CMakeFiles"))
+      break;
+  }
   if (isInside(program, current) && hasMakefile(current))
     return madeIn(current, program);
   if (const auto nearest = llvm::find_if(folders, hasMakefile); nearest != folders.end())

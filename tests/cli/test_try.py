@@ -181,6 +181,11 @@ class BuildSystems(TryCase):
         build = f"cd {shlex.quote(str(self.root))} && clang-22 -O2 -w -c *.c && cc *.o -o app"
         self.assert_fewer_wins("--build", build, command=["./run"])
 
+    def test_a_makefile_within_another_projects_build_folder(self):
+        self.write("../outer/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(a NONE)")
+        self.tool("cmake", "-S", "../outer", "-B", "..", "-G", "Ninja")
+        self.assert_fewer_wins()
+
     def test_a_path_that_cannot_be_rewritten_is_not_written_to(self):
         self.env["HIDDEN"] = str(self.root)
         self.assertIn("denied", self.attempt("--build", 'make && touch "$HIDDEN/built"', status=1))
