@@ -22,6 +22,12 @@ from measure import HEATLENS, PROJECT, SCRATCH, SQLITE, Command, run
 SECONDS = os.environ.get("HEATLENS_TRY_SECONDS", "300")
 COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang-22", "clang++-22")}
 CMAKE = "cmake -B out -G Ninja -DCMAKE_BUILD_TYPE=Release"
+SPINNER = """int main(void) {
+  static volatile unsigned table[1 << 20];
+  for (unsigned at = 0, place = 1; at < 20000000; ++at)
+    table[(place = place * 1664525 + 1013904223) >> 12] += at;
+}
+"""
 
 
 @dataclass
@@ -152,7 +158,24 @@ def gain_of(project: Project, compiler: str) -> tuple[float, bool]:
     return ratio, bool(best and best["patch"])
 
 
+def count_false_gains() -> None:
+    """The patch changes only an unused string. One that built the same program would not race."""
+    folder = SCRATCH / "null"
+    folder.mkdir()
+    (folder / "app.c").write_text(SPINNER)
+    (folder / "note.c").write_text('const char *note = "a";\n')
+    patch = '--- a/note.c\n+++ b/note.c\n@@ -1 +1 @@\n-const char *note = "a";\n'
+    (folder / "null.patch").write_text(patch + '+const char *note = "b";\n')
+    build = "cc -O2 app.c note.c -o app"
+    flags = "--seconds", "3", "--build", build, "--patch", "null.patch"
+    answers = [ask(folder, "try", *flags, "--", "./app") for _ in range(20)]
+    assert all(answer["trials"][0]["outcome"] == "measured" for answer in answers)
+    claims = sum(answer["best"] is not None for answer in answers)
+    print(f"  {claims} false gains in 20 runs (1){'' if claims <= 1 else '  MISSED'}", flush=True)
+
+
 def main() -> None:
+    count_false_gains()
     wanted = os.environ.get("HEATLENS_TRY_ONLY", "")
     pairs = [(x, y) for x in PROJECTS for y in COMPILERS if re.search(wanted, f"{x.package} {y}")]
     results = [gain_of(*pair) for pair in pairs]

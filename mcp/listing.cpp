@@ -51,8 +51,7 @@ Json listingOf(ToolCall &call, const char *key, const Json &list, const ListStyl
                                    mostBytes, finish);
   Json answer = {{key, page.entries}};
   if (const IndexPointer &index = call.project().loaded().snapshot.index)
-    answer["meaning"] = text("{0}{1}; shares are fractions", meaningOfCounts(index->metric()),
-                             index->metric().isTime() ? ", in nanoseconds" : "");
+    answer["meaning"] = meaningOfCounts(index->metric()) + "; shares are fractions";
   if (page.nextOffset) {
     answer["more"] = call.arguments;
     answer["more"]["offset"] = *page.nextOffset;
@@ -84,7 +83,8 @@ Json listingOfFindings(ToolCall &call, size_t usualLimit) {
   answer["next"] =
       found.findings.empty()
           ? "Call `doctor`, which says why no line has samples. The program may lack -g."
-          : text("Write a patch for the first finding and pass it to `try` as `patch`, or call "
+          : text("Write a patch for the first finding with a line and pass it to `try` as `patch`, "
+                 "or call "
                  "`try` without one to let it search.{0}",
                  lacksCauses ? " To learn first why the code is slow, call `record` with `counts`."
                              : "");

@@ -52,6 +52,7 @@ Json linesTool(ToolCall &call) {
   call.notifyOf(doubtsAboutLists(call.index()));
   Json list = pickedOfEach(jsonOf(call.index(), lines)["lines"], {"file", "line", "cost", "stale"});
   for (const auto &[entry, line] : llvm::zip(list, lines)) {
+    entry["cost"] = line.cost / std::max(1U, call.index().recording().runs);
     if (call.index().metric().isAdditive())
       entry["share"] = call.index().info().shareOf(line.cost);
     if (line.function != none)

@@ -78,8 +78,9 @@ const char *stepAfter(const TryAnswer &result, bool isOwnIdea) {
   case Outcome::Measured:
     break;
   }
-  return "Claim no gain. If the ratio is below 1, more `seconds` may prove it. If not, try another "
-         "idea.";
+  return "Claim no gain. If `low` is well below 1, more `seconds` or a longer input may show one. "
+         "If not, "
+         "try another idea.";
 }
 
 Json tryTool(ToolCall &call) {

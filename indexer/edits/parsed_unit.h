@@ -17,7 +17,7 @@ class ParsedUnit {
 public:
   enum class Errors { Refuse, Tolerate };
 
-  /// `texts` stand in for the files at their paths. Throws with the first error in the source.
+  /// `texts` stand in for the files at their paths. To refuse is to throw with the first error.
   explicit ParsedUnit(const CompileCommand &command,
                       const std::map<std::string, std::string> &texts = {},
                       Errors errors = Errors::Refuse);

@@ -10,7 +10,7 @@ struct Focus {
   uint32_t line = 0;
 };
 
-/// What is worth trying on this program, the most promising first. With a focus, it is only the
+/// What is worth trying on this program. With a focus, it is only the
 /// edits near that line and the ways of running.
 std::vector<Idea> ideasFor(const Laboratory &laboratory, const std::optional<Focus> &focus,
                            const Progress &progress);

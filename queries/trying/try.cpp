@@ -41,6 +41,7 @@ public:
                               llvm::function_ref<void()> onTrial) {
     // The rest is for combining.
     constexpr double partForSingles = 0.6;
+    ideaCount_ = std::max<size_t>(1, ideas.size());
     std::ranges::stable_sort(ideas, std::greater(),
                              [&](const Idea &idea) { return idea.promise / secondsToTry(idea); });
     announce(ideas);
@@ -95,8 +96,12 @@ private:
     return std::clamp(size_t(part * request_.seconds / (2 * laboratory_.runSeconds())), fewest,
                       most);
   }
-  size_t roundsOfTrial() const { return roundsIn(0.02, 3, 10); }
-  size_t roundsOfLayout() const { return roundsIn(0.015, 2, 6); }
+  // With few ideas, as with one patch of the user's, each gets more of the time.
+  bool hasFewIdeas() const { return ideaCount_ <= 3; }
+  size_t roundsOfTrial() const {
+    return hasFewIdeas() ? roundsIn(0.2 / double(ideaCount_), 3, 15) : roundsIn(0.02, 3, 10);
+  }
+  size_t roundsOfLayout() const { return roundsIn(hasFewIdeas() ? 0.05 : 0.015, 2, 6); }
   /// Each side also runs once to warm up.
   double secondsOfRace(size_t rounds) const {
     return 2 * double(rounds + 1) * laboratory_.runSeconds();
@@ -215,6 +220,7 @@ private:
   const Notify &notify_;
   const Progress &progress_;
   const double buildSeconds_;
+  size_t ideaCount_ = 1;
 };
 
 /// It leaves git's index alone, which `git diff` would refresh.
