@@ -9,8 +9,8 @@ from pathlib import Path
 from measure import HEATLENS, SCRATCH, WORKLOADS, Command, empty_cache, report, report_limit, run
 
 PROGRAM = WORKLOADS / "json/lines"
-# About four seconds.
-ROUNDS = 10
+# Four to five seconds on a Zen 5.
+ROUNDS = 20
 OURS: Command = [HEATLENS, "record", "-o", "ours.data", "--"]
 PERF: Command = ["perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", "1000"]
 PEER: Command = [*PERF, "--call-graph", "dwarf", "-o", "peer.data", "--"]

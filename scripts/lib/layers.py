@@ -10,7 +10,18 @@ from collections import defaultdict
 from pathlib import Path
 
 # From the bottom up.
-LAYERS = "indexer runner providers queries present rpc lsp mcp cli main".split()
+LAYERS = [
+    "indexer",
+    "runner",
+    "providers",
+    "queries",
+    "present",
+    "rpc",
+    "lsp",
+    "mcp",
+    "cli",
+    "main",
+]
 # What a layer does not include although it lies below. A front end only adapts a query.
 UNSEEN = {
     "providers": {"runner"},

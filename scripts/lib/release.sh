@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # packages.sh sets $llvm.
 # Lays out an installation that brings its own LLVM. Needs scripts/lib/build.sh.
 
 # indexer/support/installation.cpp looks here. The folder is apart from lib/heatlens itself, whose
@@ -96,10 +96,9 @@ suit_old_system() {
 
 # check_on_old_system PROGRAM... fails unless that glibc's loader finds all their symbols.
 check_on_old_system() {
-  local libraries=("$old_system"/*/sysroot/lib64) program
+  local loader=("$old_system"/*/sysroot/lib64/ld-linux-*) program
   for program; do
-    LD_BIND_NOW=1 "${libraries[0]}"/ld-linux-* --library-path "${libraries[0]}" "$program" --version \
-      >/dev/null
+    LD_BIND_NOW=1 "${loader[0]}" --library-path "${loader[0]%/*}" "$program" --version >/dev/null
   done
 }
 

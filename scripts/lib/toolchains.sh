@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # packages.sh sets $llvm.
 # Installs tools in versions that Debian 12 lacks. Needs scripts/lib/packages.sh.
 
 # It is unpacked and not installed, so that Debian 12's own perf stays.

@@ -92,7 +92,7 @@ class Protocol(AgentCase):
 
     def test_the_program_has_neither_end_of_the_stream(self):
         self.write("given", "some input")
-        script = 'cat >read; echo \'{"id": 1}\'; echo x >&2; ls /proc/self/fd >files; sleep 0.1'
+        script = "cat >read; echo '{\"id\": 1}'; echo x >&2; ls /proc/self/fd >files; sleep 0.1"
         self.call("record", command=["sh", "-c", script])
         self.assertEqual((self.root / "read").read_text(), "")
         self.assertEqual((self.root / "files").read_text().split(), ["0", "1", "2", "3"])

@@ -182,7 +182,9 @@ class BuildSystems(TryCase):
         self.assert_fewer_wins("--build", build, command=["./run"])
 
     def test_a_makefile_within_another_projects_build_folder(self):
-        self.write("../outer/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(a NONE)")
+        self.write(
+            "../outer/CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(a NONE)"
+        )
         self.tool("cmake", "-S", "../outer", "-B", "..", "-G", "Ninja")
         self.assert_fewer_wins()
 

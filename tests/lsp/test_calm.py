@@ -62,7 +62,9 @@ class Loading(ServerCase):
         client.open(self.file)
         asked = {"textDocument": {"uri": self.file.as_uri()}}
         # A hover waits for the heat, and would be answered first if the lenses waited too.
-        hover = client.start("textDocument/hover", {**asked, "position": {"line": 2, "character": 0}})
+        hover = client.start(
+            "textDocument/hover", {**asked, "position": {"line": 2, "character": 0}}
+        )
         self.assertEqual(client.request("textDocument/codeLens", asked), [])
         self.assertNotIn(hover, client.replies)
         release()

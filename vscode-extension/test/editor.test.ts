@@ -12,6 +12,6 @@ import "./scenarios/recording";
 import "./scenarios/attribution";
 import "./scenarios/deadEnds";
 import "./scenarios/largeFile";
-import "./scenarios/agents";
 import "./scenarios/failures";
 import "./scenarios/firstUse";
+import "./scenarios/agents";

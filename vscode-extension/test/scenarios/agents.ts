@@ -1,9 +1,17 @@
 // The server for coding agents.
-import { code, scenario, screenshot } from "../session";
+import fs from "node:fs";
+import path from "node:path";
+import { writeJson } from "../codeServer";
+import { code, folder, openFolder, scenario, screenshot } from "../session";
 import { eventually, eventuallyShows } from "../workbench";
 
 scenario("VS Code starts the server for agents", async () => {
-  await code.goTo("scene.cpp", 1);
+  const project = path.join(folder, "with agents");
+  writeJson(path.join(project, ".vscode", "settings.json"), { "chat.disableAIFeatures": false });
+  fs.writeFileSync(path.join(project, "main.c"), "int main(void) {}\n");
+  await openFolder(project);
+  await code.goTo("main.c", 1);
+  await code.status.waitFor();
   await code.run("MCP: List Servers");
   await code.pick("heatlens");
   await code.pick("Start Server");
@@ -14,6 +22,4 @@ scenario("VS Code starts the server for agents", async () => {
   });
   await eventuallyShows(code.quickPick, /heatlens\s*Running/);
   await screenshot("agents");
-  await code.pick("heatlens");
-  await code.pick("Stop Server");
 });
