@@ -3,6 +3,7 @@
 #include "indexer/formats/section_reader.h"
 #include "indexer/names/names.h"
 #include "indexer/profile/limits.h"
+#include "indexer/support/append.h"
 #include "indexer/support/parallel.h"
 
 #include <llvm/Support/Allocator.h>
@@ -178,7 +179,7 @@ private:
         if (depths.back() == 0)
           bytes.reject("a context has no frames");
         for (uint32_t depth = 0; depth < depths.back(); ++depth)
-          frames.push_back({tables_.readName(bytes), readLocation(bytes)});
+          append(frames, {tables_.readName(bytes), readLocation(bytes)});
       }
       adding.get();
       adding = std::async(left > 0 ? std::launch::async : std::launch::deferred,
@@ -192,8 +193,8 @@ private:
   void addContexts(llvm::ArrayRef<Frame> frames, llvm::ArrayRef<uint32_t> depths) {
     for (const uint32_t depth : depths) {
       const FunctionId function = frames[depth - 1].function;
-      tables_.contexts.push_back(builder_.context(frames.take_front(depth - 1), function));
-      tables_.contextFunctions.push_back(function);
+      append(tables_.contexts,
+             {builder_.context(frames.take_front(depth - 1), function), function});
       frames = frames.drop_front(depth);
     }
   }
@@ -202,13 +203,23 @@ private:
     tables_.hasChecksums = section.has(SecFuncMetadataFlags::SecFlagIsProbeBased);
     tables_.hasAttributes = section.has(SecFuncMetadataFlags::SecFlagHasAttribute);
     info_.set(ProfileInfo::ProbeBased, tables_.hasChecksums);
+    if (tables_.contextSensitive)
+      return readContextMetadata(bytes);
     SectionReader again(file_, section, builder_.progress());
     tables_.metadata = readWhole(again);
-    tables_.metadataOffsets.resize(std::max(tables_.names.size(), tables_.contexts.size()));
+    tables_.metadataOffsets.resize(tables_.names.size());
     while (!bytes.atEnd()) {
       const uint32_t index = tables_.readTopLevelIndex(bytes);
       tables_.metadataOffsets[index] = bytes.position();
       tables_.readMetadata(bytes, nullptr);
+    }
+  }
+
+  void readContextMetadata(SectionReader &bytes) {
+    while (!bytes.atEnd()) {
+      Tables::Context &context = tables_.contexts[tables_.readTopLevelIndex(bytes)];
+      context.checksum = tables_.readChecksum(bytes);
+      context.attributes = tables_.readAttributes(bytes);
     }
   }
 

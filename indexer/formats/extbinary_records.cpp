@@ -1,6 +1,7 @@
 #include "indexer/formats/extbinary_records.h"
 
 #include "indexer/profile/limits.h"
+#include "indexer/support/append.h"
 #include "indexer/support/error.h"
 
 #include <llvm/ADT/SmallSet.h>
@@ -36,21 +37,26 @@ uint32_t Tables::readTopLevelIndex(ByteReader &bytes) const {
                           : readIndex(bytes, names.size(), "name");
 }
 
+uint64_t Tables::readChecksum(ByteReader &bytes) const { return hasChecksums ? bytes.number() : 0; }
+
+uint32_t Tables::readAttributes(ByteReader &bytes) const {
+  return hasAttributes ? bytes.number32("an attribute mask") : 0;
+}
+
 void Tables::readMetadata(ByteReader &bytes, Record *record) const {
-  const auto inlinees =
-      record && !contextSensitive ? record->children() : std::vector<std::vector<uint32_t>>();
+  const auto inlinees = record ? record->children() : std::vector<std::vector<uint32_t>>();
   const auto key = [&](uint32_t index) {
     return std::pair((*record)[index].callSite, (*record)[index].function);
   };
   const auto read = [&](const auto &read, uint32_t index, uint32_t depth) -> void {
     checkDepth(bytes, depth);
-    const uint64_t checksum = hasChecksums ? bytes.number() : 0;
-    const uint32_t attributes = hasAttributes ? bytes.number32("an attribute mask") : 0;
+    const uint64_t checksum = readChecksum(bytes);
+    const uint32_t attributes = readAttributes(bytes);
     if (index != none) {
       (*record)[index].checksum = checksum;
       (*record)[index].attributes = attributes;
     }
-    for (uint64_t left = contextSensitive ? 0 : bytes.number(); left > 0; --left) {
+    for (uint64_t left = bytes.number(); left > 0; --left) {
       const Location callSite = readLocation(bytes, UINT32_MAX);
       const std::pair wanted(callSite, readName(bytes));
       uint32_t callee = none;
@@ -68,21 +74,24 @@ void RecordParser::parse(ByteReader &bytes, RecordBatch &batch) {
   while (!bytes.atEnd()) {
     const uint64_t head = section_.type == compositeProfileSection ? 0 : bytes.number();
     const uint32_t index = tables_.readTopLevelIndex(bytes);
-    record_.reset(tables_.contextSensitive ? tables_.contextFunctions[index]
-                                           : tables_.names[index]);
+    const Tables::Context *context = tables_.contextSensitive ? &tables_.contexts[index] : nullptr;
+    record_.reset(context ? context->function : tables_.names[index]);
     record_.head = head;
     record_.flat = section_.has(SecCommonFlags::SecFlagFlat);
     entries_ = 0;
     parseInstance(bytes, 0, 0);
+    if (context) {
+      record_[0].checksum = context->checksum;
+      record_[0].attributes = context->attributes;
+      batch.addAt(context->node, record_);
+      continue;
+    }
     if (index < tables_.metadataOffsets.size() && tables_.metadataOffsets[index]) {
       ByteReader metadata(llvm::StringRef(tables_.metadata).substr(tables_.metadataOffsets[index]));
       record_.normalize();
       tables_.readMetadata(metadata, &record_);
     }
-    if (tables_.contextSensitive)
-      batch.addAt(tables_.contexts[index], record_);
-    else
-      batch.add({}, record_);
+    batch.add({}, record_);
   }
   if (skippedBlock_)
     batch.set(ProfileInfo::UnknownPartsSkipped);
@@ -142,7 +151,7 @@ inline void RecordParser::parseTargets(ByteReader &bytes, Location location,
                                        std::vector<Target> &targets) {
   for (uint64_t left = entryCount(bytes); left > 0; --left) {
     const FunctionId function = tables_.readName(bytes);
-    targets.push_back({location, function, bytes.number()});
+    append(targets, {location, function, bytes.number()});
   }
 }
 

@@ -7,22 +7,32 @@ namespace heatlens::extbinary {
 
 /// What an ExtBinary file's other sections say about its records. Read-only while they are parsed.
 struct Tables {
+  /// Records come in any order, so all that one needs lies together, in one cache line.
+  struct Context {
+    NodeId node = none;
+    FunctionId function = none;
+    uint64_t checksum = 0;
+    uint32_t attributes = 0;
+  };
+
   std::vector<FunctionId> names;
   /// Empty unless the profile is context-sensitive. Then a record starts with an index into this
   /// and not into `names`.
-  std::vector<NodeId> contexts;
-  std::vector<FunctionId> contextFunctions;
+  std::vector<Context> contexts;
   bool contextSensitive = false;
   bool hasVtables = false;
 
+  /// Only without contexts, where an entry is a tree like its record's.
   std::string metadata;
-  /// For each top-level index, where its entry's content starts in `metadata`, or 0.
+  /// For each name, where its entry's content starts in `metadata`, or 0.
   std::vector<uint32_t> metadataOffsets;
   bool hasChecksums = false;
   bool hasAttributes = false;
 
   FunctionId readName(ByteReader &bytes) const;
   uint32_t readTopLevelIndex(ByteReader &bytes) const;
+  uint64_t readChecksum(ByteReader &bytes) const;
+  uint32_t readAttributes(ByteReader &bytes) const;
   /// Reads the content of one metadata entry into a normalized record, or skips it.
   void readMetadata(ByteReader &bytes, Record *record) const;
 };

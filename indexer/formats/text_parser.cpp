@@ -1,6 +1,7 @@
 #include "indexer/formats/text_parser.h"
 
 #include "indexer/profile/limits.h"
+#include "indexer/support/append.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ProfileData/SampleProf.h>
@@ -86,34 +87,36 @@ void TextParser::parse(llvm::StringRef chunk, RecordBatch &batch) {
   batch_ = &batch;
   open_.clear();
   for (const char *next = chunk.begin(); next != chunk.end();) {
-    if (const char *after = parsePlainSample(next)) {
-      next = after;
-      continue;
-    }
     const auto *end = static_cast<const char *>(std::memchr(next, '\n', chunk.end() - next));
     line_ = withoutTrailingSpace({next, size_t(end - next)});
     parseLine(line_);
-    next = end + 1;
+    next = parsePlainSamples(end + 1, chunk.end());
   }
   finishRecord();
 }
 
 // Most lines are " OFFSET[.DISCRIMINATOR]: COUNT". Anything else is left to parseLine().
-const char *TextParser::parsePlainSample(const char *line) {
-  const char *next = line;
-  while (*next == ' ')
-    ++next;
-  const size_t depth = next - line;
-  Location location;
-  uint32_t count = 0;
-  if (depth == 0 || depth != open_.size() || !takeShortNumber(next, location.offset) ||
-      (*next == '.' && !takeShortNumber(++next, location.discriminator)) || *next != ':' ||
-      *++next != ' ' || !takeShortNumber(++next, count) || *next != '\n' ||
-      location.offset > largestOffset || entries_ >= limits::recordEntries)
-    return nullptr;
-  ++entries_;
-  record_[open_.back()].samples.push_back({location, count});
-  return next + 1;
+const char *TextParser::parsePlainSamples(const char *line, const char *end) {
+  const size_t depth = open_.size();
+  if (depth == 0)
+    return line;
+  std::vector<Sample> &samples = record_[open_.back()].samples;
+  for (; line != end && entries_ < limits::recordEntries; ++entries_) {
+    const char *next = line;
+    while (*next == ' ')
+      ++next;
+    uint32_t offset = 0;
+    uint32_t discriminator = 0;
+    uint32_t count = 0;
+    if (size_t(next - line) != depth || !takeShortNumber(next, offset) ||
+        (*next == '.' && !takeShortNumber(++next, discriminator)) || *next != ':' ||
+        *++next != ' ' || !takeShortNumber(++next, count) || *next != '\n' ||
+        offset > largestOffset)
+      break;
+    append(samples, {{offset, discriminator}, count});
+    line = next + 1;
+  }
+  return line;
 }
 
 void TextParser::parseLine(llvm::StringRef line) {
@@ -194,7 +197,7 @@ void TextParser::parseEntry(llvm::StringRef line) {
   if (!rest.empty() && llvm::isDigit(rest.front())) {
     if (const auto [word, targets] = rest.split(' '); parseNumber(word, count)) {
       countEntry();
-      instance.samples.push_back({location, count});
+      append(instance.samples, {location, count});
       return parseTargets(targets, location, instance.targets);
     }
   } else if (rest.consume_front(llvm::sampleprof::kVTableProfPrefix)) {
@@ -226,7 +229,7 @@ void TextParser::parseTargets(llvm::StringRef list, Location location,
       word = list.substr(colon + 1).take_while(llvm::isDigit);
     } while ((word.end() != list.end() && *word.end() != ' ') || !parseNumber(word, count));
     countEntry();
-    targets.push_back({location, function(list.take_front(colon)), count});
+    append(targets, {location, function(list.take_front(colon)), count});
     list = list.drop_front(colon + 1 + word.size());
   }
 }

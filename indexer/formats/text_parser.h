@@ -26,7 +26,8 @@ public:
   void parse(llvm::StringRef chunk, RecordBatch &batch);
 
 private:
-  const char *parsePlainSample(const char *line);
+  /// Returns the first line that it did not take.
+  const char *parsePlainSamples(const char *line, const char *end);
   void parseLine(llvm::StringRef line);
   void parseHeader(llvm::StringRef line);
   llvm::StringRef parseCallers(llvm::StringRef context);

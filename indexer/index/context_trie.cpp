@@ -1,5 +1,7 @@
 #include "indexer/index/context_trie.h"
 
+#include "indexer/support/append.h"
+
 namespace heatlens {
 
 using index_format::rootNode;
@@ -39,7 +41,7 @@ void ContextTrie::reserve(size_t count) { nodes.reserve(count); }
 
 NodeId ContextTrie::child(NodeId parent, Location callSite, FunctionId function) {
   const NodeId candidate = nodes.size();
-  nodes.push_back({.function = function, .parent = parent, .callSite = callSite});
+  append(nodes, {.function = function, .parent = parent, .callSite = callSite});
   if (parent == rootNode && function >= outermost_.size())
     outermost_.resize(2 * size_t(function) + 1, none);
   const NodeId id = parent == rootNode

@@ -1,6 +1,7 @@
 #include "indexer/index/function_table.h"
 
 #include "indexer/names/names.h"
+#include "indexer/support/append.h"
 #include "indexer/support/error.h"
 
 #include <llvm/Support/Endian.h>
@@ -26,7 +27,7 @@ FunctionId FunctionTable::intern(const Name &given) {
   const bool isNew = slots_[at].function == none;
   if (isNew) {
     slots_[at] = {hash, size()};
-    entries.push_back({.guid = guid});
+    append(entries, {.guid = guid});
     totals.emplace_back();
   }
   const FunctionId id = slots_[at].function;
@@ -64,6 +65,12 @@ void FunctionTable::reserve(size_t count) {
       at = at + 1 == slots_.size() ? 0 : at + 1;
     slots_[at] = slot;
   }
+}
+
+void FunctionTable::expectGrowth(size_t factor) {
+  entries.reserve(entries.size() * factor);
+  totals.reserve(totals.size() * factor);
+  names.reserve(names.size() * factor);
 }
 
 void FunctionTable::linkVariants(ProfileInfo &info) {

@@ -17,6 +17,8 @@ public:
   /// Appends the ids to `ids`. Much quicker than one at a time, since the cache misses overlap.
   void intern(llvm::ArrayRef<Name> batch, std::vector<FunctionId> &ids);
   void reserve(size_t count);
+  /// Reserves only memory that stays untouched if the guess is too high.
+  void expectGrowth(size_t factor);
   /// Links each name with a suffix to its stem, and notes what kind of names there are.
   void linkVariants(ProfileInfo &info);
   /// Replaces `bytes` with the hash table, and returns the offset of its buckets.

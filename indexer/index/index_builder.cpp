@@ -93,12 +93,21 @@ void IndexBuilder::addChunks(size_t count,
     batch.clearNames();
     readChunk(chunk, thread, batch);
     batch.flush_();
+    // Tables that double copy themselves, and the kernel clears each copy's pages.
+    constexpr size_t parts = 16;
+    if (chunk + 1 == count / parts && !sink)
+      expectGrowth(parts + 2);
     succeeded = true;
   });
   for (const RecordBatch &batch : batches) {
     info.traits |= batch.traits_;
     summary_.add(batch.summary_);
   }
+}
+
+void IndexBuilder::expectGrowth(size_t factor) {
+  functions_.expectGrowth(factor);
+  inlinedPlaces_.reserve(inlinedPlaces_.size() * factor);
 }
 
 void IndexBuilder::divert(RecordBatch &batch, NodeId id, Record &record) {
@@ -131,11 +140,18 @@ void IndexBuilder::commit(RecordBatch &batch) {
       share.function = batch.builderIds_[share.function];
   }
 
+  constexpr size_t ahead = 16;
   llvm::ArrayRef<Frame> callers = batch.callers_;
   llvm::ArrayRef<RecordBatch::Share> allShares = batch.shares_;
   for (const RecordBatch::Entry &entry : batch.entries_) {
     const auto shares = allShares.take_front(entry.functions);
     allShares = allShares.drop_front(entry.functions);
+    // A record's functions lie all over the tables, and the other threads wait for this one.
+    for (const RecordBatch::Share &next :
+         allShares.drop_front(std::min(ahead, allShares.size())).take_front(entry.functions)) {
+      __builtin_prefetch(&functions_.totals[next.function]);
+      __builtin_prefetch(&functions_.entries[next.function]);
+    }
     for (size_t slot = 0; translate && slot < shares.size(); ++slot)
       llvm::support::endian::write32le(batch.bytes_.data() + entry.tablePosition +
                                            slot * sizeof(FunctionId),

@@ -41,6 +41,7 @@ public:
 
 private:
   void requireRoomForContext() const;
+  void expectGrowth(size_t factor);
   void commit(RecordBatch &batch);
   void divert(RecordBatch &batch, NodeId context, Record &record);
   void addShares(NodeId context, llvm::ArrayRef<RecordBatch::Share> shares);

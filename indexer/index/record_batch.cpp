@@ -1,10 +1,24 @@
 #include "indexer/index/record_batch.h"
 
 #include "indexer/names/names.h"
+#include "indexer/support/append.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace heatlens {
+namespace {
+
+uint64_t fingerprintOf(llvm::ArrayRef<Sample> samples) {
+  uint64_t sum = 0;
+  for (const Sample &sample : samples) {
+    const uint64_t offset = (sample.location.offset & 0xffff) + 1;
+    const uint64_t mixed = offset * 0x9e3779b97f4a7c15;
+    sum += sample.count * (mixed ^ mixed >> 29);
+  }
+  return sum;
+}
+
+} // namespace
 
 FunctionId RecordBatch::function(llvm::StringRef name) {
   const auto [entry, isNew] = idsByName_.try_emplace(name, names_.size());
@@ -46,25 +60,22 @@ void RecordBatch::encode(NodeId context, uint32_t callers, Record &record) {
 void RecordBatch::addShares(const Record &record) {
   const size_t first = shares_.size();
   for (const FunctionId function : encoder_.table())
-    shares_.push_back({function});
+    append(shares_, {function});
+  const llvm::ArrayRef<uint32_t> slots = encoder_.instanceSlots();
   timesOnPath_.assign(encoder_.table().size(), 0);
   path_.clear();
   for (uint32_t index = 0; index < record.size(); ++index) {
     const Instance &instance = record[index];
     for (; !path_.empty() && path_.back() != instance.parent; path_.pop_back())
-      --timesOnPath_[encoder_.slotOf(record[path_.back()].function)];
+      --timesOnPath_[slots[path_.back()]];
     path_.push_back(index);
-    const uint32_t slot = encoder_.slotOf(instance.function);
+    const uint32_t slot = slots[index];
     const bool isRecursive = timesOnPath_[slot]++ > 0;
     Share &share = shares_[first + slot];
     share.hasInstance = true;
     if (!instance.duplicate) {
       addCount(share.self, instance.self);
-      for (const Sample &sample : instance.samples) {
-        const uint64_t offset = (sample.location.offset & 0xffff) + 1;
-        const uint64_t mixed = offset * 0x9e3779b97f4a7c15;
-        share.fingerprint += sample.count * (mixed ^ mixed >> 29);
-      }
+      share.fingerprint += fingerprintOf(instance.samples);
       addCount(share.total, isRecursive ? 0 : instance.total);
     }
     if (instance.attributes)

@@ -1,6 +1,7 @@
 #include "indexer/index/record_codec.h"
 
 #include "indexer/profile/limits.h"
+#include "indexer/support/append.h"
 
 #include <llvm/ADT/SmallVector.h>
 
@@ -9,12 +10,37 @@ namespace {
 
 enum InstanceParts : unsigned { HasTargets = 1, HasVtables = 2, HasMetadata = 4, PartBits = 3 };
 
+/// Appends up to `most` numbers. Its position stays in a register, where a ByteWriter must load its
+/// own again after each byte that it writes.
+class NumberRun {
+public:
+  NumberRun(llvm::SmallVectorImpl<char> &bytes, size_t most) : bytes_(bytes) {
+    constexpr size_t longestNumber = 10;
+    const size_t start = bytes.size();
+    bytes.resize_for_overwrite(start + most * longestNumber);
+    next_ = bytes.data() + start;
+  }
+  NumberRun(const NumberRun &) = delete;
+  NumberRun &operator=(const NumberRun &) = delete;
+  ~NumberRun() { bytes_.truncate(next_ - bytes_.data()); }
+
+  void add(uint64_t value) {
+    if (value < 0x80) [[likely]]
+      *next_++ = char(value);
+    else
+      next_ += llvm::encodeULEB128(value, reinterpret_cast<uint8_t *>(next_));
+  }
+
+private:
+  llvm::SmallVectorImpl<char> &bytes_;
+  char *next_;
+};
+
 // Offsets are relative to the entry before, and most discriminators are 0.
-[[gnu::always_inline]] inline void encodeLocation(Location location, uint32_t previousOffset,
-                                                  ByteWriter &out) {
-  out.number(uint64_t(location.offset - previousOffset) << 1 | (location.discriminator != 0));
+void encodeLocation(Location location, uint32_t previousOffset, NumberRun &out) {
+  out.add(uint64_t(location.offset - previousOffset) << 1 | (location.discriminator != 0));
   if (location.discriminator)
-    out.number(location.discriminator);
+    out.add(location.discriminator);
 }
 
 Location decodeLocation(ByteReader &bytes, uint32_t previousOffset) {
@@ -42,7 +68,7 @@ void decodeCounts(ByteReader &bytes, llvm::ArrayRef<FunctionId> table, Instance 
   Location location;
   for (uint64_t left = parts >> PartBits; left > 0; --left) {
     location = decodeLocation(bytes, location.offset);
-    instance.samples.push_back({location, bytes.number()});
+    append(instance.samples, {location, bytes.number()});
   }
   if (parts & HasTargets)
     decodeTargets(bytes, table, instance.targets);
@@ -60,40 +86,17 @@ size_t RecordEncoder::encode(const Record &record, ByteWriter &out) {
   table_.clear();
   slotOf(record[0].function);
   body_.clear();
-  body_.number(record.head);
-  body_.number(uint64_t(record.size()) << 1 | record.flat);
-  for (uint32_t index = 0; index < record.size(); ++index) {
-    const Instance &instance = record[index];
-    if (index > 0) {
-      body_.number(index - instance.parent);
-      encodeLocation(instance.callSite, 0, body_);
-      body_.number(slotOf(instance.function));
-    }
-    const bool hasMetadata = instance.checksum || instance.attributes;
-    body_.number(instance.total);
-    body_.number(instance.samples.size() << PartBits | (instance.targets.empty() ? 0 : HasTargets) |
-                 (instance.vtables.empty() ? 0 : HasVtables) | (hasMetadata ? HasMetadata : 0));
-    uint32_t previousOffset = 0;
-    for (const Sample &sample : instance.samples) {
-      encodeLocation(sample.location, previousOffset, body_);
-      body_.number(sample.count);
-      previousOffset = sample.location.offset;
-    }
-    if (!instance.targets.empty())
-      encodeTargets(instance.targets);
-    if (!instance.vtables.empty())
-      encodeTargets(instance.vtables);
-    if (hasMetadata) {
-      body_.number(instance.checksum);
-      body_.number(instance.attributes);
-    }
-  }
+  NumberRun(body_, 1).add(record.head);
+  NumberRun(body_, 1).add(uint64_t(record.size()) << 1 | record.flat);
+  instanceSlots_.assign(record.size(), 0);
+  for (uint32_t index = 0; index < record.size(); ++index)
+    encodeInstance(record[index], index);
   const size_t tableBytes = table_.size() * sizeof(FunctionId);
   out.number(llvm::getULEB128Size(table_.size()) + tableBytes + body_.size());
   out.number(table_.size());
   const size_t tablePosition = out.size();
   out.bytes({reinterpret_cast<const char *>(table_.data()), tableBytes});
-  out.bytes(body_.view());
+  out.bytes({body_.data(), body_.size()});
   return tablePosition;
 }
 
@@ -109,14 +112,42 @@ uint32_t RecordEncoder::slotOf(FunctionId function) {
   return slot;
 }
 
-void RecordEncoder::encodeTargets(llvm::ArrayRef<Target> targets) {
-  body_.number(targets.size());
+[[gnu::flatten]] void RecordEncoder::encodeInstance(const Instance &instance, uint32_t index) {
+  constexpr size_t numbersOfInstance = 10;
+  constexpr size_t numbersOfEntry = 4;
+  const size_t entries =
+      instance.samples.size() + instance.targets.size() + instance.vtables.size();
+  NumberRun out(body_, numbersOfInstance + numbersOfEntry * entries);
+  if (index > 0) {
+    instanceSlots_[index] = slotOf(instance.function);
+    out.add(index - instance.parent);
+    encodeLocation(instance.callSite, 0, out);
+    out.add(instanceSlots_[index]);
+  }
+  const bool hasMetadata = instance.checksum || instance.attributes;
+  out.add(instance.total);
+  out.add(instance.samples.size() << PartBits | (instance.targets.empty() ? 0 : HasTargets) |
+          (instance.vtables.empty() ? 0 : HasVtables) | (hasMetadata ? HasMetadata : 0));
   uint32_t previousOffset = 0;
-  for (const Target &target : targets) {
-    encodeLocation(target.location, previousOffset, body_);
-    body_.number(slotOf(target.function));
-    body_.number(target.count);
-    previousOffset = target.location.offset;
+  for (const Sample &sample : instance.samples) {
+    encodeLocation(sample.location, previousOffset, out);
+    out.add(sample.count);
+    previousOffset = sample.location.offset;
+  }
+  for (const std::vector<Target> *targets : {&instance.targets, &instance.vtables}) {
+    if (!targets->empty())
+      out.add(targets->size());
+    previousOffset = 0;
+    for (const Target &target : *targets) {
+      encodeLocation(target.location, previousOffset, out);
+      out.add(slotOf(target.function));
+      out.add(target.count);
+      previousOffset = target.location.offset;
+    }
+  }
+  if (hasMetadata) {
+    out.add(instance.checksum);
+    out.add(instance.attributes);
   }
 }
 

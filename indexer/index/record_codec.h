@@ -3,6 +3,8 @@
 #include "indexer/profile/record.h"
 #include "indexer/support/bytes.h"
 
+#include <llvm/ADT/SmallVector.h>
+
 /// Records as the index stores them; docs/index-format.md has the layout.
 namespace heatlens {
 
@@ -15,14 +17,17 @@ public:
 
   /// The table of the last record. Its first entry is the record's own function.
   llvm::ArrayRef<FunctionId> table() const { return table_; }
-  uint32_t slotOf(FunctionId function);
+  /// For each instance of the last record, the place of its function in that table.
+  llvm::ArrayRef<uint32_t> instanceSlots() const { return instanceSlots_; }
 
 private:
-  void encodeTargets(llvm::ArrayRef<Target> targets);
+  uint32_t slotOf(FunctionId function);
+  void encodeInstance(const Instance &instance, uint32_t index);
 
   std::vector<FunctionId> table_;
   std::vector<uint32_t> slots_;
-  ByteWriter body_;
+  std::vector<uint32_t> instanceSlots_;
+  llvm::SmallVector<char, 0> body_;
 };
 
 /// Reads what follows a record's size, and measures the record.

@@ -243,7 +243,10 @@ export class Workbench {
     // The box closes when something else takes the focus, as a task's terminal does.
     await eventually(async () => {
       if (!(await this.quickPick.isVisible())) {
-        await this.page.locator(".command-center-center").click();
+        // With agents on, VS Code puts another control in the command centre's place.
+        const centre = this.page.locator(".command-center-center");
+        if (await centre.isVisible()) await centre.click({ timeout: 3000 });
+        else await this.page.keyboard.press("F1");
       }
       await this.quickPick.locator(".quick-input-box input").fill(text, { timeout: 3000 });
     });
