@@ -25,7 +25,7 @@ namespace heatlens {
 namespace {
 
 /// LLVM makes passes without arguments, so they share this.
-struct Recording {
+struct PassState {
   CompiledUnit *unit = nullptr;
   UnitMap *files = nullptr;
   Replay replay;
@@ -59,7 +59,7 @@ template <typename Result> bool forkFor(Result &result) {
   return false;
 }
 
-void Recording::forkCandidates() {
+void PassState::forkCandidates() {
   for (auto [weights, result] : llvm::zip(replay.candidates, unit->candidates))
     if (forkFor(result)) {
       candidate = &weights;
@@ -68,7 +68,7 @@ void Recording::forkCandidates() {
     }
 }
 
-std::vector<double> Recording::weightsFor(llvm::StringRef name) const {
+std::vector<double> PassState::weightsFor(llvm::StringRef name) const {
   const auto found =
       std::ranges::find(replay.policies, name.ltrim('\1'), &FunctionPolicy::function);
   return candidate                        ? *candidate
@@ -76,7 +76,7 @@ std::vector<double> Recording::weightsFor(llvm::StringRef name) const {
                                           : found->weights;
 }
 
-const Trial *Recording::forkTrials(llvm::function_ref<bool(const Trial &)> startsHere) const {
+const Trial *PassState::forkTrials(llvm::function_ref<bool(const Trial &)> startsHere) const {
   for (size_t index = 0;
        index < replay.trials.size() && !trialOutput && function->result.name == replay.function;
        ++index) {
