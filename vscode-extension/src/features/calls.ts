@@ -12,7 +12,7 @@ export function registerCalls(context: Context): void {
   const tree = registerTree(context, "heatlens.calls", async () => {
     const folder = context.folder?.uri;
     const root =
-      chosen && chosen.folder === folder
+      chosen && chosen.folder === folder && (await isInProfile(context, chosen.function))
         ? chosen.function
         : (await context.request("heatlens/hottest", { folder, limit: 1 })).functions[0];
     if (!root) return [];
@@ -30,6 +30,14 @@ export function registerCalls(context: Context): void {
     tree.refresh();
     await vscode.commands.executeCommand("heatlens.calls.focus");
   });
+}
+
+/** A function that was chosen in one profile may be missing from the next. */
+function isInProfile(context: Context, named: Named): Promise<boolean> {
+  return rows(context, [named.name], "callers").then(
+    () => true,
+    () => false,
+  );
 }
 
 function group(context: Context, root: Named, direction: Direction): Row {

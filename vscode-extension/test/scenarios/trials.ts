@@ -29,6 +29,8 @@ scenario("trials: a slow program gets a measured edit", async () => {
   await screenshot("allocations");
 
   await code.run("heatlens: Focus on What to Do First View");
+  // The tree was left at a function of the example, which this program lacks.
+  await eventuallyShows(code.rows("Callers and Callees").first(), /\bmain\b/);
   const finding = code.rows("What to Do First").filter({ hasText: "allocator" });
   await finding.hover();
   await finding.getByRole("button", { name: /Try This/ }).click();
