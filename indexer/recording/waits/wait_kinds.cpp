@@ -52,16 +52,24 @@ constexpr std::pair<const char *, WaitKind> signs[] = {{"rwlock", Lock},
                                                        {"connect", Io},
                                                        {"io_schedule", Io}};
 
+WaitKind kindOfName(llvm::StringRef name) {
+  for (const auto &[sign, kind] : signs)
+    if (name.contains(sign))
+      return kind;
+  return Other;
+}
+
 } // namespace
 
 WaitKind kindOfWait(WaitKind seen, llvm::ArrayRef<llvm::StringRef> functions) {
   if (seen != Other)
     return seen;
-  for (const llvm::StringRef name : functions)
-    for (const auto &[sign, kind] : signs)
-      if (name.contains(sign))
-        return kind;
-  return Other;
+  const auto kinds = llvm::map_range(functions, kindOfName);
+  const auto innermost = llvm::find_if(kinds, [](WaitKind kind) { return kind != Other; });
+  if (innermost == kinds.end())
+    return Other;
+  // LLVM's OpenMP and std::barrier build their barriers from conditions.
+  return *innermost == Condition && llvm::is_contained(kinds, Barrier) ? Barrier : *innermost;
 }
 
 bool isIdle(const WaitHabit &habit) {

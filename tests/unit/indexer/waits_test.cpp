@@ -140,6 +140,7 @@ TEST_CASE("a futex is told by the function that waits on it") {
   CHECK(kindOfWait(Other, {"__pthread_mutex_cond_lock", "pthread_cond_wait"}) == Lock);
   CHECK(kindOfWait(Other, {"pthread_cond_wait", "wait(unique_lock<mutex_type>&)"}) == Condition);
   CHECK(kindOfWait(Other, {"libgomp.so.1"}) == Barrier);
+  CHECK(kindOfWait(Other, {"pthread_cond_wait", "libomp.so.5", "__kmpc_barrier"}) == Barrier);
   CHECK(kindOfWait(Other, {"syscall"}) == Other);
   CHECK(kindOfWait(Io, {"pthread_cond_wait"}) == Io);
 }
