@@ -52,6 +52,7 @@ export class Workbench {
   readonly lenses: Locator;
   readonly hints: Locator;
   readonly terminal: Locator;
+  readonly output: Locator;
   readonly gutterBars: Locator;
   readonly notifications: Locator;
   readonly quickPick: Locator;
@@ -64,6 +65,7 @@ export class Workbench {
     this.lenses = page.locator(".codelens-decoration a:visible");
     this.hints = page.locator('.view-line span[class*="dyn-rule-"]');
     this.terminal = page.locator(".xterm-rows:visible");
+    this.output = page.locator(".panel .view-line");
     this.gutterBars = page.locator('.glyph-margin-widgets [class*="TextEditorDecorationType"]');
     this.notifications = page.locator(".notification-list-item-message");
     this.quickPick = page.locator(".quick-input-widget");
@@ -87,7 +89,10 @@ export class Workbench {
   }
 
   async run(command: string): Promise<void> {
-    await this.quickOpen(`>${command}`);
+    await eventually(async () => {
+      await this.quickOpen(`>${command}`);
+      await this.row(command).click({ trial: true, timeout: 3000 });
+    });
     await this.pick(command);
   }
 

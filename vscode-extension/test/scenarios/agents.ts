@@ -12,14 +12,15 @@ scenario("VS Code starts the server for agents", async () => {
   await openFolder(project);
   await code.goTo("main.c", 1);
   await code.status.waitFor();
-  await code.run("MCP: List Servers");
-  await code.pick("heatlens");
-  await code.pick("Start Server");
+  // The list may open before the extension has registered its server.
+  const row = (text: string) => code.quickPick.locator(".monaco-list-row", { hasText: text });
   await eventually(async () => {
-    await code.page.keyboard.press("Escape");
+    if (await code.quickPick.isVisible()) await code.page.keyboard.press("Escape");
     await code.run("MCP: List Servers");
-    await code.quickPick.getByText("Running").waitFor({ timeout: 3000 });
+    await row("heatlens").first().click({ timeout: 5000 });
+    await row("Start Server").first().waitFor({ timeout: 5000 });
   });
-  await eventuallyShows(code.quickPick, /heatlens\s*Running/);
+  await code.pick("Start Server");
+  await eventuallyShows(code.output, /Discovered \d\d tools/);
   await screenshot("agents");
 });
