@@ -93,9 +93,10 @@ void IndexBuilder::addChunks(size_t count,
     batch.clearNames();
     readChunk(chunk, thread, batch);
     batch.flush_();
-    // Tables that double copy themselves, and the kernel clears each copy's pages.
+    // Tables that double copy themselves, and the kernel clears each copy's pages. A format that
+    // lists its names first has all of its functions by now.
     constexpr size_t parts = 16;
-    if (chunk + 1 == count / parts && !sink)
+    if (chunk + 1 == count / parts && !sink && !batch.names_.empty())
       expectGrowth(parts + 2);
     succeeded = true;
   });

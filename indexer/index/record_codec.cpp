@@ -3,8 +3,6 @@
 #include "indexer/profile/limits.h"
 #include "indexer/support/append.h"
 
-#include <llvm/ADT/SmallVector.h>
-
 namespace heatlens {
 namespace {
 
