@@ -78,6 +78,19 @@ pid_t onLastingThread(std::function<pid_t()> start) {
   return child.get();
 }
 
+/// The first line, unless that is a warning and an error follows.
+std::string causeIn(llvm::StringRef messages) {
+  constexpr size_t longest = 500;
+  messages = messages.ltrim();
+  messages.consume_front("Error:\n");
+  const llvm::StringRef first = messages.split('\n').first;
+  if (first.contains_insensitive("warning"))
+    for (const llvm::StringRef line : llvm::split(messages, '\n'))
+      if (line.contains_insensitive("error:"))
+        return line.take_front(longest).str();
+  return first.take_front(longest).str();
+}
+
 } // namespace
 
 Process::Process(const std::string &program, std::vector<std::string> words, int output,
@@ -188,16 +201,13 @@ std::string Process::exchange(llvm::StringRef request,
 void Process::failIfItFailed() const {
   if (*status_ == 0)
     return;
-  std::string message(500, '\0');
+  std::string message(1 << 20, '\0');
   message.resize(std::max<ssize_t>(0, ::pread(errors_, message.data(), message.size(), 0)));
-  llvm::StringRef lines = llvm::StringRef(message).ltrim();
-  lines.consume_front("Error:\n");
-  const std::string firstLine = lines.split('\n').first.str();
+  const std::string cause = causeIn(message);
   if (WIFSIGNALED(*status_))
     fail("the worker process crashed: {0}",
-         firstLine.empty() ? ::strsignal(WTERMSIG(*status_)) : firstLine);
-  throw Error(firstLine.empty() ? text("it ended with status {0}", WEXITSTATUS(*status_))
-                                : firstLine);
+         cause.empty() ? ::strsignal(WTERMSIG(*status_)) : cause);
+  throw Error(cause.empty() ? text("it ended with status {0}", WEXITSTATUS(*status_)) : cause);
 }
 
 void runProgram(const std::vector<std::string> &command, OutputFile &out,
