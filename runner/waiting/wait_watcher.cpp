@@ -1,6 +1,7 @@
 #include "runner/waiting/wait_watcher.h"
 
 #include "indexer/support/cores.h"
+#include "runner/run/listening.h"
 #include "runner/run/scheduling.h"
 
 namespace heatlens {
@@ -86,6 +87,9 @@ std::chrono::nanoseconds WaitWatcher::round(bool isLast) {
   const bool areCoresFull = size_t(llvm::count_if(threads_, wantsCore)) >= cores;
   const std::chrono::nanoseconds cost =
       (ownCpuTime() - start) * (areCoresFull ? costOfDisplacing : 1);
+  for (const auto &[id, thread] : threads_)
+    if (thread.wait && thread.isWaitForEvents)
+      checkForServer(thread.id.process, now);
 
   for (auto next = threads_.begin(); next != threads_.end();) {
     Thread &thread = next->second;
@@ -159,12 +163,16 @@ void WaitWatcher::lookWithSwitches(Thread &thread, uint64_t now) {
   if (isStill && thread.wait) {
     thread.wait->to = now;
   } else if (!isStill || !thread.probe.isHidden()) {
-    const std::optional<BlockedCall> call =
-        thread.clock.state() == State::Waiting ? thread.probe.blockedCall() : std::nullopt;
+    // The records are some microseconds old, which is as long as some waits.
+    const bool mayWait = resumed || thread.clock.state() == State::Waiting;
     const uint64_t wokenBefore = thread.clock.balance().woken;
-    // The clock stays where the records have left it, since later ones are still to come.
-    if (thread.wait || call || now > thread.lastReading + longestUnread)
-      readClock(thread, call.has_value(), lastRound_);
+    std::optional<BlockedCall> call;
+    if (thread.wait || mayWait || now > thread.lastReading + longestUnread) {
+      const std::optional<ThreadProbe::Counts> counts = thread.probe.counts();
+      call = mayWait ? thread.probe.blockedCall() : std::nullopt;
+      // The clock stays where the records have left it, since later ones are still to come.
+      readClock(thread, counts, call.has_value(), lastRound_);
+    }
     if (thread.wait && resumed) {
       const uint64_t woke = *resumed - (thread.clock.balance().woken - wokenBefore);
       thread.wait->to = std::clamp(woke, thread.wait->from, thread.wait->to);
@@ -177,10 +185,12 @@ void WaitWatcher::lookWithSwitches(Thread &thread, uint64_t now) {
 }
 
 void WaitWatcher::lookWithoutSwitches(Thread &thread, uint64_t now) {
+  const std::optional<ThreadProbe::Counts> counts = thread.probe.counts();
+  const uint64_t counted = nanosecondsNow();
   const std::optional<BlockedCall> call = thread.probe.blockedCall();
   if (thread.probe.isGone())
     return;
-  const bool hasRun = readClock(thread, call.has_value(), nanosecondsNow());
+  const bool hasRun = readClock(thread, counts, call.has_value(), counted);
   if (hasRun || !(call || thread.probe.isHidden()))
     thread.stillSince = now;
   const bool isSameWait = call && thread.wait && !hasRun &&
@@ -204,10 +214,10 @@ bool WaitWatcher::mayRest(const Thread &thread, uint64_t now) const {
          now < thread.lastLook + std::min(longestRest, stillness / stillnessForEachRest);
 }
 
-bool WaitWatcher::readClock(Thread &thread, bool isWaiting, uint64_t now) {
+bool WaitWatcher::readClock(Thread &thread, const std::optional<ThreadProbe::Counts> &counts,
+                            bool isWaiting, uint64_t now) {
   thread.clock.spacing = 5 * millisecond * (1 + threads_.size() / fewThreads);
   thread.lastReading = now;
-  const std::optional<ThreadProbe::Counts> counts = thread.probe.counts();
   if (!counts) {
     if (!hasSwitches_)
       thread.clock.switchTo(isWaiting ? State::Waiting : State::Running, now);
@@ -226,6 +236,9 @@ bool WaitWatcher::readClock(Thread &thread, bool isWaiting, uint64_t now) {
 
 void WaitWatcher::beginWait(Thread &thread, const BlockedCall &call, uint64_t now) {
   std::string stack = thread.probe.topOfStack(call.stackPointer);
+  // If it got a core meanwhile, the copy can show its next call in place of the one that waited.
+  if (thread.probe.counts().value_or(thread.last).turns != thread.last.turns)
+    return;
   thread.call = call;
   thread.isWaitNew = true;
   thread.isPaused = !host_.hasSwitches() && thread.probe.state() == 't';
@@ -239,6 +252,8 @@ void WaitWatcher::beginWait(Thread &thread, const BlockedCall &call, uint64_t no
     found_.parked.push_back({thread.id, call, {WaitKind::Paused}});
   else
     found_.parked.push_back({thread.id, call, awaitedOf(thread), std::move(stack)});
+  const WaitKind kind = found_.parked.back().awaited.kind;
+  thread.isWaitForEvents = kind == WaitKind::Listening || kind == WaitKind::Poll;
 }
 
 void WaitWatcher::endWait(Thread &thread, uint64_t now) {
@@ -250,13 +265,13 @@ void WaitWatcher::endWait(Thread &thread, uint64_t now) {
 
 WaitWatcher::Thread *WaitWatcher::threadKnownAs(pid_t ownId, Thread &asker) {
   const pid_t process = asker.id.process;
-  const auto [isInContainer, isNew] = areInContainers_.try_emplace(process);
-  if (isNew)
-    isInContainer->second = asker.probe.ownId() != asker.id.thread;
+  std::optional<bool> &isInContainer = processes_[process].isInContainer;
+  if (!isInContainer)
+    isInContainer = asker.probe.ownId() != asker.id.thread;
   const auto hasId = [&](auto &entry) {
     return entry.second.id.process == process && entry.second.probe.ownId() == ownId;
   };
-  const auto found = isInContainer->second ? llvm::find_if(threads_, hasId) : threads_.find(ownId);
+  const auto found = *isInContainer ? llvm::find_if(threads_, hasId) : threads_.find(ownId);
   const bool isSibling =
       found != threads_.end() && &found->second != &asker && found->second.id.process == process;
   return isSibling ? &found->second : nullptr;
@@ -287,6 +302,16 @@ void WaitWatcher::followHolder(Thread &thread, uint64_t now) {
   wait.holderSighting = sighting;
 }
 
+void WaitWatcher::checkForServer(pid_t id, uint64_t now) {
+  Process &process = processes_[id];
+  if (process.isServer || now < process.nextCheck)
+    return;
+  process.isServer = listens(id);
+  // The kernel's tables of sockets take milliseconds to read.
+  process.pause = std::max(50 * millisecond, 2 * process.pause);
+  process.nextCheck = now + process.pause;
+}
+
 void WaitWatcher::writeBalances(Thread &thread) {
   for (const Balance &balance : thread.clock.balances)
     found_.journal.readings.push_back({thread.index, balance});
@@ -294,12 +319,14 @@ void WaitWatcher::writeBalances(Thread &thread) {
 }
 
 void WaitWatcher::part(Thread &thread, uint64_t time, bool isLeft) {
-  areInContainers_.erase(thread.id.thread);
   endWait(thread, time);
   thread.clock.end(time);
   writeBalances(thread);
+  const auto process = processes_.find(thread.id.process);
+  const bool isInServer = process != processes_.end() && process->second.isServer;
   found_.journal.partings.push_back(
-      {thread.index, isLeft, thread.clock.hasSwitches(), thread.probe.isHidden()});
+      {thread.index, isLeft, thread.clock.hasSwitches(), thread.probe.isHidden(), isInServer});
+  processes_.erase(thread.id.thread);
 }
 
 } // namespace heatlens

@@ -94,6 +94,14 @@ private:
     BlockedCall call;
     bool isPaused = false;
     bool isWaitNew = false;
+    bool isWaitForEvents = false;
+  };
+  struct Process {
+    std::optional<bool> isInContainer;
+    bool isServer = false;
+    /// When to look for its sockets again, and the pause before that.
+    uint64_t nextCheck = 0;
+    uint64_t pause = 0;
   };
 
   void watch();
@@ -106,12 +114,15 @@ private:
   void lookWithoutSwitches(Thread &thread, uint64_t now);
   bool mayRest(const Thread &thread, uint64_t now) const;
   /// Returns whether it has had a core since the last reading.
-  bool readClock(Thread &thread, bool isWaiting, uint64_t now);
+  bool readClock(Thread &thread, const std::optional<ThreadProbe::Counts> &counts, bool isWaiting,
+                 uint64_t now);
+  /// The thread's last counts must be from before `call` was read.
   void beginWait(Thread &thread, const BlockedCall &call, uint64_t now);
   void endWait(Thread &thread, uint64_t now);
   Awaited awaitedOf(Thread &thread);
   Thread *threadKnownAs(pid_t ownId, Thread &asker);
   void followHolder(Thread &thread, uint64_t now);
+  void checkForServer(pid_t id, uint64_t now);
   void writeBalances(Thread &thread);
   void part(Thread &thread, uint64_t time, bool isLeft);
 
@@ -120,8 +131,7 @@ private:
   const bool isAttached_;
   bool hasSwitches_ = false;
   std::map<pid_t, Thread> threads_;
-  /// By process.
-  std::map<pid_t, bool> areInContainers_;
+  std::map<pid_t, Process> processes_;
   uint32_t threadCount_ = 0;
   uint32_t sightingCount_ = 0;
   uint64_t lastRound_ = 0;

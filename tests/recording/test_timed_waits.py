@@ -7,7 +7,10 @@ class TimedWaits(test_waits.WaitCase):
     def assert_timed(self, compiler, *flags):
         self.build("timed.cpp", "-fopenmp", *flags, compiler=compiler)
         self.env["OMP_WAIT_POLICY"] = "passive"
+        before = test_waits.stolen_nanoseconds()
         self.heatlens("record", "--", "sh", "-c", "./app >timed")
+        # The program's own clocks take it for waiting when a hypervisor takes its core.
+        stolen = test_waits.stolen_nanoseconds() - before
         waits = self.json("waits")["waits"]
         rows = [row.split() for row in (self.root / "timed").read_text().splitlines()]
         self.assertEqual(len(rows), 10)
@@ -15,7 +18,7 @@ class TimedWaits(test_waits.WaitCase):
             with self.subTest(line=line, kind=kind):
                 found = [x for x in waits if (x["line"], x["kind"]) == (int(line), kind)]
                 # A file in memory is flushed without any wait.
-                delta = max(0.15 * int(time), 25e6)
+                delta = max(0.15 * int(time), 25e6) + stolen
                 self.assertAlmostEqual(sum(x["time"] for x in found), int(time), delta=delta)
                 self.assertEqual([x for x in found if x["idle"]], [])
         for waiter, holder, lock in (

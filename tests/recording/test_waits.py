@@ -1,5 +1,6 @@
 """Where threads wait and for whom."""
 
+import itertools
 import os
 import shutil
 from pathlib import Path
@@ -112,6 +113,16 @@ class Waits(WaitCase):
         self.assertTrue(wait["idle"])
         self.assertGreater(wait["time"], 40 * 0.35e9)
         self.assertFalse(self.wait_on("sleep_for")["idle"])
+
+    def test_waiting_for_events_is_idle_only_in_a_server(self):
+        self.build("events.cpp", "-O2")
+        for case in itertools.product(("epoll", "poll"), ("server", "client"), ("main", "thread")):
+            with self.subTest(case):
+                self.heatlens("record", "--", "./app", *case)
+                wait = self.wait_on("epoll_wait(" if "epoll" in case else "poll(&")
+                self.assertEqual(wait["idle"], "server" in case)
+                kinds = [finding["kind"] for finding in self.json("findings")["findings"]]
+                self.assertEqual("wait" in kinds, "client" in case, kinds)
 
     def test_waiting_is_shown_in_the_source_and_follows_edits(self):
         self.build("phases.cpp", "-O2")

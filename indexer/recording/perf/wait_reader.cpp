@@ -84,6 +84,7 @@ void WaitReader::addJournal(const Journal &part) {
     thread.isLeft = parting.isLeft;
     thread.hasSwitches = parting.hasSwitches;
     thread.isHidden = parting.isHidden;
+    thread.isInServer = parting.isInServer;
   }
 }
 

@@ -63,6 +63,8 @@ struct Journal {
     bool hasSwitches = false;
     /// The recorder was not allowed to see where it waited.
     bool isHidden = false;
+    /// Its process was seen to listen on a socket.
+    bool isInServer = false;
   };
 
   std::vector<File> files;

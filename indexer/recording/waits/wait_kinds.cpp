@@ -80,13 +80,18 @@ bool isIdle(const WaitHabit &habit) {
     return false;
   const bool isInWorkLoop =
       habit.isLastPlace && (habit.ownFrames <= framesOfWorkLoop || habit.longest > 0.5);
+  const bool isHelper = !habit.isFirstThread && !habit.isAlone;
+  // Any other program waits for an answer that it needs.
+  const bool isServing = habit.isInServer || habit.isLeft;
   switch (habit.kind) {
-  case Listening:
   case Signal:
     return true;
-  case Condition:
+  case Listening:
+    return isServing || isHelper;
   case Poll:
-    return isInWorkLoop && (!habit.isFirstThread || habit.isLeft);
+    return isInWorkLoop && (isServing || isHelper);
+  case Condition:
+    return isInWorkLoop && (habit.isLeft || isHelper);
   case Sleep:
     return isInWorkLoop && habit.isLeft && !habit.isFirstThread && habit.busy < mostBusyForChores;
   case Barrier:

@@ -16,6 +16,10 @@ WaitKind kindOfWait(WaitKind seen, llvm::ArrayRef<llvm::StringRef> functions);
 struct WaitHabit {
   WaitKind kind = WaitKind::Other;
   bool isFirstThread = false;
+  /// The rest of its process only waits for it to end, so it stands in for the first thread.
+  bool isAlone = false;
+  /// Its process was seen to listen on a socket.
+  bool isInServer = false;
   /// The user's functions on the stack.
   size_t ownFrames = 0;
   /// The thread, or another with its entry function, was last seen waiting for work here.

@@ -56,6 +56,7 @@ struct ThreadLog {
   bool isLeft = true;
   bool hasSwitches = false;
   bool isHidden = false;
+  bool isInServer = false;
   /// All in order. There is at least one balance, and they are settled.
   std::vector<Balance> balances;
   std::vector<SeenWait> waits;

@@ -69,10 +69,13 @@ std::string WaitPlaces::findEntry(const ThreadLog &thread) {
 
 void WaitPlaces::noteHabits(const ThreadLog &thread) {
   const SeenWait *lastForWork = nullptr;
+  uint64_t unjoined = thread.life().length();
   for (const SeenWait &wait : thread.waits) {
     const WaitKind kind = kindOf(wait);
     if (kind == WaitKind::Condition || kind == WaitKind::Poll || kind == WaitKind::Sleep)
       lastForWork = &wait;
+    if (kind == WaitKind::Join)
+      unjoined -= std::min(unjoined, wait.sure.length());
     if (kind == WaitKind::Lock && wait.holderStack != none)
       holdingPlaces_.insert(placeOf(wait.holderStack).hash);
     uint64_t &longest = longest_[{&thread, placeOf(wait.stack).hash}];
@@ -80,6 +83,18 @@ void WaitPlaces::noteHabits(const ThreadLog &thread) {
   }
   if (lastForWork)
     lastPlaces_.insert(placeOf(lastForWork->stack).hash);
+  processTimes_[thread.process] += unjoined;
+  groupTimes_[{thread.process, entryOf(thread)}] += unjoined;
+  if (thread.isInServer)
+    servers_.insert(thread.process);
+}
+
+bool WaitPlaces::isAlone(const ThreadLog &thread, WaitKind kind) {
+  const uint64_t life = thread.life().length();
+  // Threads of one kind signal each other's conditions, but their input comes from outside.
+  const uint64_t own =
+      kind == WaitKind::Condition ? life : groupTimes_[{thread.process, entryOf(thread)}];
+  return processTimes_[thread.process] < own + life / 2;
 }
 
 WaitKind WaitPlaces::kindOf(const SeenWait &wait) {
@@ -96,6 +111,8 @@ bool WaitPlaces::isIdle(const ThreadLog &thread, const SeenWait &wait) {
   const auto life = double(std::max<uint64_t>(1, thread.life().length()));
   return heatlens::isIdle({.kind = kindOf(wait),
                            .isFirstThread = thread.id == thread.process,
+                           .isAlone = isAlone(thread, kindOf(wait)),
+                           .isInServer = servers_.contains(thread.process),
                            .ownFrames = place.ownFrames,
                            .isLastPlace = lastPlaces_.contains(place.hash),
                            .isLeft = thread.isLeft,

@@ -32,6 +32,7 @@ private:
   const Place &placeOf(uint32_t stack);
   std::string findEntry(const ThreadLog &thread);
   void noteHabits(const ThreadLog &thread);
+  bool isAlone(const ThreadLog &thread, WaitKind kind);
 
   const WaitLog &log_;
   const StackSet &set_;
@@ -40,6 +41,10 @@ private:
   std::map<uint32_t, Place> places_;
   std::map<std::pair<uint32_t, WaitKind>, WaitKind> kinds_;
   std::map<const ThreadLog *, std::string> entries_;
+  // The lives of threads without their joins, by process, and by process and entry function.
+  std::map<uint32_t, uint64_t> processTimes_;
+  std::map<std::pair<uint32_t, std::string>, uint64_t> groupTimes_;
+  std::set<uint32_t> servers_;
   // These go by the hashes of places.
   std::set<size_t> lastPlaces_;
   std::set<size_t> holdingPlaces_;

@@ -157,4 +157,14 @@ TEST_CASE("waiting for work is idle, and waiting in the middle of it is not") {
   CHECK(!isIdleAfter([](auto &habit) { habit.holdsOthersUp = true; }));
   CHECK(!isIdleAfter([](auto &habit) { habit.kind = WaitKind::Lock; }));
   CHECK(!isIdleAfter([](auto &habit) { habit.kind = WaitKind::Sleep; }));
+  CHECK(!isIdleAfter([](auto &habit) { habit.isAlone = true; }));
+}
+
+TEST_CASE("waiting for events is idle in a server, and not in a client") {
+  for (const WaitKind kind : {WaitKind::Listening, WaitKind::Poll}) {
+    WaitHabit habit = {.kind = kind, .isFirstThread = true, .ownFrames = 1, .isLastPlace = true};
+    CHECK(!isIdle(habit));
+    habit.isInServer = true;
+    CHECK(isIdle(habit));
+  }
 }
