@@ -48,7 +48,8 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
     return Explanation{
         text("The recorder lost {0}, {1} of all. What ran then looks colder than it was.",
              plural(data.count(), "sample"), data.share(1)),
-        "Record with a lower frequency, or give perf larger buffers with -m."};
+        "Record with a lower frequency, or with larger buffers: raise 'ulimit -l', and give perf "
+        "-m."};
   case Throttled:
     return Explanation{
         text("The kernel throttled sampling {0}{1}. What ran then has no samples.",

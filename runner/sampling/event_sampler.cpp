@@ -11,14 +11,15 @@ namespace {
 
 using perf::RecordType;
 
-/// With 200 busy threads on its core, heatlens can wait half a second for its turn. This holds a
+/// When 200 threads start at once on its core, heatlens can wait 0.6 s for its turn. This holds a
 /// second of samples, if the limit on locked memory allows that much.
 constexpr size_t largestRing = 8 << 20;
 constexpr size_t smallestRing = 128 << 10;
 constexpr size_t allRingsBytes = 128 << 20;
 constexpr size_t changesRing = 128 << 10;
-constexpr size_t switchesRingShare = 8;
-constexpr unsigned standingBy = 8;
+/// For a CPU that the program is not expected on.
+constexpr size_t spareRing = 64 << 10;
+constexpr unsigned standingBy = 12;
 
 int cpuCount() { return int(::sysconf(_SC_NPROCESSORS_CONF)); }
 
@@ -129,13 +130,15 @@ void EventSampler::begin(pid_t process) {
 // The first thread's events get the rings, which are as large as the limits allow.
 void EventSampler::watchFirst(pid_t thread) {
   const size_t largest = std::min(largestRing, std::bit_floor(allRingsBytes / cpuCount()));
-  for (size_t bytes = std::max(largest, smallestRing); bytes >= smallestRing; bytes /= 2) {
-    samples_.ringBytes = bytes;
-    switches_.ringBytes = std::max(smallestRing / 2, bytes / switchesRingShare);
-    if (watchAll(thread))
-      return;
-    closeEvents();
-  }
+  for (size_t bytes = std::max(largest, smallestRing); bytes >= smallestRing; bytes /= 2)
+    // The usual limit is 8 MiB and a little more. The smaller share fits into that little.
+    for (const size_t switchesShare : {8, 16}) {
+      samples_.ringBytes = bytes;
+      switches_.ringBytes = std::max(spareRing, bytes / switchesShare);
+      if (watchAll(thread))
+        return;
+      closeEvents();
+    }
   throw Error("there is too little locked memory for the samples. End other profilers, or raise "
               "'ulimit -l' or kernel.perf_event_mlock_kb");
 }
@@ -156,11 +159,11 @@ bool EventSampler::watch(Channel &channel, pid_t thread) {
            : errno == EMFILE ? "it has too many threads for 'ulimit -n'"
                              : llvm::sys::StrError());
     std::unique_ptr<Ring> &ring = channel.rings[cpu];
+    const size_t spareBytes = &channel == &samples_ ? smallestRing : spareRing;
     if (ring)
       ::ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, ring->event());
-    else if (!(ring = Ring::map(event.get(), isAttached_ || isOwnCpu(cpu)
-                                                 ? channel.ringBytes
-                                                 : std::min(channel.ringBytes, smallestRing))))
+    else if (!(ring = Ring::map(event.get(),
+                                isAttached_ || isOwnCpu(cpu) ? channel.ringBytes : spareBytes)))
       return false;
     channel.events.push_back(std::move(event));
   }
@@ -231,46 +234,60 @@ void EventSampler::follow() {
 
 void EventSampler::standBy(unsigned place) {
   askForShortTurns();
+  const bool onlySaves = place % 3 == 0;
   pollfd stopping = {stopping_.reading.get(), POLLIN};
   // Between them, they look as often as the first thread does.
   for (waitFor(stopping, place * patience()); !stopping.revents;
-       waitFor(stopping, standingBy * patience()))
-    if (std::chrono::nanoseconds(nanosecondsNow() - lastDrain_) > 2 * patience())
+       waitFor(stopping, standingBy * patience())) {
+    if (std::chrono::nanoseconds(nanosecondsNow() - lastDrain_) <= 2 * patience())
+      continue;
+    if (onlySaves)
+      saveRecords();
+    else
       drain();
+  }
 }
 
-// On a crowded core, a thread that overruns its turn waits long for the next. It must not hold the
-// rings then, so it copies a few records at a time and lets its turn end in between.
 void EventSampler::drain() {
   // What happens from now on waits for the next round, since another CPU's may come before it.
   const uint64_t limit = nanosecondsNow();
-  while (!copyRecords(limit))
-    offerCore();
+  lastDrain_ = limit;
+  saveRecords();
   const std::unique_lock turn(transcribing_, std::try_to_lock);
   if (!turn)
     return;
-  std::deque<Copied> taken;
-  {
-    const std::lock_guard lock(copying_);
-    taken.swap(copied_);
-  }
-  for (Copied &copied : taken)
-    transcribe(copied);
+  transcribeRecords(limit);
   transcriber_.catchUp();
 }
 
-bool EventSampler::copyRecords(uint64_t limit) {
-  // Past that, with 128 MB of stacks, it is the kernel's turn to drop samples.
-  constexpr size_t mostCopied = 16'000;
-  constexpr size_t recordsAtOnce = 16;
-  const std::lock_guard lock(copying_);
+void EventSampler::saveRecords() {
+  // Past that, it is the kernel's turn to drop samples.
+  constexpr size_t mostSavedBytes = 128 << 20;
+  for (const Channel *channel : {&changes_, &samples_}) {
+    size_t saved = 0;
+    for (const auto &[cpu, ring] : channel->rings)
+      saved += ring->savedBytes();
+    if (saved > mostSavedBytes)
+      continue;
+    // The kernel goes on writing, so this takes no more than the ring can have held.
+    for (const auto &[cpu, ring] : channel->rings)
+      for (size_t left = channel->ringBytes / Ring::pieceBytes + 1; left > 0; --left) {
+        ring->saveSome();
+        if (ring->isEmpty())
+          break;
+        // On a crowded core, a thread that overruns its turn waits long for the next.
+        offerCore();
+      }
+  }
+}
+
+void EventSampler::transcribeRecords(uint64_t limit) {
   struct Next {
     uint64_t time;
     Ring *ring;
     const Channel *channel;
     perf::Record record;
   };
-  lastDrain_ = nanosecondsNow();
   std::vector<Next> heap;
   const auto offer = [&](Ring *ring, const Channel *channel) {
     if (const auto record = ring->front(); record && originOf(*record).time <= limit) {
@@ -281,31 +298,31 @@ bool EventSampler::copyRecords(uint64_t limit) {
   for (const Channel *channel : {&changes_, &samples_})
     for (const auto &[cpu, ring] : channel->rings)
       offer(ring.get(), channel);
-  for (size_t done = 0; !heap.empty() && copied_.size() < mostCopied; ++done) {
-    if (done == recordsAtOnce)
-      return false;
+  while (!heap.empty()) {
     std::ranges::pop_heap(heap, std::greater(), &Next::time);
     const Next next = heap.back();
     heap.pop_back();
-    const auto &[type, flags, body] = next.record;
-    copyWatched(next.time);
-    if (type == RecordType::Sample)
-      copied_.push_back({sampleIn(next.record)});
+    transcribeWatched(next.time);
+    if (next.record.type == RecordType::Sample)
+      transcriber_.add(sampleIn(next.record));
+    else if (next.record.type == RecordType::Lost)
+      takeLoss(next.record, next.channel == &samples_);
     else
-      copied_.push_back({Verbatim{type, flags, body.str()}, next.channel == &samples_});
+      take(next.record);
     next.ring->pop();
     offer(next.ring, next.channel);
   }
-  if (heap.empty())
-    copyWatched(limit);
-  return true;
+  transcribeWatched(limit);
 }
 
 // The watcher may have lost its core while it held the list. What it adds is late in any case.
-void EventSampler::copyWatched(uint64_t limit) {
-  const std::unique_lock lock(watching_, std::try_to_lock);
-  for (; lock && !watched_.empty() && watched_.front().time <= limit; watched_.pop_front())
-    copied_.push_back({std::move(watched_.front())});
+void EventSampler::transcribeWatched(uint64_t limit) {
+  std::vector<Watched> due;
+  if (const std::unique_lock lock(watching_, std::try_to_lock); lock)
+    for (; !watched_.empty() && watched_.front().time <= limit; watched_.pop_front())
+      due.push_back(std::move(watched_.front()));
+  for (Watched &watched : due)
+    transcriber_.addWatched(std::move(watched));
 }
 
 void EventSampler::add(Watched watched) {
@@ -326,18 +343,6 @@ std::vector<ThreadEvent> EventSampler::takeEvents(uint64_t time) {
     std::ranges::inplace_merge(events, events.begin() + earlier, {}, &ThreadEvent::time);
   }
   return events;
-}
-
-void EventSampler::transcribe(Copied &copied) {
-  if (auto *sample = std::get_if<Sampled>(&copied.record))
-    return transcriber_.add(std::move(*sample));
-  if (auto *watched = std::get_if<Watched>(&copied.record))
-    return transcriber_.addWatched(std::move(*watched));
-  const auto &[type, flags, body] = std::get<Verbatim>(copied.record);
-  if (type == RecordType::Lost)
-    takeLoss({type, flags, body}, copied.isOfSamples);
-  else
-    take({type, flags, body});
 }
 
 void EventSampler::take(const perf::Record &record) {

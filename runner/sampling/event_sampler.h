@@ -7,7 +7,7 @@
 //
 // The scheduler gives each thread an equal share of a core. Beside hundreds of busy threads, one
 // share is too little to keep up. So a few more threads stand by, and step in when the first is
-// late.
+// late. Some of them only empty the buffers, so that they never use up their share.
 #pragma once
 
 #include "indexer/recording/perf/header.h"
@@ -43,12 +43,6 @@ private:
     std::map<int, std::unique_ptr<Ring>> rings;
   };
 
-  /// A sample is smaller once it is parsed.
-  struct Copied {
-    std::variant<Sampled, Verbatim, Watched> record;
-    bool isOfSamples = false;
-  };
-
   void watchFirst(pid_t thread);
   /// These return false if there is not enough locked memory.
   bool watchAll(pid_t thread);
@@ -62,10 +56,10 @@ private:
   void standBy(unsigned place);
   /// Empties the rings, which is quick, and then transcribes unless another thread is at that.
   void drain();
-  /// A few of those up to that time. Returns whether it is done.
-  bool copyRecords(uint64_t limit);
-  void copyWatched(uint64_t limit);
-  void transcribe(Copied &copied);
+  void saveRecords();
+  /// These take what happened up to that time, in its order.
+  void transcribeRecords(uint64_t limit);
+  void transcribeWatched(uint64_t limit);
   void take(const perf::Record &record);
   Sampled sampleIn(const perf::Record &record) const;
   void takeMapping(const perf::Record &record, const Origin &origin);
@@ -84,12 +78,9 @@ private:
   std::map<pid_t, std::set<pid_t>> threads_;
   uint64_t counted_ = 0;
   Pipe stopping_;
-  /// For `copied_`, and the rings of samples and changes.
-  std::mutex copying_;
-  std::deque<Copied> copied_;
   std::mutex watching_;
   std::deque<Watched> watched_;
-  /// For the transcriber and `threads_`.
+  /// For the transcriber, `threads_`, and reading the rings of samples and changes.
   std::mutex transcribing_;
   std::atomic<uint64_t> lastDrain_ = 0;
   std::vector<std::future<void>> followers_;

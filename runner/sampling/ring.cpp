@@ -9,6 +9,21 @@ namespace {
 /// One page of control comes before the data.
 size_t pageBytes() { return ::sysconf(_SC_PAGESIZE); }
 
+perf_event_header headerOf(llvm::StringRef record) {
+  perf_event_header header = {};
+  std::memcpy(&header, record.data(), std::min(sizeof header, record.size()));
+  return header;
+}
+
+size_t bytesOfWholeRecords(llvm::StringRef bytes) {
+  for (llvm::StringRef rest = bytes;;) {
+    const size_t size = headerOf(rest).size;
+    if (size == 0 || size > rest.size())
+      return bytes.size() - rest.size();
+    rest = rest.drop_front(size);
+  }
+}
+
 } // namespace
 
 std::unique_ptr<Ring> Ring::map(int event, size_t bytes) {
@@ -29,24 +44,50 @@ bool Ring::isEmpty() const {
          std::atomic_ref(control_->data_tail).load(std::memory_order_relaxed);
 }
 
-std::optional<perf::Record> Ring::front() {
-  if (isEmpty())
-    return std::nullopt;
-  llvm::StringRef bytes = data_.drop_front(control_->data_tail % data_.size());
-  perf_event_header header = {};
-  std::memcpy(&header, bytes.data(), sizeof header);
-  frontBytes_ = header.size;
-  if (bytes.size() < frontBytes_) {
-    joined_.assign(bytes).append(data_.take_front(frontBytes_ - bytes.size()));
-    bytes = joined_;
-  }
-  return perf::Record{perf::RecordType(header.type), header.misc,
-                      bytes.slice(sizeof header, frontBytes_)};
+void Ring::saveSome() {
+  const std::atomic_ref sharedTail(control_->data_tail);
+  const uint64_t tail = sharedTail.load(std::memory_order_acquire);
+  const uint64_t head = std::atomic_ref(control_->data_head).load(std::memory_order_acquire);
+  const size_t size = std::min<size_t>(head - tail, pieceBytes);
+  if (size == 0)
+    return;
+  const llvm::StringRef beforeEnd = data_.substr(tail % data_.size(), size);
+  std::string piece = beforeEnd.str();
+  piece += data_.take_front(size - beforeEnd.size());
+  piece.resize(bytesOfWholeRecords(piece));
+
+  const std::lock_guard lock(saving_);
+  // Another thread was quicker, and the kernel may have written over what this one copied.
+  if (sharedTail.load(std::memory_order_relaxed) != tail)
+    return;
+  sharedTail.store(tail + piece.size(), std::memory_order_release);
+  savedBytes_ += piece.size();
+  saved_.push_back(std::move(piece));
 }
 
-void Ring::pop() {
-  std::atomic_ref(control_->data_tail)
-      .store(control_->data_tail + frontBytes_, std::memory_order_release);
+void Ring::takeNextPiece() {
+  if (savedBytes_ == 0)
+    saveSome();
+  std::string next;
+  if (const std::lock_guard lock(saving_); !saved_.empty()) {
+    next = std::move(saved_.front());
+    saved_.pop_front();
+    savedBytes_ -= next.size();
+  }
+  piece_ = std::move(next);
+  unread_ = piece_;
 }
+
+std::optional<perf::Record> Ring::front() {
+  if (unread_.empty())
+    takeNextPiece();
+  if (unread_.empty())
+    return std::nullopt;
+  const perf_event_header header = headerOf(unread_);
+  return perf::Record{perf::RecordType(header.type), header.misc,
+                      unread_.slice(sizeof header, header.size)};
+}
+
+void Ring::pop() { unread_ = unread_.drop_front(headerOf(unread_).size); }
 
 } // namespace heatlens
