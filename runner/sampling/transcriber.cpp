@@ -1,6 +1,14 @@
 #include "runner/sampling/transcriber.h"
 
 namespace heatlens {
+namespace {
+
+/// The kernel copies nothing of a stack whose top page was never touched, as under a large buffer.
+bool canBeUnwound(const Sampled &sample) {
+  return !sample.stack.empty() || (!sample.registers.empty() && sample.mode == perf::Mode::User);
+}
+
+} // namespace
 
 void Transcriber::add(Happening happening) {
   if (!waiting_.empty() || !write(happening, /*waitsForTables=*/false))
@@ -82,7 +90,7 @@ void Transcriber::noteUsedFiles(const Sampled &sample, const perf::AddressSpace 
   constexpr uint64_t samplesForGlimpse = 16;
   const bool isGlimpse = totals_.samples % samplesForGlimpse == 0 && sample.branches.empty();
   // Unwinding has noted its files already.
-  if (!isGlimpse && !sample.stack.empty())
+  if (!isGlimpse && canBeUnwound(sample))
     return;
   for (const uint64_t address : llvm::concat<const uint64_t>(sample.chain, sample.branches))
     if (const perf::AddressSpace::Mapping *mapping = space.find(address)) {
@@ -97,7 +105,7 @@ bool Transcriber::write(Sampled &sample, bool waitsForTables) {
   // A program that had one deep stack is likely to have more, within about a second.
   constexpr unsigned samplesOfUrgency = 1000;
   const auto space = spaces_.find(sample.origin.id.process);
-  if (space != spaces_.end() && !sample.stack.empty()) {
+  if (space != spaces_.end() && canBeUnwound(sample)) {
     const StackReader::Outcome outcome = stacks_.read(sample, space->second, waitsForTables);
     if (outcome == StackReader::Outcome::NotYet)
       return false;

@@ -64,6 +64,17 @@ class Recorder(RecorderCase):
         )
         self.assertGreater(self.shares()["main"], 0.6)
 
+    def test_callers_of_a_frame_whose_top_page_was_never_touched(self):
+        self.run_program(
+            """
+            #define LOOP for (int i = 0; i < 5000000; ++i) sink += i
+            APART int buffered(void) { volatile char b[1000000]; LOOP; return b[999999] = 0; }
+            APART int load(void) { return buffered() + 1; }
+            int main(void) { FOR(400) load(); }""",
+            "-fno-stack-clash-protection",
+        )
+        self.assertGreater(self.shares().get("load", 0), 0.8)
+
     def test_callers_of_a_deep_recursion(self):
         self.run_program("""
             APART int down(int depth) {
