@@ -17,7 +17,8 @@ FLAGS = ["-O1", "-g", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
 HAS_EVENTS = not os.environ.get("HEATLENS_TEST_WITHOUT_EVENTS")
 RECORD = ["perf", "record", "--quiet", "--no-bpf-event"]
 
-# It runs for 30 ms of CPU time, however fast or busy the machine is.
+# It runs for 30 ms of CPU time, however fast or busy the machine is. It seldom reads its CPU clock:
+# on a shared core, each look can end its turn between two ticks, until no timer sees it at all.
 SPIN = """
     #include <time.h>
     static volatile unsigned sink;
@@ -25,15 +26,15 @@ SPIN = """
       sink = sink * 31 + 7;
     }
     __attribute__((noinline)) void spin(void) {
-      struct timespec start, now;
-      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+      #define NOW(id) ({ struct timespec t; clock_gettime(id, &t); t.tv_sec * 1000000000 + t.tv_nsec; })
+      long end = NOW(CLOCK_THREAD_CPUTIME_ID) + 30000000, now, until = 0;
       do {
         for (int i = 0; i < 200000; ++i) {
           mix();
           sink ^= i;
         }
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-      } while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < 30000000);
+        if ((now = NOW(CLOCK_MONOTONIC)) >= until) until = now + end - NOW(CLOCK_THREAD_CPUTIME_ID);
+      } while (now < until);
     }
     """
 MAIN = """
