@@ -1,8 +1,8 @@
 #include "runner/racing/started_server.h"
 
 #include "runner/run/interruptions.h"
-#include "runner/run/listening.h"
 #include "runner/run/process_tree.h"
+#include "runner/run/sockets.h"
 
 #include <csignal>
 
@@ -40,6 +40,7 @@ void StartedServer::waitUntilReady() {
     const double usedBefore = std::exchange(used, run_.cpuSeconds());
     if (used > usedBefore + busySeconds)
       lastBusy = now;
+    const auto listens = [](pid_t id) { return socketRoleOf(id) == SocketRole::Server; };
     if (llvm::none_of(run_.processes(), listens))
       lastDeaf = now;
     if (lastDeaf < now ? lastBusy < now || now > lastDeaf + longestBusyListening

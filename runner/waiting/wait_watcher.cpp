@@ -1,7 +1,6 @@
 #include "runner/waiting/wait_watcher.h"
 
 #include "indexer/support/cores.h"
-#include "runner/run/listening.h"
 #include "runner/run/scheduling.h"
 
 namespace heatlens {
@@ -89,7 +88,7 @@ std::chrono::nanoseconds WaitWatcher::round(bool isLast) {
       (ownCpuTime() - start) * (areCoresFull ? costOfDisplacing : 1);
   for (const auto &[id, thread] : threads_)
     if (thread.wait && thread.isWaitForEvents)
-      checkForServer(thread.id.process, now);
+      checkSockets(thread.id.process, now);
 
   for (auto next = threads_.begin(); next != threads_.end();) {
     Thread &thread = next->second;
@@ -302,11 +301,11 @@ void WaitWatcher::followHolder(Thread &thread, uint64_t now) {
   wait.holderSighting = sighting;
 }
 
-void WaitWatcher::checkForServer(pid_t id, uint64_t now) {
+void WaitWatcher::checkSockets(pid_t id, uint64_t now) {
   Process &process = processes_[id];
-  if (process.isServer || now < process.nextCheck)
+  if (process.role == SocketRole::Server || now < process.nextCheck)
     return;
-  process.isServer = listens(id);
+  process.role = std::max(process.role, socketRoleOf(id));
   // The kernel's tables of sockets take milliseconds to read.
   process.pause = std::max(50 * millisecond, 2 * process.pause);
   process.nextCheck = now + process.pause;
@@ -323,9 +322,13 @@ void WaitWatcher::part(Thread &thread, uint64_t time, bool isLeft) {
   thread.clock.end(time);
   writeBalances(thread);
   const auto process = processes_.find(thread.id.process);
-  const bool isInServer = process != processes_.end() && process->second.isServer;
-  found_.journal.partings.push_back(
-      {thread.index, isLeft, thread.clock.hasSwitches(), thread.probe.isHidden(), isInServer});
+  const SocketRole role = process == processes_.end() ? SocketRole::Unknown : process->second.role;
+  found_.journal.partings.push_back({.thread = thread.index,
+                                     .isLeft = isLeft,
+                                     .hasSwitches = thread.clock.hasSwitches(),
+                                     .isHidden = thread.probe.isHidden(),
+                                     .isInServer = role == SocketRole::Server,
+                                     .isInClient = role == SocketRole::Client});
   processes_.erase(thread.id.thread);
 }
 

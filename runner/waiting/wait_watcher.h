@@ -9,6 +9,7 @@
 #pragma once
 
 #include "indexer/recording/waits/journal.h"
+#include "runner/run/sockets.h"
 #include "runner/run/subject.h"
 #include "runner/waiting/awaited.h"
 
@@ -98,7 +99,7 @@ private:
   };
   struct Process {
     std::optional<bool> isInContainer;
-    bool isServer = false;
+    SocketRole role = SocketRole::Unknown;
     /// When to look for its sockets again, and the pause before that.
     uint64_t nextCheck = 0;
     uint64_t pause = 0;
@@ -122,7 +123,7 @@ private:
   Awaited awaitedOf(Thread &thread);
   Thread *threadKnownAs(pid_t ownId, Thread &asker);
   void followHolder(Thread &thread, uint64_t now);
-  void checkForServer(pid_t id, uint64_t now);
+  void checkSockets(pid_t id, uint64_t now);
   void writeBalances(Thread &thread);
   void part(Thread &thread, uint64_t time, bool isLeft);
 

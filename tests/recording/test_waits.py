@@ -3,9 +3,11 @@
 import itertools
 import os
 import shutil
+import socket
+import subprocess
 from pathlib import Path
 
-from recording.recorded import RecordingCase
+from recording.recorded import HAS_EVENTS, RecordingCase
 from support.harness import PROJECT
 
 POOL = """
@@ -123,6 +125,20 @@ class Waits(WaitCase):
                 self.assertEqual(wait["idle"], "server" in case)
                 kinds = [finding["kind"] for finding in self.json("findings")["findings"]]
                 self.assertEqual("wait" in kinds, "client" in case, kinds)
+
+    def test_an_attached_client_waits_and_a_servers_child_is_idle(self):
+        self.build("connected.cpp", "-O2")
+        listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
+        opened = self.enterContext(socket.create_connection(listener.getsockname()))
+        accepted = self.enterContext(listener.accept()[0])
+        flags = "--seconds", "0.3", *(() if HAS_EVENTS else ("--interrupt",))
+        for end, arguments in itertools.product((opened, accepted), ([], ["helper"])):
+            with self.subTest(is_client=end is opened, arguments=arguments):
+                process = subprocess.Popen([self.root / "app", *arguments], stdin=end)
+                self.addCleanup(process.wait)
+                self.addCleanup(process.kill)
+                self.heatlens("record", "--pid", process.pid, *flags)
+                self.assertEqual(self.wait_on("poll(&")["idle"], end is accepted)
 
     def test_waiting_is_shown_in_the_source_and_follows_edits(self):
         self.build("phases.cpp", "-O2")

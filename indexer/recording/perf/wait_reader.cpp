@@ -85,6 +85,7 @@ void WaitReader::addJournal(const Journal &part) {
     thread.hasSwitches = parting.hasSwitches;
     thread.isHidden = parting.isHidden;
     thread.isInServer = parting.isInServer;
+    thread.isInClient = parting.isInClient;
   }
 }
 

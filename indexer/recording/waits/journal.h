@@ -65,6 +65,8 @@ struct Journal {
     bool isHidden = false;
     /// Its process was seen to listen on a socket.
     bool isInServer = false;
+    /// Its process was seen with a TCP connection that it had opened, and never to listen.
+    bool isInClient = false;
   };
 
   std::vector<File> files;

@@ -81,15 +81,17 @@ bool isIdle(const WaitHabit &habit) {
   const bool isInWorkLoop =
       habit.isLastPlace && (habit.ownFrames <= framesOfWorkLoop || habit.longest > 0.5);
   const bool isHelper = !habit.isFirstThread && !habit.isAlone;
-  // Any other program waits for an answer that it needs.
-  const bool isServing = habit.isInServer || habit.isLeft;
+  const bool isLibrarysHelper = isHelper && habit.ownFrames == 0;
+  // Otherwise an event is an answer that the program needs.
+  const bool areEventsWork =
+      habit.isInServer || isLibrarysHelper || (!habit.isInClient && (habit.isLeft || isHelper));
   switch (habit.kind) {
   case Signal:
     return true;
   case Listening:
-    return isServing || isHelper;
+    return areEventsWork;
   case Poll:
-    return isInWorkLoop && (isServing || isHelper);
+    return isInWorkLoop && areEventsWork;
   case Condition:
     return isInWorkLoop && (habit.isLeft || isHelper);
   case Sleep:

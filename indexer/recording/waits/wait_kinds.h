@@ -20,6 +20,8 @@ struct WaitHabit {
   bool isAlone = false;
   /// Its process was seen to listen on a socket.
   bool isInServer = false;
+  /// Its process was seen with a TCP connection that it had opened.
+  bool isInClient = false;
   /// The user's functions on the stack.
   size_t ownFrames = 0;
   /// The thread, or another with its entry function, was last seen waiting for work here.

@@ -57,6 +57,7 @@ struct ThreadLog {
   bool hasSwitches = false;
   bool isHidden = false;
   bool isInServer = false;
+  bool isInClient = false;
   /// All in order. There is at least one balance, and they are settled.
   std::vector<Balance> balances;
   std::vector<SeenWait> waits;

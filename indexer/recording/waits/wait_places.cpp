@@ -87,6 +87,8 @@ void WaitPlaces::noteHabits(const ThreadLog &thread) {
   groupTimes_[{thread.process, entryOf(thread)}] += unjoined;
   if (thread.isInServer)
     servers_.insert(thread.process);
+  if (thread.isInClient)
+    clients_.insert(thread.process);
 }
 
 bool WaitPlaces::isAlone(const ThreadLog &thread, WaitKind kind) {
@@ -113,6 +115,7 @@ bool WaitPlaces::isIdle(const ThreadLog &thread, const SeenWait &wait) {
                            .isFirstThread = thread.id == thread.process,
                            .isAlone = isAlone(thread, kindOf(wait)),
                            .isInServer = servers_.contains(thread.process),
+                           .isInClient = clients_.contains(thread.process),
                            .ownFrames = place.ownFrames,
                            .isLastPlace = lastPlaces_.contains(place.hash),
                            .isLeft = thread.isLeft,

@@ -45,6 +45,7 @@ private:
   std::map<uint32_t, uint64_t> processTimes_;
   std::map<std::pair<uint32_t, std::string>, uint64_t> groupTimes_;
   std::set<uint32_t> servers_;
+  std::set<uint32_t> clients_;
   // These go by the hashes of places.
   std::set<size_t> lastPlaces_;
   std::set<size_t> holdingPlaces_;

@@ -168,3 +168,13 @@ TEST_CASE("waiting for events is idle in a server, and not in a client") {
     CHECK(isIdle(habit));
   }
 }
+
+TEST_CASE("a client's wait for events is not idle in a helper, or when it lives on") {
+  for (const bool isLeft : {false, true}) {
+    WaitHabit habit = {
+        .kind = WaitKind::Listening, .isFirstThread = isLeft, .ownFrames = 1, .isLeft = isLeft};
+    CHECK(isIdle(habit));
+    habit.isInClient = true;
+    CHECK(!isIdle(habit));
+  }
+}
