@@ -19,7 +19,8 @@ vim.o.cmdheight = 3
 class Neovim(EditorCase):
     def open(self, file: str, more: str = "") -> None:
         self.configure("nvim/init.lua", CONFIGURATION + more)
-        self.start("nvim", "-n", file)
+        # If the test's folder is gone before Neovim saves its history, it waits at a prompt for ever.
+        self.start("nvim", "-n", "-i", "NONE", file)
         self.see(rf"^{file}:1\b")
 
     def open_scene(self, more: str = "") -> None:
