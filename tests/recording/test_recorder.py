@@ -19,12 +19,15 @@ WORK = """
     #include <unistd.h>
     #define APART __attribute__((noipa))
     volatile unsigned long sink;
-    APART long used(void) {
+    APART long micros(clockid_t clock) {
       struct timespec now;
-      clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+      clock_gettime(clock, &now);
       return now.tv_sec * 1000000 + now.tv_nsec / 1000;
     }
-    #define FOR(units) for (long end = used() + 1000 * (units); used() < end;)
+    #define USED micros(CLOCK_THREAD_CPUTIME_ID)
+    // As in SPIN, the CPU clock is seldom read.
+    #define FOR(units) for (long end = USED + 1000 * (units), until = 0, now; \\
+      (now = micros(CLOCK_MONOTONIC)) < until || now < (until = now + end - USED);)
     #define WORK(units) FOR(units) for (int i = 0; i < 100000; ++i) sink += i
     """
 
