@@ -172,8 +172,10 @@ private:
 
   Wording ofWait(const Finding &finding, const std::string &amount) const {
     const LineWait &wait = *finding.wait;
-    Wording wording = {words("waits {0} {1}", amount, describe(wait)),
-                       {Words::code(finding.source)}};
+    Wording wording = {words("waits {0} {1}", amount, describe(wait))};
+    wording.evidence = {finding.place
+                            ? Words::code(finding.source)
+                            : words("To see its line, build with {0}.", Words::code("-g"))};
     for (const TimeAtPlace &holder : llvm::ArrayRef(wait.holders).take_front(1))
       if (holder.place.now)
         wording.evidence.emplace_back(text("For {0} of that, its holder was {1} at {2}.",

@@ -40,7 +40,8 @@ Page pageOf(const RecordAnswer &answer, const Highlights &highlights, const std:
   Page page;
   page.heading(text("Recorded {0} ({1}) in {2}", plural(info.recordedSamples, "sample"),
                     shortLabel(info.totalSamples, info.metric), output));
-  page.append(pageOf(index, highlights.functions));
+  if (!highlights.functions.empty())
+    page.append(pageOf(index, highlights.functions));
   if (highlights.lines)
     page.gap().append(pageOf(index, *highlights.lines, folder));
   if (highlights.findings && !highlights.findings->findings.empty())

@@ -84,13 +84,15 @@ public:
     Table table = {{{"running"}, {"queued"}, {"waiting"}, {"idle"}, {"thread", Role::Text}}};
     const auto cell = [](uint64_t time) { return Table::Cell{time ? duration(time) : ""}; };
     for (const ThreadLife *thread : shown)
-      table.rows.push_back({{cell(thread->running),
-                             cell(thread->queued),
-                             cell(thread->waiting - std::min(thread->waiting, thread->idle)),
-                             cell(thread->idle),
-                             {labelOf(*thread) + quiet(text(" {0} {1}, {2}", thread->name,
-                                                            thread->id, busynessOf(*thread))),
-                              Role::Text}}});
+      table.rows.push_back(
+          {{cell(thread->running),
+            cell(thread->queued),
+            cell(thread->waiting - std::min(thread->waiting, thread->idle)),
+            cell(thread->idle),
+            {labelOf(*thread) +
+                 quiet(text("{0} {1}, {2}", thread->entry.empty() ? "" : " " + thread->name,
+                            thread->id, busynessOf(*thread))),
+             Role::Text}}});
     page.gap().heading("Threads").table(std::move(table));
     if (shown.size() < all.size())
       page.paragraph(quiet(text("and {0:N} with less work", all.size() - shown.size())));

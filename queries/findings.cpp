@@ -214,13 +214,26 @@ private:
     }
     if (!recording.waiting.isKnown())
       return;
-    for (const LineWait &wait : askWaits(snapshot_, edits_, progress_).waits) {
-      if (wait.isIdle || wait.kind == WaitKind::Join || !wait.place.line ||
-          !isNotableWait(wait.time, recording.waiting))
-        continue;
-      add(Kind::Wait, *wait.place.line, wait.time).wait = wait;
-      whole_ += double(wait.time);
+    const std::vector<LineWait> waits = askWaits(snapshot_, edits_, progress_).waits;
+    const auto isPlaced = [](const Finding &finding) { return finding.place.has_value(); };
+    const auto hasLine = [](const LineWait &wait) { return wait.place.line.has_value(); };
+    // Beside the user's code, a wait without a line is a library's or another program's, such as
+    // that of `cat` at a full pipe.
+    const bool hasUsersCode = llvm::any_of(findings_, isPlaced) || llvm::any_of(waits, hasLine);
+    for (const LineWait &wait : waits) {
+      const bool isOfProgram = hasUsersCode ? hasLine(wait) : wait.place.function != none;
+      if (isOfProgram && !wait.isIdle && wait.kind != WaitKind::Join &&
+          isNotableWait(wait.time, recording.waiting))
+        addWait(wait);
     }
+  }
+
+  void addWait(const LineWait &wait) {
+    if (wait.place.line)
+      add(Kind::Wait, *wait.place.line, wait.time).wait = wait;
+    else
+      findings_.push_back({.kind = Kind::Wait, .time = wait.time, .wait = wait});
+    whole_ += double(wait.time);
   }
 
   const Snapshot &snapshot_;

@@ -140,6 +140,13 @@ class Waits(WaitCase):
                 self.heatlens("record", "--pid", process.pid, *flags)
                 self.assertEqual(self.wait_on("poll(&")["idle"], end is accepted)
 
+    def test_a_wait_leads_the_findings_of_a_program_without_lines(self):
+        self.build("events.cpp", "-O2", "-s")
+        self.heatlens("record", "--", "./app", "poll", "client", "main")
+        first = self.json("findings")["findings"][0]
+        self.assertEqual((first["kind"], first["line"]), ("wait", None))
+        self.assertGreater(first["share"], 0.8)
+
     def test_waiting_is_shown_in_the_source_and_follows_edits(self):
         self.build("phases.cpp", "-O2")
         self.heatlens("record", "--", "./app")
