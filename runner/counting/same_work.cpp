@@ -117,7 +117,10 @@ bool mayGoByTheClock(const WorkEvidence &evidence) {
 bool needsRecount(const WorkEvidence &evidence) {
   // Equal runs mostly differ by less, even with the stops of tracing.
   constexpr double usualSpread = 1.25;
-  return mayGoByTheClock(evidence) || evidence.hasThreads || spreadOfTimes(evidence) > usualSpread;
+  // In nanoseconds. A busy neighbour can slow all of a shorter run, and so hide that it did less.
+  constexpr double shortestSteady = 500e6;
+  return evidence.timedRun < shortestSteady || evidence.hasThreads || mayGoByTheClock(evidence) ||
+         spreadOfTimes(evidence) > usualSpread;
 }
 
 std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence) {

@@ -38,6 +38,10 @@ TEST_CASE("times that differ a little are settled by counting again") {
   CHECK(!signOfOtherWork(evidence));
 }
 
+TEST_CASE("a short run is counted again even if its times agree") {
+  CHECK(needsRecount({.timedRun = 0.2e9, .countedRun = 0.6e9, .tracedRun = 0.2e9}));
+}
+
 TEST_CASE("a counted run that is no slower can still have done the same work") {
   SECTION("with the same counts at another speed") {
     CHECK(!signAfter([](auto &work) {
