@@ -14,7 +14,8 @@ export function registerCalls(context: Context): void {
     const root =
       chosen && chosen.folder === folder && (await isInProfile(context, chosen.function))
         ? chosen.function
-        : (await context.request("heatlens/hottest", { folder, limit: 1 })).functions[0];
+        : (await context.request("heatlens/hottest", { folder, by: "cost", limit: 1 }))
+            .functions[0];
     if (!root) return [];
     const heading = {
       ...functionRow(context, root, "", []),
