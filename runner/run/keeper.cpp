@@ -14,6 +14,9 @@ namespace {
 using Report = Keeper::Report;
 using Kind = Report::Kind;
 
+/// Linux hands out a real-time signal only after all ordinary ones.
+int catchUpSignal() { return SIGRTMIN; }
+
 // All in this namespace runs after a fork of a process with threads, so it must not allocate.
 
 void report(int pipe, Kind kind, int value) {
@@ -63,6 +66,7 @@ private:
     sigset_t signals;
     ::sigemptyset(&signals);
     ::sigaddset(&signals, SIGCHLD);
+    ::sigaddset(&signals, catchUpSignal());
     for (const int signal : Interruptions::signals)
       ::sigaddset(&signals, signal);
     return ::fcntl(::signalfd(-1, &signals, 0), F_DUPFD, int(FileCount));
@@ -81,9 +85,11 @@ private:
   }
 
   void takeSignal() {
-    if (signalfd_siginfo signal = {};
-        ::read(watched_[0].fd, &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD)
-      report(Reports, Kind::Signalled, int(signal.ssi_signo));
+    signalfd_siginfo signal = {};
+    if (::read(watched_[0].fd, &signal, sizeof signal) <= 0 || signal.ssi_signo == SIGCHLD)
+      return;
+    const auto number = int(signal.ssi_signo);
+    report(Reports, number == catchUpSignal() ? Kind::CaughtUp : Kind::Signalled, number);
   }
 
   void goOnAlone() {
@@ -153,6 +159,8 @@ Keeper::~Keeper() {
   lifeline_.close();
   llvm::sys::RetryAfterSignal(-1, ::waitpid, id_, nullptr, mayLinger_ ? WNOHANG : 0);
 }
+
+void Keeper::askToCatchUp() const { ::kill(id_, catchUpSignal()); }
 
 std::optional<Report> Keeper::nextReport() {
   Report next;

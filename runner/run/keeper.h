@@ -24,6 +24,7 @@ public:
       Started,   ///< `value` is the program's process.
       CannotRun, ///< `value` is an errno.
       Signalled, ///< `value` is the signal.
+      CaughtUp,  ///< The answer to askToCatchUp().
       Ended,     ///< `value` is the program's status, as wait() gives it.
       AllEnded   ///< No descendant is left. This is the last report.
     };
@@ -45,6 +46,8 @@ public:
   pid_t id() const { return id_; }
   /// For poll().
   int reports() const { return reports_.get(); }
+  /// The keeper then reports each signal that it has got so far, and after those CaughtUp.
+  void askToCatchUp() const;
   /// Waits for the next one. Empty once the keeper has ended.
   std::optional<Report> nextReport();
 

@@ -118,7 +118,7 @@ void Run::serve(const std::stop_token &stop) {
     const std::lock_guard lock(mutex_);
     captureOutput();
     if (!ends[0].revents) {
-      passSignalsOn();
+      askAboutSignals();
       continue;
     }
     const std::optional<Report> report = keeper_->nextReport();
@@ -139,6 +139,8 @@ void Run::take(const Report &report) {
     startError_ = report.value;
   } else if (report.kind == Report::Kind::Signalled) {
     ++delivered_[report.value];
+  } else if (report.kind == Report::Kind::CaughtUp) {
+    passSignalsOn();
   } else if (report.kind == Report::Kind::AllEnded) {
     haveAllEnded_ = true;
   } else if (report.kind == Report::Kind::Ended) {
@@ -170,19 +172,29 @@ void Run::captureOutput() {
   }
 }
 
-// A signal from the terminal, or to the process group, has reached the program by itself. The
-// keeper then reports it within moments.
-void Run::passSignalsOn() {
-  constexpr auto timeForKeeper = 100ms;
+// A signal from the terminal, or to the process group, has reached the program by itself. Only the
+// keeper can tell, and on a busy machine it may take long to.
+void Run::askAboutSignals() {
+  // Some senders, such as `timeout`, signal heatlens first and then the group.
+  constexpr auto timeForSender = 100ms;
   const auto isOwed = [&](int signal) { return Interruptions::count(signal) > delivered_[signal]; };
-  if (ending_ || llvm::none_of(Interruptions::signals, isOwed)) {
-    passOnAt_.reset();
+  if (ending_ || !askedAbout_.empty() || llvm::none_of(Interruptions::signals, isOwed)) {
+    askAt_.reset();
     return;
   }
-  passOnAt_ = passOnAt_.value_or(Clock::now() + timeForKeeper);
-  if (Clock::now() < *passOnAt_)
+  askAt_ = askAt_.value_or(Clock::now() + timeForSender);
+  if (Clock::now() < *askAt_)
     return;
-  for (const int signal : llvm::make_filter_range(Interruptions::signals, isOwed)) {
+  askAt_.reset();
+  for (const int signal : Interruptions::signals)
+    askedAbout_.emplace_back(signal, Interruptions::count(signal));
+  keeper_->askToCatchUp();
+}
+
+void Run::passSignalsOn() {
+  for (const auto &[signal, count] : std::exchange(askedAbout_, {})) {
+    if (ending_ || count <= delivered_[signal])
+      continue;
     ++delivered_[signal];
     for (const pid_t process : descendantsOf(keeper_->id()))
       if (process == process_ || ::getpgid(process) == ::getpgrp())

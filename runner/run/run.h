@@ -85,6 +85,7 @@ private:
   void serve(const std::stop_token &stop);
   void take(const Keeper::Report &report);
   void captureOutput();
+  void askAboutSignals();
   void passSignalsOn();
 
   const std::string program_;
@@ -96,7 +97,9 @@ private:
 
   /// For each signal, how many of those that heatlens got have reached the program.
   std::array<unsigned, NSIG> delivered_ = {};
-  std::optional<Clock::time_point> passOnAt_;
+  std::optional<Clock::time_point> askAt_;
+  /// While the keeper's answer is awaited: how often each signal had come before the question.
+  std::vector<std::pair<int, unsigned>> askedAbout_;
 
   std::mutex mutex_;
   std::condition_variable changed_;

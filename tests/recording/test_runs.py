@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import time
 
 from recording.recorded import RecordingCase
 from support.harness import HEATLENS
@@ -29,7 +30,7 @@ HEADERS = """
 READS = 'long n = 0; while (getchar() != EOF) ++n; work(); note("seen", n);'
 SAVES = """
     signal(SIGINT, count); signal(SIGTERM, count);
-    work(); note("started", 0);
+    work(); note("started", getppid());
     while (!signals) usleep(1000);
     for (int i = 0; i < 25; ++i) usleep(100000);
     note("seen", signals);"""
@@ -122,6 +123,18 @@ class Runs(RecordingCase):
                 send(recorder.pid, number)
                 recorder.wait()
                 self.assertEqual(self.seen(), [1])
+
+    def test_a_signal_arrives_once_while_the_keeper_gets_no_core(self):
+        self.program(SAVES)
+        recorder = self.start("record", "--", "./app", start_new_session=True)
+        started = self.root / "started"
+        keeper = int(poll(lambda: started.exists() and started.read_text()))
+        os.kill(keeper, signal.SIGSTOP)
+        os.killpg(recorder.pid, signal.SIGINT)
+        time.sleep(0.5)
+        os.kill(keeper, signal.SIGCONT)
+        recorder.wait()
+        self.assertEqual(self.seen(), [1])
 
     def test_orphans_are_reaped(self):
         self.program("""
