@@ -182,6 +182,10 @@ private:
                                            percent(double(holder.time) / double(wait.time)),
                                            holder.isWaiting ? "waiting" : "running",
                                            nameOf(*holder.place.now, folder_)));
+    // A worker's connection to its broker looks like any client's.
+    if (wait.kind == WaitKind::Poll || wait.kind == WaitKind::Listening)
+      wording.evidence.emplace_back("It is unknown whether it waits for an answer, or for its next "
+                                    "job. Only an answer holds the program up.");
     wording.next = wait.kind == WaitKind::Lock    ? "Hold the lock for less time, or split it."
                    : wait.kind == WaitKind::Sleep ? "Wait for the event itself, or sleep less."
                    : wait.kind == WaitKind::Io

@@ -70,7 +70,7 @@ const char *describe(WaitKind kind) {
   case Poll:
     return "for input or output";
   case Listening:
-    return "for requests";
+    return "for events";
   case Signal:
     return "for a signal";
   default:

@@ -9,8 +9,7 @@ namespace heatlens {
 /// What a process's open sockets tell. A later value outranks an earlier one.
 enum class SocketRole : uint8_t {
   Unknown,
-  /// It has opened a TCP connection. Unix sockets do not count, since a desktop program or a daemon
-  /// gets its work through one.
+  /// It has opened a connection, other than to the desktop or the system.
   Client,
   /// Anyone can connect or send to one of its sockets.
   Server

@@ -126,19 +126,40 @@ class Waits(WaitCase):
                 kinds = [finding["kind"] for finding in self.json("findings")["findings"]]
                 self.assertEqual("wait" in kinds, "client" in case, kinds)
 
+    def is_idle_when_attached(self, connection, *arguments):
+        process = subprocess.Popen([self.root / "app", *arguments], stdin=connection)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.kill)
+        flags = "--seconds", "0.3", *(() if HAS_EVENTS else ("--interrupt",))
+        self.heatlens("record", "--pid", process.pid, *flags)
+        return self.wait_on("poll(&")["idle"]
+
+    def unix_connection(self, name):
+        """The end that connected, and the one that was accepted."""
+        address = f"\0heatlens-test-{os.getpid()}/{name}"
+        listener = self.enterContext(socket.create_server(address, family=socket.AF_UNIX))
+        opened = self.enterContext(socket.socket(socket.AF_UNIX))
+        opened.connect(address)
+        return opened, self.enterContext(listener.accept()[0])
+
     def test_an_attached_client_waits_and_a_servers_child_is_idle(self):
         self.build("connected.cpp", "-O2")
         listener = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         opened = self.enterContext(socket.create_connection(listener.getsockname()))
         accepted = self.enterContext(listener.accept()[0])
-        flags = "--seconds", "0.3", *(() if HAS_EVENTS else ("--interrupt",))
         for end, arguments in itertools.product((opened, accepted), ([], ["helper"])):
             with self.subTest(is_client=end is opened, arguments=arguments):
-                process = subprocess.Popen([self.root / "app", *arguments], stdin=end)
-                self.addCleanup(process.wait)
-                self.addCleanup(process.kill)
-                self.heatlens("record", "--pid", process.pid, *flags)
-                self.assertEqual(self.wait_on("poll(&")["idle"], end is accepted)
+                self.assertEqual(self.is_idle_when_attached(end, *arguments), end is accepted)
+
+    def test_an_attached_client_of_a_unix_socket_waits_but_not_for_its_desktop(self):
+        self.build("connected.cpp", "-O2")
+        opened, accepted = self.unix_connection("business data.sock")
+        self.assertFalse(self.is_idle_when_attached(opened))
+        self.assertIn("or for its next job", " ".join(self.heatlens("findings").stdout.split()))
+        self.assertTrue(self.is_idle_when_attached(accepted))
+        for name in ".X11-unix/X0", "bus":
+            with self.subTest(name):
+                self.assertTrue(self.is_idle_when_attached(self.unix_connection(name)[0]))
 
     def test_a_wait_leads_the_findings_of_a_program_without_lines(self):
         self.build("events.cpp", "-O2", "-s")

@@ -20,7 +20,7 @@ struct WaitHabit {
   bool isAlone = false;
   /// Its process was seen to listen on a socket.
   bool isInServer = false;
-  /// Its process was seen with a TCP connection that it had opened.
+  /// Its process was seen with a connection that it had opened.
   bool isInClient = false;
   /// The user's functions on the stack.
   size_t ownFrames = 0;
