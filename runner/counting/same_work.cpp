@@ -67,7 +67,7 @@ Uncounted::Uncounted(const ProfileIndex &timed, const ExactCounts &counts) {
   for (const RecordedSymbol &symbol : timed.recording().symbols) {
     if (const RecordedModule &module = timed.recording().modules[symbol.module];
         !module.path.starts_with('/') || isSystemFile(module.path) || symbol.size == 0 ||
-        symbol.name.ends_with("@plt"))
+        stemOf(symbol.name).ends_with("@plt"))
       continue;
     const CountedFunction *function = nullptr;
     for (const llvm::StringRef name : foldedNames(symbol.name))

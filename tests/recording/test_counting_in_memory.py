@@ -89,6 +89,17 @@ class CountingInMemory(ProgramCase):
     def test_gcc_with_a_library(self):
         self.check("g++", "-O2", shared=True)
 
+    def test_stubs_of_one_name_in_two_binaries_need_no_counts(self):
+        loop = "void leaf(void); void {}(void) {{ for (int i = 0; i < 5e7; i++) leaf(); }}"
+        self.source("lib.c", "void leaf(void) {} " + loop.format("inner"))
+        main = "void inner(void); int main(void) { inner(), outer(); }"
+        self.source("app.c", loop.format("outer") + main)
+        self.tool("gcc", "-g", "-O2", "-shared", "-fPIC", "lib.c", "-o", "libleaf.so")
+        self.tool("gcc", "-g", "-O2", "app.c", "-L.", "-lleaf", "-Wl,-rpath,$ORIGIN", "-o", "app")
+        done = self.heatlens("record", "--counts", "--", "./app")
+        self.assertNotIn("no counts for", done.stderr)
+        self.assertEqual(self.json("top")["profile"]["counts"]["engine"], "heatlens")
+
     def test_a_static_program(self):
         self.check("g++", "-O2", "-static")
 

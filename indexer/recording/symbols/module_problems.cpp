@@ -39,7 +39,7 @@ public:
       const llvm::StringRef function =
           address.frames.empty() ? address.hint : address.frames.back().function;
       if ((address.frames.empty() || address.frames.front().file == none) &&
-          !function.ends_with("@plt"))
+          !stemOf(function).ends_with("@plt"))
         addCount(unplaced_[address.module][function], weight);
       if (foldedNames(function).size() > 1)
         addCount(folded_[function], weight);
