@@ -60,7 +60,8 @@ set_tests_properties(editors/others PROPERTIES ENVIRONMENT HEATLENS=$<TARGET_FIL
     SKIP_REGULAR_EXPRESSION "Skipped the tests in")
 
 # These judge by how long something takes, so they get the cores for themselves.
-list(FILTER user_tests INCLUDE REGEX "/(race|waits|timed_waits|crowded)$")
+list(FILTER user_tests INCLUDE REGEX "/(race|servers|waits|timed_waits|crowded)$")
 set_tests_properties(editors/vscode editors/others cli/race cli/measure recording/loop_causes
-    recording/findings recording/waits recording/timed_waits recording/crowded ${user_tests}
+    recording/findings recording/servers recording/waits recording/timed_waits recording/crowded
+    ${user_tests}
     PROPERTIES RUN_SERIAL TRUE)
