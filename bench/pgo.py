@@ -69,8 +69,12 @@ def gains_of(work: Workload, pool: ThreadPoolExecutor) -> list[float]:
     ]
     assert all(race["sameOutput"] for race in races)
     for kind, race in zip(["instrumented", "traced", "with a tenth"], races, strict=True):
-        least, most = 1 - race["high"], 1 - race["low"]
-        print(f"  {work.name}, {kind}: saves {least:.1%} to {most:.1%} (95% interval)")
+        interval = (
+            f"{1 - race['high']:.1%} to {1 - race['low']:.1%} with 95%"
+            if race["high"]
+            else "too few rounds for an interval"
+        )
+        print(f"  {work.name}, {kind}: saves {1 - race['ratio']:.1%} ({interval})")
     return [100 * (1 - race["ratio"]) for race in races]
 
 

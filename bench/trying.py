@@ -11,6 +11,7 @@ import shlex
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,9 +124,9 @@ def judge(project: Project, folder: Path, best: Any) -> float:
     return float(race["ratio"])
 
 
-def gain_of(project: Project, compiler: str) -> tuple[float, bool]:
+def gain_of(project: Project, compiler: str, place: Path) -> tuple[float, bool]:
     """The ratio on the unseen input, and whether an edit is a part of it."""
-    folder = SCRATCH / "project"
+    folder = place / "project"
     shutil.rmtree(folder, ignore_errors=True)
     run([programs.SHARED / "tools/debian-source", project.package, folder], cwd=PROJECT)
     write_inputs(folder)
@@ -158,9 +159,9 @@ def gain_of(project: Project, compiler: str) -> tuple[float, bool]:
     return ratio, bool(best and best["patch"])
 
 
-def count_false_gains() -> None:
+def count_false_gains(place: Path) -> None:
     """The patch changes only an unused string. One that built the same program would not race."""
-    folder = SCRATCH / "null"
+    folder = place / "null"
     folder.mkdir()
     (folder / "app.c").write_text(SPINNER)
     (folder / "note.c").write_text('const char *note = "a";\n')
@@ -175,10 +176,12 @@ def count_false_gains() -> None:
 
 
 def main() -> None:
-    count_false_gains()
     wanted = os.environ.get("HEATLENS_TRY_ONLY", "")
     pairs = [(x, y) for x in PROJECTS for y in COMPILERS if re.search(wanted, f"{x.package} {y}")]
-    results = [gain_of(*pair) for pair in pairs]
+    # Under heatlens's build folder, `try` would take that for the programs' build.
+    with tempfile.TemporaryDirectory() as place:
+        count_false_gains(Path(place))
+        results = [gain_of(*pair, Path(place)) for pair in pairs]
     mean = statistics.geometric_mean(ratio for ratio, _ in results)
     slowest = max(ratio for ratio, _ in results)
     edited = {
