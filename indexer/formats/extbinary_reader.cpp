@@ -128,7 +128,7 @@ private:
     builder_.expectFunctions(std::min(count, section.size));
     const bool isFixed = eytzinger || section.has(SecFlagFixedLengthMD5);
     const bool isHashed = isFixed || section.has(SecFlagMD5Name);
-    constexpr size_t batchBytes = 4 << 20;
+    constexpr size_t batchBytes = 1 << 20;
     std::string name;
     // One batch is added while the next is read and hashed.
     std::future<void> adding = std::async(std::launch::deferred, [] {});

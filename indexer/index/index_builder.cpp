@@ -201,19 +201,22 @@ void IndexBuilder::addShares(NodeId context, llvm::ArrayRef<RecordBatch::Share> 
 void IndexBuilder::finish() {
   mergeRepeatedRecords();
   functions_.linkVariants(info);
+  // Each table is made on another thread while the sections before it are written.
+  auto grouping = std::async(std::launch::async, [&] { return groupPlaces(); });
+  contexts_.sumSubtrees(functions_.totals);
+  file_.startSection(Nodes);
+  file_.appendTable<Node>(contexts_.nodes);
+  const std::vector<NodeId> places = grouping.get();
+
   llvm::SmallVector<char, 0> guidTable;
   auto guidBuckets =
       std::async(std::launch::async, [&] { return functions_.emitGuidTable(guidTable); });
-  contexts_.sumSubtrees(functions_.totals);
-  const std::vector<NodeId> places = groupPlaces();
   if (!info.summary.hasThresholds())
     info.summary = info.has(ProfileInfo::ContextSensitive) || !repeats_.empty()
                        ? summarizeWritten(places)
                        : summary_.finish();
   progress_.stopIfCancelled();
 
-  file_.startSection(Nodes);
-  file_.appendTable<Node>(contexts_.nodes);
   file_.startSection(Functions);
   file_.appendTable<Function>(functions_.entries);
   file_.startSection(Totals);
@@ -270,19 +273,22 @@ std::vector<NodeId> IndexBuilder::groupPlaces() {
   }
   const auto forEachPlace = [&](const auto &visit) {
     for (NodeId id = rootNode + 1; id < contexts_.nodes.size(); ++id)
-      visit(functions_.entries[contexts_.nodes[id].function], id);
+      visit(contexts_.nodes[id].function, id);
     for (const auto &[function, id] : inlinedPlaces_)
-      visit(functions_.entries[function], id);
+      visit(function, id);
   };
-  forEachPlace([](Function &function, NodeId) { ++function.places; });
+  // Places come in no order, and this fits the cache better than the functions' entries do.
+  std::vector<uint64_t> cursors(functions_.size());
+  forEachPlace([&](FunctionId function, NodeId) { ++cursors[function]; });
   uint64_t count = 0;
-  for (Function &function : functions_.entries) {
+  for (const auto &[function, cursor] : llvm::zip(functions_.entries, cursors)) {
+    function.places = cursor;
     function.firstPlace = count;
-    count += std::exchange(function.places, 0);
+    cursor = count;
+    count += function.places;
   }
   std::vector<NodeId> places(count);
-  forEachPlace(
-      [&](Function &function, NodeId id) { places[function.firstPlace + function.places++] = id; });
+  forEachPlace([&](FunctionId function, NodeId id) { places[cursors[function]++] = id; });
   inlinedPlaces_ = {};
   return places;
 }
