@@ -152,7 +152,7 @@ scenario("a launch configuration is built and recorded, and a slowdown shows", a
 scenario("comparing recordings stops, and starts again with a chosen one", async () => {
   await code.run("heatlens: Stop Comparing");
   await eventually(async () => assert.match(await code.caption(rootLine), /^[\d.]+ m?s(?! →)/));
-  assert.doesNotMatch(await textOf(code.status), /against/);
+  await eventually(async () => assert.doesNotMatch(await textOf(code.status), /against/));
   await code.run("heatlens: Compare with Another Profile");
   await code.pick("perf.data.old");
   await eventually(async () => assert.match(await code.caption(rootLine), /→/));

@@ -53,8 +53,11 @@ scenario("waits: a range or a thread of the timeline filters all heat, by keyboa
   for (let step = 0; step < 5; step++) await code.page.keyboard.press("ArrowLeft");
   await code.page.keyboard.up("Shift");
   await eventuallyShows(code.status, /[\d.]+ s to [\d.]+ s/);
-  await eventually(async () => assert.equal(await code.caption(lockLine), ""));
-  assert.match(await code.caption(computeLine), /^[\d.]+ ms/);
+  // No line has a caption while the selection loads, so both must hold at once.
+  await eventually(async () => {
+    assert.equal(await code.caption(lockLine), "");
+    assert.match(await code.caption(computeLine), /^[\d.]+ ms/);
+  });
   await screenshot("timeline-range");
 
   await rows.press("Escape");
