@@ -13,8 +13,8 @@ __attribute__((noinline)) long total(const Order *order, long steps) {
 }
 
 int main(int count, char **) {
-  std::vector<Order> orders(1 << 17);
+  std::vector<Order> orders(1 << 14); // A longer list's speed would depend on other programs.
   for (unsigned at = 0; at < orders.size(); ++at)
     orders[at].next = &orders[(at * 1664525 + 1013904223) % orders.size()];
-  return total(orders.data(), 3'000'000 + count) != 0;
+  return total(orders.data(), 20'000'000 + count) != 0;
 }
