@@ -202,6 +202,13 @@ std::optional<Explanation> explainRecording(const ProblemData &data) {
     return Explanation{
         text("the program took {0} in one run and {1} in another", data.time(0), data.time(1))};
   case OtherWork:
+    // Times alone prove nothing, since a neighbour's use of the cache can change them severalfold.
+    if (data.hasCause() && data.problem.causes.front().code == TimesVary)
+      return Explanation{
+          text("No cycles are shown, since {0}. Either the runs did different work, or other "
+               "programs that share this machine's cores or cache changed their speed.",
+               data.cause().message),
+          "Record again. If the first run differs from later ones, run the program once before."};
     return Explanation{
         text("The timed run and the counted run did different work: {0}. So no cycles are shown.",
              data.cause().message),

@@ -123,6 +123,8 @@ std::optional<Explanation> explainRun(const ProblemData &data) {
                        data.name()};
   case Recounting:
     return Explanation{"counting once more, to see that it always does the same work."};
+  case Retiming:
+    return Explanation{"running it again, since its counts agree but its times do not."};
   case TracingRun:
     return Explanation{
         text("{0} to find its cache misses and mispredicted branches.",

@@ -56,6 +56,21 @@ void requireRepeatable(const Input *input) {
     fail("The program was not run again, since {0}.", obstacle);
 }
 
+/// Runs the unchanged program a few times, until one run takes as long as the timed one.
+bool canRepeatTime(Inquiry &inquiry, const RecordRequest &request, Input &input,
+                   const Ending &timed, const WorkEvidence &evidence) {
+  constexpr int mostRuns = 3;
+  inquiry.notify(Problem::note(Problem::Code::Retiming));
+  for (int run = 0; run < mostRuns; ++run) {
+    const Ending later = runUncounted(request.subject.command, input);
+    if (later.status != timed.status)
+      return false;
+    if (repeatsTimedRun(evidence, later.cpuSeconds * 1e9))
+      return true;
+  }
+  return false;
+}
+
 ExactCounts runAgain(Inquiry &inquiry, const RecordRequest &request, Input *input,
                      const Ending &ending) {
   if (ending.signal != 0 || Interruptions::haveCome())
@@ -75,8 +90,10 @@ ExactCounts runAgain(Inquiry &inquiry, const RecordRequest &request, Input *inpu
   requireRepeatable(input);
   CountedRun counted = CountingRuns(inquiry, request, *input, ending, traced.time).run();
   requireSameEnding(ending, counted.ending, counted.lastErrors);
-  const std::optional<Problem> sign =
-      signOfOtherWork(WorkEvidence::of(inquiry.index(), counted, traced.time));
+  const WorkEvidence evidence = WorkEvidence::of(inquiry.index(), counted, traced.time);
+  const bool wasNoise =
+      needsRetiming(evidence) && canRepeatTime(inquiry, request, *input, ending, evidence);
+  const std::optional<Problem> sign = wasNoise ? std::nullopt : signOfOtherWork(evidence);
   ExactCounts counts = std::move(counted.counts);
   counts.simulated = std::move(traced.modules);
   counts.isOtherWork = sign.has_value();

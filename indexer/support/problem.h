@@ -56,7 +56,7 @@ struct Problem {
     WentByTheClock,         ///< the timed run's time, the counted run's
     WaitsHidden,
     CountsVary,   ///< the second count over the first
-    TimesVary,    ///< the timed run's time, the traced run's
+    TimesVary,    ///< the timed run's time, a later run's
     NotSimulated, ///< an error's message
     AllocationsDamaged,
     HeaptrackCutShort,
@@ -165,6 +165,7 @@ struct Problem {
     Interrupted,        ///< output
     CountingRun,        ///< why not the faster engine; engine, expected time
     Recounting,
+    Retiming,
     TracingRun,   ///< isAttached
     LoadFailed,   ///< status
     ServerKilled, ///< program; seconds

@@ -86,6 +86,10 @@ std::string findBolt() {
   return "";
 }
 
+Ending runUncounted(llvm::ArrayRef<std::string> command, Input &input) {
+  return runToEnd(findProgram(command.front()), command, input).ending;
+}
+
 CountedRun countInMemory(llvm::ArrayRef<std::string> command, const Recording &timed, Input &input,
                          Counters counters) {
   if (!Architecture::host().canStopThreads)

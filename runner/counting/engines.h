@@ -35,6 +35,9 @@ std::string obstacleToCallgrind();
 CountedRun countWithCallgrind(llvm::ArrayRef<std::string> command, Input &input,
                               const Progress &progress);
 
+/// Runs the program as it is, for its ending and its time.
+Ending runUncounted(llvm::ArrayRef<std::string> command, Input &input);
+
 /// Its path, or "".
 std::string findBolt();
 

@@ -9,6 +9,8 @@ namespace {
 
 // In nanoseconds.
 constexpr double shortestTelling = 50e6;
+// The times of equal runs mostly differ by less, even with the stops of tracing.
+constexpr double usualSpread = 1.25;
 
 double timeOfOneRun(const ProfileIndex &timed) {
   return double(timed.info().totalSamples + timed.recording().notSampled) /
@@ -115,8 +117,6 @@ bool mayGoByTheClock(const WorkEvidence &evidence) {
 }
 
 bool needsRecount(const WorkEvidence &evidence) {
-  // Equal runs mostly differ by less, even with the stops of tracing.
-  constexpr double usualSpread = 1.25;
   // In nanoseconds. A busy neighbour can slow all of a shorter run, and so hide that it did less.
   constexpr double shortestSteady = 500e6;
   return evidence.timedRun < shortestSteady || evidence.hasThreads || mayGoByTheClock(evidence) ||
@@ -134,7 +134,8 @@ std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence) {
   if (evidence.instructions * leastForInstruction > std::max(evidence.timedRun, shortestTelling))
     return Problem::warning(RanTooManyInstructions, evidence.instructions, evidence.timedRun);
   if (mayGoByTheClock(evidence))
-    return Problem::warning(WentByTheClock, evidence.timedRun, evidence.countedRun);
+    return Problem::warning(isSameAtAnySpeed(evidence) ? TimesVary : WentByTheClock,
+                            evidence.timedRun, evidence.countedRun);
   // Threads, seeds and addresses move the counts a little.
   constexpr double mostDrift = 0.05;
   if (evidence.recount > 0 && std::abs(evidence.recount - 1) > mostDrift)
@@ -144,6 +145,16 @@ std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence) {
   if (spreadOfTimes(evidence) > mostNoise)
     return Problem::warning(TimesVary, evidence.timedRun, evidence.tracedRun);
   return std::nullopt;
+}
+
+bool needsRetiming(const WorkEvidence &evidence) {
+  const std::optional<Problem> sign = signOfOtherWork(evidence);
+  return sign && sign->code == Problem::Code::TimesVary && evidence.recount > 0;
+}
+
+bool repeatsTimedRun(const WorkEvidence &evidence, double laterRun) {
+  const auto [shorter, longer] = std::minmax(evidence.timedRun, laterRun);
+  return longer < shorter * usualSpread;
 }
 
 double instructionsIn(const ExactCounts &counts) { return totalsOf(counts).instructions; }

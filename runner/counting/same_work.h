@@ -47,6 +47,10 @@ bool mayGoByTheClock(const WorkEvidence &evidence);
 bool needsRecount(const WorkEvidence &evidence);
 /// What shows that the two runs differed. Empty if nothing does.
 std::optional<Problem> signOfOtherWork(const WorkEvidence &evidence);
+/// Whether two counts agree and only the times differ, which a busy machine can cause too.
+bool needsRetiming(const WorkEvidence &evidence);
+/// Whether a later run took as long as the timed one. That shows that the first was not special.
+bool repeatsTimedRun(const WorkEvidence &evidence, double laterRun);
 
 double instructionsIn(const ExactCounts &counts);
 

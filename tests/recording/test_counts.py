@@ -175,6 +175,39 @@ class Counting(ProgramCase):
                     (measured["cyclesPerIteration"], measured["cause"]), (None, "unknown")
                 )
 
+    def record_with_noise(self, is_slow):
+        """All runs count about the same. The slow ones spend their extra time in the kernel."""
+        main = """
+            #include <fcntl.h>
+            #include <time.h>
+            #include <unistd.h>
+            char zeros[1 << 24];
+            int main(void) {
+              FILE *history = fopen("history", "a");
+              fputc('x', history);
+              long run = ftell(history), source = open("/dev/zero", O_RDONLY);
+              other(10000000);
+              volatile long end = 1200000 * IS_SLOW;
+              do sink = read(source, zeros, sizeof zeros); while (clock() < end);
+            }"""
+        (self.root / "history").unlink(missing_ok=True)
+        self.program(WORK + main, f"-DIS_SLOW=({is_slow})")
+        said = self.record().stderr
+        return said, self.json("top")["profile"]["counts"]["sameWork"]
+
+    def test_noise_in_later_runs_is_settled_by_running_again(self):
+        for is_slow in ("run != 2", "run == 1 || run > 5"):
+            with self.subTest(is_slow):
+                said, is_same_work = self.record_with_noise(is_slow)
+                self.assertIn("its counts agree but its times do not", said)
+                self.assertNotIn("different work", said)
+                self.assertTrue(is_same_work)
+
+    def test_a_time_that_no_later_run_repeats_gives_no_cycles_and_no_blame(self):
+        said, is_same_work = self.record_with_noise("run == 1")
+        self.assertRegex(said, "Either the runs did different work, or other programs")
+        self.assertFalse(is_same_work)
+
     def test_the_gate_on_instructions_has_no_noise(self):
         self.program(PLAIN, RELOCATIONS)
         self.record()

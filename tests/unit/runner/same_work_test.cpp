@@ -38,6 +38,25 @@ TEST_CASE("times that differ a little are settled by counting again") {
   CHECK(!signOfOtherWork(evidence));
 }
 
+TEST_CASE("times that differ a lot are only settled by a later run where two counts agree") {
+  WorkEvidence evidence = {.timedRun = 1e9, .countedRun = 3e9, .tracedRun = 0.2e9};
+  CHECK(!needsRetiming(evidence));
+  evidence.recount = 1.3;
+  CHECK(!needsRetiming(evidence));
+  evidence.recount = 1;
+  CHECK(needsRetiming(evidence));
+  CHECK(repeatsTimedRun(evidence, 0.9e9));
+  CHECK(!repeatsTimedRun(evidence, 0.6e9));
+  CHECK(!repeatsTimedRun(evidence, 1.5e9));
+}
+
+TEST_CASE("a program with the same counts at any speed does not go by the clock") {
+  CHECK(signAfter([](auto &work) {
+          work.countedRun = 0.3e9;
+          work.recount = 1;
+        }) == TimesVary);
+}
+
 TEST_CASE("a short run is counted again even if its times agree") {
   CHECK(needsRecount({.timedRun = 0.2e9, .countedRun = 0.6e9, .tracedRun = 0.2e9}));
 }
