@@ -46,4 +46,7 @@ struct FindEdits {
   Result run(JobTrace &) const;
 };
 
+/// Of the lines whose text seems to call a function of this unqualified name.
+double shareOfCalls(llvm::ArrayRef<FindEdits::Spot> lines, llvm::StringRef name);
+
 } // namespace heatlens

@@ -51,9 +51,13 @@ double HotCode::shareOfSymbol(const FunctionDecl &function) const {
 }
 
 double HotCode::shareOfCallers(const FunctionDecl &function) const {
-  const std::string call = function.getNameAsString() + "(";
+  return shareOfCalls(job_.lines, function.getNameAsString());
+}
+
+double shareOfCalls(llvm::ArrayRef<FindEdits::Spot> lines, llvm::StringRef name) {
+  const std::string call = name.str() + "(";
   double share = 0;
-  for (const FindEdits::Spot &line : job_.lines)
+  for (const FindEdits::Spot &line : lines)
     if (const size_t at = line.text.find(call);
         at != std::string::npos && (at == 0 || !isAsciiIdentifierContinue(line.text[at - 1])))
       share += line.share;

@@ -9,6 +9,11 @@
 #include "providers/hotness/costliest.h"
 #include "providers/hotness/hottest.h"
 
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/Object/SymbolicFile.h>
+
+#include <ranges>
+
 namespace heatlens {
 namespace {
 
@@ -35,7 +40,6 @@ FindEdits jobFor(const Laboratory &laboratory, const Progress &progress) {
 std::vector<const BuildStep *> hotCompiles(llvm::ArrayRef<BuildStep> compiles,
                                            llvm::ArrayRef<FindEdits::Spot> lines) {
   constexpr size_t mostParsed = 6;
-  // A function may have little time of its own, and make its callers copy much.
   constexpr double leastShare = 0.001;
   std::map<std::string, double> shares;
   for (const FindEdits::Spot &line : lines)
@@ -60,6 +64,46 @@ std::vector<const BuildStep *> hotCompiles(llvm::ArrayRef<BuildStep> compiles,
   return chosen;
 }
 
+/// The largest share of the lines that call one function of this object. 0 if it cannot be read.
+double shareOfCallsInto(const std::string &objectPath, llvm::ArrayRef<FindEdits::Spot> lines) {
+  using llvm::object::BasicSymbolRef;
+  // An inline function is weak, and is parsed with its caller.
+  constexpr uint32_t elsewhere = BasicSymbolRef::SF_Undefined | BasicSymbolRef::SF_Weak;
+  llvm::LLVMContext forBitcode;
+  const auto file = llvm::expectedToOptional(llvm::object::createBinary(objectPath, &forBitcode));
+  const auto *object =
+      file ? llvm::dyn_cast<llvm::object::SymbolicFile>(file->getBinary()) : nullptr;
+  if (!object)
+    return 0;
+  double most = 0;
+  for (const BasicSymbolRef &symbol : object->symbols()) {
+    if (llvm::expectedToOptional(symbol.getFlags()).value_or(elsewhere) & elsewhere)
+      continue;
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    llvm::consumeError(symbol.printName(stream));
+    // Only C++ has references.
+    if (name.starts_with("_Z"))
+      most = std::max(most, shareOfCalls(lines, lastWordOf(name)));
+  }
+  return most;
+}
+
+/// A function may have no samples of its own, and yet make its callers copy much.
+void addCalledCompiles(llvm::ArrayRef<BuildStep> compiles, std::vector<FindEdits::Spot> lines,
+                       std::vector<const BuildStep *> &chosen) {
+  constexpr size_t mostAdded = 4;
+  constexpr double leastShare = 0.005;
+  std::erase_if(lines, [](const FindEdits::Spot &line) { return line.share < leastShare; });
+  std::multimap<double, const BuildStep *, std::greater<>> byShare;
+  for (const BuildStep &step : compiles)
+    if (!llvm::is_contained(chosen, &step))
+      if (const double share = shareOfCallsInto(step.output, lines); share > 0)
+        byShare.emplace(share, &step);
+  for (const auto &[share, step] : byShare | std::views::take(mostAdded))
+    chosen.push_back(step);
+}
+
 bool isInFocus(const std::optional<Focus> &focus, const std::string &path, uint32_t line) {
   // A finding is at the start of its loop or function.
   constexpr uint32_t nearLines = 60;
@@ -70,10 +114,11 @@ bool isInFocus(const std::optional<Focus> &focus, const std::string &path, uint3
 std::vector<Edit> editsOfCode(const Laboratory &laboratory, const std::optional<Focus> &focus,
                               const Progress &progress) {
   FindEdits common = jobFor(laboratory, progress);
-  const std::vector<const BuildStep *> compiles = hotCompiles(laboratory.compiles(), common.lines);
+  std::vector<const BuildStep *> compiles = hotCompiles(laboratory.compiles(), common.lines);
   for (std::vector<FindEdits::Spot> *spots : {&common.lines, &common.symbols})
     std::erase_if(*spots,
                   [&](const auto &spot) { return !isInFocus(focus, spot.path, spot.line); });
+  addCalledCompiles(laboratory.compiles(), common.lines, compiles);
   std::vector<std::vector<Edit>> found(compiles.size());
   forEachInParallel(compiles.size(), [&](size_t item, unsigned) {
     progress.report("Looking for edits", double(item), double(compiles.size()));

@@ -194,6 +194,15 @@ class BuildSystems(TryCase):
 
 
 class Search(TryCase):
+    def test_a_function_without_samples_is_mended_for_its_callers_copies(self):
+        shutil.rmtree(self.root)
+        shutil.copytree(PROJECT / "tests/data/trials", self.root)
+        app = (self.root / "app.cpp").read_text()
+        self.write("app.cpp", app.replace("words(20,", "words(30000,").replace("150'000", "100"))
+        self.tool("make")
+        answer = self.attempt("--at", "app.cpp:10")
+        self.assertIn("const reference at words.cpp:3", answer["best"]["names"])
+
     def test_it_finds_an_edit_and_what_it_hands_back_works(self):
         shutil.rmtree(self.root)
         shutil.copytree(PROJECT / "tests/data/trials", self.root)
